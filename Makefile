@@ -1,0 +1,31 @@
+# `make run` needs only Python 3.11 or later. Pass flags with ARGS="--host 0.0.0.0".
+PYTHON ?= python3
+UV := .tools/bin/uv
+BIN := .venv/bin
+
+.PHONY: run test check
+
+run: .venv/.runs
+	@exec $(BIN)/server-sim serve $(ARGS)
+
+test: .venv/.tests
+	$(BIN)/pytest $(ARGS)
+
+check: .venv/.tests
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+.venv/.runs: pyproject.toml uv.lock | $(UV)
+	$(UV) sync --frozen --inexact --no-dev --python $(PYTHON)
+	@touch $@
+
+.venv/.tests: pyproject.toml uv.lock | $(UV)
+	$(UV) sync --frozen --inexact --python $(PYTHON)
+	@touch $@ .venv/.runs
+
+$(UV):
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed. Name one with: make run PYTHON=python3.11")'
+	$(PYTHON) -m venv .tools
+	.tools/bin/python -m pip install --quiet --disable-pip-version-check 'uv>=0.8,<1'

@@ -1,0 +1,26 @@
+"""A simulated shared server.
+
+The names listed here and in `server_sim.policies` are the public API. Every other module is
+internal and may change between releases.
+"""
+
+from server_sim.engine.machine import Status
+from server_sim.engine.spec import Actor, Scheduler, Server, WhenMemoryIsFull
+from server_sim.errors import InputError
+from server_sim.results import ActorResult, Result
+from server_sim.scenario import Scenario, load_scenario
+from server_sim.simulation import simulate
+
+__all__ = [
+    "Actor",
+    "ActorResult",
+    "InputError",
+    "Result",
+    "Scenario",
+    "Scheduler",
+    "Server",
+    "Status",
+    "WhenMemoryIsFull",
+    "load_scenario",
+    "simulate",
+]

@@ -1,0 +1,174 @@
+"""Reading JSON, YAML and TOML files as editors really save them."""
+
+import codecs
+import json
+import tomllib
+from collections.abc import Callable, Hashable, Iterable
+from pathlib import Path, PurePath
+from typing import Any
+
+import charset_normalizer
+import yaml
+
+from server_sim.errors import InputError
+from server_sim.text import phrase as _
+
+MAX_BYTES = 4_000_000
+MAX_DEPTH = 20
+MAX_YAML_VALUES = 500_000
+
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_document(path: Path) -> object:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError.because(_("cannot be read: %(cause)s", cause=error.strerror)) from None
+    return parse_document(content, path.name)
+
+
+def parse_document(content: bytes, name: str = "") -> object:
+    """Parse by the file name's ending, or by the content when the ending says nothing."""
+    if len(content) > MAX_BYTES:
+        raise InputError.because(_("is larger than %(limit)s MB", limit=MAX_BYTES // 10**6))
+    text = _decode(content).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    if not text.strip():
+        raise InputError.because(_("is empty"))
+    parser = _PARSERS.get(PurePath(name).suffix.lower()) or _guess_parser(text)
+    try:
+        return parser(text)
+    except RecursionError:
+        raise _too_deep() from None
+
+
+def _decode(content: bytes) -> str:
+    encoding = next((e for mark, e in _BYTE_ORDER_MARKS if content.startswith(mark)), "utf-8-sig")
+    if encoding == "utf-8-sig" and b"\0" in content[:4]:
+        guess = charset_normalizer.from_bytes(content, cp_isolation=["utf_16_le", "utf_16_be"])
+        encoding = best.encoding if (best := guess.best()) else encoding
+    # Too few letters in a settings file are accented to tell one 8-bit encoding from another.
+    for attempt in (encoding, "cp1252"):
+        try:
+            text = content.decode(attempt)
+        except UnicodeDecodeError:
+            continue
+        if "\0" not in text:
+            return text
+    raise InputError.because(_("is not a text file; save it as JSON, YAML or TOML in UTF-8"))
+
+
+def _guess_parser(text: str) -> Callable[[str], object]:
+    lines = (line.strip() for line in text.splitlines())
+    first = next((line for line in lines if line and not line.startswith("#")), "")
+    if first.startswith("{"):
+        return _parse_json
+    return _parse_toml if first.startswith("[") or "=" in first.split(":")[0] else _parse_yaml
+
+
+def _parse_json(text: str) -> object:
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeats, parse_int=_whole_number)
+    except json.JSONDecodeError as error:
+        raise _bad_syntax("JSON", error.lineno, error.colno, error.msg) from None
+
+
+def _whole_number(digits: str) -> int | float:
+    # Python refuses to read an integer of thousands of digits; as a float it fails at its field.
+    return int(digits) if len(digits) < 30 else float(digits)
+
+
+def _parse_toml(text: str) -> object:
+    try:
+        return tomllib.loads(text)
+    except ValueError as error:
+        raise InputError.because(_("is not valid TOML: %(cause)s", cause=str(error))) from None
+
+
+_SafeLoader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+class _TextLoader(_SafeLoader):  # type: ignore[misc]
+    """Leaves values as text for the schema to read: to YAML, `no` is false and `010` is 8."""
+
+    yaml_implicit_resolvers = {
+        first: [(tag, form) for tag, form in resolvers if tag.endswith((":null", ":merge"))]
+        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        _without_repeats((key.value, None) for key, _value in node.value if key.id == "scalar")
+        return super().construct_mapping(node, deep)
+
+
+def _parse_yaml(text: str) -> object:
+    try:
+        _check_yaml_size(text)
+        return yaml.load(text, _TextLoader)
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark
+        line, column = (mark.line + 1, mark.column + 1) if mark else (1, 1)
+        raise _bad_syntax("YAML", line, column, str(error.problem)) from None
+    except InputError:
+        raise
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError, TypeError) as error:
+        # An explicit tag such as `!!int x` fails with whatever its constructor raises.
+        cause = str(error).splitlines()[0]
+        raise InputError.because(_("is not valid YAML: %(cause)s", cause=cause)) from None
+
+
+def _check_yaml_size(text: str) -> None:
+    """Count values with aliases expanded, before the C parser recurses or a merge copies."""
+    values = 0
+    open_collections: list[tuple[str | None, int]] = []
+    anchored: dict[str | None, int] = {}
+    for event in yaml.parse(text, _TextLoader):
+        values += anchored.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        if isinstance(event, yaml.CollectionStartEvent):
+            open_collections.append((event.anchor, values))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = open_collections.pop()
+            anchored[anchor] = values - before
+        if len(open_collections) > MAX_DEPTH:
+            raise _too_deep()
+        if values > MAX_YAML_VALUES:
+            raise InputError.because(_("holds more than %(limit)s values", limit=MAX_YAML_VALUES))
+
+
+def _without_repeats(pairs: Iterable[tuple[Hashable, object]]) -> dict[Hashable, object]:
+    mapping: dict[Hashable, object] = {}
+    for key, value in pairs:
+        if key in mapping:
+            raise InputError.because(_("is given twice"), str(key)[:80])
+        mapping[key] = value
+    return mapping
+
+
+def _too_deep() -> InputError:
+    return InputError.because(_("is nested more than %(limit)s levels deep", limit=MAX_DEPTH))
+
+
+def _bad_syntax(kind: str, line: int, column: int, cause: str) -> InputError:
+    return InputError.because(
+        _(
+            "line %(line)s, column %(column)s: not valid %(kind)s: %(cause)s",
+            line=line,
+            column=column,
+            kind=kind,
+            cause=cause,
+        )
+    )
+
+
+_PARSERS: dict[str, Callable[[str], object]] = {
+    ".json": _parse_json,
+    ".toml": _parse_toml,
+    ".yaml": _parse_yaml,
+    ".yml": _parse_yaml,
+}

@@ -1,0 +1,1 @@
+"""One simulated server: who gets which cores, and what memory does to them."""

@@ -1,0 +1,46 @@
+"""What is raised when a person's input cannot be used."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from server_sim.text import Phrase, Translate
+
+Place = tuple[str | int, ...]
+
+
+@dataclass(frozen=True)
+class Problem:
+    cause: Phrase
+    place: Place = ()
+
+    def render(self, translate: Translate = str) -> str:
+        path = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in self.place)
+        cause = self.cause.render(translate)
+        return f"{path.lstrip('.')}: {cause}" if path else cause
+
+
+class InputError(ValueError):
+    """One or more problems, each with its place and its cause."""
+
+    def __init__(self, problems: Sequence[Problem]) -> None:
+        super().__init__(problems)
+        self.problems = tuple(problems)
+
+    @classmethod
+    def because(cls, cause: Phrase, *place: str | int) -> "InputError":
+        return cls([Problem(cause, place)])
+
+    def __str__(self) -> str:
+        return "\n".join(problem.render() for problem in self.problems)
+
+
+class RefusedError(Exception):
+    """An action the rules do not allow. Programs read `code`; people read `reason`."""
+
+    def __init__(self, code: str, reason: Phrase) -> None:
+        super().__init__(code, reason)
+        self.code = code
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return str(self.reason)

@@ -1,0 +1,1 @@
+"""The game as pure functions: rules, draws and choices go in, and scores come out."""

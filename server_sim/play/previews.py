@@ -1,0 +1,107 @@
+"""What each move would do, worked out from one role's sight alone."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+from server_sim.play.choices import Action, Choice, Role
+from server_sim.play.rounds import levers_after, menu
+from server_sim.play.rules import Rules
+from server_sim.play.scoring import points
+from server_sim.play.sight import Sight
+from server_sim.play.trials import Situation, Trial, run_trial
+
+_SITS_OUT = Choice()
+
+
+@dataclass(frozen=True)
+class Forecast:
+    situation: Situation
+    trial: Trial
+    points: float
+
+    def to_json(self) -> dict[str, Any]:
+        jobs = {"A": self.trial.heavy, "B": self.trial.light}
+        return {
+            "points": round(self.points, 3),
+            "memory_gb": round(self.trial.peak_memory_gb, 1),
+            "moves": {"A": self.situation.heavy.to_json(), "B": self.situation.light.to_json()},
+            "jobs": {
+                role: {"done": round(job.done, 4), "workers": job.workers, "nice": job.nice}
+                for role, job in jobs.items()
+            },
+        }
+
+
+@dataclass(frozen=True)
+class Option:
+    """A and LA get two forecasts: B stays away, and B has a job. B gets the one certain one."""
+
+    choice: Choice
+    forecasts: tuple[Forecast, ...]
+
+    @cached_property
+    def json(self) -> dict[str, Any]:
+        return {
+            "choice": self.choice.to_json(),
+            "forecasts": [forecast.to_json() for forecast in self.forecasts],
+        }
+
+
+@dataclass(frozen=True)
+class _Question:
+    role: Role
+    levers: frozenset[str]
+    worker_memory_factor: float
+    need: bool
+    urgency: int
+    heavy: Choice
+
+
+class Previewer:
+    """Remembers its trials, since every group in a room asks for the same few."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self._trial = lru_cache(maxsize=4096)(lambda situation: run_trial(rules, situation)[0])
+        self._options = lru_cache(maxsize=256)(self._work_out)
+
+    def options(self, sight: Sight, last_heavy_move: Choice | None) -> tuple[Option, ...]:
+        """LA's forecasts assume that A repeats its latest move."""
+        assert sight.role is not None
+        heavy = sight.moves.get(Role.A, last_heavy_move) if sight.role != Role.A else None
+        return self._options(
+            _Question(
+                sight.role,
+                sight.levers,
+                sight.worker_memory_factor,
+                bool(sight.need),
+                sight.urgency or 1,
+                heavy or Choice(workers=self._rules.heavy.workers, nice=self._rules.heavy.nice),
+            )
+        )
+
+    def _work_out(self, question: _Question) -> tuple[Option, ...]:
+        choices = menu(self._rules, question.levers, question.role)
+        return tuple(Option(choice, self._forecasts(question, choice)) for choice in choices)
+
+    def _forecasts(self, question: _Question, choice: Choice) -> tuple[Forecast, ...]:
+        levers = levers_after(question.levers, choice)
+        heavy = choice if question.role == Role.A else question.heavy
+
+        def forecast(light: Choice, *, need: bool) -> Forecast:
+            situation = Situation(levers, question.worker_memory_factor, heavy, light)
+            trial = self._trial(situation)
+            worth = points(self._rules, trial, need=need, urgency=question.urgency)
+            return Forecast(situation, trial, worth[question.role])
+
+        if question.role == Role.B:
+            return (forecast(choice, need=question.need),)
+        working = [
+            forecast(light, need=True)
+            for light in menu(self._rules, levers, Role.B)
+            if light.action != Action.SHUT_DOWN
+        ]
+        # B is expected to do its best for its own job, with the fewest workers that get there.
+        best_reply = max(working, key=lambda each: round(each.trial.light.done, 9))
+        return forecast(_SITS_OUT, need=False), best_reply

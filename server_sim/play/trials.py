@@ -1,0 +1,154 @@
+"""Two users' moves, put to the engine. No secret enters here, so none can show in a chart."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from server_sim.engine.machine import Status
+from server_sim.engine.spec import Actor
+from server_sim.play.choices import Action, Choice, Role
+from server_sim.play.rounds import shutdown_is_at_once
+from server_sim.play.rules import Rules
+from server_sim.policies import OnDemand
+from server_sim.results import Result
+from server_sim.scenario import Scenario
+from server_sim.simulation import simulate
+
+
+class Reason(StrEnum):
+    """The main cause of how far a job got."""
+
+    FINISHED = "finished"
+    ON_DEMAND = "on_demand"
+    SAT_OUT = "sat_out"
+    SHUT_DOWN = "shut_down"
+    KILLED = "killed"
+    LOCKED_OUT = "locked_out"
+    SWAPPING = "swapping"
+    CAPPED = "capped"
+    FEW_WORKERS = "few_workers"
+    RESERVED = "reserved"
+    CROWDED = "crowded"
+    SERVER_TOO_SMALL = "server_too_small"
+
+
+@dataclass(frozen=True)
+class Situation:
+    levers: frozenset[str]
+    worker_memory_factor: float
+    heavy: Choice
+    light: Choice
+
+
+@dataclass(frozen=True)
+class JobOutcome:
+    done: float
+    reason: Reason
+    workers: int = 0
+    nice: int = 0
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`workers` and `nice` of a job are what it ran with, after the policies."""
+
+    heavy: JobOutcome
+    light: JobOutcome
+    peak_memory_gb: float = 0.0
+    utilisation: float = 0.0
+    price: float = 0.0
+
+    @property
+    def shut_down(self) -> bool:
+        return self.heavy.reason == Reason.SHUT_DOWN
+
+
+SERVER_DOWN = Trial(JobOutcome(0.0, Reason.SHUT_DOWN), JobOutcome(0.0, Reason.SHUT_DOWN))
+
+
+def run_trial(rules: Rules, situation: Situation) -> tuple[Trial, Result | None]:
+    """There is no result to draw when nothing ran."""
+    if situation.light.action == Action.SHUT_DOWN and shutdown_is_at_once(rules, situation.levers):
+        return SERVER_DOWN, None
+    policies = rules.policies(situation.levers)
+    jobs = (_job(rules, situation, Role.A), _job(rules, situation, Role.B))
+    actors = tuple(job for job in jobs if job)
+    idle = JobOutcome(0.0, Reason.SAT_OUT)
+    if not actors:
+        return Trial(idle, idle, price=sum(policy.cost(1, ()) for policy in policies)), None
+    scenario = Scenario(
+        server=rules.server, actors=actors, policies=policies, ticks=rules.ticks, period=rules.ticks
+    )
+    result = simulate(scenario)
+    heavy, light = (_outcome(scenario, result, job) if job else idle for job in jobs)
+    price = result.cost - rules.server.cost_of(rules.ticks)
+    return Trial(heavy, light, result.peak_memory_gb, result.utilisation, price), result
+
+
+def _job(rules: Rules, situation: Situation, role: Role) -> Actor | None:
+    """An idle B's workers run a worthless job of the usual size."""
+    usual, choice = (
+        (rules.heavy, situation.heavy) if role == Role.A else (rules.light, situation.light)
+    )
+    workers = choice.workers
+    if on_demand := choice.action == Action.ON_DEMAND:
+        workers = next(p.cores for p in rules.policies(situation.levers) if isinstance(p, OnDemand))
+    if not workers:
+        return None
+    return usual.model_copy(
+        update={
+            "name": role.value,
+            "user": None,
+            "role": role.value,
+            "workers": workers,
+            "nice": choice.nice,
+            "worker_memory_gb": usual.worker_memory_gb * situation.worker_memory_factor,
+            "on_demand": on_demand,
+            "shuts_down": False,
+        }
+    )
+
+
+def _outcome(scenario: Scenario, result: Result, job: Actor) -> JobOutcome:
+    ran = result.actor(job.name)
+    if job.on_demand:
+        return JobOutcome(ran.fraction_done, Reason.ON_DEMAND, job.workers)
+    limits = scenario.limits()
+    workers = min(job.workers, limits.most_workers_by_user.get(job.owner, job.workers))
+    nice = max(job.nice, limits.lowest_nice_by_actor.get(job.name, job.nice))
+    cores = next(band.cores for band in result.timeline.bands if band.name == job.name)
+    held_for_other = sum(r.cores for r in limits.reservations if job.name not in r.actors)
+    in_reach = scenario.server.cores - held_for_other
+    possible = 0.999 * min(workers, in_reach)
+
+    if ran.status == Status.FINISHED:
+        reason = Reason.FINISHED
+    elif ran.status == Status.KILLED:
+        reason = Reason.KILLED
+    elif ran.status == Status.NO_MEMORY or (possible and _waited_for_memory(result, job, cores)):
+        reason = Reason.LOCKED_OUT
+    elif max(result.timeline.cores_lost_to_swap) > 0.1 * scenario.server.cores:
+        reason = Reason.SWAPPING
+    elif _was_crowded(result, job, cores, possible):
+        reason = Reason.CROWDED
+    elif any(result.timeline.cores_lost_to_swap):
+        reason = Reason.SWAPPING
+    elif workers <= in_reach:
+        reason = Reason.CAPPED if workers < job.workers else Reason.FEW_WORKERS
+    else:
+        reason = Reason.RESERVED if held_for_other else Reason.SERVER_TOO_SMALL
+    return JobOutcome(ran.fraction_done, reason, workers, nice)
+
+
+def _waited_for_memory(result: Result, job: Actor, cores: list[float]) -> bool:
+    """With cores in reach and no swapping, only a lack of memory keeps a job from starting."""
+    return job.start == 0 and not cores[0] and not result.timeline.cores_lost_to_swap[0]
+
+
+def _was_crowded(result: Result, job: Actor, cores: list[float], possible: float) -> bool:
+    """Whether, at some step, the other user held cores that this job could have used."""
+    return any(
+        0 < own < possible and others > 0
+        for band in result.timeline.bands
+        if band.name != job.name
+        for own, others in zip(cores, band.cores, strict=True)
+    )

@@ -1,0 +1,26 @@
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from server_sim.engine.limits import Limits
+from server_sim.engine.spec import Actor, Workers
+from server_sim.policies.base import Policy
+from server_sim.schema import Keyword
+from server_sim.text import Phrase
+from server_sim.text import phrase as _
+
+
+class ProcessCap(Policy):
+    """The most workers that one user runs at a time, over all of that user's jobs."""
+
+    title = _("Process cap")
+
+    kind: Annotated[Literal["process_cap"], Keyword] = "process_cap"
+    workers: Workers
+
+    def restrict(self, limits: Limits, actors: Sequence[Actor]) -> None:
+        caps = limits.most_workers_by_user
+        for actor in actors:
+            caps[actor.owner] = min(self.workers, caps.get(actor.owner, self.workers))
+
+    def describe(self) -> Phrase:
+        return _("At most %(workers)s workers run for %(who)s.", who=self.who, workers=self.workers)

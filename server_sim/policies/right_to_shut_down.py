@@ -1,0 +1,32 @@
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from server_sim.engine.limits import Limits
+from server_sim.engine.spec import Actor
+from server_sim.policies.base import Policy
+from server_sim.schema import Keyword
+from server_sim.text import Phrase
+from server_sim.text import phrase as _
+
+
+class RightToShutDown(Policy):
+    """An actor with `shuts_down` set stops the server for the rest of its period, or the next."""
+
+    title = _("Right to shut down")
+
+    kind: Annotated[Literal["right_to_shut_down"], Keyword] = "right_to_shut_down"
+    when: Annotated[Literal["at_once", "next_period"], Keyword] = "at_once"
+
+    def restrict(self, limits: Limits, actors: Sequence[Actor]) -> None:
+        for actor in actors:
+            if actor.shuts_down:
+                period_ends = (actor.start // limits.period + 1) * limits.period
+                if self.when == "at_once":
+                    limits.outages.add((actor.start, period_ends))
+                else:
+                    limits.outages.add((period_ends, period_ends + limits.period))
+
+    def describe(self) -> Phrase:
+        if self.when == "at_once":
+            return _("The server can be stopped for everyone, at once, by %(who)s.", who=self.who)
+        return _("The next round can be stopped for everyone by %(who)s.", who=self.who)

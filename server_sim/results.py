@@ -1,0 +1,64 @@
+"""What a simulation found."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from server_sim.engine.machine import Status
+from server_sim.engine.timeline import MOST_BANDS, Timeline
+from server_sim.text import phrase as _
+
+MOST_CHART_STEPS = 400
+
+STATUS_IN_WORDS = {
+    Status.FINISHED: _("finished"),
+    Status.OUT_OF_TIME: _("not done when time ran out"),
+    Status.KILLED: _("killed as the largest job when memory ran out"),
+    Status.NO_MEMORY: _("never started: it did not fit in memory"),
+    Status.NO_CORES: _("can never finish: every core is reserved for others"),
+    Status.STALLED: _("can never finish: swapping brings the server to a halt"),
+}
+
+
+class ActorResult(BaseModel):
+    name: str
+    user: str
+    status: Status
+    finished_at: float | None
+    slowdown: float | None
+    fraction_done: float
+
+
+class Chart(BaseModel):
+    """As much of a run as a browser needs to draw it."""
+
+    version: Literal[1] = 1
+    timeline: Timeline
+    extra_servers: list[Timeline] = []
+
+
+class Result(BaseModel):
+    """Memory, utilisation and idle cores are those of the shared server."""
+
+    version: Literal[1] = 1
+    actors: list[ActorResult]
+    duration: float
+    peak_memory_gb: float
+    over_memory: list[tuple[float, float]]
+    cost: float
+    jain_index: float
+    utilisation: float
+    idle_while_wanted: float
+    timeline: Timeline
+    extra_servers: list[Timeline]
+
+    def actor(self, name: str) -> ActorResult:
+        return {actor.name: actor for actor in self.actors}[name]
+
+    def chart(self) -> Chart:
+        return Chart(
+            timeline=self.timeline.thinned(MOST_CHART_STEPS),
+            extra_servers=[
+                server.thinned(MOST_CHART_STEPS) for server in self.extra_servers[:MOST_BANDS]
+            ],
+        )

@@ -1,0 +1,23 @@
+"""The base of every structure that people write: strict on meaning, lenient on spelling."""
+
+from server_sim.schema.base import Schema
+from server_sim.schema.spelling import (
+    FirstVersion,
+    Keyword,
+    Name,
+    Number,
+    WholeNumber,
+    keyword,
+    nearest,
+)
+
+__all__ = [
+    "FirstVersion",
+    "Keyword",
+    "Name",
+    "Number",
+    "Schema",
+    "WholeNumber",
+    "keyword",
+    "nearest",
+]

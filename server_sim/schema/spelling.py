@@ -1,0 +1,82 @@
+"""Field types that read values the way people type them."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from server_sim.errors import InputError
+from server_sim.text import phrase as _
+
+_THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+")
+_GROUPED = (
+    re.compile(r"[+-]?[1-9]\d{0,2}(?P<group>[,\s'’])\d{3}((?P=group)\d{3})*(\.\d+)?"),
+    re.compile(r"[+-]?[1-9]\d{0,2}(?P<group>[\s'’])\d{3}((?P=group)\d{3})*,\d+"),
+    re.compile(r"[+-]?[1-9]\d{0,2}(?P<group>\.)\d{3}((\.\d{3})+|(\.\d{3})*,\d+)"),
+)
+
+
+def keyword(text: object) -> object:
+    """`Per user`, `per-user` and `perUser` all mean `per_user`."""
+    if not isinstance(text, str):
+        return text
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", text.strip())
+    return re.sub(r"[\s-]+", "_", words).lower()
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    return next(iter(difflib.get_close_matches(word[:100], list(known), n=1, cutoff=0.5)), None)
+
+
+def _plain_number(value: object) -> object:
+    if isinstance(value, bool):
+        raise InputError.because(_("must be a number, not true or false"))
+    if not isinstance(value, str):
+        return value
+    text = value.strip().replace("−", "-")
+    if _THOUSANDS_OR_DECIMAL.fullmatch(text):
+        raise InputError.because(
+            _(
+                "“%(text)s” could mean %(whole)s or %(decimal)s; write the one you mean",
+                text=text,
+                whole=text.replace(",", ""),
+                decimal=text.replace(",", "."),
+            )
+        )
+    if not _DECIMAL_COMMA.fullmatch(text):
+        grouped = next(filter(None, (pattern.fullmatch(text) for pattern in _GROUPED)), None)
+        if grouped is None:
+            return _float_or_text(text)
+        text = text.replace(grouped["group"], "")
+    return float(text.replace(",", "."))
+
+
+def _float_or_text(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text
+
+
+def _printable(text: str) -> str:
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in text):
+        raise InputError.because(_("must not hold line breaks or other control characters"))
+    return unicodedata.normalize("NFC", text)
+
+
+def _is_first_version(version: int) -> int:
+    if version != 1:
+        cause = _("is %(version)s, but this release reads version 1 only", version=version)
+        raise InputError.because(cause)
+    return version
+
+
+Keyword = BeforeValidator(keyword)
+Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_plain_number)]
+WholeNumber = Annotated[int, BeforeValidator(_plain_number)]
+Name = Annotated[str, Field(min_length=1, max_length=80), AfterValidator(_printable)]
+FirstVersion = Annotated[int, AfterValidator(_is_first_version)]

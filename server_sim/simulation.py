@@ -1,0 +1,114 @@
+"""Running a scenario, and measuring what came of it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from server_sim.engine.limits import Limits
+from server_sim.engine.machine import Machine, Status
+from server_sim.engine.spec import Actor, Server
+from server_sim.results import MOST_CHART_STEPS, ActorResult, Chart, Result
+from server_sim.scenario import Scenario
+
+
+def simulate(scenario: Scenario) -> Result:
+    return Simulation(scenario).result()
+
+
+class Simulation:
+    """A run that can be watched: iterate over `steps`, and look between two of them."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self._scenario = scenario
+        limits = scenario.limits()
+        staying: list[Actor] = []
+        leaving: dict[tuple[str, Server], list[Actor]] = defaultdict(list)
+        for actor in scenario.actors:
+            extra = limits.extra_server_by_actor.get(actor.name)
+            (leaving[actor.owner, extra] if extra else staying).append(actor)
+        self._shared = Machine(scenario.server, staying, limits, scenario.ticks)
+        self._extra = [
+            Machine(server, actors, Limits(scenario.period), scenario.ticks)
+            for (_user, server), actors in leaving.items()
+        ]
+        self._machines = [self._shared, *self._extra]
+
+    def steps(self) -> Iterator[None]:
+        for machine in self._machines:
+            while machine.step():
+                yield
+
+    def fraction_done(self) -> float:
+        done = sum(float((machine.done / machine.jobs.work).sum()) for machine in self._machines)
+        return done / len(self._scenario.actors)
+
+    def chart(self) -> Chart:
+        """The shared server so far."""
+        return Chart(timeline=self._shared.timeline().thinned(MOST_CHART_STEPS))
+
+    def result(self) -> Result:
+        """Run whatever is left, and measure."""
+        for _ in self.steps():
+            pass
+        scenario, shared = self._scenario, self._shared
+        duration = max(machine.now for machine in self._machines)
+        by_name = {each.name: each for m in self._machines for each in _actor_results(m)}
+        actors = [by_name[actor.name] for actor in scenario.actors]
+        capacity = scenario.server.cores * duration
+        return Result(
+            actors=actors,
+            duration=duration,
+            peak_memory_gb=shared.peak_memory_gb,
+            over_memory=shared.over_memory,
+            cost=self._cost(duration),
+            jain_index=jain_index(_speeds(scenario.actors, actors, duration)),
+            utilisation=shared.used_core_ticks / capacity if capacity else 0.0,
+            idle_while_wanted=shared.idle_while_wanted,
+            timeline=shared.timeline(),
+            extra_servers=[machine.timeline() for machine in self._extra],
+        )
+
+    def _cost(self, duration: float) -> float:
+        scenario = self._scenario
+        arrived = [actor for actor in scenario.actors if actor.start < duration]
+        return scenario.server.cost_of(duration) + sum(
+            policy.cost(duration / scenario.period, list(filter(policy.covers, arrived)))
+            for policy in scenario.policies
+        )
+
+
+def jain_index(values: Sequence[float]) -> float:
+    """1 when all are equal, down to 1/n when one has everything."""
+    largest = max(values, default=0.0)
+    if not largest:
+        return 1.0
+    shares = [value / largest for value in values]
+    return sum(shares) ** 2 / (len(shares) * sum(share**2 for share in shares))
+
+
+def _actor_results(machine: Machine) -> Iterator[ActorResult]:
+    fractions = (machine.done / machine.jobs.work).tolist()
+    for actor, status, end, fraction in zip(
+        machine.actors, machine.status, machine.finished_at, fractions, strict=True
+    ):
+        yield ActorResult(
+            name=actor.name,
+            user=actor.owner,
+            status=status,
+            finished_at=end,
+            slowdown=None if end is None else (end - actor.start) / (actor.work / actor.workers),
+            fraction_done=fraction,
+        )
+
+
+def _speeds(
+    actors: Sequence[Actor], results: Sequence[ActorResult], duration: float
+) -> list[float]:
+    """Each actor's pace as a share of the pace it asked for: 1/slowdown, once it has finished."""
+    speeds = []
+    for actor, result in zip(actors, results, strict=True):
+        ticks = (result.finished_at or duration) - actor.start
+        if ticks > 0:
+            speeds.append(result.fraction_done * actor.work / actor.workers / ticks)
+        elif result.status not in (Status.FINISHED, Status.OUT_OF_TIME):
+            speeds.append(0.0)
+    return speeds
