@@ -68,7 +68,7 @@ class Jobs:
             return divide(self.shared_cores, busy_workers, weight, user)
         cores = np.zeros(len(running))
         pools = [(size, entitled[running]) for size, entitled in self.reservations]
-        for size, entitled in [*pools, (self.shared_cores, np.True_)]:
+        for size, entitled in [*pools, (self.shared_cores, np.ones(len(running), np.bool_))]:
             unserved = busy_workers - cores
             jobs = (entitled & (unserved > 1e-12)).nonzero()[0]
             if size and len(jobs):

@@ -62,7 +62,8 @@ def _per_user(cores: float, workers: Floats, weight: Floats, user: Indices) -> F
 def _classic(cores: float, workers: Floats, weight: Floats, user: Indices) -> Floats:
     pull = workers * weight
     # The nudge keeps a share of exactly 8 cores from flooring to 7.
-    return np.maximum(1.0, np.floor(pull / pull.sum() * cores + 1e-9))
+    whole_cores: Floats = np.floor(pull / pull.sum() * cores + 1e-9)
+    return np.maximum(1.0, whole_cores)
 
 
 def _kernel_weight(nice: int) -> float:

@@ -55,6 +55,10 @@ class Rules(Schema):
     urgency: Annotated[WholeNumber, Field(ge=1, le=100)] = 3
     secrets_last: Annotated[Literal["round", "game"], Keyword] = "round"
 
+    @property
+    def work_for_par(self) -> float:
+        return self.par_work or self.heavy.work
+
     def policies(self, switched_on: Collection[str]) -> tuple[Policy, ...]:
         return tuple(lever.policy for lever in self.levers if lever.key in switched_on)
 

@@ -24,7 +24,7 @@ def points(rules: Rules, trial: Trial, *, need: bool, urgency: int) -> dict[Role
     """Each extra bit of work is worth less to A. To B, half a job is worth next to nothing."""
     if trial.shut_down:
         return dict.fromkeys(Role, 0.0)
-    of_par = trial.heavy.done * (rules.heavy.work / (rules.par_work or rules.heavy.work))
+    of_par = trial.heavy.done * (rules.heavy.work / rules.work_for_par)
     heavy = FULL_POINTS * math.sqrt(of_par) * urgency
     light = FULL_POINTS * trial.light.done**3 if need else 0.0
     users = (heavy + light) / 2 if need else heavy

@@ -1,0 +1,1 @@
+"""What a browser meets: pages, sockets, styles and scripts. Internal."""

@@ -1,0 +1,30 @@
+"""A room's public numbers, from which the browser words its instructions."""
+
+from typing import Any
+
+from django.utils.translation import gettext
+
+from games.classroom.models import Room
+from server_sim.policies import OnDemand
+
+
+def briefing(room: Room) -> dict[str, Any]:
+    rules = room.game.rules
+    return {
+        "rounds": rules.rounds,
+        "ticks": rules.ticks,
+        "cores": rules.server.cores,
+        "memory_gb": rules.server.memory_gb,
+        "worker_memory_gb": {"A": rules.heavy.worker_memory_gb, "B": rules.light.worker_memory_gb},
+        "levers": {
+            lever.key: {
+                "name": gettext(lever.name),
+                "description": lever.policy.describe().render(gettext),
+                "price": lever.policy.price,
+                "price_per_use": (
+                    lever.policy.price_per_use if isinstance(lever.policy, OnDemand) else 0
+                ),
+            }
+            for lever in rules.levers
+        },
+    }

@@ -1,0 +1,1 @@
+"""WebSocket consumers. Their messages are internal, and may change between releases."""

@@ -1,0 +1,32 @@
+import { byId, h } from "./dom.js";
+
+const TOAST_MILLISECONDS = 6000;
+
+export const badge = (role) => h("span.badge", { "data-role": role }, role);
+
+export const meter = (fraction, role) =>
+  h("div.meter", { "data-role": role }, h("span", { style: `width: ${100 * fraction}%` }));
+
+/** Columns are `[heading, isNumeric]`. */
+export function table(columns, rows) {
+  const cell = (tag, column, content) => h(columns[column][1] ? `${tag}.numeric` : tag, content);
+  return h(
+    "div.scrolls",
+    { tabindex: 0 },
+    h(
+      "table",
+      h("thead", h("tr", columns.map(([heading], column) => cell("th", column, heading)))),
+      h("tbody", rows.map((row) => h("tr", row.map((content, column) => cell("td", column, content))))),
+    ),
+  );
+}
+
+/** Returns a function that takes the message away. */
+export function stickyToast(text) {
+  const message = byId("toasts").appendChild(h("p", text));
+  return () => message.remove();
+}
+
+export function toast(text) {
+  setTimeout(stickyToast(text), TOAST_MILLISECONDS);
+}

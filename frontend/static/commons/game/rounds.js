@@ -1,0 +1,72 @@
+import { ServerPlots } from "../charts/server.js";
+import { badge, table } from "../components.js";
+import { byId, fill, fillIfChanged, h } from "../dom.js";
+import { _, points } from "../words.js";
+import { moveInWords, ROLES, rulesInForce } from "./wording.js";
+
+/** The rounds played so far, as a table in #history, and one of them as plots in #plots. */
+export class PlayedRounds {
+  #rounds = [];
+  #shown;
+  #plots = new ServerPlots();
+  #heading = h("div");
+  #nothingRan = h("p.muted");
+
+  constructor(onPick = () => {}) {
+    this.onPick = onPick;
+    fill(byId("plots"), this.#heading, this.#nothingRan, this.#plots.element);
+  }
+
+  /** Turns to the latest round when there is a new one, and plays it out for `milliseconds`. */
+  update(rounds, milliseconds = 0) {
+    const isNew = rounds.at(-1)?.number !== this.#rounds.at(-1)?.number;
+    this.#rounds = rounds;
+    byId("plots").hidden = byId("history").hidden = !rounds.length;
+    if (isNew) this.#show(rounds.at(-1), milliseconds);
+    this.#list();
+  }
+
+  #show(round, milliseconds) {
+    this.#shown = round.number;
+    const title = _("The server in round %(number)s", { number: round.number });
+    fill(this.#heading, h("h2", title), h("p.hint", rulesInForce(round)));
+    const wasDown = round.trial.heavy.reason === "shut_down";
+    this.#nothingRan.textContent = wasDown ? _("It was shut down, so nothing ran.") : _("Nobody started a worker.");
+    this.#nothingRan.hidden = Boolean(round.chart);
+    this.#plots.element.hidden = !round.chart;
+    if (round.chart) this.#plots.show(round.chart, milliseconds);
+    this.onPick(round);
+  }
+
+  #list() {
+    const key = this.#rounds.map((round) => [round.number, round.scores]);
+    fillIfChanged(byId("history"), key, () => [
+      h("div", h("h2", _("Round by round")), h("p.hint", _("Pick a round to see its plots."))),
+      table(
+        [[_("Round")], ...ROLES.map((role) => [badge(role)])],
+        this.#rounds.map((round) => [this.#button(round), ...ROLES.map((role) => cell(round, role))]),
+      ),
+    ]);
+    for (const button of byId("history").querySelectorAll("button")) {
+      button.setAttribute("aria-pressed", button.value === String(this.#shown));
+    }
+  }
+
+  #button(round) {
+    const onclick = () => {
+      this.#show(round, 0);
+      this.#list();
+      byId("plots").scrollIntoView({ block: "nearest" });
+    };
+    const label = _("Show round %(number)s", { number: round.number });
+    return h("button.button.small", { onclick, value: round.number, "aria-label": label }, round.number);
+  }
+}
+
+function cell(round, role) {
+  const hadNoJob = role === "B" && round.need === false;
+  return [
+    h("strong", hadNoJob ? _("no job") : points(round.scores[role])),
+    round.moves[role] && h("span.hint", moveInWords(round.moves[role])),
+  ];
+}

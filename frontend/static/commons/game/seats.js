@@ -1,0 +1,42 @@
+import { badge } from "../components.js";
+import { h } from "../dom.js";
+import { _, points } from "../words.js";
+import { moveInWords, ROLES, seatName } from "./wording.js";
+
+/** A group's three seats, with what each is doing and its total. */
+export function seatList(state, isOffline = () => false) {
+  return h(
+    "ul.list.seats",
+    ROLES.map((role) => {
+      const seat = state.seats[role];
+      const name = h("p.clipped", h("strong", h("bdi", seatName(seat))), " ", label(state, role, isOffline));
+      return h(
+        "li",
+        { "data-seat": role },
+        badge(role),
+        h("div.grow", name, h("p.hint", activity(state, role))),
+        h("span.points", { title: _("Points so far") }, points(seat.total)),
+      );
+    }),
+  );
+}
+
+function label(state, role, isOffline) {
+  const { player, name } = state.seats[role];
+  if (player === null) return h("span.pill", _("computer"));
+  if (isOffline(player)) return h("span.pill", { "data-status": "paused" }, _("offline"));
+  return role === state.role && name !== _("You") && h("span.pill", _("you"));
+}
+
+function activity({ round, over, waiting_for: waitingFor }, role) {
+  if (over) return "";
+  if (waitingFor.includes(role)) return round.trial ? _("Reading the result…") : _("Deciding…");
+  if (round.moves[role]) return madeMove(round, role);
+  if (round.made_by[role]) return _("Has decided");
+  return role === "B" && waitingFor.includes("A") ? _("Moves after A") : _("No move this round");
+}
+
+export function madeMove(round, role) {
+  const move = moveInWords(round.moves[role]);
+  return round.made_by[role] === "timeout" ? _("%(move)s (a bot’s move: time ran out)", { move }) : move;
+}

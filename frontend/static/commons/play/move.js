@@ -1,0 +1,117 @@
+// The form in which a player picks a move.
+import { fill, h } from "../dom.js";
+import { briefing, moveInWords, priceOf, rulesInForce, running } from "../game/wording.js";
+import { _, number } from "../words.js";
+import { forecasts, pointsRange } from "./forecast.js";
+
+export function moveForm(state, send) {
+  const { options, role } = state;
+  // A tile stands for every option that differs in nice alone.
+  const tileOf = ({ choice }) => `${choice.action}:${choice.lever || choice.workers}`;
+  const tiles = [...new Set(options.map(tileOf))];
+  const niceValues = [...new Set(options.filter((o) => o.choice.workers).map((o) => o.choice.nice))];
+  const ranges = new Map(tiles.map((tile) => [tile, h("span.hint")]));
+  const preview = h("div");
+  const submit = h("button.button.primary.large");
+
+  const optionFor = (tile) => {
+    const onTile = options.filter((option) => tileOf(option) === tile);
+    return onTile.find((option) => String(option.choice.nice) === form.elements.nice?.value) ?? onTile[0];
+  };
+  const chosen = () => optionFor(new FormData(form).get("move"));
+  const refresh = () => {
+    for (const [tile, range] of ranges) range.textContent = pointsRange(optionFor(tile));
+    const option = chosen();
+    fill(preview, option ? forecasts(option, state) : h("p.hint", _("Pick one to see what it would do.")));
+    submit.textContent = option ? confirmation(option.choice) : _("Pick a move");
+    submit.disabled = !option;
+  };
+  const onsubmit = (event) => {
+    event.preventDefault();
+    send({ type: "move", choice: chosen().choice }, submit);
+  };
+
+  const tile = (value) => {
+    const { choice } = options.find((option) => tileOf(option) === value);
+    const content = role === "LA" ? leverTile(choice, state, ranges.get(value)) : [workersTile(choice), ranges.get(value)];
+    return h("label.choice", h("input", { type: "radio", name: "move", value }), content);
+  };
+  const columns = role === "LA" ? ".rows" : tiles.length % 3 ? ".pairs" : "";
+  const form = h(
+    "form.stack",
+    { onchange: refresh, onsubmit },
+    h("fieldset", h("legend", role === "LA" ? _("Change at most one") : _("Workers")), h(`div.choices${columns}`, tiles.map(tile))),
+    niceValues.length > 1 && niceChoices(niceValues),
+    preview,
+    submit,
+  );
+  refresh();
+  return [question(state), form];
+}
+
+function workersTile(choice) {
+  return h("strong", choice.workers ? number(choice.workers) : moveInWords(choice));
+}
+
+function leverTile(choice, state, range) {
+  const lever = briefing.levers[choice.lever];
+  const title = { keep: _("No change"), switch_on: lever?.name, switch_off: _("Lift: %(rule)s", { rule: lever?.name }) };
+  return [
+    h("span.row.spread.tight", h("strong", title[choice.action]), h("span.pill", { "data-status": "" }, range)),
+    h("span.hint", lever ? `${lever.description} ${priceOf(lever)}` : rulesInForce(state.round)),
+  ];
+}
+
+function niceChoices(values) {
+  const meaning = (nice) => {
+    if (nice <= 0) return nice ? _("Push ahead") : _("Equal terms");
+    return nice < 15 ? _("Give way") : _("Go last");
+  };
+  const tile = (nice, index) =>
+    h(
+      "label.choice",
+      h("input", { type: "radio", name: "nice", value: nice, checked: index === 0 }),
+      h("strong", nice),
+      h("span.hint", meaning(nice)),
+    );
+  return h("fieldset", h("legend", _("Nice")), h("div.choices", values.map(tile)));
+}
+
+function confirmation(choice) {
+  if (choice.workers) return _("Start %(workers)s", { workers: running(choice) });
+  const rule = briefing.levers[choice.lever]?.name;
+  if (choice.action === "switch_on") return _("Switch on: %(rule)s", { rule });
+  if (choice.action === "switch_off") return _("Lift: %(rule)s", { rule });
+  return choice.action === "keep" ? _("Keep the rules as they are") : moveInWords(choice);
+}
+
+function question(state) {
+  const { role, round, options } = state;
+  const [forecast] = options[0].forecasts;
+  if (role === "LA") {
+    const assumed = _("The points shown assume that A plays %(move)s, and that the round is not urgent.", {
+      move: moveInWords(forecast.moves.A).toLowerCase(),
+    });
+    return [h("h2", _("Which rules hold from the next round?")), h("p.hint", assumed)];
+  }
+  const size = number(briefing.worker_memory_gb[role] * state.worker_memory_factor, 2);
+  const facts = _("The server has %(cores)s cores. A worker takes %(size)s GB this round.", { cores: briefing.cores, size });
+  const heavy = role === "B" && forecast.jobs.A;
+  return [
+    h("h2", role === "A" ? _("How many workers do you start?") : _("A has moved. What do you do?")),
+    h("p.hint", `${facts} ${rulesInForce(round)}.`),
+    secret(state),
+    heavy && h("p.callout", { "data-role": "A" }, _("A is running %(workers)s.", { workers: running(heavy) })),
+  ];
+}
+
+/** What only this player knows. */
+export function secret({ role, round }) {
+  if (role === "A" && round.urgency > 1) {
+    return h("p.callout", h("strong", _("This round is urgent.")), " ", _("Your points count %(times)s times, and only you know.", { times: round.urgency }));
+  }
+  if (role !== "B") return null;
+  return round.need
+    ? h("p.callout", h("strong", _("You have a job this round.")), " ", _("Only you know."))
+    : h("p.callout", h("strong", _("You have no job this round.")), " ", _("You score 0 either way, but your workers can still get in A’s way."));
+}

@@ -1,0 +1,46 @@
+// While A decides, B can set a reply to each move that A may make.
+import { fill, h } from "../dom.js";
+import { moveInWords, workers } from "../game/wording.js";
+import { _ } from "../words.js";
+
+const key = (choice) => JSON.stringify([choice.action, choice.workers, choice.nice]);
+
+export function planForm({ moves, replies, plan }, send) {
+  const planned = new Map((plan?.replies ?? []).map(({ to, play }) => [key(to), key(play)]));
+  const byWorkers = [...new Set(moves.map((move) => move.workers))].map((count) =>
+    moves.filter((move) => move.workers === count),
+  );
+  const replyTo = (group) => {
+    const set = new Set(group.map((move) => planned.get(key(move))));
+    return set.size === 1 ? [...set][0] : null;
+  };
+
+  const row = (group) => {
+    const onchange = ({ target }) => {
+      for (const move of group) planned.set(key(move), target.value || undefined);
+      const pairs = moves.map((to) => ({ to, play: replies.find((reply) => key(reply) === planned.get(key(to))) }));
+      send({ type: "plan", plan: { version: 1, replies: pairs.filter(({ play }) => play) } });
+    };
+    const option = (reply) => h("option", { value: key(reply), selected: key(reply) === replyTo(group) }, moveInWords(reply));
+    const move = group.length > 1 ? workers(group[0].workers) : moveInWords(group[0]);
+    const select = h("select", { onchange }, h("option", { value: "" }, _("Ask me")), replies.map(option));
+    return h("label.plan-row", _("If A starts %(move)s", { move }), select);
+  };
+
+  const rows = h("div.stack.snug");
+  const showRows = () => fill(rows, (byNice.checked ? moves.map((move) => [move]) : byWorkers).map(row));
+  const differsByNice = byWorkers.some((group) => replyTo(group) === null);
+  const byNice = h("input", { type: "checkbox", checked: differsByNice, onchange: showRows });
+  showRows();
+  return h(
+    "details",
+    { open: planned.size > 0 },
+    h("summary", _("Set your reply in advance")),
+    h(
+      "div.stack.snug",
+      h("p.hint", _("It is played the moment A moves. A does not see it.")),
+      rows,
+      byWorkers.length < moves.length && h("label.hint", byNice, _("Reply differently to each nice value")),
+    ),
+  );
+}

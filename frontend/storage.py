@@ -1,0 +1,10 @@
+from whitenoise.storage import CompressedManifestStaticFilesStorage
+
+_IMPORT = (r'(?P<matched>from "(?P<url>\.[^"]+)")', 'from "%(url)s"')
+
+
+class StaticStorage(CompressedManifestStaticFilesStorage):  # type: ignore[misc]
+    """Gives our modules' imports hashed names too, so that no browser mixes two releases."""
+
+    patterns = (*CompressedManifestStaticFilesStorage.patterns, ("commons/*.js", (_IMPORT,)))
+    max_post_process_passes = 12

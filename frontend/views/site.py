@@ -1,0 +1,45 @@
+"""The home page, the health check and the error pages."""
+
+from django.db import connection
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+
+from frontend.views.responses import notice, reason_for
+from frontend.visitors import visitor_of
+from games.classroom import seating
+from games.classroom.models import Room
+from server_sim.errors import RefusedError
+
+MOST_GAMES_TO_CONTINUE = 3
+
+
+@never_cache
+def home(request: HttpRequest) -> HttpResponse:
+    code, error = request.GET.get("code", ""), ""
+    if code:
+        try:
+            return redirect("join", seating.room_with_code(code).code)
+        except RefusedError as refusal:
+            error = reason_for(refusal)
+    unfinished = seating.rooms_played_by(visitor_of(request)).exclude(status=Room.Status.ENDED)
+    context = {"code": code, "error": error, "unfinished": unfinished[:MOST_GAMES_TO_CONTINUE]}
+    return render(request, "pages/home.html", context)
+
+
+@never_cache
+def health(request: HttpRequest) -> HttpResponse:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1")
+    return HttpResponse("ok", content_type="text/plain")
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    text = _("There is no such page, or it belongs to another browser or account.")
+    return notice(request, _("Nothing here"), text, 404)
+
+
+def form_expired(request: HttpRequest, reason: str = "") -> HttpResponse:
+    text = _("Go back, reload the page and try again. This site needs cookies to be allowed.")
+    return notice(request, _("That form could not be accepted"), text, 403)

@@ -1,0 +1,1 @@
+"""The service: settings, storage, background runs and the command line. Internal."""

@@ -1,0 +1,1 @@
+"""Teachers, visitors with no account, and who owns what."""

@@ -1,0 +1,46 @@
+import uuid
+from dataclasses import dataclass
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+
+@dataclass(frozen=True)
+class Visitor:
+    """A browser, known by a random token in its session, and the teacher signed in there."""
+
+    token: str
+    user_id: int | None = None
+
+    def owns(self) -> models.Q:
+        anonymously = models.Q(owner=None, visitor=self.token) & ~models.Q(visitor="")
+        return anonymously | models.Q(owner_id=self.user_id) if self.user_id else anonymously
+
+    def as_owner(self) -> dict[str, Any]:
+        return {"owner_id": self.user_id} if self.user_id else {"visitor": self.token}
+
+
+class Owned(models.Model):
+    """Private to a teacher or, without one, to the browser that made it."""
+
+    uid = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, verbose_name=_("owner")
+    )
+    visitor = models.CharField(max_length=64, blank=True, db_index=True, editable=False)
+    created_at = models.DateTimeField(_("created"), auto_now_add=True)
+
+    class Meta:
+        abstract = True
+
+
+class Invitation(models.Model):
+    """A link that creates one account. Only a digest is kept, so a backup holds no live link."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.digest[:8]

@@ -1,0 +1,13 @@
+"""The `server-sim` command. Its names, flags and JSON output are public."""
+
+import click
+
+from games.cli.manage import manage
+from games.cli.serve import serve
+from games.cli.simulate import simulate
+
+
+@click.group(commands=[serve, simulate, manage], context_settings={"max_content_width": 100})
+@click.version_option(package_name="server-sim")
+def main() -> None:
+    """Server Commons: play, and simulate, what happens when people share a server."""

@@ -1,0 +1,43 @@
+"""What every command has in common."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from games.data_dir import VARIABLE
+from server_sim.errors import InputError
+
+
+class BadInputError(click.ClickException):
+    exit_code = 2
+
+
+@contextmanager
+def reporting_bad_input(source: Path | None = None) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        prefix = f"{click.format_filename(source)}: " if source else ""
+        lines = (prefix + _printable(problem.render()) for problem in error.problems)
+        raise BadInputError("\n       ".join(lines)) from None
+
+
+def _printable(text: str) -> str:
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
+
+
+def _use_data_dir(_context: click.Context, _option: click.Parameter, folder: Path | None) -> None:
+    if folder:
+        os.environ[VARIABLE] = str(folder.expanduser().resolve())
+
+
+data_dir_option = click.option(
+    "--data-dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    callback=_use_data_dir,
+    expose_value=False,
+    help="Where the database and the secret are kept.  [default: your user's data directory]",
+)

@@ -1,0 +1,79 @@
+from pathlib import Path
+
+import click
+from rich import box
+from rich.console import Console
+from rich.progress import Progress
+from rich.table import Table
+from rich.text import Text
+
+from games.cli.shared import reporting_bad_input
+from server_sim import Result, Scenario, load_scenario
+from server_sim.results import STATUS_IN_WORDS
+from server_sim.simulation import Simulation
+
+STEPS_BETWEEN_UPDATES = 200
+MOST_SPANS_SHOWN = 5
+
+
+@click.command()
+@click.argument("path", metavar="SCENARIO", type=click.Path(path_type=Path))
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+@click.option("--timeline", is_flag=True, help="Add cores and memory over time to the JSON.")
+def simulate(path: Path, as_json: bool, timeline: bool) -> None:
+    """Simulate a scenario file (JSON, YAML or TOML)."""
+    with reporting_bad_input(path):
+        scenario = load_scenario(path)
+    result = _run_with_progress(scenario)
+    if as_json or timeline:
+        left_out = None if timeline else {"timeline", "extra_servers"}
+        click.echo(result.model_dump_json(exclude=left_out).encode())
+    else:
+        console = Console(highlight=False)
+        console.print(_actors_table(result), "", _figures_table(result))
+
+
+def _run_with_progress(scenario: Scenario) -> Result:
+    simulation = Simulation(scenario)
+    stderr = Console(stderr=True)
+    with Progress(console=stderr, transient=True, disable=not stderr.is_terminal) as progress:
+        task = progress.add_task("Simulating", total=1)
+        for count, _step in enumerate(simulation.steps()):
+            if count % STEPS_BETWEEN_UPDATES == 0:
+                progress.update(task, completed=simulation.fraction_done())
+    return simulation.result()
+
+
+def _actors_table(result: Result) -> Table:
+    table = Table("Actor", box=box.SIMPLE_HEAD, show_edge=False)
+    for heading in ("Finished at", "Slowdown", "Done"):
+        table.add_column(heading, justify="right")
+    table.add_column("Outcome")
+    for actor in result.actors:
+        table.add_row(
+            Text(actor.name),
+            _number(actor.finished_at),
+            _number(actor.slowdown),
+            f"{actor.fraction_done:.0%}",
+            str(STATUS_IN_WORDS[actor.status]),
+        )
+    return table
+
+
+def _figures_table(result: Result) -> Table:
+    spans = [f"{_number(start)} to {_number(end)}" for start, end in result.over_memory]
+    if len(spans) > MOST_SPANS_SHOWN:
+        spans[MOST_SPANS_SHOWN:] = [f"and {len(spans) - MOST_SPANS_SHOWN} more"]
+    table = Table(show_header=False, box=None)
+    table.add_row("Ticks", _number(result.duration))
+    table.add_row("Peak memory (GB)", _number(result.peak_memory_gb))
+    table.add_row("Over memory (ticks)", ", ".join(spans) or "never")
+    table.add_row("Utilisation", f"{result.utilisation:.1%}")
+    table.add_row("Idle while wanted (core-ticks)", _number(result.idle_while_wanted))
+    table.add_row("Fairness (Jain's index)", _number(result.jain_index))
+    table.add_row("Cost", _number(result.cost))
+    return table
+
+
+def _number(value: float | None) -> str:
+    return "-" if value is None else f"{value:.4f}".rstrip("0").rstrip(".")

@@ -1,0 +1,1 @@
+"""Running the whole product from one command, with no other service."""

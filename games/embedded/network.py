@@ -1,0 +1,66 @@
+"""Where to listen, and which address to give to phones."""
+
+import errno
+import ipaddress
+import os
+import re
+import socket
+from collections.abc import Iterable, Mapping
+
+import psutil
+
+from server_sim.errors import InputError
+from server_sim.text import phrase as _
+
+_VIRTUAL_INTERFACE = re.compile(
+    r"docker|br-|bridge|veth|virbr|vmnet|vmware|vbox|virtualbox|lxc|lxd|cni|podman"
+    r"|u?tun|tap|wg|ppp|tailscale|zt",
+    re.IGNORECASE,
+)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family, _type, _protocol, _name, address = min(
+            socket.getaddrinfo(host, port, type=socket.SOCK_STREAM),
+            key=lambda found: found[0] != socket.AF_INET,
+        )
+        everywhere = address[0] == "::" and socket.has_dualstack_ipv6()
+        return socket.create_server(address, family=family, backlog=2048, dualstack_ipv6=everywhere)
+    except (socket.gaierror, UnicodeError):
+        cause = _("“%(host)s” is not a host name or an address", host=host)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            cause = _(
+                "port %(port)s is in use by another program. Stop it, or add --port %(other)s",
+                port=port,
+                other=port % 65535 + 1,
+            )
+        else:
+            reason = os.strerror(error.errno or 0)
+            cause = _("cannot listen on %(at)s: %(why)s", at=f"{host}:{port}", why=reason)
+    raise InputError.because(cause)
+
+
+def addresses_by_interface() -> dict[str, list[str]]:
+    up = {name for name, status in psutil.net_if_stats().items() if status.isup}
+    return {
+        name: [each.address for each in addresses if each.family == socket.AF_INET]
+        for name, addresses in psutil.net_if_addrs().items()
+        if name in up
+    }
+
+
+def reachable_addresses(interfaces: Mapping[str, Iterable[str]]) -> list[str]:
+    """The likeliest first: Wi-Fi and Ethernet come before containers and VPNs."""
+    ranked = []
+    for name, addresses in interfaces.items():
+        for address in map(ipaddress.ip_address, addresses):
+            if not address.is_loopback:
+                rank = (bool(_VIRTUAL_INTERFACE.match(name)), address.is_link_local)
+                ranked.append((rank, str(address)))
+    return [address for _rank, address in sorted(ranked, key=lambda each: each[0])]
+
+
+def url_host(address: str) -> str:
+    return f"[{address}]" if ":" in address else address

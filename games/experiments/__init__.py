@@ -1,0 +1,1 @@
+"""Everything too heavy for the web process, as runs on Celery workers."""

@@ -1,0 +1,103 @@
+"""Carrying a run out: the worker's side."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+
+from django.db import DatabaseError, connection, transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext_noop
+from pydantic import BaseModel
+
+from games.experiments import runs
+from games.experiments.kinds import kind_named
+from games.experiments.models import Document, Run
+
+SECONDS_BETWEEN_REPORTS = 0.25
+SECONDS_BETWEEN_HEARTBEATS = 3
+
+logger = logging.getLogger(__name__)
+
+
+class _NoLongerWantedError(Exception):
+    """The run was cancelled, deleted or handed to another worker."""
+
+
+def execute(run_id: int) -> None:
+    """Safe to call twice for one run: only one call gets to claim it."""
+    with transaction.atomic():
+        queued = Run.objects.filter(pk=run_id, status=Run.Status.QUEUED)
+        claim = {"attempt": F("attempt") + 1, "heartbeat_at": timezone.now()}
+        if not runs.change(queued, status=Run.Status.RUNNING, **claim):
+            return
+        run = Run.objects.get(pk=run_id)
+    attempt = _Attempt(run)
+    try:
+        with attempt.heartbeat():
+            attempt.carry_out()
+    except _NoLongerWantedError:
+        pass
+    except Exception:
+        logger.exception("Run %s failed", run.uid)
+        error = gettext_noop("The run met an error in the program. The server’s log has details.")
+        runs.change(attempt.row, status=Run.Status.FAILED, error=error, finished_at=timezone.now())
+
+
+class _Attempt:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._next_report = time.monotonic() + SECONDS_BETWEEN_REPORTS
+
+    @property
+    def row(self) -> QuerySet[Run]:
+        """Empty once this attempt has lost the run."""
+        run = self._run
+        return Run.objects.filter(pk=run.pk, attempt=run.attempt, status=Run.Status.RUNNING)
+
+    def carry_out(self) -> None:
+        kind = kind_named(self._run.kind)
+        stored = runs.document(self._run, Document.Part.PARAMETERS)
+        parameters = kind.parameters.model_validate_json(stored)
+        result = kind.execute(parameters, self._run.seed, self._report)
+        documents = {Document.Part.RESULT: result, Document.Part.DISPLAY: kind.display(result)}
+        self._write(documents, status=Run.Status.DONE, progress=1, finished_at=timezone.now())
+
+    @contextmanager
+    def heartbeat(self) -> Iterator[None]:
+        """From a thread, since a run may go long without a chance to report."""
+        stopped = threading.Event()
+
+        def beat() -> None:
+            while not stopped.wait(SECONDS_BETWEEN_HEARTBEATS):
+                try:
+                    self.row.update(heartbeat_at=timezone.now())
+                except DatabaseError:
+                    logger.exception("Run %s missed a heartbeat", self._run.uid)
+                finally:
+                    connection.close()
+
+        thread = threading.Thread(target=beat, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            stopped.set()
+            thread.join()
+
+    def _report(self, look: Callable[[], tuple[float, BaseModel]]) -> None:
+        if time.monotonic() >= self._next_report:
+            progress, display = look()
+            self._write({Document.Part.DISPLAY: display}, progress=progress)
+            self._next_report = time.monotonic() + SECONDS_BETWEEN_REPORTS
+
+    def _write(self, documents: Mapping[Document.Part, BaseModel], **fields: object) -> None:
+        # Serialised first: on SQLite, the game waits for as long as this transaction lasts.
+        contents = {part: document.model_dump_json() for part, document in documents.items()}
+        with transaction.atomic():
+            if not runs.change(self.row, **fields):
+                raise _NoLongerWantedError
+            for part, content in contents.items():
+                self._run.documents.update_or_create(part=part, defaults={"content": content})

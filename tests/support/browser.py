@@ -1,0 +1,77 @@
+"""Real Chromium, and what people do in it."""
+
+import os
+import re
+import shutil
+from contextlib import contextmanager
+
+from playwright.sync_api import expect, sync_playwright
+
+PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
+DESKTOP = {"viewport": {"width": 1280, "height": 860}}
+NO_BACKGROUND_TRAFFIC = [
+    *("--disable-background-networking", "--disable-component-update"),
+    *("--disable-sync", "--disable-quic", "--no-first-run"),
+]
+MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
+
+expect.set_options(timeout=20_000)
+
+
+def find_chromium():
+    names = [os.environ.get("CHROMIUM"), "chromium", "chromium-browser", "google-chrome", MAC_CHROME]
+    return next(filter(None, (shutil.which(name) for name in names if name)), None)
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=find_chromium(), args=NO_BACKGROUND_TRAFFIC
+        )
+        yield browser
+        browser.close()
+
+
+def create_room(page, site, title, *, rounds, seconds=600):
+    page.goto(f"{site}/rooms/new/")
+    page.get_by_label("Name").fill(title)
+    page.get_by_label("Rounds").fill(str(rounds))
+    page.get_by_label("Seconds per move").fill(str(seconds))
+    page.get_by_role("button", name="Create room").click()
+    expect(page.locator("#room-code")).to_be_visible()
+    return page.locator("#room-code").inner_text()
+
+
+def join(page, site, code, nickname):
+    page.goto(site)
+    page.get_by_label("The code on the teacher’s screen").fill(code)
+    page.get_by_role("button", name="Join").click()
+    page.get_by_label("Nickname").fill(nickname)
+    page.get_by_role("button", name="Join").click()
+    page.wait_for_url("**/play/**")
+
+
+def role_on(page):
+    return re.match(r"You are (\w+)", page.locator(".role-title").inner_text())[1]
+
+
+def pick(page, tile, nice=None):
+    page.locator(f"[name=move][value='{tile}']").check()
+    if nice is not None:
+        page.locator(f"[name=nice][value='{nice}']").check()
+
+
+def move(page, tile, nice=None):
+    pick(page, tile, nice)
+    page.locator("#stage form .primary").click()
+
+
+def plotted(page, chart):
+    """What Plotly holds once the plot stands still, by the name of each trace."""
+    expect(page.locator(f"[data-chart={chart}] .main-svg").first).to_be_visible()
+    expect(page.locator("[aria-busy]")).to_have_count(0)
+    traces = page.locator(f"[data-chart={chart}] .plot").evaluate(
+        "plot => plot.data.map(({name, x, y, customdata}) => ({name, x, y, own: customdata}))"
+    )
+    return {trace.pop("name"): trace for trace in traces}
