@@ -1,10 +1,65 @@
+import json
 import os
+from collections import defaultdict
+from datetime import UTC, datetime
+from functools import partial
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
 
+from games.catalog.models import Lesson
+from games.catalog.presets import OPEN_SERVER, load_presets
+from games.celery import app
+from games.classroom import announce
+from tests.support.classroom import Class
+from tests.support.server import PASSWORD
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def lesson(transactional_db):
+    load_presets()
+    return Lesson.objects.get(slug=OPEN_SERVER)
+
+
+@pytest.fixture
+def teacher(transactional_db, django_user_model):
+    return django_user_model.objects.create_superuser("teacher", password=PASSWORD)
+
+
+@pytest.fixture
+def frozen(time_machine):
+    time_machine.move_to(datetime(2030, 1, 1, tzinfo=UTC), tick=False)
+    return time_machine
+
+
+@pytest.fixture
+def sent(monkeypatch):
+    """Every message to a browser, by channel."""
+    messages = defaultdict(list)
+
+    async def group_send(channel, event):
+        messages[channel].append(json.loads(event["text"]))
+
+    layer = SimpleNamespace(group_send=group_send)
+    monkeypatch.setattr(announce, "get_channel_layer", lambda: layer)
+    return messages
+
+
+@pytest.fixture
+def new_class(lesson, teacher, frozen, sent):
+    return partial(Class, lesson, teacher, frozen)
+
+
+@pytest.fixture
+def queued(monkeypatch):
+    """The ids of the runs handed to the broker. The tests in `served` use a real one."""
+    run_ids = []
+    monkeypatch.setattr(app, "send_task", lambda name, args, **options: run_ids.extend(args))
+    return run_ids
 
 
 @pytest.hookimpl(wrapper=True)

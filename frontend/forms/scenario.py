@@ -5,6 +5,7 @@ from pathlib import PurePath
 from typing import Any
 
 from django import forms
+from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -62,7 +63,9 @@ class JobForm(forms.Form):
 
 class _PolicyChoices(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
     def label_from_instance(self, obj: Policy) -> str:
-        return f"{obj}. {obj.to_schema().describe().render(gettext)}"
+        return format_html(
+            "<span><strong>{}.</strong> {}</span>", obj, obj.to_schema().describe().render(gettext)
+        )
 
 
 class DetailsForm(forms.Form):

@@ -46,7 +46,12 @@ def play_now(request: HttpRequest) -> HttpResponse:
     if (role := request.POST.get("role")) not in ROLES:
         return notice(request, _("Pick a role"), _("The roles are A, B and LA."), 400)
     lesson = get_object_or_404(Lesson, slug=OPEN_SERVER)
-    room = rooms.create_solo_game(remembered_visitor(request), lesson, Role(str(role)), _("You"))
+    try:
+        room = rooms.create_solo_game(
+            remembered_visitor(request), lesson, Role(str(role)), _("You")
+        )
+    except RefusedError as refusal:
+        return notice(request, _("The game cannot start"), reason_for(refusal), 409)
     return redirect("play", room.uid)
 
 

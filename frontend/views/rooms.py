@@ -9,7 +9,6 @@ from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -22,7 +21,7 @@ from games.catalog.presets import OPEN_SERVER
 from games.classroom import export, rooms, seating, snapshots
 from games.classroom.models import Room
 from games.classroom.table import load_tables
-from server_sim.errors import InputError, RefusedError
+from server_sim.errors import RefusedError
 
 CONTROLS = {
     "start": rooms.start,
@@ -41,10 +40,8 @@ def new_room(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         try:
             room = rooms.create_room(visitor_of(request), **form.cleaned_data)
-        except InputError as error:
-            for problem in error.problems:
-                why = {"why": problem.render(_)}
-                form.add_error("lesson", _("This lesson needs mending: %(why)s") % why)
+        except RefusedError as refusal:
+            form.add_error("lesson", reason_for(refusal))
         else:
             return redirect("console", room.uid)
     return render(request, "pages/new_room.html", {"form": form})

@@ -10,6 +10,8 @@ class RoomAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     list_display = ["title", "code", "owner", "status", "created_at"]
     list_filter = ["status"]
     search_fields = ["title", "code"]
+    # The console changes these, along with the seats and timers that go with them.
+    readonly_fields = ["status", "paused_at"]
 
 
 @admin.register(Player)

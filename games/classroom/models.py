@@ -1,5 +1,7 @@
 from datetime import datetime, timedelta
 
+from django.core.exceptions import ValidationError
+from django.core.validators import RegexValidator
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -26,7 +28,16 @@ class Room(Owned):
         ENDED = "ended", _("Ended")
 
     title = models.CharField(_("title"), max_length=80)
-    code = models.CharField(_("code"), max_length=8, unique=True, null=True, blank=True)
+    code = models.CharField(
+        _("code"),
+        max_length=8,
+        unique=True,
+        null=True,
+        blank=True,
+        validators=[
+            RegexValidator(r"^[A-Z0-9]{4,8}\Z", _("Use 4 to 8 capital letters or digits."))
+        ],
+    )
     lesson = models.ForeignKey(
         Lesson, models.SET_NULL, null=True, blank=True, verbose_name=_("lesson")
     )
@@ -112,6 +123,10 @@ class Group(models.Model):
     def __str__(self) -> str:
         return _("Group %(number)s") % {"number": self.number}
 
+    def clean(self) -> None:
+        if self.pk and not self.rounds.filter(number=self.round_number).exists():
+            raise ValidationError({"round_number": _("This group has no such round.")})
+
     @classmethod
     def of_player(cls, player_id: int) -> "models.QuerySet[Group]":
         # A subquery, since locking a join would lock the seat as well.
@@ -167,6 +182,11 @@ class Round(models.Model):
             if (stored := getattr(self, field)) is not None:
                 with as_field_errors(otherwise=field):
                     schema.model_validate(stored)
+        if self.group_id:
+            known = {lever.key for lever in self.group.room.game.rules.levers}
+            if unknown := set(self.levers.split()) - known:
+                cause = _("This room has no lever “%(key)s”.") % {"key": min(unknown)}
+                raise ValidationError({"levers": cause})
 
 
 class Move(models.Model):

@@ -15,7 +15,7 @@ from games.catalog.models import Lesson
 from games.classroom import announce, flow
 from games.classroom.models import Deadline, Group, Player, Room
 from games.classroom.table import Table, lock_tables
-from server_sim.errors import RefusedError
+from server_sim.errors import InputError, RefusedError
 from server_sim.play.choices import Role
 from server_sim.play.rules import Rules
 from server_sim.text import phrase as _
@@ -125,12 +125,18 @@ def _postpone(room: Room, tables: list[Table], by: timedelta) -> None:
 
 
 def _room_for(owner: Visitor, lesson: Lesson) -> Room:
+    try:
+        rules = lesson.rules()
+    except InputError as error:
+        # Editing a server or a policy can break a lesson that uses it.
+        cause = _("The lesson needs mending in the admin: %(why)s.", why=error.problems[0].cause)
+        raise RefusedError("broken_lesson", cause) from None
     return Room(
         **owner.as_owner(),
         title=lesson.name,
         lesson=lesson,
         story=lesson.story,
-        rules=lesson.rules().to_json(),
+        rules=rules.to_json(),
         seed=secrets.randbits(48),
     )
 

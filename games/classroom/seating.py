@@ -68,7 +68,7 @@ def enter(player_id: int) -> snapshots.Json:
         tables = lock_tables(Group.of_player(player_id))
         role = tables[0].role_of(player_id) if tables else None
         if role is None:
-            return snapshots.for_unseated(player.room.status)
+            return snapshots.for_unseated(player)
         table = tables[0]
         if player.is_away:
             flow.welcome_back(table, role)

@@ -28,8 +28,8 @@ def for_player(table: Table, role: Role) -> Json:
     }
 
 
-def for_unseated(room_status: str) -> Json:
-    return {"type": "lobby", "status": room_status}
+def for_unseated(player: Player) -> Json:
+    return {"type": "lobby", "status": player.room.status, "name": player.nickname}
 
 
 def for_onlooker(table: Table) -> Json:

@@ -3,6 +3,9 @@
 import os
 import sys
 import threading
+import warnings
+
+from celery.exceptions import SecurityWarning
 
 from games.celery import app
 
@@ -20,6 +23,8 @@ def main(queue: str) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     if queue == "long" and hasattr(os, "nice"):
         os.nice(LONG_QUEUE_NICE)
+    # As root, Celery advises a flag that `serve` does not have.
+    warnings.filterwarnings("ignore", category=SecurityWarning)
     app.start(
         [
             *("--quiet", "worker", "--queues", queue, "--hostname", f"{queue}@%h"),

@@ -19,7 +19,13 @@ expect.set_options(timeout=20_000)
 
 
 def find_chromium():
-    names = [os.environ.get("CHROMIUM"), "chromium", "chromium-browser", "google-chrome", MAC_CHROME]
+    names = [
+        os.environ.get("CHROMIUM"),
+        "chromium",
+        "chromium-browser",
+        "google-chrome",
+        MAC_CHROME,
+    ]
     return next(filter(None, (shutil.which(name) for name in names if name)), None)
 
 

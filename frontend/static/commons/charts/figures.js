@@ -56,7 +56,8 @@ function cores(timeline, end, colourOf) {
   const where = (down) => unused.map((count, step) => (isDown(step) === down ? count : 0));
   if (timeline.outages.length) layers.push(flat(_("Shut down"), "muted", where(true), { hatched: true }));
   layers.push(flat(_("Idle"), "idle", where(false)));
-  return { unit: _("Cores"), edges, layers, top: Math.max(timeline.cores, ...busy) * 1.02 };
+  const most = Math.max(timeline.cores, ...busy.map(Math.round));
+  return { unit: _("Cores"), edges, layers, top: most * 1.04, dtick: most % 4 ? undefined : most / 4 };
 }
 
 function memory(timeline, end, colourOf) {

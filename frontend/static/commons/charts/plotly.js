@@ -22,14 +22,19 @@ export function loadPlotly() {
 export const colour = (token) =>
   getComputedStyle(document.documentElement).getPropertyValue(`--${token}`).trim();
 
+/** See-through, so that the grid shows behind an area. Colour tokens are six hex digits. */
+export const wash = (token) => `${colour(token)}b8`;
+
 /** Plotly reads a few HTML tags in any label. */
 export const asText = (label) =>
   label.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
 export function layout(x, y) {
-  const axis = ({ title, range }) => ({
+  const axis = ({ title, range, dtick }) => ({
     title: { text: asText(title), standoff: 6 },
     range,
+    dtick,
+    ticklabelstandoff: 3,
     fixedrange: true,
     automargin: true,
     zeroline: false,

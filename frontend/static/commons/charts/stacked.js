@@ -2,7 +2,7 @@
 import { table } from "../components.js";
 import { fill, h } from "../dom.js";
 import { _, number } from "../words.js";
-import { asText, colour, CONFIG, layout } from "./plotly.js";
+import { asText, colour, CONFIG, layout, wash } from "./plotly.js";
 
 export class StackedChart {
   #caption = h("figcaption.row.spread");
@@ -28,11 +28,11 @@ export class StackedChart {
 
   /** Draws the first `fraction` of the time. */
   draw(Plotly, fraction) {
-    const { edges, unit, top, limit } = this.figure;
+    const { edges, unit, top, limit, dtick } = this.figure;
     const end = edges.at(-1);
     const line = { color: colour("ink"), width: 1.5, dash: "dash" };
     const shapes = limit ? [{ type: "line", xref: "paper", x0: 0, x1: 1, y0: limit, y1: limit, line }] : [];
-    const axes = layout({ title: _("Time (ticks)"), range: [0, end] }, { title: unit, range: [0, top] });
+    const axes = layout({ title: _("Time (ticks)"), range: [0, end] }, { title: unit, range: [0, top], dtick });
     return Plotly.react(this.#plot, traces(this.figure, fraction * end), { ...axes, shapes }, CONFIG);
   }
 
@@ -56,7 +56,7 @@ function traces({ edges, layers, limit, overflows }, until) {
     mode: "lines",
     line: { width: 0, color: colour(token) },
     fill: "tonexty",
-    fillcolor: hatched ? "rgba(0,0,0,0)" : colour(token),
+    fillcolor: hatched ? "rgba(0,0,0,0)" : wash(token),
     fillpattern: hatched ? { shape: "/", size: 7, solidity: 0.35, fgcolor: colour(token), bgcolor: colour("card") } : {},
   });
 

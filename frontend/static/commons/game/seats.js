@@ -1,7 +1,7 @@
 import { badge } from "../components.js";
 import { h } from "../dom.js";
 import { _, points } from "../words.js";
-import { moveInWords, ROLES, seatName } from "./wording.js";
+import { moveInWords, ROLES } from "./wording.js";
 
 /** A group's three seats, with what each is doing and its total. */
 export function seatList(state, isOffline = () => false) {
@@ -9,7 +9,7 @@ export function seatList(state, isOffline = () => false) {
     "ul.list.seats",
     ROLES.map((role) => {
       const seat = state.seats[role];
-      const name = h("p.clipped", h("strong", h("bdi", seatName(seat))), " ", label(state, role, isOffline));
+      const name = h("p.clipped", seat.name && h("strong", h("bdi", seat.name)), " ", label(state, role, isOffline));
       return h(
         "li",
         { "data-seat": role },
@@ -23,7 +23,7 @@ export function seatList(state, isOffline = () => false) {
 
 function label(state, role, isOffline) {
   const { player, name } = state.seats[role];
-  if (player === null) return h("span.pill", _("computer"));
+  if (player === null) return h("span.pill", _("Bot"));
   if (isOffline(player)) return h("span.pill", { "data-status": "paused" }, _("offline"));
   return role === state.role && name !== _("You") && h("span.pill", _("you"));
 }

@@ -15,7 +15,7 @@ export const goal = (role) =>
     LA: _("Keep both users content, at the lowest price."),
   })[role];
 
-export const seatName = (seat) => seat.name ?? _("Bot");
+const seatName = (seat) => seat.name ?? _("Bot");
 
 export const roundOf = (round) =>
   _("Round %(number)s of %(rounds)s", { number: round.number, rounds: briefing.rounds });
@@ -32,8 +32,8 @@ export function moveInWords(choice) {
     on_demand: () => _("Go on demand"),
     shut_down: () => _("Shut down"),
     keep: () => _("No change"),
-    switch_on: () => _("On: %(rule)s", { rule }),
-    switch_off: () => _("Off: %(rule)s", { rule }),
+    switch_on: () => _("Add rule: %(rule)s", { rule }),
+    switch_off: () => _("Lift rule: %(rule)s", { rule }),
   }[choice.action]();
 }
 

@@ -6,7 +6,7 @@ import { _, number, percent, points } from "../words.js";
 
 export function pointsRange(option) {
   const all = option.forecasts.map((forecast) => forecast.points);
-  const ends = new Set([Math.min(...all), Math.max(...all)].map(points));
+  const ends = new Set([Math.min(...all), Math.max(...all)].map((end) => number(end)));
   return _("%(points)s points", { points: [...ends].join("–") });
 }
 

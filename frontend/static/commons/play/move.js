@@ -55,9 +55,9 @@ function workersTile(choice) {
 
 function leverTile(choice, state, range) {
   const lever = briefing.levers[choice.lever];
-  const title = { keep: _("No change"), switch_on: lever?.name, switch_off: _("Lift: %(rule)s", { rule: lever?.name }) };
+  const title = choice.action === "switch_on" ? lever.name : moveInWords(choice);
   return [
-    h("span.row.spread.tight", h("strong", title[choice.action]), h("span.pill", { "data-status": "" }, range)),
+    h("span.row.spread.tight", h("strong", title), h("span.pill.whole", range)),
     h("span.hint", lever ? `${lever.description} ${priceOf(lever)}` : rulesInForce(state.round)),
   ];
 }
@@ -79,9 +79,6 @@ function niceChoices(values) {
 
 function confirmation(choice) {
   if (choice.workers) return _("Start %(workers)s", { workers: running(choice) });
-  const rule = briefing.levers[choice.lever]?.name;
-  if (choice.action === "switch_on") return _("Switch on: %(rule)s", { rule });
-  if (choice.action === "switch_off") return _("Lift: %(rule)s", { rule });
   return choice.action === "keep" ? _("Keep the rules as they are") : moveInWords(choice);
 }
 
@@ -89,17 +86,19 @@ function question(state) {
   const { role, round, options } = state;
   const [forecast] = options[0].forecasts;
   if (role === "LA") {
-    const assumed = _("The points shown assume that A plays %(move)s, and that the round is not urgent.", {
-      move: moveInWords(forecast.moves.A).toLowerCase(),
+    const assumed = _("The points shown assume that A starts %(workers)s, and that the round is not urgent.", {
+      workers: running(forecast.moves.A),
     });
     return [h("h2", _("Which rules hold from the next round?")), h("p.hint", assumed)];
   }
   const size = number(briefing.worker_memory_gb[role] * state.worker_memory_factor, 2);
   const facts = _("The server has %(cores)s cores. A worker takes %(size)s GB this round.", { cores: briefing.cores, size });
+  const rules = round.levers.map((key) => briefing.levers[key].description);
   const heavy = role === "B" && forecast.jobs.A;
   return [
     h("h2", role === "A" ? _("How many workers do you start?") : _("A has moved. What do you do?")),
-    h("p.hint", `${facts} ${rulesInForce(round)}.`),
+    h("p.hint", facts),
+    rules.length > 0 && h("p.callout", { "data-role": "LA" }, h("strong", _("Rules in force.")), " ", rules.join(" ")),
     secret(state),
     heavy && h("p.callout", { "data-role": "A" }, _("A is running %(workers)s.", { workers: running(heavy) })),
   ];

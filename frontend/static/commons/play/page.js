@@ -18,18 +18,26 @@ let state;
 let history = [];
 let playingOut;
 let pressed;
+let setbacks = 0;
 
 function receive(message) {
   if (message.type === "stale") connection.send({ type: "sync" });
   if (message.type === "lobby" || message.type === "removed") showUnseated(message);
   if (message.type === "state") update(message);
+  if (message.type === "refused") setBack();
   // After a refusal or a new connection, a button that was waiting for its answer works again.
   if (pressed && (message.type === "refused" || message.history)) pressed.disabled = false;
+}
+
+function setBack() {
+  setbacks += 1;
+  draw();
 }
 
 function send(request, button) {
   if (!connection.send({ ...request, round: state.round.number })) {
     toast(_("That was not sent, since the connection is lost. Try again in a moment."));
+    setBack();
   } else if (button) {
     pressed = Object.assign(button, { disabled: true });
   }
@@ -52,7 +60,7 @@ function update(next) {
   if (justScored && next.chart && PLAY_OUT_MILLISECONDS) playOut();
   if (!round.trial) playingOut = undefined;
   if (justScored || (before && before.round.number !== round.number)) scrollTo({ top: 0 });
-  if (!before) byId("how-to-play").open = round.number === 1;
+  if (!before || (before.round.number === 1 && round.number > 1)) byId("how-to-play").open = round.number === 1;
   draw();
   if (!before) loadPlotly().catch(() => {});
 }
@@ -62,6 +70,8 @@ function playOut() {
   playingOut = setTimeout(() => {
     playingOut = undefined;
     draw();
+    // On a phone the scores are below the plots.
+    byId("stage").scrollIntoView({ block: "nearest", behavior: "smooth" });
   }, PLAY_OUT_MILLISECONDS);
 }
 
@@ -72,10 +82,11 @@ function draw() {
   game.dataset.role = role;
   game.dataset.phase = round.trial ? "result" : "move";
   byId("status").hidden = byId("seats").hidden = false;
+  byId("paused").hidden = state.status !== "paused" || state.over;
   fill(byId("status"), statusBar());
   playedRounds.update(history, playingOut ? PLAY_OUT_MILLISECONDS : 0);
 
-  const current = stage(state, Boolean(playingOut), send);
+  const current = stage(state, { isPlayingOut: Boolean(playingOut), setbacks }, send);
   const hadFocus = byId("stage").contains(document.activeElement);
   const withGoal = () => [!round.trial && !state.over && h("p.eyebrow.goal", goal(role)), current.draw()];
   if (fillIfChanged(byId("stage"), current.key, withGoal) && hadFocus) byId("stage").focus({ preventScroll: true });
@@ -102,7 +113,7 @@ function showUnseated(message) {
   state = undefined;
   history = [];
   byId("game").dataset.phase = "lobby";
-  for (const id of ["status", "seats", "plots", "history"]) byId(id).hidden = true;
+  for (const id of ["status", "paused", "seats", "plots", "history"]) byId(id).hidden = true;
   if (!fillIfChanged(byId("stage"), [message.type, message.status], () => unseatedStage(message))) return;
   byId("how-to-play").open = message.status === "lobby";
   if (message.status === "lobby") loadPlotly().catch(() => {});

@@ -24,7 +24,7 @@ export function planForm({ moves, replies, plan }, send) {
     const option = (reply) => h("option", { value: key(reply), selected: key(reply) === replyTo(group) }, moveInWords(reply));
     const move = group.length > 1 ? workers(group[0].workers) : moveInWords(group[0]);
     const select = h("select", { onchange }, h("option", { value: "" }, _("Ask me")), replies.map(option));
-    return h("label.plan-row", _("If A starts %(move)s", { move }), select);
+    return h("label.plan-row", move, select);
   };
 
   const rows = h("div.stack.snug");
@@ -38,7 +38,8 @@ export function planForm({ moves, replies, plan }, send) {
     h("summary", _("Set your reply in advance")),
     h(
       "div.stack.snug",
-      h("p.hint", _("It is played the moment A moves. A does not see it.")),
+      h("p.hint", _("It is played the moment A moves.")),
+      h("p.plan-row", h("strong", _("If A starts")), h("strong", _("You play"))),
       rows,
       byWorkers.length < moves.length && h("label.hint", byNice, _("Reply differently to each nice value")),
     ),

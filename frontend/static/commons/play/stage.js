@@ -9,31 +9,29 @@ import { planForm } from "./plan.js";
 
 const message = (heading, text) => [h("h2", heading), h("p.muted", text)];
 
-export function unseatedStage({ type, status }) {
+export function unseatedStage({ type, status, name }) {
   if (type === "removed") {
     const again = h("a.button", { href: location.href }, _("Join again"));
     return [message(_("You are out of this room"), _("The teacher has removed you.")), again];
   }
   if (status === "ended") return message(_("This game has ended"), _("Ask your teacher for a new code."));
-  return [h("h2.waiting", _("You are in")), h("p.muted", _("You get a group and a role when the teacher starts the game."))];
+  return [h("h2.waiting", _("You are in, %(name)s", { name })), h("p.muted", _("You get a group and a role when the teacher starts the game."))];
 }
 
 /** Returns what the card depends on, and how to draw it. */
-export function stage(state, isPlayingOut, send) {
+export function stage(state, { isPlayingOut, setbacks }, send) {
   const { round, role } = state;
   const drawn = (name, dependsOn, draw) => ({ key: [name, role, round.number, dependsOn], draw });
   if (isPlayingOut) return drawn("playing out", null, () => h("h2.waiting", _("The round is running")));
   if (state.over) return drawn("over", round.scores, () => gameOver(state));
-  if (state.status === "paused") {
-    return drawn("paused", null, () => message(_("Paused"), _("The teacher has paused the game. The clock stands still.")));
-  }
   if (round.trial) {
     const hasLeft = !state.waiting_for.includes(role) && state.waiting_for.length > 0;
     return drawn("result", hasLeft && state.waiting_for, () => result(state, hasLeft, send));
   }
   if (state.options.length) return drawn("move", null, () => moveForm(state, send));
   if (state.planning) {
-    return drawn("plan", state.seats.A.name, () => [
+    // A reply that the server did not take must not stay on show.
+    return drawn("plan", [state.seats.A.name, setbacks], () => [
       h("h2.waiting", waitingFor({ ...state, waiting_for: ["A"] })),
       secret(state),
       planForm(state.planning, send),

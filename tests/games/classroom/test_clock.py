@@ -1,0 +1,96 @@
+import pytest
+
+from games.classroom import clock, rooms
+from games.classroom.models import Deadline, Move
+from server_sim.play.choices import Role
+from tests.support.classroom import KEEP
+
+
+@pytest.fixture
+def lecture(new_class):
+    """In round 2, where a move has its usual 30 seconds."""
+    lecture = new_class(rounds=8)
+    lecture.play_round()
+    lecture.next_round()
+    clock.beat()
+    return lecture
+
+
+def seconds_left(lecture, role="A"):
+    return lecture.view(role)["seconds_left"][role]
+
+
+def test_a_labelled_bot_moves_when_time_runs_out(lecture):
+    lecture.wait(29)
+    assert not lecture.table().moves
+    lecture.wait(1)
+    assert lecture.view("B")["round"]["made_by"] == {"A": "timeout"}
+    assert seconds_left(lecture, "B") == 30
+
+
+def test_a_deadline_closed_twice_moves_once(lecture):
+    deadline = Deadline.objects.get(role="A")
+    lecture.wait(30)
+    clock.close(deadline)
+    assert Move.objects.filter(source="timeout").count() == 1
+
+
+def test_a_timer_never_goes_negative(lecture):
+    lecture.time.shift(100)
+    assert seconds_left(lecture) == 0
+
+
+def test_a_pause_stops_the_clock(lecture):
+    lecture.wait(10)
+    rooms.pause(lecture.room.pk)
+    lecture.wait(60)
+    assert seconds_left(lecture) == 20
+    rooms.resume(lecture.room.pk)
+    assert (seconds_left(lecture), lecture.table().moves) == (20, {})
+
+
+def test_the_teacher_can_add_time(lecture):
+    rooms.add_time(lecture.room.pk)
+    assert seconds_left(lecture) == 60
+
+
+def test_the_time_that_the_server_was_down_is_given_back(lecture):
+    lecture.wait(10)
+    lecture.time.shift(600)
+    clock.tick()
+    assert seconds_left(lecture) == pytest.approx(20, abs=1)
+
+
+def test_a_closed_tab_holds_its_group_for_one_turn_only(lecture):
+    lecture.connected.remove(lecture.id_of("A"))
+    lecture.wait(30)
+    lecture.play_round()
+    lecture.next_round()
+    lecture.move("LA", KEEP)
+    lecture.wait(5)
+    assert (lecture.table().round.number, lecture.table().on_turn) == (3, (Role.B,))
+
+
+def test_whoever_comes_back_gets_the_whole_time_again(lecture):
+    lecture.connected.remove(lecture.id_of("A"))
+    lecture.wait(30)
+    lecture.play_round()
+    lecture.next_round()
+    assert seconds_left(lecture) == 30
+
+
+def test_a_game_ends_even_if_everyone_leaves(new_class):
+    lecture = new_class(rounds=2)
+    lecture.connected.clear()
+    lecture.wait(200)
+    assert lecture.status() == "ended"
+    assert [move.source for move in Move.objects.all()] == ["timeout"] * 5
+
+
+def test_a_broken_room_does_not_stop_the_clock_of_another(new_class, caplog):
+    broken, sound = new_class(), new_class()
+    broken.room.rules = {"version": 1}
+    broken.room.save(update_fields=["rules"])
+    sound.wait(60)
+    assert Role.A in sound.table().moves
+    assert "Could not close a deadline" in caplog.text

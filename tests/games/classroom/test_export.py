@@ -1,0 +1,31 @@
+import csv
+import io
+
+from games.classroom.export import room_table
+from tests.support.classroom import switch_on
+
+
+def rows_of(room):
+    return list(csv.DictReader(io.StringIO(room_table(room).to_csv().decode("utf-8-sig"))))
+
+
+def test_there_is_one_row_for_each_seat_in_each_scored_round(new_class):
+    lecture = new_class(4)
+    lecture.play_round(lever=switch_on("cap-32"))
+    lecture.next_round()
+    lecture.play_round(heavy=96)
+    lecture.next_round()
+    lecture.play_round(group=2)
+    rows = {(row["group"], row["round"], row["role"]): row for row in rows_of(lecture.room)}
+    assert len(rows) == 9
+    capped, bot = rows["1", "2", "A"], rows["2", "1", "B"]
+    assert (capped["workers"], capped["workers_run"]) == ("96", "32")
+    assert (capped["made_by"], capped["levers_in_force"]) == ("player", "cap-32")
+    assert (bot["made_by"], bot["nickname"]) == ("bot", "")
+
+
+def test_a_latecomer_is_not_credited_with_a_bots_rounds(new_class):
+    lecture = new_class(1)
+    lecture.play_round()
+    lecture.come_late("late")
+    assert [row["nickname"] for row in rows_of(lecture.room)] == ["student 0", "", ""]

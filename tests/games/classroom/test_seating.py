@@ -1,0 +1,102 @@
+import math
+
+import pytest
+
+from games.accounts.models import Visitor
+from games.classroom import rooms, seating
+from games.classroom.models import Seat
+from server_sim.errors import RefusedError
+from server_sim.play.choices import Role
+
+
+@pytest.mark.parametrize("students", [1, 2, 3, 4, 8, 31])
+def test_any_headcount_gets_seats_and_bots_fill_the_rest(new_class, students):
+    room = new_class(students).room
+    seats = Seat.objects.filter(group__room=room)
+    assert room.groups.count() == math.ceil(students / 3)
+    assert seats.filter(player__isnull=False).count() == students
+    assert seats.filter(player=None).count() == -students % 3
+
+
+def test_a_no_show_gets_no_seat_until_coming_back(new_class):
+    lecture = new_class(4, start=False)
+    absent = lecture.players[0].pk
+    lecture.connected.remove(absent)
+    lecture.wait(15)
+    rooms.start(lecture.room.pk)
+    assert lecture.room.groups.count() == 1
+    assert seating.enter(absent)["group"] == 2
+
+
+def test_a_latecomer_takes_over_a_bot_in_mid_round(new_class):
+    lecture = new_class(1)
+    late = lecture.come_late("late")
+    assert (late["group"], late["role"], late["seats"]["B"]["name"]) == (1, "B", "late")
+    lecture.move("A", 32)
+    assert lecture.table().on_turn == (Role.B,)
+
+
+def test_a_latecomer_to_full_groups_starts_a_group_in_the_current_round(new_class):
+    lecture = new_class(3)
+    lecture.play_round()
+    lecture.next_round()
+    late = lecture.come_late("late")
+    assert (late["group"], late["role"], late["round"]["number"]) == (2, "A", 2)
+    assert lecture.table(2).state.draw == lecture.table(1).state.draw
+
+
+def test_coming_back_gives_the_same_seat_and_state(new_class, sent):
+    lecture = new_class()
+    lecture.play_round()
+    lecture.next_round()
+    lecture.move("A", 64)
+    again = lecture.view("B")
+    assert [played["number"] for played in again.pop("history")] == [1]
+    assert again == sent[f"player.{lecture.id_of('B')}"][-1]
+
+
+def test_joining_twice_gives_one_player(new_class):
+    lecture = new_class(0, start=False)
+    assert lecture.join("Otter") == lecture.join("Otter")
+
+
+@pytest.mark.parametrize(
+    ("nickname", "code"), [("STUDENT  0", "taken"), (" \u200b", "nickname"), ("x" * 25, "nickname")]
+)
+def test_a_bad_nickname_is_refused(new_class, nickname, code):
+    with pytest.raises(RefusedError) as raised:
+        seating.join(new_class().room.pk, Visitor("new"), nickname)
+    assert raised.value.code == code
+
+
+def test_a_nickname_loses_characters_that_reverse_text(new_class):
+    assert new_class().join("Sø\u202eren\x00 🦦").nickname == "Søren 🦦"
+
+
+def test_an_ended_room_admits_nobody(new_class):
+    lecture = new_class()
+    rooms.end(lecture.room.pk)
+    with pytest.raises(RefusedError, match="ended"):
+        lecture.join("late")
+
+
+def test_a_code_is_found_however_it_is_typed(new_class):
+    room = new_class().room
+    assert seating.room_with_code(f" {room.code[:3].lower()}-{room.code[3:]} ") == room
+
+
+def test_a_bot_takes_over_from_a_removed_player(new_class):
+    lecture = new_class()
+    heavy = lecture.id_of("A")
+    seating.remove(lecture.room.pk, heavy)
+    assert lecture.table().moves[Role.A].source == "bot"
+    assert seating.enter(heavy) == {"type": "removed"}
+
+
+def test_a_browser_that_missed_a_message_is_found_out(new_class):
+    lecture = new_class()
+    light, seen = lecture.id_of("B"), lecture.view("B")["sequence"]
+    assert seating.is_up_to_date(light, seen)
+    assert not seating.is_up_to_date(light, None)
+    lecture.move("A", 8)
+    assert not seating.is_up_to_date(light, seen)

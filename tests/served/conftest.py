@@ -1,0 +1,54 @@
+from contextlib import ExitStack
+
+import pytest
+
+from tests.support.browser import PHONE, chromium, find_chromium
+from tests.support.server import Server
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "served" in item.path.parts[-2:]:
+            item.add_marker(pytest.mark.served)
+
+
+@pytest.fixture(scope="package")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("served")) as server:
+        server.teacher().close()
+        yield server
+    assert server.log() == ""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not find_chromium():
+        pytest.skip("needs Chromium or Chrome on PATH, or its path in CHROMIUM")
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def new_page(browser):
+    """Each page is another person. None may meet an error, or ask another host for anything."""
+    problems = []
+
+    def check_request(request):
+        if not request.url.startswith(("http://127.0.0.1:", "data:")):
+            problems.append(request.url)
+
+    def check_console(message):
+        if "Content Security Policy" in message.text:
+            problems.append(message.text)
+
+    def new_page(device=PHONE, **options):
+        page = contexts.enter_context(browser.new_context(**device, **options)).new_page()
+        page.on("pageerror", lambda error: problems.append(error.stack))
+        page.on("request", check_request)
+        page.on("console", check_console)
+        page.on("dialog", lambda dialog: dialog.accept())
+        return page
+
+    with ExitStack() as contexts:
+        yield new_page
+    assert problems == []

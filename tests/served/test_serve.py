@@ -1,0 +1,73 @@
+import signal
+import socket
+import stat
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support.server import COMMAND, Client, Server, clean_environment, is_alive, wait_until
+
+
+def refusal_of(*flags):
+    ended = subprocess.run(
+        [*COMMAND, "serve", *map(str, flags)],
+        env=clean_environment(),
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
+    assert (ended.returncode, "Traceback" in ended.stderr) == (2, False)
+    return ended.stderr
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_stopping_leaves_no_process_behind(tmp_path, how):
+    with Server(tmp_path) as server:
+        workers = server.workers()
+        assert len(workers) == 2
+        client = Client(server.url)
+        with client.socket(client.submit("/play/", role="A").url.path) as line:
+            line.until()
+            status = server.stop(how)
+    if how == signal.SIGKILL:
+        wait_until(lambda: not any(map(is_alive, workers)))
+    else:
+        assert (status, any(map(is_alive, workers)), server.log()) == (0, False, "")
+
+
+def test_the_first_start_says_what_to_do_and_keeps_its_data_in_the_users_folder(tmp_path):
+    environment = clean_environment(HOME=str(tmp_path), XDG_DATA_HOME=str(tmp_path / "share"))
+    command = [*COMMAND, "serve", "--port", "0"]
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            greeting = ""
+            while "Ctrl-C" not in greeting and (line := process.stdout.readline()):
+                greeting += line
+        finally:
+            process.terminate()
+    assert "is running at http://127.0.0.1:" in greeting
+    assert "/setup/" in greeting
+    assert "--host 0.0.0.0" in greeting
+    folder = Path(greeting.split("Data is kept in ")[1].splitlines()[0])
+    assert folder.is_relative_to(tmp_path.resolve())
+    assert (folder / "db.sqlite3").exists()
+    assert stat.S_IMODE((folder / "secret-key").stat().st_mode) == 0o600
+
+
+def test_a_busy_port_gets_a_clear_message(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        port = busy.getsockname()[1]
+        assert f"port {port} is in use" in refusal_of("--port", port, "--data-dir", tmp_path)
+
+
+def test_a_folder_in_use_gets_a_clear_message(server):
+    message = refusal_of("--port", 0, "--data-dir", server.facts["data_dir"])
+    assert "another server-sim is already using" in message
+    assert Client(server.url).get("/healthz").text == "ok"
+
+
+def test_a_damaged_database_gets_a_clear_message_and_is_left_alone(tmp_path):
+    (tmp_path / "db.sqlite3").write_text("damaged " * 100)
+    assert "cannot use the database" in refusal_of("--port", 0, "--data-dir", tmp_path)
+    assert (tmp_path / "db.sqlite3").read_text() == "damaged " * 100

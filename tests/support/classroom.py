@@ -1,0 +1,68 @@
+"""A class that plays through the services, with time standing still until told to pass."""
+
+from hashlib import md5
+
+from games.accounts.models import Visitor
+from games.classroom import clock, rooms, seating, turns
+from games.classroom.models import Group
+from games.classroom.table import load_tables
+from server_sim.play.choices import Action, Choice, Role
+
+KEEP = Choice(action=Action.KEEP)
+
+
+def switch_on(lever):
+    return Choice(action=Action.SWITCH_ON, lever=lever)
+
+
+class Class:
+    def __init__(self, lesson, teacher, time, students=3, *, rounds=3, start=True):
+        self.time = time
+        owner = Visitor("teacher", teacher.pk)
+        self.room = rooms.create_room(owner, lesson, rounds=rounds, move_seconds=30)
+        self.players = [self.join(f"student {number}") for number in range(students)]
+        self.connected = {player.pk for player in self.players}
+        if start:
+            rooms.start(self.room.pk)
+
+    def join(self, nickname):
+        return seating.join(self.room.pk, Visitor(md5(nickname.encode()).hexdigest()), nickname)
+
+    def come_late(self, nickname):
+        player = self.join(nickname)
+        self.connected.add(player.pk)
+        return seating.enter(player.pk)
+
+    def table(self, number=1):
+        return load_tables(Group.objects.filter(room=self.room, number=number))[0]
+
+    def id_of(self, role, group=1):
+        return self.table(group).players[Role(role)].pk
+
+    def view(self, role, group=1):
+        return seating.enter(self.id_of(role, group))
+
+    def move(self, role, choice, group=1):
+        choice = Choice(workers=choice) if isinstance(choice, int) else choice
+        turns.submit_move(self.id_of(role, group), self.table(group).round.number, choice)
+
+    def play_round(self, heavy=32, light=16, lever=KEEP, group=1):
+        for role, choice in zip(Role, (heavy, light, lever), strict=True):
+            if role in self.table(group).on_turn:
+                self.move(role, choice, group)
+
+    def next_round(self, group=1):
+        table = self.table(group)
+        for role in table.still_reading():
+            turns.leave_result(table.players[role].pk, table.round.number)
+
+    def wait(self, seconds):
+        """What the web process does meanwhile, a second at a time."""
+        for _second in range(seconds):
+            self.time.shift(1)
+            clock.mark_seen(self.connected)
+            clock.tick()
+
+    def status(self):
+        self.room.refresh_from_db()
+        return self.room.status

@@ -1,0 +1,156 @@
+"""A real `server-sim serve` on loopback, and clients that use it without a browser."""
+
+import json
+import os
+import select
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+import psutil
+from websockets.sync.client import connect
+
+COMMAND = [str(Path(sys.executable).with_name("server-sim"))]
+PASSWORD = "blue-kettle-9"
+PATIENCE = 60
+
+
+def clean_environment(**more):
+    ours = ("SERVER_SIM_", "DJANGO_", "DATABASE_URL", "REDIS_URL", "PYTHONPATH", "CELERY_")
+    return {name: value for name, value in os.environ.items() if not name.startswith(ours)} | more
+
+
+def wait_until(is_true):
+    give_up_at = time.monotonic() + PATIENCE
+    while not (found := is_true()):
+        assert time.monotonic() < give_up_at, "waited in vain"
+        time.sleep(0.05)
+    return found
+
+
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+class Server:
+    def __init__(self, folder, *flags, command=COMMAND, **environment):
+        self.folder = folder
+        self._command = [
+            *command,
+            "serve",
+            "--json",
+            "--data-dir",
+            str(folder / "data dir"),
+            *flags,
+        ]
+        self._environment = clean_environment(**environment)
+        self._port = 0
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_error):
+        self.stop()
+
+    def start(self):
+        with (self.folder / "stderr").open("a") as stderr:
+            self.process = subprocess.Popen(
+                [*self._command, "--port", str(self._port)],
+                stdout=subprocess.PIPE,
+                stderr=stderr,
+                cwd=self.folder,
+                env=self._environment,
+                start_new_session=True,
+            )
+        ready = select.select([self.process.stdout], [], [], PATIENCE)[0]
+        if not (line := ready and self.process.stdout.readline()):
+            self.stop(signal.SIGKILL)
+            raise AssertionError(f"The server did not start: {self.log()}")
+        self.facts = json.loads(line)
+        self.url = self.facts["url"]
+        self._port = httpx.URL(self.url).port
+
+    def stop(self, how=signal.SIGINT):
+        if self.process.poll() is None:
+            os.killpg(self.process.pid, how)  # As a terminal does.
+        try:
+            return self.process.wait(PATIENCE)
+        finally:
+            self.process.kill()
+            self.process.stdout.close()
+
+    def workers(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def log(self):
+        return (self.folder / "stderr").read_text()
+
+    def teacher(self):
+        client = Client(self.url)
+        if link := self.facts.pop("setup_url", None):
+            client.submit(link, username="teacher", password1=PASSWORD, password2=PASSWORD)
+        else:
+            client.submit("/sign-in/", username="teacher", password=PASSWORD)
+        return client
+
+
+class Client(httpx.Client):
+    def __init__(self, url):
+        # No certificates are loaded, which makes a whole class of these quick to create.
+        super().__init__(
+            base_url=url, follow_redirects=True, trust_env=False, verify=False, timeout=PATIENCE
+        )
+
+    def submit(self, path, files=None, **fields):
+        if "server_sim_csrf" not in self.cookies:
+            self.get("/")
+        headers = {"X-CSRFToken": self.cookies["server_sim_csrf"]}
+        return self.post(path, data=fields, files=files, headers=headers).raise_for_status()
+
+    def new_room(self, **fields):
+        """The console's address and the room's code."""
+        page = self.submit("/rooms/new/", lesson=1, **fields)
+        return page.url.path, page.text.split('class="room-code">')[1].split("<")[0]
+
+    def join(self, code, nickname):
+        self.get(f"/join/{code}/")
+        return self.submit(f"/join/{code}/", nickname=nickname).url.path
+
+    def run(self, scenario):
+        file = {"file": ("scenario.json", json.dumps(scenario))}
+        return self.submit("/runs/new/", file, upload="").url.path
+
+    def handshake(self, page):
+        cookies = "; ".join(f"{name}={value}" for name, value in self.cookies.items())
+        address = f"ws://{self.base_url.netloc.decode()}{page}socket"
+        return {"uri": address, "additional_headers": {"Cookie": cookies}, "proxy": None}
+
+    @contextmanager
+    def socket(self, page, **options):
+        with connect(**self.handshake(page), max_size=None, max_queue=None, **options) as line:
+            yield Socket(line)
+
+
+class Socket:
+    def __init__(self, connection):
+        self.connection = connection
+
+    def send(self, **message):
+        self.connection.send(json.dumps(message))
+
+    def until(self, is_wanted=lambda message: True):
+        while not is_wanted(message := json.loads(self.connection.recv(PATIENCE))):
+            pass
+        return message
+
+    def answer_to(self, **message):
+        self.send(**message)
+        return self.until(lambda each: each["type"] in ("accepted", "refused"))

@@ -1,0 +1,26 @@
+import re
+
+from tests.support.scenarios import job
+from tests.support.server import Client
+
+
+def use_every_part(server):
+    """Plays a round in a room and runs a scenario. Returns the room's export."""
+    teacher, student = server.teacher(), Client(server.url)
+    console, code = teacher.new_room(rounds=1)
+    page = student.join(code, "Otter")
+    for asset in re.findall(r'"(/static/[^"]+)"', student.get(page).text):
+        student.get(asset).raise_for_status()
+    with student.socket(page) as socket, teacher.socket(console) as watching:
+        socket.until()
+        watching.until()
+        teacher.submit(f"{console}start/")
+        socket.until(lambda message: message["type"] == "state")
+        socket.send(type="move", round=1, choice={"workers": 32})
+        socket.until(lambda message: message.get("over"))
+        watching.until(lambda message: message.get("over"))
+    run = student.run({"server": {"cores": 32}, "actors": [job("A", 3200, 32)]})
+    with student.socket(run) as socket:
+        done = socket.until(lambda message: message["status"] == "done")
+    assert done["display"]["summary"]["duration"] == 100
+    return teacher.get(f"{console}moves.csv").text
