@@ -21,6 +21,7 @@ from websockets.asyncio.client import connect
 from tests.support.server import Client, Server
 
 SECONDS_BETWEEN_PINGS = 5
+SECONDS_FOR_WORKERS_TO_START = 8
 JOINING_AT_ONCE = 40
 GIVE_UP_SECONDS = 600
 
@@ -110,6 +111,7 @@ def main():
             with Client(server.url) as student:
                 return student.handshake(student.join(code, f"student {number}"))
 
+        time.sleep(SECONDS_FOR_WORKERS_TO_START)
         started_at = time.perf_counter()
         with ThreadPoolExecutor(JOINING_AT_ONCE) as threads:
             handshakes = list(threads.map(join, range(options.students)))

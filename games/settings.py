@@ -93,7 +93,7 @@ if REDIS_URL := os.environ.get("REDIS_URL"):
     }
     CELERY_BROKER_URL = REDIS_URL
 else:
-    _layer = {"BACKEND": "channels.layers.InMemoryChannelLayer"}
+    _layer = {"BACKEND": "games.embedded.layer.Layer"}
     BROKER_FILE = DATA_DIR / "broker.sqlite3"
     CELERY_BROKER_URL = f"sqla+sqlite:///{BROKER_FILE}"
 CHANNEL_LAYERS = {"default": _layer}

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 import tomllib
 from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path, PurePath
@@ -11,12 +12,14 @@ import charset_normalizer
 import yaml
 
 from server_sim.errors import InputError
+from server_sim.text import Phrase
 from server_sim.text import phrase as _
 
 MAX_BYTES = 4_000_000
 MAX_DEPTH = 20
 MAX_YAML_VALUES = 500_000
 
+_CODE_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -39,6 +42,8 @@ def parse_document(content: bytes, name: str = "") -> object:
     if len(content) > MAX_BYTES:
         raise InputError.because(_("is larger than %(limit)s MB", limit=MAX_BYTES // 10**6))
     text = _decode(content).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    # Text pasted from a web page or a chat brings these along.
+    text = _CODE_FENCE.sub("", text).replace("\N{NO-BREAK SPACE}", " ")
     if not text.strip():
         raise InputError.because(_("is empty"))
     parser = _PARSERS.get(PurePath(name).suffix.lower()) or _guess_parser(text)
@@ -76,7 +81,16 @@ def _parse_json(text: str) -> object:
     try:
         return json.loads(text, object_pairs_hook=_without_repeats, parse_int=_whole_number)
     except json.JSONDecodeError as error:
-        raise _bad_syntax("JSON", error.lineno, error.colno, error.msg) from None
+        raise _bad_syntax("JSON", error.lineno, error.colno, _json_cause(error)) from None
+
+
+def _json_cause(error: json.JSONDecodeError) -> Phrase | str:
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if after.startswith(("//", "/*", "#")):
+        return _("remove the comment, or use YAML")
+    if before.endswith(",") and after.startswith(("}", "]")):
+        return _("remove the comma before this bracket")
+    return error.msg
 
 
 def _whole_number(digits: str) -> int | float:
@@ -114,7 +128,9 @@ def _parse_yaml(text: str) -> object:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         line, column = (mark.line + 1, mark.column + 1) if mark else (1, 1)
-        raise _bad_syntax("YAML", line, column, str(error.problem)) from None
+        has_tab = re.match(r" *\t", "".join(text.split("\n")[line - 1 : line]))
+        problem = _("indent with spaces, not tabs") if has_tab else str(error.problem)
+        raise _bad_syntax("YAML", line, column, problem) from None
     except InputError:
         raise
     except (yaml.YAMLError, ValueError, LookupError, AttributeError, TypeError) as error:
@@ -154,7 +170,7 @@ def _too_deep() -> InputError:
     return InputError.because(_("is nested more than %(limit)s levels deep", limit=MAX_DEPTH))
 
 
-def _bad_syntax(kind: str, line: int, column: int, cause: str) -> InputError:
+def _bad_syntax(kind: str, line: int, column: int, cause: Phrase | str) -> InputError:
     return InputError.because(
         _(
             "line %(line)s, column %(column)s: not valid %(kind)s: %(cause)s",

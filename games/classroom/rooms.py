@@ -36,7 +36,7 @@ def create_room(
     move_seconds: int | None = None,
 ) -> Room:
     room = _room_for(teacher, lesson)
-    room.title = title or lesson.name
+    room.title = title or room.title
     room.rules = Rules.parse({**room.rules, "rounds": rounds or lesson.rounds}).to_json()
     room.move_seconds = move_seconds or lesson.move_seconds
     room.code = _unused_code()
@@ -133,7 +133,7 @@ def _room_for(owner: Visitor, lesson: Lesson) -> Room:
         raise RefusedError("broken_lesson", cause) from None
     return Room(
         **owner.as_owner(),
-        title=lesson.name,
+        title=str(lesson),
         lesson=lesson,
         story=lesson.story,
         rules=rules.to_json(),

@@ -33,6 +33,8 @@ def player_in(room: Room, visitor: Visitor) -> Player | None:
 
 
 def rooms_played_by(visitor: Visitor) -> QuerySet[Room]:
+    if not visitor.token:
+        return Room.objects.none()
     return Room.objects.filter(players__visitor=visitor.token, players__removed=False)
 
 

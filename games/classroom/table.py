@@ -1,10 +1,11 @@
 """One group's rows, loaded together and read as the library's state."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
-from django.db.models import F, QuerySet
+from django.db.models import Model, QuerySet
 
 from games.classroom.game import Game
 from games.classroom.models import Deadline, Group, Move, Player, Room, Round, Seat
@@ -14,6 +15,11 @@ from server_sim.play.previews import Option
 from server_sim.play.rounds import RoundState, on_turn
 from server_sim.play.scoring import Outcome
 from server_sim.play.sight import see
+
+_Row = TypeVar("_Row", bound=Model)
+_THIS_ROUND_OR_THE_LAST = (
+    "AND number >= (SELECT round_number - 1 FROM classroom_group WHERE id = group_id)"
+)
 
 
 @dataclass
@@ -90,25 +96,43 @@ def load_tables(groups: QuerySet[Group]) -> list[Table]:
     if not by_id:
         return []
     # Read after the lock is held, so that a pause which was waited for is seen.
-    room = Room.objects.get(pk=next(iter(by_id.values())).room_id)
+    [room] = _rows(Room, "id", [next(iter(by_id.values())).room_id])
     game = room.game
-    seats: dict[int, dict[Role, Seat]] = defaultdict(dict)
-    for seat in Seat.objects.filter(group__in=by_id).select_related("player").order_by("role"):
-        seats[seat.group_id][Role(seat.role)] = seat
+    seats = _seats_by_group(by_id)
 
     tables: dict[int, Table] = {}
-    recent = Round.objects.filter(group__in=by_id, number__gte=F("group__round_number") - 1)
-    rounds = {row.pk: row for row in recent}
+    rounds = {row.pk: row for row in _rows(Round, "group_id", by_id, _THIS_ROUND_OR_THE_LAST)}
     for row in rounds.values():
         group = by_id[row.group_id]
         if row.number == group.round_number:
             tables[group.pk] = Table(room, game, group, row, seats[group.pk])
-    for move in Move.objects.filter(round__in=rounds):
+    for move in _rows(Move, "round_id", rounds):
         table = tables.get(rounds[move.round_id].group_id)
         if table and move.round_id == table.round.pk:
             table.moves[Role(move.role)] = move
         elif table and move.role == Role.A:
             table.last_heavy_move = move.choice
-    for deadline in Deadline.objects.filter(group__in=tables):
+    for deadline in _rows(Deadline, "group_id", tables):
         tables[deadline.group_id].deadlines[deadline.role] = deadline
     return list(tables.values())
+
+
+def _seats_by_group(group_ids: Collection[int]) -> dict[int, dict[Role, Seat]]:
+    seats = sorted(_rows(Seat, "group_id", group_ids), key=lambda seat: seat.role)
+    players = {each.pk: each for each in _rows(Player, "id", [seat.player_id for seat in seats])}
+    by_group: dict[int, dict[Role, Seat]] = defaultdict(dict)
+    for seat in seats:
+        seat.player = players[seat.player_id] if seat.player_id else None
+        by_group[seat.group_id][Role(seat.role)] = seat
+    return by_group
+
+
+def _rows(
+    model: type[_Row], column: str, ids: Collection[int | None], also: str = ""
+) -> list[_Row]:
+    """In SQL, since every move comes this way, and building querysets took most of its time."""
+    if not ids:
+        return []
+    places = ", ".join(["%s"] * len(ids))
+    query = f"SELECT * FROM {model._meta.db_table} WHERE {column} IN ({places}) {also} ORDER BY id"
+    return list(model._default_manager.raw(query, list(ids)))

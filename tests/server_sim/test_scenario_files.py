@@ -64,6 +64,25 @@ def test_values_read_as_people_type_them(load, clean, typed):
     assert load(YAML.replace(clean, typed)) == Scenario.parse(CLEAN)
 
 
+@pytest.mark.parametrize("text", [JSON, YAML, TOML])
+def test_text_pasted_from_a_web_page_reads(load, text):
+    pasted = f"```text\n{text}\n```\n".replace(" 32", "\N{NO-BREAK SPACE}32")
+    assert load(pasted, "s.txt") == Scenario.parse(CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("s.json", f"// mine\n{JSON}", "line 1, .* remove the comment"),
+        ("s.json", JSON.replace("0.5", "0.5,"), "comma"),
+        ("s.yaml", YAML.replace("  - ", "\t- "), "line 3, .* not tabs"),
+    ],
+)
+def test_common_slips_of_syntax_are_named(load, name, content, message):
+    with pytest.raises(InputError, match=message):
+        load(content, name)
+
+
 def test_a_name_that_yaml_would_take_for_false_stays_a_name(load):
     assert load(YAML.replace("Søren", "no")).actors[0].name == "no"
 

@@ -48,8 +48,8 @@ function update(next) {
   if (!next.history) {
     if (before && next.sequence <= before.sequence) return;
     const missedSome = !before || next.sequence > before.sequence + 1;
-    // The end of a game may reveal secrets in earlier rounds.
-    if (missedSome || (next.over && !before.over)) connection.send({ type: "sync" });
+    const revealsSecrets = next.over && history.some((past) => past.need === null || past.urgency === null);
+    if (missedSome || revealsSecrets) connection.send({ type: "sync" });
   }
   state = next;
   history = next.history ?? history;

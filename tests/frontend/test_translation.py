@@ -1,0 +1,84 @@
+"""Every word that the server puts on a page passes through gettext."""
+
+import re
+import shutil
+import subprocess
+from html.parser import HTMLParser
+from pathlib import Path
+
+import pytest
+from django.core.management import call_command
+from django.utils import translation
+
+from games.experiments.models import Run
+from tests.frontend.test_runs import TYPED
+
+ROOT = Path(__file__).parents[2]
+MARKED = re.compile(r"⟦[^⟦⟧]*⟧")
+SAME_IN_EVERY_LANGUAGE = re.compile(r"Server Commons|\b(A|B|LA|CSV)\b|http\S+")
+
+
+class Words(HTMLParser):
+    def __init__(self, page):
+        super().__init__()
+        self.found = []
+        self.feed(re.sub(r"<(script|time)\b.*?</\1>", "", page, flags=re.DOTALL))
+
+    def handle_data(self, data):
+        self.found.append(data)
+
+    def handle_starttag(self, tag, attributes):
+        read = ("alt", "title", "aria-label", "placeholder", "data-confirm")
+        self.found += [value for name, value in attributes if name in read]
+
+    def unmarked(self):
+        text = " ".join(self.found)
+        while MARKED.search(text):
+            text = MARKED.sub("", text)
+        return set(re.findall(r"[A-Za-z]{2,}", SAME_IN_EVERY_LANGUAGE.sub("", text)))
+
+
+@pytest.fixture
+def bracketed(tmp_path, settings, monkeypatch):
+    """A language made by the usual tools, in which every text is the English in brackets."""
+    if not shutil.which("xgettext"):
+        pytest.skip("needs GNU gettext")
+    for package in ("frontend", "games", "server_sim"):
+        ignore = shutil.ignore_patterns("vendor", "__pycache__")
+        shutil.copytree(ROOT / package, tmp_path / package, ignore=ignore)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "locale").mkdir()
+    folder = tmp_path / "locale/da/LC_MESSAGES"
+    for domain in ("django", "djangojs"):
+        call_command("makemessages", locale=["da"], domain=domain, verbosity=0)
+    english = subprocess.check_output(["msgen", folder / "django.po"])
+    bracket = ["msgfilter", "--keep-header", "--newline", "sed", "s/.*/⟦&⟧/"]
+    catalogue = subprocess.check_output(bracket, input=english)
+    subprocess.run(["msgfmt", "-o", folder / "django.mo", "-"], input=catalogue, check=True)
+    settings.LOCALE_PATHS = [tmp_path / "locale"]
+    settings.LANGUAGES = [("da", "Bracketed")]
+    settings.LANGUAGE_CODE = "da"
+    yield folder
+    translation.deactivate()
+
+
+def test_pages_and_scripts_can_be_translated(bracketed, new_class, signed_in, client, queued):
+    room = new_class().room
+    room.title = "1"
+    room.save()
+    signed_in.post("/runs/new/", TYPED)
+    solo = client.post("/play/", {"role": "A"}).url
+    anonymous = ["/", "/sign-in/", "/runs/", "/runs/new/", "/nowhere/", f"/join/{room.code}/", solo]
+    teachers = ["/rooms/", "/rooms/new/", f"/rooms/{room.uid}/", f"/rooms/{room.uid}/groups/1/"]
+    teachers.append(f"/runs/{Run.objects.get().uid}/")
+    pages = {path: client.get(path).text for path in anonymous}
+    pages |= {path: signed_in.get(path).text for path in teachers}
+    not_ours = {room.code, "Brugernavn", "Adgangskode"}  # Django's own Danish.
+    unmarked = {path: Words(page).unmarked() - not_ours for path, page in pages.items()}
+    assert {path: words for path, words in unmarked.items() if words} == {}
+
+    extracted = re.sub(r'"\n"', "", (bracketed / "djangojs.po").read_text())
+    scripts = "".join(path.read_text() for path in Path("frontend/static").rglob("*.js"))
+    used = set(re.findall(r'\b_\(\s*"([^"]+)"', scripts))
+    assert len(used) > 100
+    assert {text for text in used if f'msgid "{text}"' not in extracted} == set()
