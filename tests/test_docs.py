@@ -1,0 +1,42 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from games.classroom.export import COLUMNS
+from server_sim import Actor, Scenario, Server, simulate
+from server_sim.documents import parse_document
+from server_sim.policies import policy_kinds
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(language):
+    pattern = re.compile(rf"```{language}\n(.*?)```", re.DOTALL)
+    return [block for page in PAGES for block in pattern.findall(page.read_text())]
+
+
+@pytest.mark.parametrize("code", blocks("python"), ids=lambda code: code[:30])
+def test_python_examples_hold(code):
+    assert "assert" in code
+    exec(code, {})
+
+
+@pytest.mark.parametrize("text", blocks("yaml"), ids=lambda text: text[:30])
+def test_scenario_examples_run_to_their_end(text):
+    result = simulate(Scenario.parse(parse_document(text.encode())))
+    assert all(actor.finished_at for actor in result.actors)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\(([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_every_key_and_column_is_in_the_manual():
+    manual = "".join(page.read_text() for page in PAGES)
+    schemas = (Scenario, Server, Actor, *policy_kinds().values())
+    names = {*COLUMNS, *policy_kinds(), *(key for each in schemas for key in each.model_fields)}
+    assert {name for name in names if f"`{name}`" not in manual} == set()
