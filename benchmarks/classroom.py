@@ -91,7 +91,7 @@ async def hold_class(rehearsal, teacher, console, handshakes):
         students = [tasks.create_task(rehearsal.play(each, in_lobby)) for each in handshakes]
         for _student in students:
             await in_lobby.acquire()
-        await asyncio.to_thread(teacher.submit, f"{console}start/")
+        await asyncio.to_thread(teacher.control, console, "start")
         await asyncio.wait(students)
         syncing.cancel()
 

@@ -10,7 +10,7 @@ from frontend import database
 from frontend.body_limit import Receive, Send
 from frontend.sockets.player import mark_connected_as_seen
 from frontend.sockets.run import tell_watchers
-from games.classroom import clock
+from games.classroom import absence, clock
 from games.experiments import runs
 
 Chore = Callable[[], Awaitable[None]]
@@ -18,6 +18,7 @@ Chore = Callable[[], Awaitable[None]]
 SECONDS_BETWEEN: dict[Chore, float] = {
     tell_watchers: 0.1,
     partial(database.call, clock.tick): 0.25,
+    partial(database.call, absence.release_groups): 2,
     mark_connected_as_seen: 4,
     # On a thread of its own, since a broker that is down keeps it waiting.
     partial(database.call_aside, runs.rescue): 5,

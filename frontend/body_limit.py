@@ -5,6 +5,8 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from games.history.transfer import LARGEST_IMPORT
+
 LARGEST_BODY = 8_000_000
 
 Message = Mapping[str, Any]
@@ -16,10 +18,12 @@ Application = Callable[[Any, Any, Any], Awaitable[None]]
 def refusing_large_bodies(application: Application) -> Application:
     async def guarded(scope: dict[str, Any], receive: Receive, send: Send) -> None:
         headers = dict(scope["headers"])
+        is_import = scope["path"].rstrip("/").endswith("/imports")
+        largest = LARGEST_BODY + LARGEST_IMPORT * is_import
         if b"transfer-encoding" in headers:
             await _refuse(send, 411, _("A request must state its length."))
-        elif int(headers.get(b"content-length", 0)) > LARGEST_BODY:
-            reason = _("A request can be at most %(limit)s MB.") % {"limit": LARGEST_BODY // 10**6}
+        elif int(headers.get(b"content-length", 0)) > largest:
+            reason = _("A request can be at most %(limit)s MB.") % {"limit": largest // 10**6}
             await _refuse(send, 413, reason)
         else:
             await application(scope, receive, send)

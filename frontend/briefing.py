@@ -12,15 +12,12 @@ def briefing(room: Room) -> dict[str, Any]:
     rules = room.game.rules
     return {
         "rounds": rules.rounds,
-        "ticks": rules.ticks,
-        "cores": rules.server.cores,
-        "memory_gb": rules.server.memory_gb,
         "worker_memory_gb": {"A": rules.heavy.worker_memory_gb, "B": rules.light.worker_memory_gb},
         "levers": {
             lever.key: {
                 "name": gettext(lever.name),
                 "description": lever.policy.describe().render(gettext),
-                "price": lever.policy.price,
+                "price": lever.policy.price_per_period,
                 "price_per_use": (
                     lever.policy.price_per_use if isinstance(lever.policy, OnDemand) else 0
                 ),

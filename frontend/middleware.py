@@ -1,9 +1,12 @@
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
+from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 
-from frontend.rates import POSTS_BY_ADDRESS
+from frontend.rates import POSTS_BY_ADDRESS, PREVIEWS_BY_ADDRESS
+from frontend.views.responses import notice, reason_for
+from server_sim.errors import RefusedError
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -29,10 +32,21 @@ def limit_posts(get_response: Handler) -> Handler:
     def handle(request: HttpRequest) -> HttpResponse:
         if request.method == "POST":
             address = request.META.get("REMOTE_ADDR", "")
-            if POSTS_BY_ADDRESS.is_spent(address):
+            is_preview = request.path_info.startswith("/api/v1/previews/")
+            rate = PREVIEWS_BY_ADDRESS if is_preview else POSTS_BY_ADDRESS
+            if rate.is_spent(address):
                 reason = _("Too many requests came from this address. Try again in a minute.")
                 return HttpResponse(reason, content_type="text/plain; charset=utf-8", status=429)
-            POSTS_BY_ADDRESS.spend(address)
+            rate.spend(address)
         return get_response(request)
 
     return handle
+
+
+class ExplainRefusals(MiddlewareMixin):
+    """A refusal that a view has no better place for gets a page of its own."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, RefusedError):
+            return None
+        return notice(request, _("That cannot be done now"), reason_for(error), 409)

@@ -1,15 +1,36 @@
 from django.contrib import admin
 from django.contrib.auth.views import LogoutView
-from django.urls import path
+from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 from django.views.generic import RedirectView
 from django.views.i18n import JavaScriptCatalog
 
-from frontend.views import accounts, history, play, rooms, runs, site
+from frontend.api.app import api
+from frontend.views import (
+    accounts,
+    catalog,
+    history,
+    kept,
+    play,
+    rooms,
+    runs,
+    sandbox,
+    shared,
+    site,
+)
+from games.classroom.models import Room
+from games.experiments.models import Run
+from games.history.kept import Kept
 
 admin.site.site_header = admin.site.site_title = _("Server Commons")
 
 handler404 = site.not_found
+
+
+def _keeping(page: str, model: type[Kept]) -> list[URLPattern]:
+    views = {"share/": kept.share, "delete/": kept.delete, "<str:name>": kept.export}
+    return [path(page + end, view, {"model": model}) for end, view in views.items()]  # type: ignore[call-overload]
+
 
 urlpatterns = [
     path("", site.home, name="home"),
@@ -18,21 +39,35 @@ urlpatterns = [
     path("setup/<str:token>/", accounts.setup, name="setup"),
     path("sign-in/", accounts.sign_in, name="sign-in"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("account/", accounts.account, name="account"),
     path("join/<str:code>/", play.join, name="join"),
     path("play/", play.play_now, name="play-now"),
     path("play/<uuid:uid>/", play.play, name="play"),
     path("rooms/", history.games, name="history"),
     path("rooms/new/", rooms.new_room, name="new-room"),
     path("rooms/<uuid:uid>/", rooms.console, name="console"),
-    path("rooms/<uuid:uid>/moves.csv", rooms.download, name="room-csv"),
-    path("rooms/<uuid:uid>/groups/<int:number>/", rooms.review, name="review"),
-    path("rooms/<uuid:uid>/remove/<int:player_id>/", rooms.control, {"action": "remove"}),
-    path("rooms/<uuid:uid>/<slug:action>/", rooms.control, name="control"),
+    path("rooms/<uuid:uid>/review/", rooms.review, name="review"),
+    *_keeping("rooms/<uuid:uid>/", Room),
+    path("sandbox/", sandbox.sandbox, name="sandbox"),
+    path("sandbox/scaling/", sandbox.scaling, name="scaling"),
+    path("sandbox/file/", sandbox.from_file, name="scenario-file"),
+    path("catalog/", catalog.catalog, name="catalog"),
+    path("catalog/<slug:kind>/new/", catalog.new_entry, name="new-entry"),
+    path("catalog/<slug:kind>/<uuid:uid>/", catalog.entry_page, name="entry"),
+    path("catalog/<slug:kind>/<uuid:uid>/copy/", catalog.copy),
+    path("catalog/<slug:kind>/<uuid:uid>/share/", catalog.share),
+    path("catalog/<slug:kind>/<uuid:uid>/delete/", catalog.delete),
     path("runs/", history.simulations, name="runs"),
-    path("runs/new/", runs.new_run, name="new-run"),
+    path("runs/compare/", runs.compare, name="compare"),
     path("runs/<uuid:uid>/", runs.run_page, name="run"),
-    path("runs/<uuid:uid>/cancel/", runs.cancel, name="cancel-run"),
-    path("runs/<uuid:uid>/<slug:name>.csv", runs.download, name="run-csv"),
+    path("runs/<uuid:uid>/cancel/", runs.cancel),
+    path("runs/<uuid:uid>/repeat/", runs.repeat),
+    *_keeping("runs/<uuid:uid>/", Run),
+    path("imports/", history.import_file, name="import"),
+    path("shared/<slug:token>/", shared.page, name="shared"),
+    path("shared/<slug:token>/copy/", shared.copy),
+    path("shared/<slug:token>/<str:name>", shared.export),
+    path("api/v1/", api.urls),
     # One sign-in page, so that its limit on guesses holds for the admin too.
     path("admin/login/", RedirectView.as_view(pattern_name="sign-in", query_string=True)),
     path("admin/", admin.site.urls),

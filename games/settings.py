@@ -36,6 +36,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django.forms",
+    "ninja",  # So that the API's documentation is served from here.
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -49,7 +50,9 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "frontend.middleware.ExplainRefusals",
 ]
+DATA_UPLOAD_MAX_MEMORY_SIZE = 8_000_000
 ROOT_URLCONF = "frontend.urls"
 FORM_RENDERER = "frontend.forms.rendering.Renderer"
 TEMPLATES = [

@@ -8,19 +8,26 @@ from server_sim.engine.machine import Status
 from server_sim.engine.spec import Actor, Scheduler, Server, WhenMemoryIsFull
 from server_sim.errors import InputError
 from server_sim.results import ActorResult, Result
+from server_sim.scaling import ScalingPoint, scale
 from server_sim.scenario import Scenario, load_scenario
 from server_sim.simulation import simulate
+from server_sim.sweeps import Sweep, SweepPoint, sweep
 
 __all__ = [
     "Actor",
     "ActorResult",
     "InputError",
     "Result",
+    "ScalingPoint",
     "Scenario",
     "Scheduler",
     "Server",
     "Status",
+    "Sweep",
+    "SweepPoint",
     "WhenMemoryIsFull",
     "load_scenario",
+    "scale",
     "simulate",
+    "sweep",
 ]

@@ -8,15 +8,18 @@ from server_sim.text import Phrase, Translate
 Place = tuple[str | int, ...]
 
 
+def path_to(place: Place) -> str:
+    return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in place).lstrip(".")
+
+
 @dataclass(frozen=True)
 class Problem:
     cause: Phrase
     place: Place = ()
 
     def render(self, translate: Translate = str) -> str:
-        path = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in self.place)
         cause = self.cause.render(translate)
-        return f"{path.lstrip('.')}: {cause}" if path else cause
+        return f"{path_to(self.place)}: {cause}" if self.place else cause
 
 
 class InputError(ValueError):

@@ -21,8 +21,16 @@ STATUS_IN_WORDS = {
 
 
 class ActorResult(BaseModel):
+    """`work` and `start` are as drawn, and `workers` and `nice` as the policies left them."""
+
     name: str
     user: str
+    role: str | None
+    work: float
+    start: float
+    workers: int
+    nice: int
+    cores_capped: bool
     status: Status
     finished_at: float | None
     slowdown: float | None
@@ -46,11 +54,17 @@ class Result(BaseModel):
     peak_memory_gb: float
     over_memory: list[tuple[float, float]]
     cost: float
+    cost_so_far: list[tuple[float, float]]
     jain_index: float
     utilisation: float
     idle_while_wanted: float
     timeline: Timeline
     extra_servers: list[Timeline]
+
+    @property
+    def is_stuck(self) -> bool:
+        """Whether some job could never finish, which also cuts the duration and the cost short."""
+        return any(a.status not in (Status.FINISHED, Status.OUT_OF_TIME) for a in self.actors)
 
     def actor(self, name: str) -> ActorResult:
         return {actor.name: actor for actor in self.actors}[name]

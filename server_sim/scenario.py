@@ -1,6 +1,7 @@
 """A server, its actors and its policies: everything that one simulation needs."""
 
 import os
+import random
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Self
@@ -8,54 +9,88 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from server_sim.documents import read_document
-from server_sim.engine.limits import Limits
+from server_sim.engine.limits import Limits, Penalty
 from server_sim.engine.spec import Actor, Server, Span
 from server_sim.errors import InputError, Problem
-from server_sim.policies import AnyPolicy, OnDemand, Policy, Reservation, RightToShutDown
-from server_sim.schema import FirstVersion, Name, Schema
+from server_sim.policies import policy_kinds
+from server_sim.policies.sets import Policies, cautions, contradictions, reshaped
+from server_sim.schema import About, FirstVersion, Name, Schema, WholeNumber
 from server_sim.text import phrase as _
 
 MOST_ACTORS = 10_000
-MOST_POLICIES = 100
 
 
 class Scenario(Schema):
     version: FirstVersion = 1
-    name: Name | None = None
+    name: Annotated[Name | None, About(_("Name"))] = None
     server: Server
     actors: Annotated[tuple[Actor, ...], Field(min_length=1, max_length=MOST_ACTORS)]
-    policies: Annotated[tuple[AnyPolicy, ...], Field(max_length=MOST_POLICIES)] = ()
-    ticks: Span | None = None
-    period: Span = 100
+    policies: Policies = ()
+    ticks: Annotated[Span | None, About(_("Stop at tick"), _("Empty: when the last job ends."))] = (
+        None
+    )
+    period: Annotated[
+        Span, About(_("Period"), _("The ticks that a price, a request or a penalty covers."))
+    ] = 100
+    seed: Annotated[
+        WholeNumber, Field(ge=0, le=10**15), About(_("Seed"), _("For jobs that vary."))
+    ] = 0
 
-    def limits(self) -> Limits:
-        limits = Limits(self.period)
+    def drawn(self) -> "Scenario":
+        """With the work and the start of each actor as they fall out under this seed."""
+        if not any(actor.work_spread or actor.start_spread for actor in self.actors):
+            return self
+        chance = random.Random(self.seed).random
+        return self.model_copy(update={"actors": tuple(a.drawn(chance) for a in self.actors)})
+
+    def limits(self, earlier_penalties: tuple[Penalty, ...] = ()) -> Limits:
+        limits = Limits(reshaped(self.server, self.policies), self.period, earlier_penalties)
+        limits.number_users([*(a.owner for a in self.actors), *(p.user for p in earlier_penalties)])
         for policy in self.policies:
             policy.restrict(limits, [actor for actor in self.actors if policy.covers(actor)])
         return limits
 
+    def cautions(self) -> list[Problem]:
+        """Policies that are valid, but will not do what was probably meant."""
+        found = list(cautions(self.policies, self.server))
+        for index, policy in enumerate(self.policies):
+            covered = list(filter(policy.covers, self.actors))
+            if not covered:
+                cause = _("No job has the role %(role)s.", role=policy.applies_to)
+                found.append(Problem(cause, ("policies", index)))
+            elif policy.right and not any(getattr(actor, policy.right) for actor in covered):
+                found.append(Problem(_("No job uses this right yet."), ("policies", index)))
+        return found
+
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        if problems := [*self._actor_problems(), *self._policy_problems()]:
+        problems = list(contradictions(self.policies, self.server))
+        if problems := problems or [*self._actor_problems(), *self._policy_problems()]:
             raise InputError(problems)
         return self
 
     def _actor_problems(self) -> Iterator[Problem]:
         names = set()
+        rights = {kind: each.right for kind, each in policy_kinds().items() if each.right}
+        exclusive = [policy for policy in self.policies if policy.is_exclusive]
         for index, actor in enumerate(self.actors):
             if actor.name in names:
                 cause = _("another actor is also called “%(name)s”", name=actor.name)
                 yield Problem(cause, ("actors", index, "name"))
             names.add(actor.name)
-            if actor.on_demand and self._count_covering(OnDemand, actor) != 1:
-                cause = _("needs exactly one on_demand policy that applies to this actor")
-                yield Problem(cause, ("actors", index, "on_demand"))
-            if actor.shuts_down and not self._count_covering(RightToShutDown, actor):
-                cause = _("needs a right_to_shut_down policy that applies to this actor")
-                yield Problem(cause, ("actors", index, "shuts_down"))
-
-    def _count_covering(self, kind: type[Policy], actor: Actor) -> int:
-        return sum(policy.covers(actor) and isinstance(policy, kind) for policy in self.policies)
+            for kind, right in rights.items():
+                granting = (p for p in self.policies if p.kind == kind and p.covers(actor))
+                if getattr(actor, right) and not any(granting):
+                    cause = _(
+                        "needs the policy “%(title)s” (%(kind)s) to apply to this actor",
+                        title=policy_kinds()[kind].title,
+                        kind=kind,
+                    )
+                    yield Problem(cause, ("actors", index, right))
+            kinds = [policy.kind for policy in exclusive if policy.covers(actor)]
+            if len(kinds) > len(set(kinds)):
+                cause = _("falls under two policies of one kind, by its role and by its user")
+                yield Problem(cause, ("actors", index, "role"))
 
     def _policy_problems(self) -> Iterator[Problem]:
         for index, policy in enumerate(self.policies):
@@ -63,14 +98,6 @@ class Scenario(Schema):
             if policy.applies_to not in ("A", "B") and not any(map(policy.covers, self.actors)):
                 cause = _("no actor has the user or role “%(name)s”", name=policy.applies_to)
                 yield Problem(cause, ("policies", index, "applies_to"))
-        reserved = sum(p.cores for p in self.policies if isinstance(p, Reservation))
-        if reserved > self.server.cores:
-            cause = _(
-                "%(reserved)s cores are reserved, but the server has only %(cores)s",
-                reserved=reserved,
-                cores=self.server.cores,
-            )
-            yield Problem(cause, ("policies",))
 
 
 def load_scenario(path: str | os.PathLike[str]) -> Scenario:

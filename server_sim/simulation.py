@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from server_sim.engine.limits import Limits
+from server_sim.costs import cost_so_far
+from server_sim.engine.limits import Limits, Penalty
 from server_sim.engine.machine import Machine, Status
 from server_sim.engine.spec import Actor, Server
 from server_sim.results import MOST_CHART_STEPS, ActorResult, Chart, Result
@@ -17,17 +18,17 @@ def simulate(scenario: Scenario) -> Result:
 class Simulation:
     """A run that can be watched: iterate over `steps`, and look between two of them."""
 
-    def __init__(self, scenario: Scenario) -> None:
-        self._scenario = scenario
-        limits = scenario.limits()
+    def __init__(self, scenario: Scenario, earlier_penalties: tuple[Penalty, ...] = ()) -> None:
+        self._scenario = scenario = scenario.drawn()
+        self._limits = limits = scenario.limits(earlier_penalties)
         staying: list[Actor] = []
         leaving: dict[tuple[str, Server], list[Actor]] = defaultdict(list)
         for actor in scenario.actors:
             extra = limits.extra_server_by_actor.get(actor.name)
             (leaving[actor.owner, extra] if extra else staying).append(actor)
-        self._shared = Machine(scenario.server, staying, limits, scenario.ticks)
+        self._shared = Machine(staying, limits, scenario.ticks)
         self._extra = [
-            Machine(server, actors, Limits(scenario.period), scenario.ticks)
+            Machine(actors, Limits(server, scenario.period), scenario.ticks)
             for (_user, server), actors in leaving.items()
         ]
         self._machines = [self._shared, *self._extra]
@@ -53,13 +54,15 @@ class Simulation:
         duration = max(machine.now for machine in self._machines)
         by_name = {each.name: each for m in self._machines for each in _actor_results(m)}
         actors = [by_name[actor.name] for actor in scenario.actors]
-        capacity = scenario.server.cores * duration
+        capacity = shared.server.cores * duration
+        costs = cost_so_far(scenario, duration)
         return Result(
             actors=actors,
             duration=duration,
             peak_memory_gb=shared.peak_memory_gb,
             over_memory=shared.over_memory,
-            cost=self._cost(duration),
+            cost=costs[-1][1],
+            cost_so_far=costs,
             jain_index=jain_index(_speeds(scenario.actors, actors, duration)),
             utilisation=shared.used_core_ticks / capacity if capacity else 0.0,
             idle_while_wanted=shared.idle_while_wanted,
@@ -67,13 +70,12 @@ class Simulation:
             extra_servers=[machine.timeline() for machine in self._extra],
         )
 
-    def _cost(self, duration: float) -> float:
-        scenario = self._scenario
-        arrived = [actor for actor in scenario.actors if actor.start < duration]
-        return scenario.server.cost_of(duration) + sum(
-            policy.cost(duration / scenario.period, list(filter(policy.covers, arrived)))
-            for policy in scenario.policies
+    def penalties(self) -> tuple[Penalty, ...]:
+        """What the next round would start from."""
+        found = (
+            each for watch in self._limits.watches for each in watch.penalties(self._shared.now)
         )
+        return tuple(sorted(found, key=lambda each: (each.kind, each.user)))
 
 
 def jain_index(values: Sequence[float]) -> float:
@@ -86,17 +88,22 @@ def jain_index(values: Sequence[float]) -> float:
 
 
 def _actor_results(machine: Machine) -> Iterator[ActorResult]:
-    fractions = (machine.done / machine.jobs.work).tolist()
-    for actor, status, end, fraction in zip(
-        machine.actors, machine.status, machine.finished_at, fractions, strict=True
-    ):
+    jobs = machine.jobs
+    fractions, workers = (machine.done / jobs.work).tolist(), jobs.most_workers.tolist()
+    for job, (actor, end) in enumerate(zip(machine.actors, machine.finished_at, strict=True)):
         yield ActorResult(
             name=actor.name,
             user=actor.owner,
-            status=status,
+            role=actor.role,
+            work=actor.work,
+            start=actor.start,
+            workers=workers[job],
+            nice=jobs.nice[job],
+            cores_capped=bool(machine.allocation.was_capped[job]),
+            status=machine.status[job],
             finished_at=end,
             slowdown=None if end is None else (end - actor.start) / (actor.work / actor.workers),
-            fraction_done=fraction,
+            fraction_done=fractions[job],
         )
 
 

@@ -12,6 +12,7 @@ from games.catalog.models import Lesson
 from games.catalog.presets import OPEN_SERVER, load_presets
 from games.celery import app
 from games.classroom import announce
+from games.experiments import execution
 from tests.support.classroom import Class
 from tests.support.server import PASSWORD
 
@@ -60,6 +61,17 @@ def queued(monkeypatch):
     run_ids = []
     monkeypatch.setattr(app, "send_task", lambda name, args, **options: run_ids.extend(args))
     return run_ids
+
+
+@pytest.fixture
+def work(queued):
+    """Does what the workers would, until the queue is empty."""
+
+    def work():
+        while queued:
+            execution.execute(queued.pop(0))
+
+    return work
 
 
 @pytest.hookimpl(wrapper=True)

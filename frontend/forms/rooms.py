@@ -1,7 +1,11 @@
+from typing import Any
+
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from games.catalog.models import Lesson
+from games.accounts.models import Visitor
+from games.catalog import entries
+from games.catalog.models import Lesson, PolicySet
 from games.classroom.seating import LONGEST_NICKNAME
 from server_sim.play.rules import MOST_ROUNDS
 
@@ -14,6 +18,13 @@ class RoomForm(forms.Form):
         help_text=_("Students see it, and you find the room by it later."),
     )
     lesson = forms.ModelChoiceField(Lesson.objects.all(), label=_("Lesson"), empty_label=None)
+    levers = forms.ModelChoiceField(
+        PolicySet.objects.none(),
+        label=_("LA’s levers"),
+        required=False,
+        empty_label=_("As the lesson says"),
+        help_text=_("Or the policies in a set from the catalog."),
+    )
     rounds = forms.IntegerField(
         label=_("Rounds"),
         min_value=1,
@@ -28,6 +39,10 @@ class RoomForm(forms.Form):
         required=False,
         help_text=_("Then a bot moves instead. The first round gets twice as long."),
     )
+
+    def __init__(self, teacher: Visitor, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["levers"].queryset = entries.visible(PolicySet, teacher)  # type: ignore[attr-defined]
 
 
 class NicknameForm(forms.Form):

@@ -6,6 +6,7 @@ from urllib.parse import parse_qs, urlsplit
 from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
+from django.core.exceptions import ObjectDoesNotExist
 from django.utils import translation
 
 from frontend import database
@@ -81,7 +82,10 @@ class Socket(AsyncWebsocketConsumer):
 
     async def dispatch(self, message: Any) -> None:
         # Channels would visit a thread to tidy connections; `database.call` tidies its own.
-        await getattr(self, get_handler_name(message))(message)
+        try:
+            await getattr(self, get_handler_name(message))(message)
+        except ObjectDoesNotExist:
+            await self.close(NOT_YOURS)  # Deleted while we watched.
 
     async def forward(self, event: Json) -> None:
         await self.send(event["text"])

@@ -1,4 +1,5 @@
 from django.contrib.auth import login
+from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
@@ -6,9 +7,10 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from frontend.forms.accounts import FirstTeacherForm, SignInForm
+from frontend.forms.accounts import FirstTeacherForm, SignInForm, TokenForm
 from frontend.views.responses import notice, reason_for
-from games.accounts import invitations
+from games.accounts import invitations, tokens
+from games.accounts.models import ApiToken
 from server_sim.errors import RefusedError
 
 sign_in = LoginView.as_view(
@@ -36,3 +38,16 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
             login(request, teacher)
             return redirect("new-room")
     return render(request, "pages/setup.html", {"form": form})
+
+
+@never_cache
+@login_required
+def account(request: HttpRequest) -> HttpResponse:
+    own = ApiToken.objects.filter(user=request.user.pk or 0)
+    if revoked := request.POST.get("revoke"):
+        own.filter(digest=revoked.replace("\0", "")).delete()
+        return redirect("account")
+    form, token = TokenForm(request.POST or None), None
+    if form.is_valid():
+        form, token = TokenForm(), tokens.create(request.user.pk or 0, form.cleaned_data["name"])
+    return render(request, "pages/account.html", {"form": form, "token": token, "tokens": own})

@@ -1,31 +1,70 @@
-from django.db.models import Count, Exists, OuterRef, Q
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from frontend.views.responses import page_of
-from frontend.visitors import visitor_of
+from frontend.forms.history import FileForm
+from frontend.links import page_of
+from frontend.visitors import remembered_visitor, visitor_of
 from games.classroom import seating
 from games.classroom.models import Room
+from games.experiments.kinds import kind_named, kind_names
 from games.experiments.models import Run
+from games.history import keeping, transfer
+from server_sim import InputError
+
+ROWS_A_PAGE = 25
+MOST_JOINED_SHOWN = 10
 
 
 @never_cache
 def games(request: HttpRequest) -> HttpResponse:
     visitor = visitor_of(request)
-    rooms = (
-        Room.objects.annotate(
-            is_owned=Exists(Room.objects.filter(visitor.owns(), pk=OuterRef("pk"))),
-            headcount=Count("players", filter=Q(players__removed=False)),
-        )
-        .filter(visitor.owns() | Q(pk__in=seating.rooms_played_by(visitor)))
-        .defer("rules", "story")
-        .order_by("-created_at")
-    )
-    return render(request, "pages/history_games.html", {"page": page_of(rooms, request)})
+    headcount = Count("players", filter=Q(players__removed=False))
+    rooms = Room.objects.filter(visitor.owns()).defer("rules", "story")
+    context = _listing(request, rooms, rooms.annotate(headcount=headcount).order_by("-created_at"))
+    # A room's note and tags are its teacher's, so the rooms one has joined are not searched.
+    joined = seating.rooms_played_by(visitor).exclude(code=None)[:MOST_JOINED_SHOWN]
+    context |= {"statuses": Room.Status.choices, "joined": joined}
+    return render(request, "pages/history_games.html", context)
 
 
 @never_cache
 def simulations(request: HttpRequest) -> HttpResponse:
     runs = Run.objects.filter(visitor_of(request).owns())
-    return render(request, "pages/history_runs.html", {"page": page_of(runs, request)})
+    kinds = {name: kind_named(name).title.render(_) for name in kind_names()}
+    context = _listing(request, runs, runs) | {"statuses": Run.Status.choices, "kinds": kinds}
+    return render(request, "pages/history_runs.html", context)
+
+
+def import_file(request: HttpRequest) -> HttpResponse:
+    form = FileForm(
+        request.FILES if request.method == "POST" else None,
+        _("JSON export"),
+        _("Of a game or a run, from this or another installation."),
+        transfer.LARGEST_IMPORT,
+    )
+    if form.is_valid():
+        try:
+            item = transfer.import_file(remembered_visitor(request), form.cleaned_data["file"])
+        except InputError as error:
+            form.show(error)
+        else:
+            return redirect(page_of(item))
+    return render(request, "pages/import.html", {"form": form})
+
+
+def _listing(request: HttpRequest, own: QuerySet[Any], shown: QuerySet[Any]) -> dict[str, Any]:
+    asked = keeping.Search.model_validate(request.GET.dict())
+    return {
+        "asked": asked,
+        "is_filtered": asked != keeping.Search(),
+        "tags": keeping.tags_in(own),
+        "page": Paginator(keeping.search(shown, asked), ROWS_A_PAGE).get_page(
+            request.GET.get("page")
+        ),
+    }

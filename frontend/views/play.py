@@ -46,12 +46,7 @@ def play_now(request: HttpRequest) -> HttpResponse:
     if (role := request.POST.get("role")) not in ROLES:
         return notice(request, _("Pick a role"), _("The roles are A, B and LA."), 400)
     lesson = get_object_or_404(Lesson, slug=OPEN_SERVER)
-    try:
-        room = rooms.create_solo_game(
-            remembered_visitor(request), lesson, Role(str(role)), _("You")
-        )
-    except RefusedError as refusal:
-        return notice(request, _("The game cannot start"), reason_for(refusal), 409)
+    room = rooms.create_solo_game(remembered_visitor(request), lesson, Role(str(role)), _("You"))
     return redirect("play", room.uid)
 
 
@@ -61,7 +56,7 @@ def play(request: HttpRequest, uid: str) -> HttpResponse:
     if not seating.player_in(room, visitor_of(request)):
         if room.is_solo:
             # Its owner may be signed in on another device; for anyone else it is not found.
-            return redirect("review", room.uid, 1)
+            return redirect("review", room.uid)
         # Students copy this address to each other, so it leads to the way in.
         return redirect("join", room.code)
     context = {

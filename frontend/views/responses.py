@@ -1,17 +1,17 @@
-from typing import Any
-
-from django.core.paginator import Page, Paginator
-from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.utils.translation import gettext
 
-from games.tidy import TidyTable
+from games.history import transfer
+from games.history.kept import Kept
 from server_sim.errors import RefusedError
 
-ROWS_A_PAGE = 25
+_CONTENT_TYPES = {
+    "csv": "text/csv; charset=utf-8",
+    "json": "application/json",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
 
 
 def reason_for(refusal: RefusedError) -> str:
@@ -22,14 +22,16 @@ def notice(request: HttpRequest, heading: str, text: str, status: int) -> HttpRe
     return render(request, "pages/notice.html", {"heading": heading, "text": text}, status=status)
 
 
-def csv_download(table: TidyTable, name: str) -> HttpResponse:
-    disposition = content_disposition_header(True, f"{slugify(name, allow_unicode=True)}.csv")
-    return HttpResponse(
-        table.to_csv(),
-        content_type="text/csv; charset=utf-8",
-        headers={"Content-Disposition": disposition},
+def download(item: Kept, name: str, *, for_others: bool = False) -> FileResponse:
+    if (file := transfer.export(item, name, for_others=for_others)) is None:
+        raise Http404
+    table, ending = name.split(".")
+    words = f"{item.title} {item.created_at:%Y-%m-%d} {'' if table == transfer.WHOLE else table}"
+    response = FileResponse(
+        file,
+        as_attachment=True,
+        filename=f"{slugify(words, allow_unicode=True)}.{ending}",
+        content_type=_CONTENT_TYPES[ending],
     )
-
-
-def page_of(rows: QuerySet[Any], request: HttpRequest) -> Page[Any]:
-    return Paginator(rows, ROWS_A_PAGE).get_page(request.GET.get("page"))
+    response["Cache-Control"] = "no-store"
+    return response

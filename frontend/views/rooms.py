@@ -1,61 +1,58 @@
 """A teacher's rooms."""
 
 from ipaddress import ip_address
+from typing import Any
 from urllib.parse import urlsplit
 
 import segno
-from django.conf import settings
 from django.contrib.auth.decorators import login_required
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
+from django.contrib.auth.views import redirect_to_login
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
 
 from frontend.briefing import briefing
 from frontend.forms.rooms import RoomForm
-from frontend.views.responses import csv_download, reason_for
+from frontend.links import join_link, site_address
+from frontend.views import kept
+from frontend.views.responses import reason_for
 from frontend.visitors import visitor_of
 from games.catalog.models import Lesson
 from games.catalog.presets import OPEN_SERVER
-from games.classroom import export, rooms, seating, snapshots
+from games.classroom import export, rooms, snapshots
 from games.classroom.models import Room
 from games.classroom.table import load_tables
 from server_sim.errors import RefusedError
 
-CONTROLS = {
-    "start": rooms.start,
-    "pause": rooms.pause,
-    "resume": rooms.resume,
-    "add-time": rooms.add_time,
-    "end": rooms.end,
-}
+TABLES = ("moves",)
 
 
 @login_required
 def new_room(request: HttpRequest) -> HttpResponse:
     usual = Lesson.objects.filter(slug=OPEN_SERVER).values("rounds", "move_seconds", "pk").first()
     initial = {**usual, "lesson": usual["pk"]} if usual else {}
-    form = RoomForm(request.POST or None, initial=initial)
+    form = RoomForm(visitor_of(request), request.POST or None, initial=initial)
     if form.is_valid():
         try:
             room = rooms.create_room(visitor_of(request), **form.cleaned_data)
         except RefusedError as refusal:
-            form.add_error("lesson", reason_for(refusal))
+            form.add_error(None, reason_for(refusal))
         else:
             return redirect("console", room.uid)
     return render(request, "pages/new_room.html", {"form": form})
 
 
 @never_cache
-@login_required
 def console(request: HttpRequest, uid: str) -> HttpResponse:
-    room = _own_room(request, uid)
-    if room.is_solo:
-        raise Http404
-    site = settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
-    link = site + reverse("join", args=[room.code])
-    context = {
+    is_own = Room.objects.filter(visitor_of(request).owns(), uid=uid).exists()
+    if not (is_own or request.user.is_authenticated):
+        return redirect_to_login(request.path)
+    room = kept.own(request, Room, uid)
+    context = kept.keeping_context(request, room) | {"tables": TABLES}
+    if not (link := join_link(request, room)):
+        return render(request, "pages/review.html", context | review_context(request, room))
+    site = site_address(request)
+    context |= {
         "room": room,
         "briefing": briefing(room),
         "statuses": dict(Room.Status.choices),
@@ -67,39 +64,24 @@ def console(request: HttpRequest, uid: str) -> HttpResponse:
     return render(request, "pages/console.html", context)
 
 
-@require_POST
-def control(request: HttpRequest, uid: str, action: str, player_id: int = 0) -> HttpResponse:
-    room = _own_room(request, uid)
-    try:
-        if player_id:
-            seating.remove(room.pk, player_id)
-        elif action in CONTROLS:
-            CONTROLS[action](room.pk)
-        else:
-            raise Http404
-    except RefusedError as refusal:
-        return JsonResponse({"code": refusal.code, "reason": reason_for(refusal)}, status=409)
-    return HttpResponse(status=204)
-
-
 @never_cache
-def review(request: HttpRequest, uid: str, number: int) -> HttpResponse:
-    room = _own_room(request, uid)
-    if not (tables := load_tables(room.groups.filter(number=number))):
+def review(request: HttpRequest, uid: str) -> HttpResponse:
+    return render(
+        request, "pages/review.html", review_context(request, kept.own(request, Room, uid))
+    )
+
+
+def review_context(request: HttpRequest, room: Room, *, for_others: bool = False) -> dict[str, Any]:
+    numbers = {str(number): number for number in room.groups.values_list("number", flat=True)}
+    if (asked := request.GET.get("group", next(iter(numbers), ""))) not in numbers:
         raise Http404
-    group = {**snapshots.for_onlooker(tables[0]), "history": snapshots.history(tables[0], None)}
-    context = {"room": room, "briefing": briefing(room), "group": group}
-    return render(request, "pages/review.html", context)
-
-
-@never_cache
-def download(request: HttpRequest, uid: str) -> HttpResponse:
-    room = _own_room(request, uid)
-    return csv_download(export.room_table(room), f"{room.title} {room.created_at:%Y-%m-%d}")
-
-
-def _own_room(request: HttpRequest, uid: str) -> Room:
-    return get_object_or_404(Room, visitor_of(request).owns(), uid=uid)
+    [table] = load_tables(room.groups.filter(number=numbers[asked]))
+    group = {**snapshots.for_onlooker(table), "history": snapshots.history(table, None)}
+    names = export.nicknames(room, for_others=for_others)
+    for seat in group["seats"].values():
+        seat["name"] = names.get(seat["player"])
+    shown = {"group": group, "numbers": numbers.values(), "tables": TABLES}
+    return {"room": room, "briefing": briefing(room), **shown}
 
 
 def _is_loopback(host: str) -> bool:

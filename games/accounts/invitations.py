@@ -1,13 +1,12 @@
 """The one-time link that creates the first teacher."""
 
-import hashlib
 import secrets
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 
-from games.accounts.models import Invitation
+from games.accounts.models import Invitation, digest_of
 from server_sim.errors import RefusedError
 from server_sim.text import phrase as _
 
@@ -19,7 +18,7 @@ def invite_first_teacher() -> str | None:
     if User.objects.exists():
         return None
     token = secrets.token_urlsafe(24)
-    Invitation.objects.create(digest=_digest(token))
+    Invitation.objects.create(digest=digest_of(token))
     return token
 
 
@@ -37,8 +36,4 @@ def accept(token: str, teacher: User) -> None:
 
 
 def _invitations(token: str) -> QuerySet[Invitation]:
-    return Invitation.objects.filter(digest=_digest(token))
-
-
-def _digest(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
+    return Invitation.objects.filter(digest=digest_of(token))

@@ -1,9 +1,12 @@
+import hashlib
+import secrets
 import uuid
 from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 
@@ -30,10 +33,17 @@ class Owned(models.Model):
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, verbose_name=_("owner")
     )
     visitor = models.CharField(max_length=64, blank=True, db_index=True, editable=False)
-    created_at = models.DateTimeField(_("created"), auto_now_add=True)
+    created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)
+    # Whoever has this can read the row. Empty: nobody else can.
+    share_token = models.CharField(max_length=40, blank=True, db_index=True, editable=False)
 
     class Meta:
         abstract = True
+
+    def set_shared(self, is_shared: bool) -> None:
+        """A link that was withdrawn never works again."""
+        self.share_token = (self.share_token or secrets.token_urlsafe(18)) if is_shared else ""
+        self.save(update_fields=["share_token"])
 
 
 class Invitation(models.Model):
@@ -44,3 +54,22 @@ class Invitation(models.Model):
 
     def __str__(self) -> str:
         return self.digest[:8]
+
+
+class ApiToken(models.Model):
+    """Lets a script act as its user. Only a digest is kept."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, "api_tokens")
+    name = models.CharField(_("name"), max_length=80)
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-created_at"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def digest_of(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()

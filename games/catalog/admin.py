@@ -1,16 +1,39 @@
+import json
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
+from django.db import models
+from django.http import HttpRequest
+from django.utils.translation import gettext
 
-from games.catalog.models import Actor, Lesson, Policy, Server
+from games.catalog.models import Actor, Lesson, Policy, PolicySet, Server
 from games.stored import as_field_errors
+from server_sim.errors import InputError
+
+
+class Indented(json.JSONEncoder):
+    def __init__(self, **options: Any) -> None:
+        options["indent"] = 2
+        super().__init__(**options)
 
 
 class EntryAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     prepopulated_fields = {"slug": ["name"]}
     search_fields = ["name", "slug"]
     save_as = True
+    formfield_overrides = {models.JSONField: {"encoder": Indented}}
+
+    def save_related(self, request: HttpRequest, *args: Any, **kwargs: Any) -> None:
+        """A warning and no refusal, since mending a lesson may take two edits."""
+        super().save_related(request, *args, **kwargs)
+        for lesson in Lesson.objects.all():
+            try:
+                lesson.rules()
+            except InputError as error:
+                text = gettext("“%(lesson)s” cannot be played until this is mended: %(why)s")
+                why = error.problems[0].render(gettext)
+                self.message_user(request, text % {"lesson": lesson, "why": why}, messages.WARNING)
 
 
 @admin.register(Server)
@@ -26,6 +49,11 @@ class ActorAdmin(EntryAdmin):
 @admin.register(Policy)
 class PolicyAdmin(EntryAdmin):
     list_display = ["name", "kind", "applies_to", "price"]
+
+
+@admin.register(PolicySet)
+class PolicySetAdmin(EntryAdmin):
+    list_display = ["name", "owner"]
 
 
 class LessonForm(forms.ModelForm):  # type: ignore[type-arg]

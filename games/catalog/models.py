@@ -1,34 +1,39 @@
 """Each row turns into one of the library's schemas, which also does the validating."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
-from django.utils.translation import gettext
+from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 
 import server_sim
+from games.accounts.models import Owned
 from games.stored import as_field_errors, first_version
 from server_sim import policies
+from server_sim.engine import spec
+from server_sim.errors import InputError
 from server_sim.play.rules import Rules
 from server_sim.schema import FirstVersion, Schema
+from server_sim.text import Phrase
 
-SCHEDULERS = {
-    "linux": _("Linux: every worker counts"),
-    "per_user": _("Per user: every user counts the same"),
-    "classic": _("Classic: whole cores, tick by tick"),
-}
-WHEN_MEMORY_IS_FULL = {
-    "warn": _("Only mark it"),
-    "swap": _("Swap: everyone slows down"),
-    "refuse": _("Refuse: new jobs wait"),
-    "kill": _("Kill the largest job"),
-}
+
+def _translated(choices: Mapping[str, Phrase]) -> dict[str, str]:
+    return {value: words.render(gettext) for value, words in choices.items()}
+
+
+def schedulers() -> dict[str, str]:
+    return _translated(spec.SCHEDULERS)
+
+
+def memory_behaviours() -> dict[str, str]:
+    return _translated(spec.WHEN_MEMORY_IS_FULL)
 
 
 def policy_kinds() -> dict[str, str]:
-    return {kind: each.title.render(gettext) for kind, each in policies.policy_kinds().items()}
+    return _translated({kind: each.title for kind, each in policies.policy_kinds().items()})
 
 
 class Entry(models.Model):
@@ -42,16 +47,39 @@ class Entry(models.Model):
         # The presets' names have translations; a teacher's own pass through.
         return gettext(self.name)
 
-    def _columns(self, schema: type[Schema]) -> dict[str, Any]:
-        return {key: getattr(self, key) for key in schema.model_fields if hasattr(self, key)}
+
+class Reusable(Entry, Owned):
+    """Something that anyone can build, copy and share. With no owner, it is offered to everyone."""
+
+    schema: ClassVar[type[Schema]]
+
+    class Meta:
+        abstract = True
+
+    def clean(self) -> None:
+        with as_field_errors(self.spec()):
+            self.schema.parse(self.spec())
+
+    def spec(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in self.schema.model_fields if hasattr(self, key)}
+
+    def set_spec(self, given: Schema) -> None:
+        for key, value in given.model_dump(mode="json").items():
+            if hasattr(self, key):
+                setattr(self, key, value)
+            elif getattr(given, key) != type(given).model_fields[key].default:
+                cause = Phrase(gettext_noop("belongs in a scenario, and is not kept here"), {})
+                raise InputError.because(cause, "spec", key)
 
 
-class Server(Entry):
+class Server(Reusable):
+    schema = server_sim.Server
+
     cores = models.PositiveIntegerField(_("cores"), default=32)
-    scheduler = models.CharField(_("scheduler"), max_length=20, choices=SCHEDULERS, default="linux")
+    scheduler = models.CharField(_("scheduler"), max_length=20, choices=schedulers, default="linux")
     memory_gb = models.FloatField(_("memory (GB)"), null=True, blank=True)
     when_memory_is_full = models.CharField(
-        _("when memory is full"), max_length=20, choices=WHEN_MEMORY_IS_FULL, default="warn"
+        _("when memory is full"), max_length=20, choices=memory_behaviours, default="warn"
     )
     fixed_cost = models.FloatField(_("fixed cost"), default=0)
     cost_per_tick = models.FloatField(_("cost per tick"), default=1)
@@ -61,15 +89,10 @@ class Server(Entry):
         verbose_name = _("server")
         verbose_name_plural = _("servers")
 
-    def clean(self) -> None:
-        with as_field_errors(self._columns(server_sim.Server)):
-            self.to_schema()
 
-    def to_schema(self) -> server_sim.Server:
-        return server_sim.Server.parse(self._columns(server_sim.Server))
+class Actor(Reusable):
+    schema = server_sim.Actor
 
-
-class Actor(Entry):
     work = models.FloatField(_("work (core-ticks)"))
     workers = models.PositiveIntegerField(_("workers"))
     nice = models.IntegerField(_("nice"), default=0)
@@ -83,12 +106,37 @@ class Actor(Entry):
         verbose_name = _("actor")
         verbose_name_plural = _("actors")
 
-    def clean(self) -> None:
-        with as_field_errors(self._columns(server_sim.Actor)):
-            self.to_schema()
 
-    def to_schema(self) -> server_sim.Actor:
-        return server_sim.Actor.parse(self._columns(server_sim.Actor))
+class PolicySet(Reusable):
+    schema = policies.PolicySet
+
+    contents = models.JSONField(_("policies"))
+
+    class Meta:
+        ordering = ["name"]
+        verbose_name = _("policy set")
+        verbose_name_plural = _("policy sets")
+
+    def clean(self) -> None:
+        with as_field_errors(otherwise="contents"):
+            self.schema.parse(self.contents)
+
+    def spec(self) -> dict[str, Any]:
+        return dict(self.contents)
+
+    def set_spec(self, given: Schema) -> None:
+        self.contents = given.to_json()
+
+    def as_levers(self) -> list[dict[str, object]]:
+        seen: Counter[str] = Counter()
+        levers: list[dict[str, object]] = []
+        for policy in policies.PolicySet.parse(self.contents).policies:
+            seen[policy.kind] += 1
+            number = seen[policy.kind]
+            key = policy.kind if number == 1 else f"{policy.kind}-{number}"
+            name = str(policy.title) if number == 1 else f"{policy.title.render(gettext)} {number}"
+            levers.append({"key": key, "name": name, "policy": policy})
+        return levers
 
 
 class Policy(Entry):
@@ -130,7 +178,11 @@ class Lesson(Entry):
         validators=[MinValueValidator(5), MaxValueValidator(3600)],
     )
     settings = models.JSONField(
-        _("settings"), default=first_version, help_text=_("Menus, regimes, urgency and secrets.")
+        _("settings"),
+        default=first_version,
+        help_text=_(
+            'Menus, regimes, urgency and secrets, as docs/teaching.md explains. Keep "version".'
+        ),
     )
 
     class Meta:
@@ -143,9 +195,9 @@ class Lesson(Entry):
         return Rules.parse(
             {
                 **_unwrapped(self.settings),
-                "server": self.server.to_schema(),
-                "heavy": self.heavy.to_schema(),
-                "light": self.light.to_schema(),
+                "server": self.server.spec(),
+                "heavy": self.heavy.spec(),
+                "light": self.light.spec(),
                 "rounds": self.rounds,
                 "levers": [
                     {"key": policy.slug, "name": policy.name, "policy": policy.to_schema()}

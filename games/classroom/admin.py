@@ -1,53 +1,74 @@
 """For looking and for repairs. An edit here changes the row alone: nothing is scored again."""
 
+from typing import Any
+
 from django.contrib import admin
+from django.http import HttpRequest
 
 from games.classroom.models import Group, Move, Player, Room, Round, Seat
 
 
+class MadeByPlay(admin.ModelAdmin):  # type: ignore[type-arg]
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+
+class PartOfAGroup(MadeByPlay):
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        """Only along with its group or room, since a game cannot go on without it."""
+        page = request.resolver_match.url_name if request.resolver_match else ""
+        on_own_page = str(page).startswith(f"classroom_{self.opts.model_name}_")
+        return not on_own_page and super().has_delete_permission(request, obj)
+
+
 @admin.register(Room)
-class RoomAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class RoomAdmin(MadeByPlay):
     list_display = ["title", "code", "owner", "status", "created_at"]
     list_filter = ["status"]
     search_fields = ["title", "code"]
-    # The console changes these, along with the seats and timers that go with them.
-    readonly_fields = ["status", "paused_at"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        # The console changes the status, along with the seats and timers that go with it.
+        fixed = ["status", "paused_at"]
+        return fixed if obj.status == Room.Status.LOBBY else [*fixed, "rules", "seed"]
 
 
 @admin.register(Player)
-class PlayerAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class PlayerAdmin(PartOfAGroup):
+    readonly_fields = ["room", "removed"]
     list_display = ["nickname", "room", "last_seen", "removed"]
-    raw_id_fields = ["room"]
     search_fields = ["nickname", "room__code"]
 
 
 class SeatInline(admin.TabularInline):  # type: ignore[type-arg]
     model = Seat
     raw_id_fields = ["player"]
+    readonly_fields = ["role"]
     can_delete = False
     max_num = 3
 
 
 @admin.register(Group)
-class GroupAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class GroupAdmin(MadeByPlay):
+    readonly_fields = ["room"]
     list_display = ["__str__", "room", "round_number", "finished"]
-    raw_id_fields = ["room"]
     search_fields = ["room__title", "room__code"]
     inlines = [SeatInline]
 
 
 @admin.register(Round)
-class RoundAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class RoundAdmin(PartOfAGroup):
+    readonly_fields = ["group", "number"]
     list_display = ["__str__", "group", "group__room", "levers", "need"]
     list_select_related = ["group__room"]
-    raw_id_fields = ["group"]
     search_fields = ["group__room__title", "group__room__code"]
 
 
 @admin.register(Move)
-class MoveAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class MoveAdmin(PartOfAGroup):
+    readonly_fields = ["round", "role"]
     list_display = ["__str__", "round", "player", "workers", "nice", "lever", "source"]
     list_filter = ["source", "role"]
     list_select_related = ["round", "player"]
-    raw_id_fields = ["round", "player"]
+    raw_id_fields = ["player"]
     search_fields = ["round__group__room__title", "round__group__room__code"]

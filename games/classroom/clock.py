@@ -39,6 +39,8 @@ def beat() -> None:
             playing = Group.objects.filter(room__status=Room.Status.PLAYING, finished=False)
             playing.update(sequence=F("sequence") + 1)
             Deadline.objects.filter(group__in=playing).update(due_at=F("due_at") + gap)
+            here = Player.objects.filter(seat__group__in=playing, last_seen__lte=heartbeat.at)
+            here.update(last_seen=F("last_seen") + gap)
         heartbeat.at = now
         heartbeat.save()
 

@@ -1,51 +1,79 @@
 """A room as one row for each seat in each scored round."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from django.db.models import Prefetch
-
-from games.classroom.models import Move, Room, Round, Seat
-from games.classroom.table import outcome_of
-from games.tidy import TidyTable
+from games.classroom.models import Move, Occupants, Room, Round
+from games.classroom.table import outcome_of, state_of
+from games.history.tidy import TidyTable
 from server_sim.play.choices import Action, Role
 
-COLUMNS = (
-    *("room", "group", "round", "role", "player_id", "nickname", "made_by", "made_at"),
-    *("action", "workers", "nice", "lever", "workers_run", "nice_run", "fraction_done", "reason"),
-    *("score", "levers_in_force", "need", "urgency", "worker_memory_factor"),
-    *("policy_price", "peak_memory_gb", "utilisation"),
-)
+COLUMNS = {
+    "room": "The room's title",
+    "group": "The group's number",
+    "round": "The round's number",
+    "role": "A (heavy user), B (light user) or LA (administrator)",
+    "player_id": "The student's number in this room; empty for a bot's seat",
+    "nickname": "The student's nickname; empty for a bot's seat",
+    "made_by": "player, plan (set in advance), bot or timeout; empty with no move",
+    "made_at": "When the move was made, in ISO 8601",
+    "action": "run, on_demand, shut_down, keep, switch_on or switch_off",
+    "workers": "The workers chosen",
+    "nice": "The nice value chosen",
+    "asks": "1 if the user asked for its cap to be lifted, else 0",
+    "lever": "The lever that LA switched, from the next round",
+    "workers_run": "The workers that ran, after the policies",
+    "nice_run": "The nice value that they ran at",
+    "penalty_cores": "The cap on cores that a penalty set at the round's start",
+    "fraction_done": "How far the job got, from 0 to 1",
+    "reason": "The main cause of how far it got",
+    "score": "The points for this round",
+    "levers_in_force": "The levers in force, with spaces between",
+    "need": "1 if B had a job, else 0",
+    "urgency": "What A's points were multiplied by",
+    "worker_memory_factor": "What a worker's memory was multiplied by",
+    "policy_price": "What the levers cost LA in all",
+    "peak_memory_gb": "The most memory in use on the shared server",
+    "utilisation": "The share of its core-ticks that did work",
+}
 
 
-def room_table(room: Room) -> TidyTable:
-    return TidyTable(COLUMNS, ([row.get(column) for column in COLUMNS] for row in _rows(room)))
+def nicknames(room: Room, *, for_others: bool) -> dict[int, str]:
+    """By id, in order of joining."""
+    players = enumerate(room.players.values_list("pk", "nickname"), start=1)
+    return {pk: f"#{number}" if for_others else name for number, (pk, name) in players}
 
 
-def _rows(room: Room) -> Iterator[dict[str, object]]:
-    seats = Seat.objects.filter(group__room=room).select_related("player")
-    sitting = {(seat.group_id, seat.role): seat.player for seat in seats}
+def moves_table(room: Room, names: Mapping[int, str]) -> TidyTable:
+    return TidyTable(COLUMNS, lambda: ([row.get(c) for c in COLUMNS] for row in _rows(room, names)))
+
+
+def _rows(room: Room, names: Mapping[int, str]) -> Iterator[dict[str, object]]:
+    numbers = {pk: number for number, pk in enumerate(names, start=1)}
     rounds = (
         Round.objects.filter(group__room=room, outcome__isnull=False)
         .defer("chart")
         .select_related("group")
-        .prefetch_related(Prefetch("moves", Move.objects.select_related("player")))
+        .prefetch_related("moves")
         .order_by("group__number", "number")
     )
     for row in rounds.iterator(chunk_size=500):
         outcome = outcome_of(row)
         assert outcome is not None
         moves = {move.role: move for move in row.moves.all()}
+        sitting = Occupants.model_validate(row.occupants).players if row.occupants else {}
+        penalties = [each for each in state_of(row, ()).penalties if each.tier]
         jobs = {Role.A: outcome.trial.heavy, Role.B: outcome.trial.light}
         for role in Role:
             move = moves.get(role)
-            player = move.player if move else sitting.get((row.group_id, role))
+            player_id = (move.player_id if move else sitting.get(role)) or 0
             cells: dict[str, object] = {
                 "room": room.title,
                 "group": row.group.number,
                 "round": row.number,
                 "role": role.value,
-                "player_id": player.pk if player else None,
-                "nickname": player.nickname if player else None,
+                "player_id": numbers.get(player_id),
+                "nickname": names.get(player_id),
+                "penalty_cores": min((p.cores for p in penalties if p.user == role), default=None),
                 "score": outcome.scores[role],
                 "levers_in_force": row.levers,
                 "need": row.need,
@@ -68,12 +96,12 @@ def _rows(room: Room) -> Iterator[dict[str, object]]:
 
 
 def _move_cells(move: Move) -> dict[str, object]:
-    runs = move.action == Action.RUN
-    return {
+    cells: dict[str, object] = {
         "made_by": move.source,
         "made_at": move.made_at.isoformat(timespec="seconds"),
         "action": move.action,
-        "workers": move.workers if runs else None,
-        "nice": move.nice if runs else None,
         "lever": move.lever,
     }
+    if move.action == Action.RUN:
+        cells |= {"workers": move.workers, "nice": move.nice, "asks": move.asks}
+    return cells

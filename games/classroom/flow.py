@@ -3,8 +3,18 @@
 from collections.abc import Mapping
 from datetime import timedelta
 
-from games.classroom.models import Deadline, Group, Move, Player, Room, Round, Seat
-from games.classroom.table import Table
+from games.classroom.models import (
+    Deadline,
+    Group,
+    Move,
+    Occupants,
+    Penalties,
+    Player,
+    Room,
+    Round,
+    Seat,
+)
+from games.classroom.table import Table, outcome_of
 from server_sim.play import bots, rounds
 from server_sim.play.choices import Choice, Plan, Role
 from server_sim.play.draws import draw_game
@@ -40,7 +50,12 @@ def move_by_bot(table: Table, role: Role, source: Move.Source) -> None:
 
 def open_next_round(table: Table) -> None:
     state, rules = table.state, table.game.rules
-    following = rounds.next_round(rules, state, draw_game(rules, table.room.seed)[state.number])
+    outcome = outcome_of(table.round)
+    assert outcome is not None
+    draw = draw_game(rules, table.room.seed)[state.number]
+    following = rounds.next_round(rules, state, draw, outcome.trial.penalties)
+    if deadline := table.deadlines.pop(RESULT, None):
+        deadline.delete()
     table.round = _new_round(table.group, following)
     table.group.round_number = following.number
     table.last_heavy_move = state.moves.get(Role.A)
@@ -70,12 +85,25 @@ def welcome_back(table: Table, role: Role) -> None:
         deadline.delete()
 
 
+def stop_waiting_for(table: Table, role: Role) -> None:
+    """Treat a player who has gone as away, without waiting for a turn to be missed."""
+    player = table.players[role]
+    player.missed_turns = 1
+    player.save(update_fields=["missed_turns"])
+    soon = table.room.clock() + timedelta(seconds=SECONDS_WHEN_AWAY)
+    if (deadline := table.deadlines.get(role)) and deadline.due_at > soon:
+        table.deadlines.pop(role).delete()
+
+
 def _new_round(group: Group, state: rounds.RoundState) -> Round:
     return Round.objects.create(
         group=group,
         number=state.number,
         levers=" ".join(sorted(state.levers)),
         server_down=state.server_down,
+        penalties=Penalties(penalties=state.penalties).model_dump(mode="json")
+        if state.penalties
+        else None,
         need=state.draw.need,
         urgency=state.draw.urgency,
         worker_memory_factor=state.draw.worker_memory_factor,
@@ -103,7 +131,9 @@ def _score(table: Table) -> None:
     outcome, chart = score_round(table.game.rules, table.state)
     table.round.outcome = outcome.model_dump(mode="json")
     table.round.chart = chart.model_dump(mode="json") if chart else None
-    table.round.save(update_fields=["outcome", "chart"])
+    sitting = {role: player.pk for role, player in table.players.items()}
+    table.round.occupants = Occupants(players=sitting).model_dump(mode="json")
+    table.round.save(update_fields=["outcome", "chart", "occupants"])
     for role, seat in table.seats.items():
         seat.score += outcome.scores[role]
         seat.save(update_fields=["score"])

@@ -1,15 +1,18 @@
 from datetime import datetime, timedelta
+from typing import Literal
 
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from pydantic import BaseModel
 
-from games.accounts.models import Owned
 from games.catalog.models import Lesson
 from games.classroom.game import Game, game_for
+from games.history.kept import Kept
 from games.stored import as_field_errors
+from server_sim.engine.limits import Penalty
 from server_sim.play.choices import Action, Choice, Plan, Role
 from server_sim.play.scoring import Outcome
 from server_sim.results import Chart
@@ -18,7 +21,28 @@ ROLES = {role.value: role.value for role in Role}
 OFFLINE_AFTER = timedelta(seconds=12)
 
 
-class Room(Owned):
+class Penalties(BaseModel):
+    version: Literal[1] = 1
+    penalties: tuple[Penalty, ...]
+
+
+class Occupants(BaseModel):
+    """The ids of the players in their seats when a round was scored."""
+
+    version: Literal[1] = 1
+    players: dict[Role, int]
+
+
+ROUND_SCHEMAS: dict[str, type[BaseModel]] = {
+    "penalties": Penalties,
+    "occupants": Occupants,
+    "plan": Plan,
+    "outcome": Outcome,
+    "chart": Chart,
+}
+
+
+class Room(Kept):
     """One class playing. It keeps its own copy of the lesson, which may change or go."""
 
     class Status(models.TextChoices):
@@ -27,7 +51,6 @@ class Room(Owned):
         PAUSED = "paused", _("Paused")
         ENDED = "ended", _("Ended")
 
-    title = models.CharField(_("title"), max_length=80)
     code = models.CharField(
         _("code"),
         max_length=8,
@@ -55,9 +78,6 @@ class Room(Owned):
         verbose_name = _("room")
         verbose_name_plural = _("rooms")
 
-    def __str__(self) -> str:
-        return self.title
-
     def clean(self) -> None:
         with as_field_errors(otherwise="rules"):
             game_for(self.rules)
@@ -65,6 +85,10 @@ class Room(Owned):
     @property
     def game(self) -> Game:
         return game_for(self.rules)
+
+    @property
+    def is_complete(self) -> bool:
+        return self.status == Room.Status.ENDED
 
     @property
     def is_solo(self) -> bool:
@@ -164,6 +188,8 @@ class Round(models.Model):
     need = models.BooleanField(_("B needs the server"))
     urgency = models.PositiveIntegerField(_("A’s urgency"))
     worker_memory_factor = models.FloatField(_("worker memory factor"))
+    penalties = models.JSONField(_("penalties in force"), null=True, blank=True)
+    occupants = models.JSONField(_("who sat where"), null=True, blank=True)
     plan = models.JSONField(_("B’s replies"), null=True, blank=True)
     outcome = models.JSONField(_("outcome"), null=True, blank=True)
     chart = models.JSONField(_("chart"), null=True, blank=True)
@@ -178,7 +204,7 @@ class Round(models.Model):
         return _("Round %(number)s") % {"number": self.number}
 
     def clean(self) -> None:
-        for field, schema in (("plan", Plan), ("outcome", Outcome), ("chart", Chart)):
+        for field, schema in ROUND_SCHEMAS.items():
             if (stored := getattr(self, field)) is not None:
                 with as_field_errors(otherwise=field):
                     schema.model_validate(stored)
@@ -209,6 +235,7 @@ class Move(models.Model):
     )
     workers = models.PositiveIntegerField(_("workers"), default=0)
     nice = models.IntegerField(_("nice"), default=0)
+    asks = models.BooleanField(_("asks for the cap to be lifted"), default=False)
     lever = models.CharField(_("lever"), max_length=80, blank=True)
     made_at = models.DateTimeField(_("made at"), default=timezone.now)
 
@@ -223,7 +250,11 @@ class Move(models.Model):
     @property
     def choice(self) -> Choice:
         return Choice(
-            action=Action(self.action), workers=self.workers, nice=self.nice, lever=self.lever
+            action=Action(self.action),
+            workers=self.workers,
+            nice=self.nice,
+            asks=self.asks,
+            lever=self.lever,
         )
 
 

@@ -11,7 +11,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from games.accounts.models import Visitor
-from games.catalog.models import Lesson
+from games.catalog.models import Lesson, PolicySet
 from games.classroom import announce, flow
 from games.classroom.models import Deadline, Group, Player, Room
 from games.classroom.table import Table, lock_tables
@@ -34,12 +34,21 @@ def create_room(
     title: str = "",
     rounds: int | None = None,
     move_seconds: int | None = None,
+    levers: PolicySet | None = None,
 ) -> Room:
+    """What is not given is as the lesson says."""
     room = _room_for(teacher, lesson)
     room.title = title or room.title
-    room.rules = Rules.parse({**room.rules, "rounds": rounds or lesson.rounds}).to_json()
+    changes: dict[str, object] = {"rounds": rounds or lesson.rounds}
+    if levers:
+        changes["levers"] = levers.as_levers()
+    try:
+        room.rules = Rules.parse(room.rules | changes).to_json()
+    except InputError as error:
+        cause = _("These levers do not fit the lesson: %(why)s.", why=error.problems[0].cause)
+        raise RefusedError("unfit_levers", cause) from None
     room.move_seconds = move_seconds or lesson.move_seconds
-    room.code = _unused_code()
+    room.code = unused_code()
     room.save()
     return room
 
@@ -89,6 +98,9 @@ def end(room_id: int) -> None:
         room.status, room.paused_at = Room.Status.ENDED, None
 
 
+CONTROLS = {"start": start, "pause": pause, "resume": resume, "add-time": add_time, "end": end}
+
+
 @transaction.atomic
 def end_if_finished(room_id: int) -> None:
     room = lock_room(room_id)
@@ -108,10 +120,12 @@ def _changing(room_id: int, *allowed: Room.Status) -> Iterator[tuple[Room, list[
             raise RefusedError("wrong_state", _("The room has moved on, so nothing was changed."))
         tables = lock_tables(Group.objects.filter(room=room))
         yield room, tables
-        room.save(update_fields=["status", "paused_at"])
         for table in tables:
             table.room = room
             flow.settle(table)
+        if room.status == Room.Status.PLAYING and all(table.group.finished for table in tables):
+            room.status = Room.Status.ENDED
+        room.save(update_fields=["status", "paused_at"])
         announce.tables_changed(tables)
         announce.players_changed(room.players.filter(seat=None).values_list("pk", flat=True))
         announce.room_changed(room.pk)
@@ -141,7 +155,7 @@ def _room_for(owner: Visitor, lesson: Lesson) -> Room:
     )
 
 
-def _unused_code() -> str:
+def unused_code() -> str:
     """Codes are never reused, so an old link cannot lead into a new class."""
     while True:
         code = "".join(secrets.choice(CODE_LETTERS) for _letter in range(CODE_LENGTH))

@@ -5,7 +5,7 @@ from typing import Any
 from games.classroom.models import Group, Move, Player, Room, Round
 from games.classroom.table import Table, load_tables, outcome_of, state_of
 from server_sim.play.choices import Role
-from server_sim.play.rounds import menu, roles_to_move
+from server_sim.play.rounds import menu
 from server_sim.play.sight import see, visible_scores
 
 Json = dict[str, Any]
@@ -20,7 +20,7 @@ def for_player(table: Table, role: Role) -> Json:
         "type": "state",
         "role": role.value,
         "away": bool(seat.player and seat.player.is_away),
-        "has_move": role in roles_to_move(table.game.rules, table.state),
+        "has_left_result": seat.done_with_round == table.round.number,
         "worker_memory_factor": table.round.worker_memory_factor,
         "options": [option.json for option in table.options(role)] if role in table.on_turn else [],
         "planning": _planning(table) if may_plan else None,
@@ -33,7 +33,7 @@ def for_unseated(player: Player) -> Json:
 
 
 def for_onlooker(table: Table) -> Json:
-    """A console is often on the projector, so it holds no secret."""
+    """What the group itself has been told. It can give a round away to a slower group."""
     return {**_shared(table, None), "type": "group"}
 
 
@@ -68,6 +68,7 @@ def _shared(table: Table, role: Role | None) -> Json:
         "status": table.room.status,
         "group": table.group.number,
         "over": table.is_over,
+        "finished": table.group.finished,
         "round": _round(table, table.round, list(table.moves.values()), role),
         "waiting_for": [r.value for r in (table.still_reading() if reading else table.on_turn)],
         "seats": {

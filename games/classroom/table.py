@@ -8,7 +8,7 @@ from typing import TypeVar
 from django.db.models import Model, QuerySet
 
 from games.classroom.game import Game
-from games.classroom.models import Deadline, Group, Move, Player, Room, Round, Seat
+from games.classroom.models import Deadline, Group, Move, Penalties, Player, Room, Round, Seat
 from server_sim.play.choices import Choice, Role
 from server_sim.play.draws import Draw
 from server_sim.play.previews import Option
@@ -77,6 +77,7 @@ def state_of(row: Round, moves: Iterable[Move]) -> RoundState:
         draw=Draw(row.need, row.urgency, row.worker_memory_factor),
         levers=frozenset(row.levers.split()),
         server_down=row.server_down,
+        penalties=Penalties.model_validate(row.penalties).penalties if row.penalties else (),
         moves={Role(move.role): move.choice for move in moves},
     )
 

@@ -26,7 +26,7 @@ def simulate(path: Path, as_json: bool, timeline: bool) -> None:
         scenario = load_scenario(path)
     result = _run_with_progress(scenario)
     if as_json or timeline:
-        left_out = None if timeline else {"timeline", "extra_servers"}
+        left_out = None if timeline else {"timeline", "extra_servers", "cost_so_far"}
         click.echo(result.model_dump_json(exclude=left_out).encode())
     else:
         console = Console(highlight=False)
@@ -54,7 +54,7 @@ def _actors_table(result: Result) -> Table:
             Text(actor.name),
             _number(actor.finished_at),
             _number(actor.slowdown),
-            f"{actor.fraction_done:.0%}",
+            f"{actor.fraction_done if actor.finished_at else min(actor.fraction_done, 0.99):.0%}",
             str(STATUS_IN_WORDS[actor.status]),
         )
     return table

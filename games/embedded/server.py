@@ -22,6 +22,8 @@ from server_sim.text import phrase as _
 
 LARGEST_SOCKET_MESSAGE = 64 * 1024
 OPEN_FILES = 10_240
+# The queue of each worker. The two long ones share a sweep between them.
+WORKERS = ("short", "long", "long")
 
 
 def serve(
@@ -38,9 +40,7 @@ def serve(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), _own_data_dir() as folder:
         setup_path = _prepare(folder)
-        from games.celery import QUEUES
-
-        with running_workers(QUEUES):
+        with running_workers(WORKERS):
             _Server(lambda: greet(folder, setup_path)).run([listener])
 
 
@@ -96,7 +96,7 @@ def _prepare(folder: Path) -> str | None:
 
 class _Server(uvicorn.Server):
     def __init__(self, when_ready: Callable[[], None]) -> None:
-        # WhiteNoise hands Django plain files, which is fine for the few that we have.
+        # Static files and exports are plain files, which Django reads whole before sending.
         warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous")
         config = uvicorn.Config(
             "frontend.asgi:application",

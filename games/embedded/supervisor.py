@@ -1,10 +1,10 @@
-"""Keeping one worker alive for each queue."""
+"""Keeping the workers alive."""
 
 import logging
 import subprocess
 import sys
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 SECONDS_BETWEEN_CHECKS = 2
@@ -13,17 +13,17 @@ logger = logging.getLogger(__name__)
 
 
 @contextmanager
-def running_workers(queues: Iterable[str]) -> Iterator[None]:
-    workers = {queue: _start(queue) for queue in queues}
+def running_workers(queues: Sequence[str]) -> Iterator[None]:
+    workers = [_start(queue) for queue in queues]
     stopping = threading.Event()
 
     def replace_the_dead() -> None:
         while not stopping.wait(SECONDS_BETWEEN_CHECKS):
-            for queue, worker in workers.items():
+            for index, (queue, worker) in enumerate(zip(queues, workers, strict=True)):
                 if worker.poll() is not None:
                     logger.warning("The %s worker stopped, so a new one is starting", queue)
                     _stop(worker)
-                    workers[queue] = _start(queue)
+                    workers[index] = _start(queue)
 
     watcher = threading.Thread(target=replace_the_dead, daemon=True)
     watcher.start()
@@ -32,7 +32,7 @@ def running_workers(queues: Iterable[str]) -> Iterator[None]:
     finally:
         stopping.set()
         watcher.join()
-        for worker in workers.values():
+        for worker in workers:
             _stop(worker)
 
 

@@ -27,7 +27,7 @@ def main(queue: str) -> None:
     warnings.filterwarnings("ignore", category=SecurityWarning)
     app.start(
         [
-            *("--quiet", "worker", "--queues", queue, "--hostname", f"{queue}@%h"),
+            *("--quiet", "worker", "--queues", queue, "--hostname", f"{queue}-{os.getpid()}@%h"),
             *("--pool", "solo", "--loglevel", "WARNING"),
             *("--without-gossip", "--without-mingle", "--without-heartbeat"),
         ]

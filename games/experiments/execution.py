@@ -12,6 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_noop
 from pydantic import BaseModel
 
+from games.accounts.models import digest_of
 from games.experiments import runs
 from games.experiments.kinds import kind_named
 from games.experiments.models import Document, Run
@@ -29,11 +30,12 @@ class _NoLongerWantedError(Exception):
 def execute(run_id: int) -> None:
     """Safe to call twice for one run: only one call gets to claim it."""
     with transaction.atomic():
-        queued = Run.objects.filter(pk=run_id, status=Run.Status.QUEUED)
+        queued = runs.ready().filter(pk=run_id, status=Run.Status.QUEUED)
         claim = {"attempt": F("attempt") + 1, "heartbeat_at": timezone.now()}
         if not runs.change(queued, status=Run.Status.RUNNING, **claim):
             return
         run = Run.objects.get(pk=run_id)
+    runs.update_whole(run)
     attempt = _Attempt(run)
     try:
         with attempt.heartbeat():
@@ -44,6 +46,7 @@ def execute(run_id: int) -> None:
         logger.exception("Run %s failed", run.uid)
         error = gettext_noop("The run met an error in the program. The server’s log has details.")
         runs.change(attempt.row, status=Run.Status.FAILED, error=error, finished_at=timezone.now())
+    runs.update_whole(run)
 
 
 class _Attempt:
@@ -58,12 +61,18 @@ class _Attempt:
         return Run.objects.filter(pk=run.pk, attempt=run.attempt, status=Run.Status.RUNNING)
 
     def carry_out(self) -> None:
-        kind = kind_named(self._run.kind)
-        stored = runs.document(self._run, Document.Part.PARAMETERS)
-        parameters = kind.parameters.model_validate_json(stored)
-        result = kind.execute(parameters, self._run.seed, self._report)
-        documents = {Document.Part.RESULT: result, Document.Part.DISPLAY: kind.display(result)}
-        self._write(documents, status=Run.Status.DONE, progress=1, finished_at=timezone.now())
+        run, kind = self._run, kind_named(self._run.kind)
+        parameters = runs.parameters_of(run.whole or run)
+        if parts := list(run.parts.order_by("part")):
+            result = kind.join([runs.result_of(part) for part in parts])
+        else:
+            result = kind.execute(parameters, run.part, self._report)
+        done = {"status": Run.Status.DONE, "progress": 1, "finished_at": timezone.now()}
+        contents = {Document.Part.RESULT: result.model_dump_json()}
+        if not run.whole:
+            contents[Document.Part.DISPLAY] = kind.display(parameters, result).model_dump_json()
+        self._write(contents, digest=digest_of(contents[Document.Part.RESULT]), **done)
+        run.parts.all().delete()
 
     @contextmanager
     def heartbeat(self) -> Iterator[None]:
@@ -87,15 +96,16 @@ class _Attempt:
             stopped.set()
             thread.join()
 
-    def _report(self, look: Callable[[], tuple[float, BaseModel]]) -> None:
+    def _report(self, look: Callable[[], tuple[float, BaseModel | None]]) -> None:
         if time.monotonic() >= self._next_report:
             progress, display = look()
-            self._write({Document.Part.DISPLAY: display}, progress=progress)
+            shown = {Document.Part.DISPLAY: display.model_dump_json()} if display else {}
+            self._write(shown, progress=progress)
+            runs.update_whole(self._run)
             self._next_report = time.monotonic() + SECONDS_BETWEEN_REPORTS
 
-    def _write(self, documents: Mapping[Document.Part, BaseModel], **fields: object) -> None:
-        # Serialised first: on SQLite, the game waits for as long as this transaction lasts.
-        contents = {part: document.model_dump_json() for part, document in documents.items()}
+    def _write(self, contents: Mapping[Document.Part, str], **fields: object) -> None:
+        """Takes finished text: on SQLite, the game waits for as long as this transaction lasts."""
         with transaction.atomic():
             if not runs.change(self.row, **fields):
                 raise _NoLongerWantedError

@@ -2,10 +2,10 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from games.accounts.models import Owned
+from games.history.kept import Kept
 
 
-class Run(Owned):
+class Run(Kept):
     class Status(models.TextChoices):
         QUEUED = "queued", _("Waiting for a worker")
         RUNNING = "running", _("Running")
@@ -15,10 +15,15 @@ class Run(Owned):
 
     UNFINISHED = (Status.QUEUED, Status.RUNNING)
 
-    title = models.CharField(_("title"), max_length=80)
     kind = models.CharField(_("kind"), max_length=40)
     queue = models.CharField(_("queue"), max_length=10)
+    summary = models.CharField(_("summary"), max_length=200, blank=True)
+    # A part has no owner, and is deleted once the whole is joined.
+    whole = models.ForeignKey("self", models.CASCADE, "parts", null=True, editable=False)
+    part = models.PositiveIntegerField(default=0, editable=False)
     seed = models.PositiveBigIntegerField(_("seed"), default=0)
+    digest = models.CharField(max_length=64, blank=True, editable=False)
+    expected_digest = models.CharField(max_length=64, blank=True, editable=False)
     code_version = models.CharField(_("code version"), max_length=40)
     status = models.CharField(
         _("status"), max_length=10, choices=Status, default=Status.QUEUED, db_index=True
@@ -27,6 +32,7 @@ class Run(Owned):
     error = models.TextField(_("error"), blank=True)
     # Only the worker that holds the latest attempt may write.
     attempt = models.PositiveIntegerField(_("attempt"), default=0)
+    workers_lost = models.PositiveIntegerField(default=0, editable=False)
     heartbeat_at = models.DateTimeField(default=timezone.now, editable=False)
     # Counts changes, so that watchers need to poll one small number.
     revision = models.PositiveIntegerField(default=0, editable=False)
@@ -37,8 +43,17 @@ class Run(Owned):
         verbose_name = _("run")
         verbose_name_plural = _("runs")
 
-    def __str__(self) -> str:
-        return self.title
+    @property
+    def is_complete(self) -> bool:
+        return self.status == Run.Status.DONE
+
+    @property
+    def is_identical(self) -> bool | None:
+        """To the run that this one repeats, once both have a result."""
+        return self.digest == self.expected_digest if self.digest and self.expected_digest else None
+
+    def searchable(self) -> list[str]:
+        return [*super().searchable(), self.summary]
 
 
 class Document(models.Model):

@@ -1,14 +1,17 @@
 """Submitting, reading, cancelling and rescuing runs: the web process's side."""
 
 import json
+from collections import Counter
 from collections.abc import Collection
 from datetime import timedelta
 from importlib.metadata import version
+from statistics import fmean
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
+from django.utils.text import Truncator
 from django.utils.translation import gettext_noop
 
 from games.accounts.models import Visitor
@@ -16,55 +19,112 @@ from games.celery import app
 from games.experiments.kinds import kind_named
 from games.experiments.kinds.base import Parameters, RunKind
 from games.experiments.models import Document, Run
-from games.tidy import TidyTable
 from server_sim.errors import RefusedError
 from server_sim.text import phrase as _
 
 TASK_NAME = "games.execute_run"
 MOST_UNFINISHED = 20
-MOST_ATTEMPTS = 3
+MOST_WORKERS_LOST = 3
 WORKER_LOST_AFTER = timedelta(seconds=15)
 MESSAGE_LOST_AFTER = timedelta(seconds=60)
 
 
 @transaction.atomic
 def submit(
-    owner: Visitor, kind: RunKind[Parameters, Any], parameters: Parameters, title: str
+    owner: Visitor, kind: RunKind[Parameters, Any], parameters: Parameters, title: str = ""
 ) -> Run:
     if Run.objects.filter(owner.owns(), status__in=Run.UNFINISHED).count() >= MOST_UNFINISHED:
         cause = _("You have %(most)s runs under way. Wait, or cancel one.", most=MOST_UNFINISHED)
         raise RefusedError("too_many", cause)
-    run = Run.objects.create(
-        **owner.as_owner(),
-        title=title,
-        kind=kind.name,
-        queue=kind.queue(parameters),
-        code_version=version("server-sim"),
-    )
-    run.documents.create(part=Document.Part.PARAMETERS, content=parameters.model_dump_json())
-    _enqueue(run)
+    run = new_run(owner, kind, parameters, title)
+    if (count := kind.count_parts(parameters)) > 1:
+        parts = (Run(whole=run, part=n, kind=kind.name, queue=run.queue) for n in range(count))
+        for part in Run.objects.bulk_create(parts):
+            _enqueue(part)
+        # All that is left for the whole is to join its parts.
+        change(Run.objects.filter(pk=run.pk), queue="short")
+    else:
+        _enqueue(run)
     return run
 
 
+def new_run(
+    owner: Visitor, kind: RunKind[Parameters, Any], parameters: Parameters, title: str
+) -> Run:
+    summary = kind.describe(parameters)
+    run = Run.objects.create(
+        **owner.as_owner(),
+        title=title or Truncator(summary).chars(80)[:80],
+        summary=summary[:200],
+        kind=kind.name,
+        queue=kind.queue(parameters),
+        seed=kind.seed(parameters),
+        code_version=version("server-sim"),
+    )
+    run.documents.create(part=Document.Part.PARAMETERS, content=parameters.model_dump_json())
+    return run
+
+
+@transaction.atomic
+def repeat(owner: Visitor, earlier: Run) -> Run:
+    run = submit(owner, kind_named(earlier.kind), parameters_of(earlier), earlier.title)
+    run.tags, run.expected_digest = earlier.tags, earlier.digest
+    run.save(update_fields=["tags", "expected_digest", "search_text"])
+    return run
+
+
+@transaction.atomic
 def cancel(run_id: int) -> None:
     unfinished = Run.objects.filter(pk=run_id, status__in=Run.UNFINISHED)
-    change(unfinished, status=Run.Status.CANCELLED, finished_at=timezone.now())
+    if change(unfinished, status=Run.Status.CANCELLED, finished_at=timezone.now()):
+        Run.objects.filter(whole=run_id).delete()
+
+
+def ready() -> QuerySet[Run]:
+    """The runs that wait for no part of their own."""
+    not_done = Run.objects.filter(whole=OuterRef("pk")).exclude(status=Run.Status.DONE)
+    return Run.objects.filter(~Exists(not_done))
+
+
+def update_whole(part: Run) -> None:
+    """After a part has changed: sum the progress, and fail or join the whole when it is time."""
+    if part.whole_id is None:
+        return
+    with transaction.atomic():
+        row = Run.objects.filter(pk=part.whole_id, status__in=Run.UNFINISHED)
+        if (whole := row.select_for_update(no_key=True).first()) is None:
+            return
+        parts, now = list(whole.parts.all()), timezone.now()
+        if failed := next((each for each in parts if each.status == Run.Status.FAILED), None):
+            change(row, status=Run.Status.FAILED, error=failed.error, finished_at=now)
+            whole.parts.all().delete()
+        elif all(each.is_complete for each in parts):
+            change(row, status=Run.Status.QUEUED, progress=1, heartbeat_at=now)
+            _enqueue(whole)
+        else:
+            progress = fmean(each.progress for each in parts)
+            change(row, status=Run.Status.RUNNING, progress=progress, heartbeat_at=now)
 
 
 def rescue(*, after_restart: bool = False) -> None:
     """Queue again what a dead worker or a lost message left behind. No broker does it for us."""
     now = timezone.now()
-    for run in Run.objects.filter(status__in=Run.UNFINISHED):
+    for run in ready().filter(status__in=Run.UNFINISHED):
         running = run.status == Run.Status.RUNNING
         patience = WORKER_LOST_AFTER if running else MESSAGE_LOST_AFTER
         if not after_restart and now - run.heartbeat_at < patience:
             continue
         unchanged = Run.objects.filter(pk=run.pk, status=run.status, heartbeat_at=run.heartbeat_at)
-        if running and run.attempt >= MOST_ATTEMPTS:
+        lost = run.workers_lost + (running and not after_restart)
+        if lost >= MOST_WORKERS_LOST:
             error = gettext_noop("The worker stopped each time it tried this run.")
             change(unchanged, status=Run.Status.FAILED, error=error, finished_at=now)
-        elif change(unchanged, status=Run.Status.QUEUED, progress=0, heartbeat_at=now):
+        elif change(
+            unchanged, status=Run.Status.QUEUED, progress=0, heartbeat_at=now, workers_lost=lost
+        ):
             _enqueue(run)
+    for part in Run.objects.filter(whole__isnull=False, status=Run.Status.FAILED):
+        update_whole(part)
 
 
 def change(runs: QuerySet[Run], **fields: object) -> bool:
@@ -84,6 +144,8 @@ def snapshot(run_id: int) -> dict[str, Any]:
         "status": run.status,
         "progress": run.progress,
         "error": run.error,
+        "parts": dict(Counter(run.parts.values_list("status", flat=True))),
+        "is_identical": run.is_identical,
         "display": json.loads(display) if display else None,
     }
 
@@ -92,13 +154,18 @@ def document(run: Run, part: Document.Part) -> str:
     return run.documents.filter(part=part).values_list("content", flat=True).first() or ""
 
 
-def table(run: Run, name: str) -> TidyTable | None:
-    kind = kind_named(run.kind)
-    if run.status != Run.Status.DONE or name not in kind.tables:
-        return None
-    parameters = kind.parameters.model_validate_json(document(run, Document.Part.PARAMETERS))
-    result = kind.result.model_validate_json(document(run, Document.Part.RESULT))
-    return kind.tables[name](parameters, result)
+def check_has_result(run: Run) -> None:
+    if not run.is_complete:
+        raise RefusedError("unfinished", _("This run has no result."))
+
+
+def parameters_of(run: Run) -> Any:
+    stored = document(run, Document.Part.PARAMETERS)
+    return kind_named(run.kind).parameters.model_validate_json(stored)
+
+
+def result_of(run: Run) -> Any:
+    return kind_named(run.kind).result.model_validate_json(document(run, Document.Part.RESULT))
 
 
 def _enqueue(run: Run) -> None:

@@ -7,12 +7,14 @@ from enum import StrEnum
 
 import numpy as np
 
+from server_sim.engine.allocation import Allocation
 from server_sim.engine.arrays import Flags, Floats, Indices
 from server_sim.engine.jobs import Jobs
 from server_sim.engine.limits import Limits
 from server_sim.engine.memory import TOLERANCE, Memory
 from server_sim.engine.queue import Queue
-from server_sim.engine.spec import Actor, Server
+from server_sim.engine.schedulers import SCHEDULING
+from server_sim.engine.spec import Actor
 from server_sim.engine.timeline import Recorder, Timeline
 
 
@@ -28,20 +30,19 @@ class Status(StrEnum):
 class Machine:
     """Call `step` until it returns False, then read the attributes."""
 
-    def __init__(
-        self, server: Server, actors: Sequence[Actor], limits: Limits, ticks: int | None
-    ) -> None:
-        self.server = server
+    def __init__(self, actors: Sequence[Actor], limits: Limits, ticks: int | None) -> None:
+        self.server = server = limits.server
         self.actors = actors
-        self.jobs = Jobs(server, actors, limits)
-        self._whole_ticks = self.jobs.scheduling.whole_ticks
+        self.jobs = Jobs(actors, limits)
+        self.allocation = Allocation(actors, self.jobs, limits)
+        self._whole_ticks = SCHEDULING[server.scheduler].whole_ticks
         self._memory = Memory(server)
         starts = [self._on_clock(actor.start) for actor in actors]
-        self._queue = Queue(starts, self.jobs.footprint, self._memory)
+        self._queue = Queue(starts, self.jobs, self._memory)
         self._outages = _merged((self._on_clock(a), self._on_clock(b)) for a, b in limits.outages)
         self._outages_ahead = deque(self._outages)
         self._horizon = float(ticks or math.inf)
-        self._recorder = Recorder(server, actors)
+        self._recorder = Recorder(server, actors, self.jobs.work)
         self._running: Indices = np.empty(0, dtype=np.intp)
 
         self.now = 0.0
@@ -67,11 +68,14 @@ class Machine:
 
         done = self.done[running]
         serial = done < jobs.serial_work[running]
-        workers = jobs.workers(running)
+        peers = jobs.peers(running)
+        workers = jobs.workers(running, peers)
+        caps, caps_change_at = self.allocation.caps(self.now, running, peers, workers)
         down = self._is_down()
         cores = np.zeros(len(running))
         if len(running) and not down:
-            cores = jobs.cores(running, np.where(serial, np.minimum(workers, 1.0), workers))
+            busy = np.where(serial, np.minimum(workers, 1.0), workers)
+            cores = self.allocation.cores(running, peers, busy, caps)
 
         memory_per_work = jobs.memory_per_work[running]
         memory = workers * jobs.worker_memory[running] + done * memory_per_work
@@ -87,7 +91,7 @@ class Machine:
             1 / fastest if fastest else math.inf,
             self._memory.effort_until_change(used, growth, pace),
         )
-        ticks, until = self._next_event(pace.ticks_for(effort))
+        ticks, until = self._next_event(pace.ticks_for(effort), caps_change_at)
         if until == math.inf:
             self._give_up(cores)
             return False
@@ -108,7 +112,7 @@ class Machine:
         speed = effort / ticks if ticks else pace.speed
         given = float(cores.sum())
         self._recorder.add(
-            until, running, (cores * speed, memory, memory_after), given * (1 - speed)
+            until, running, (cores * speed, memory, memory_after, after - done), given * (1 - speed)
         )
         self._count_cores(given, effort, ticks, serial)
         self._count_memory(float(memory_after.sum()), until)
@@ -124,9 +128,11 @@ class Machine:
             self._outages_ahead.popleft()
         return bool(self._outages_ahead) and self._outages_ahead[0][0] <= self.now
 
-    def _next_event(self, ticks: float) -> tuple[float, float]:
+    def _next_event(self, ticks: float, caps_change_at: float) -> tuple[float, float]:
         """The length and the end of this step, given the ticks until work causes an event."""
         appointed = min(self._queue.next_arrival, self._horizon)
+        if len(self._running):
+            appointed = min(appointed, caps_change_at)
         if self._outages_ahead and len(self._running):
             start, end = self._outages_ahead[0]
             appointed = min(appointed, start if start > self.now else end)
@@ -165,6 +171,7 @@ class Machine:
         latest_of_the_largest = len(memory) - 1 - int(memory[::-1].argmax())
         job = self._running[latest_of_the_largest]
         self.status[job] = Status.KILLED
+        self._recorder.lose(job, self.done[job])
         self.done[job] = 0.0
         self._running = np.delete(self._running, latest_of_the_largest)
 

@@ -21,6 +21,8 @@ KERNEL_WEIGHTS = (
 class Scheduling:
     weight_of_nice: Callable[[int], float]
     divide: Callable[[float, Floats, Floats, Indices], Floats]
+    # Takes the cores of each job's user, in place of the server's.
+    divide_within_users: Callable[[Floats, Floats, Floats, Indices], Floats]
     whole_ticks: bool = False
 
 
@@ -66,12 +68,25 @@ def _classic(cores: float, workers: Floats, weight: Floats, user: Indices) -> Fl
     return np.maximum(1.0, whole_cores)
 
 
+def _max_min_within(cores: Floats, workers: Floats, weight: Floats, user: Indices) -> Floats:
+    cores_of_user = np.zeros(int(user.max()) + 1)
+    cores_of_user[user] = cores
+    return _max_min(cores_of_user, workers, weight, user)
+
+
+def _by_weight_within(cores: Floats, workers: Floats, weight: Floats, user: Indices) -> Floats:
+    pull = workers * weight
+    return cores * pull / sum_by(user, pull)[user]
+
+
 def _kernel_weight(nice: int) -> float:
     return KERNEL_WEIGHTS[nice + 20]
 
 
 SCHEDULING = {
-    Scheduler.LINUX: Scheduling(_kernel_weight, _linux),
-    Scheduler.PER_USER: Scheduling(_kernel_weight, _per_user),
-    Scheduler.CLASSIC: Scheduling(lambda nice: 1024 / 1.25**nice, _classic, whole_ticks=True),
+    Scheduler.LINUX: Scheduling(_kernel_weight, _linux, _max_min_within),
+    Scheduler.PER_USER: Scheduling(_kernel_weight, _per_user, _max_min_within),
+    Scheduler.CLASSIC: Scheduling(
+        lambda nice: 1024 / 1.25**nice, _classic, _by_weight_within, whole_ticks=True
+    ),
 }

@@ -1,6 +1,6 @@
 """What a server has, and what its actors ask of it."""
 
-import math
+from collections.abc import Callable
 from enum import StrEnum
 from itertools import pairwise
 from typing import Annotated, Literal, Self
@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from server_sim.errors import InputError
-from server_sim.schema import Keyword, Name, Number, Schema, WholeNumber
+from server_sim.schema import About, Keyword, Name, Number, Schema, WholeNumber
 from server_sim.text import phrase as _
 
 Cores = Annotated[WholeNumber, Field(ge=1, le=1_000_000)]
@@ -43,13 +43,32 @@ class CostChange(Schema):
     cost_per_tick: Price
 
 
+SCHEDULERS = {
+    "linux": _("Linux: every worker counts"),
+    "per_user": _("Per user: every user counts the same"),
+    "classic": _("Classic: whole cores, tick by tick"),
+}
+WHEN_MEMORY_IS_FULL = {
+    "warn": _("Only mark it"),
+    "swap": _("Swap: everyone slows down"),
+    "refuse": _("Refuse: new jobs wait"),
+    "kill": _("Kill the largest job"),
+}
+
+
 class Server(Schema):
-    cores: Cores
-    scheduler: Annotated[Scheduler, Keyword] = Scheduler.LINUX
-    memory_gb: Capacity | None = None
-    when_memory_is_full: Annotated[WhenMemoryIsFull, Keyword] = WhenMemoryIsFull.WARN
-    fixed_cost: Price = 0.0
-    cost_per_tick: Price = 1.0
+    cores: Annotated[Cores, About(_("Cores"), _("Each does one unit of work in a tick."))]
+    scheduler: Annotated[
+        Scheduler, Keyword, About(_("Scheduler"), _("How the cores are divided."), SCHEDULERS)
+    ] = Scheduler.LINUX
+    memory_gb: Annotated[Capacity | None, About(_("Memory (GB)"), _("Empty: no limit."))] = None
+    when_memory_is_full: Annotated[
+        WhenMemoryIsFull, Keyword, About(_("When memory is full"), choices=WHEN_MEMORY_IS_FULL)
+    ] = WhenMemoryIsFull.WARN
+    fixed_cost: Annotated[Price, About(_("Fixed cost"), _("Paid once for a run."))] = 0.0
+    cost_per_tick: Annotated[
+        Price, About(_("Cost per tick"), _("Paid until the last job ends."))
+    ] = 1.0
     cost_changes: Annotated[tuple[CostChange, ...], Field(max_length=10_000)] = ()
 
     @model_validator(mode="after")
@@ -61,29 +80,62 @@ class Server(Schema):
             raise InputError.because(_("must be in order of time"), "cost_changes")
         return self
 
-    def cost_of(self, ticks: float) -> float:
-        starts = [0.0, *(change.at for change in self.cost_changes), math.inf]
-        prices = [self.cost_per_tick, *(change.cost_per_tick for change in self.cost_changes)]
-        return self.fixed_cost + sum(
-            price * (min(end, ticks) - min(start, ticks))
-            for price, (start, end) in zip(prices, pairwise(starts), strict=True)
-        )
+    def resized(self, cores: int, memory_gb: float) -> "Server":
+        """With so much more, or less. The result is not checked."""
+        memory = None if self.memory_gb is None else self.memory_gb + memory_gb
+        return self.model_copy(update={"cores": self.cores + cores, "memory_gb": memory})
 
 
 class Actor(Schema):
-    name: Name
-    work: Work
-    workers: Workers
-    nice: Nice = 0
-    start: Tick = 0.0
-    worker_memory_gb: Gigabytes = 0.0
-    product_memory_gb: Gigabytes = 0.0
-    user: Name | None = None
-    role: Annotated[Literal["A", "B"], _Upper] | None = None
-    serial_fraction: Fraction = 0.0
-    overhead: Tick = 0.0
-    on_demand: bool = False
-    shuts_down: bool = False
+    name: Annotated[Name, About(_("Name"))]
+    work: Annotated[Work, About(_("Work"), _("The ticks that it would take on one core."))]
+    workers: Annotated[Workers, About(_("Workers"), _("Each can use one core at most."))]
+    nice: Annotated[Nice, About(_("Nice"), _("A higher value gives way to others."))] = 0
+    start: Annotated[Tick, About(_("Starts at tick"))] = 0.0
+    worker_memory_gb: Annotated[Gigabytes, About(_("GB per worker"))] = 0.0
+    product_memory_gb: Annotated[
+        Gigabytes, About(_("GB of result"), _("It grows as the work gets done."))
+    ] = 0.0
+    user: Annotated[
+        Name | None, About(_("User"), _("Jobs of one user share that user’s caps."))
+    ] = None
+    role: Annotated[
+        Annotated[Literal["A", "B"], _Upper] | None,
+        About(
+            _("Role"),
+            _("A policy can single a role out."),
+            {"A": _("A, heavy"), "B": _("B, light")},
+        ),
+    ] = None
+    serial_fraction: Annotated[
+        Fraction,
+        About(_("Serial fraction"), _("The part, from 0 to 1, that one worker does alone.")),
+    ] = 0.0
+    overhead: Annotated[
+        Tick, About(_("Overhead"), _("The ticks that each worker after the first adds."))
+    ] = 0.0
+    work_spread: Annotated[
+        Number,
+        Field(ge=0, le=0.99),
+        About(
+            _("Work varies by"), _("0.2 draws the work within a fifth either way, from the seed.")
+        ),
+    ] = 0.0
+    start_spread: Annotated[
+        Tick, About(_("Start varies by"), _("Up to this many ticks later, drawn from the seed."))
+    ] = 0.0
+    on_demand: Annotated[bool, About(_("Goes on demand"))] = False
+    shuts_down: Annotated[bool, About(_("Shuts the server down"))] = False
+    asks_for_more: Annotated[bool, About(_("Asks for its cap to be lifted"))] = False
+
+    def drawn(self, chance: Callable[[], float]) -> "Actor":
+        """With its spreads resolved. Two draws are always made, so that one job's stay its own."""
+        work = self.work * (1 + self.work_spread * (2 * chance() - 1))
+        start = self.start + self.start_spread * chance()
+        if not (self.work_spread or self.start_spread):
+            return self
+        update = {"work": work, "start": start, "work_spread": 0.0, "start_spread": 0.0}
+        return self.model_copy(update=update)
 
     @property
     def owner(self) -> str:

@@ -1,6 +1,7 @@
 """A run's cores and memory over time, in steps from one event to the next."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from pydantic import BaseModel
@@ -9,6 +10,7 @@ from server_sim.engine.arrays import Floats, Indices, sum_by
 from server_sim.engine.spec import Actor, Server
 
 MOST_BANDS = 8
+_SERIES = ("cores", "memory_from_gb", "memory_to_gb", "work_left_from", "work_left_to")
 
 
 class Band(BaseModel):
@@ -19,6 +21,8 @@ class Band(BaseModel):
     cores: list[float]
     memory_from_gb: list[float]
     memory_to_gb: list[float]
+    work_left_from: list[float]
+    work_left_to: list[float]
 
 
 class Timeline(BaseModel):
@@ -32,37 +36,45 @@ class Timeline(BaseModel):
     outages: list[tuple[float, float]]
 
     def thinned(self, most_steps: int) -> "Timeline":
-        """Merge neighbouring steps, keeping each band's work and the peaks of total memory."""
+        """Average neighbouring steps, but keep those where cores and memory peak as they are."""
         steps = len(self.edges) - 1
         if steps <= most_steps:
             return self
         edges = np.array(self.edges)
-        slot = np.minimum(edges[:-1] / edges[-1] * most_steps, most_steps - 1).astype(np.intp)
-        first = np.unique(slot, return_index=True)[1]
-        end = np.append(first[1:], steps)
         ticks = np.diff(edges)
-        total = np.sum([band.memory_to_gb for band in self.bands], axis=0)
-        fullest = [a + int(total[a:b].argmax()) for a, b in zip(first, end, strict=True)]
+        totals = (
+            np.sum([band.cores for band in self.bands], axis=0),
+            np.sum([band.memory_to_gb for band in self.bands], axis=0),
+        )
+        # Each slot of time is cut at its start, and on both sides of each peak.
+        slots = most_steps // (1 + 2 * len(totals))
+        slot = np.minimum(edges[:-1] / edges[-1] * slots, slots - 1).astype(np.intp)
+        starts = np.unique(slot, return_index=True)[1].tolist()
+        peaks = [a + int(t[a:b].argmax()) for a, b in pairwise([*starts, steps]) for t in totals]
+        first = np.array(sorted({*starts, *peaks, *(peak + 1 for peak in peaks)} - {steps}))
+        last = np.append(first[1:], steps) - 1
 
-        def mean(values: list[float]) -> list[float]:
-            means = np.add.reduceat(ticks * values, first) / np.add.reduceat(ticks, first)
-            return [float(value) for value in means]
+        def mean(values: list[float] | Floats) -> Floats:
+            return np.add.reduceat(ticks * values, first) / np.add.reduceat(ticks, first)
 
-        bands = [
-            Band(
+        def thin(band: Band) -> Band:
+            before, after = np.array(band.memory_from_gb), np.array(band.memory_to_gb)
+            usual = mean((before + after) / 2)
+            return Band(
                 name=band.name,
                 role=band.role,
-                cores=mean(band.cores),
-                memory_from_gb=[band.memory_from_gb[step] for step in fullest],
-                memory_to_gb=[band.memory_to_gb[step] for step in fullest],
+                cores=mean(band.cores).tolist(),
+                memory_from_gb=np.where(first == last, before[first], usual).tolist(),
+                memory_to_gb=np.where(first == last, after[first], usual).tolist(),
+                work_left_from=[band.work_left_from[step] for step in first],
+                work_left_to=[band.work_left_to[step] for step in last],
             )
-            for band in self.bands
-        ]
+
         return self.model_copy(
             update={
                 "edges": [*edges[first].tolist(), self.edges[-1]],
-                "bands": bands,
-                "cores_lost_to_swap": mean(self.cores_lost_to_swap),
+                "bands": [thin(band) for band in self.bands],
+                "cores_lost_to_swap": mean(self.cores_lost_to_swap).tolist(),
             }
         )
 
@@ -70,7 +82,7 @@ class Timeline(BaseModel):
 class Recorder:
     """Sums jobs into a few bands at each step, so that its size follows the events alone."""
 
-    def __init__(self, server: Server, actors: Sequence[Actor]) -> None:
+    def __init__(self, server: Server, actors: Sequence[Actor], work: Floats) -> None:
         self._server = server
         named = list(range(len(actors)))
         if len(actors) > MOST_BANDS:
@@ -83,29 +95,34 @@ class Recorder:
         self._band = np.full(len(actors), len(named), dtype=np.intp)
         self._band[named] = range(len(named))
         self._edges = [0.0]
-        self._steps: list[list[Floats]] = []
+        self._steps: list[Floats] = []
         self._lost: list[float] = []
+        self._work_left = sum_by(self._band, work, len(self._labels))
 
-    def add(
-        self, until: float, jobs: Indices, values: tuple[Floats, Floats, Floats], lost: float
-    ) -> None:
-        """`values` are each job's cores, and its memory before and after."""
+    def add(self, until: float, jobs: Indices, values: Sequence[Floats], lost: float) -> None:
+        """`values` are each job's cores, its memory before and after, and the work that it did."""
+        band = self._band[jobs]
+        *levels, done = (sum_by(band, each, len(self._labels)) for each in values)
+        before, self._work_left = self._work_left, np.maximum(self._work_left - done, 0)
         if until > self._edges[-1]:
-            band = self._band[jobs]
             self._edges.append(until)
-            self._steps.append([sum_by(band, each, len(self._labels)) for each in values])
+            self._steps.append(np.array([*levels, before, self._work_left]))
             self._lost.append(lost)
 
+    def lose(self, job: int, work: float) -> None:
+        self._work_left[self._band[job]] += work
+
     def timeline(self, outages: Sequence[tuple[float, float]]) -> Timeline:
-        by_band = np.array(self._steps).reshape(len(self._steps), 3, len(self._labels)).T.tolist()
+        shape = (len(self._steps), len(_SERIES), len(self._labels))
+        by_band = np.array(self._steps).reshape(shape).T.tolist()
         end = self._edges[-1]
         return Timeline(
             cores=self._server.cores,
             memory_gb=self._server.memory_gb,
             edges=self._edges,
             bands=[
-                Band(name=name, role=role, cores=cores, memory_from_gb=before, memory_to_gb=after)
-                for (name, role), (cores, before, after) in zip(self._labels, by_band, strict=True)
+                Band(name=name, role=role, **dict(zip(_SERIES, series, strict=True)))
+                for (name, role), series in zip(self._labels, by_band, strict=True)
             ],
             cores_lost_to_swap=self._lost,
             outages=[(start, min(stop, end)) for start, stop in outages if start < end],

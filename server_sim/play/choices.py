@@ -24,11 +24,12 @@ class Action(StrEnum):
 
 
 class Choice(Schema):
-    """`workers` and `nice` go with `run`, and `lever` with the two switches."""
+    """`workers`, `nice` and `asks` go with `run`, and `lever` with the two switches."""
 
     action: Action = Action.RUN
     workers: Annotated[int, Field(strict=True)] = 0
     nice: Annotated[int, Field(strict=True)] = 0
+    asks: Annotated[bool, Field(strict=True)] = False
     lever: Annotated[str, Field(max_length=80)] = ""
 
 

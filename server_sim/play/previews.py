@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
+from server_sim.engine.limits import Penalty
 from server_sim.play.choices import Action, Choice, Role
 from server_sim.play.rounds import levers_after, menu
 from server_sim.play.rules import Rules
@@ -19,12 +20,15 @@ class Forecast:
     situation: Situation
     trial: Trial
     points: float
+    memory_size_gb: float | None
 
     def to_json(self) -> dict[str, Any]:
         jobs = {"A": self.trial.heavy, "B": self.trial.light}
         return {
             "points": round(self.points, 3),
             "memory_gb": round(self.trial.peak_memory_gb, 1),
+            "memory_size_gb": self.memory_size_gb,
+            "penalised": sorted({each.user for each in self.trial.penalties if each.tier}),
             "moves": {"A": self.situation.heavy.to_json(), "B": self.situation.light.to_json()},
             "jobs": {
                 role: {"done": round(job.done, 4), "workers": job.workers, "nice": job.nice}
@@ -56,6 +60,7 @@ class _Question:
     need: bool
     urgency: int
     heavy: Choice
+    penalties: tuple[Penalty, ...]
 
 
 class Previewer:
@@ -78,6 +83,8 @@ class Previewer:
                 bool(sight.need),
                 sight.urgency or 1,
                 heavy or Choice(workers=self._rules.heavy.workers, nice=self._rules.heavy.nice),
+                # LA's choice is for the next round, whose penalties are not known yet.
+                sight.penalties if sight.role != Role.LA else (),
             )
         )
 
@@ -88,12 +95,17 @@ class Previewer:
     def _forecasts(self, question: _Question, choice: Choice) -> tuple[Forecast, ...]:
         levers = levers_after(question.levers, choice)
         heavy = choice if question.role == Role.A else question.heavy
+        if heavy.asks and heavy not in menu(self._rules, levers, Role.A):
+            heavy = heavy.model_copy(update={"asks": False})
+        memory_size = self._rules.server_with(levers).memory_gb
 
         def forecast(light: Choice, *, need: bool) -> Forecast:
-            situation = Situation(levers, question.worker_memory_factor, heavy, light)
+            situation = Situation(
+                levers, question.worker_memory_factor, heavy, light, question.penalties
+            )
             trial = self._trial(situation)
             worth = points(self._rules, trial, need=need, urgency=question.urgency)
-            return Forecast(situation, trial, worth[question.role])
+            return Forecast(situation, trial, worth[question.role], memory_size)
 
         if question.role == Role.B:
             return (forecast(choice, need=question.need),)

@@ -3,12 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from server_sim.engine.limits import Penalty
 from server_sim.errors import RefusedError
 from server_sim.play.choices import Action, Choice, Plan, Role
 from server_sim.play.draws import Draw
 from server_sim.play.rules import Menu, Rules
-from server_sim.policies import OnDemand, Policy, RightToShutDown
+from server_sim.policies import CapWithRequests, OnDemand, Policy, RightToShutDown
 from server_sim.text import phrase as _
+
+_RIGHTS = {Action.ON_DEMAND: OnDemand, Action.SHUT_DOWN: RightToShutDown}
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,7 @@ class RoundState:
     levers: frozenset[str] = frozenset()
     server_down: bool = False
     moves: Mapping[Role, Choice] = field(default_factory=dict)
+    penalties: tuple[Penalty, ...] = ()
 
 
 def roles_to_move(rules: Rules, state: RoundState) -> tuple[Role, ...]:
@@ -37,10 +41,17 @@ def on_turn(rules: Rules, state: RoundState) -> tuple[Role, ...]:
 
 def menu(rules: Rules, levers: frozenset[str], role: Role) -> tuple[Choice, ...]:
     """The legal moves, the most modest first."""
-    if role == Role.A:
-        return _ways_to_run(rules.heavy_menu)
-    if role == Role.B:
-        return (*_ways_to_run(rules.light_menu), *_light_users_rights(rules, levers))
+    if role != Role.LA:
+        policies = policies_for(rules, levers, role)
+        options = rules.heavy_menu if role == Role.A else rules.light_menu
+        may_ask = any(isinstance(policy, CapWithRequests) for policy in policies)
+        rights = [
+            action for action in _RIGHTS if any(isinstance(p, _RIGHTS[action]) for p in policies)
+        ]
+        return (
+            *_ways_to_run(options, may_ask),
+            *(Choice(action=a) for a in rights if role == Role.B),
+        )
     switches = (
         Choice(action=Action.SWITCH_OFF if key in levers else Action.SWITCH_ON, lever=key)
         for key in (lever.key for lever in rules.levers)
@@ -68,12 +79,18 @@ def check_plan(rules: Rules, state: RoundState, role: Role, plan: Plan) -> None:
         _check_on_menu(rules, state, Role.B, reply.play)
 
 
-def next_round(rules: Rules, state: RoundState, draw: Draw) -> RoundState:
+def next_round(
+    rules: Rules, state: RoundState, draw: Draw, penalties: tuple[Penalty, ...] = ()
+) -> RoundState:
+    """`penalties` are those that this round ended with. They lapse with their lever."""
+    levers = levers_after(state.levers, state.moves.get(Role.LA))
+    kinds = {policy.kind for policy in rules.policies(levers)}
     shuts_down = Role.B in state.moves and state.moves[Role.B].action == Action.SHUT_DOWN
     return RoundState(
         number=state.number + 1,
         draw=draw,
-        levers=levers_after(state.levers, state.moves.get(Role.LA)),
+        levers=levers,
+        penalties=tuple(each for each in penalties if each.kind in kinds),
         server_down=shuts_down and not shutdown_is_at_once(rules, state.levers),
     )
 
@@ -82,10 +99,14 @@ def levers_after(levers: frozenset[str], choice: Choice | None) -> frozenset[str
     return levers ^ {choice.lever} if choice and choice.lever else levers
 
 
+def policies_for(rules: Rules, levers: frozenset[str], role: Role) -> list[Policy]:
+    return [policy for policy in rules.policies(levers) if policy.applies_to in (None, role)]
+
+
 def shutdown_is_at_once(rules: Rules, levers: frozenset[str]) -> bool:
     return any(
         isinstance(policy, RightToShutDown) and policy.when == "at_once"
-        for policy in _policies_for_light_user(rules, levers)
+        for policy in policies_for(rules, levers, Role.B)
     )
 
 
@@ -102,22 +123,10 @@ def _check_on_menu(rules: Rules, state: RoundState, role: Role, choice: Choice) 
         raise RefusedError("illegal", cause)
 
 
-def _ways_to_run(options: Menu) -> tuple[Choice, ...]:
+def _ways_to_run(options: Menu, may_ask: bool) -> tuple[Choice, ...]:
     return tuple(
-        Choice(workers=workers, nice=nice)
+        Choice(workers=workers, nice=nice, asks=asks)
         for workers in options.workers
         for nice in (options.nice if workers else (0,))
+        for asks in ((False, True) if workers and may_ask else (False,))
     )
-
-
-def _policies_for_light_user(rules: Rules, levers: frozenset[str]) -> list[Policy]:
-    return [policy for policy in rules.policies(levers) if policy.applies_to in (None, "B")]
-
-
-def _light_users_rights(rules: Rules, levers: frozenset[str]) -> list[Choice]:
-    policies = _policies_for_light_user(rules, levers)
-    return [
-        Choice(action=action)
-        for kind, action in ((OnDemand, Action.ON_DEMAND), (RightToShutDown, Action.SHUT_DOWN))
-        if any(isinstance(policy, kind) for policy in policies)
-    ]

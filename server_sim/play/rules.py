@@ -1,17 +1,19 @@
 """The numbers that make a lesson's game what it is."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
 from server_sim.engine.spec import Actor, Fraction, Nice, Server, Span, Work
 from server_sim.errors import InputError
-from server_sim.policies import AnyPolicy, OnDemand, Policy, Reservation
+from server_sim.policies import AnyPolicy, MoreCapacity, Policy
+from server_sim.policies.sets import contradictions, reshaped
 from server_sim.schema import FirstVersion, Keyword, Name, Number, Schema, WholeNumber
 from server_sim.text import phrase as _
 
 MOST_ROUNDS = 200
+MOST_LEVERS = 16
 
 _Sorted = AfterValidator(lambda values: tuple(sorted(set(values))))
 _WorkersOrNone = Annotated[WholeNumber, Field(ge=0, le=10_000_000)]
@@ -44,7 +46,7 @@ class Rules(Schema):
     light: Actor
     heavy_menu: Menu
     light_menu: Menu
-    levers: Annotated[tuple[Lever, ...], Field(max_length=12)] = ()
+    levers: Annotated[tuple[Lever, ...], Field(max_length=MOST_LEVERS)] = ()
     rounds: Annotated[WholeNumber, Field(ge=1, le=MOST_ROUNDS)] = 8
     ticks: Span = 100
     # The work for which A gets 10 points, if not its whole job. It lets scores compare across jobs.
@@ -62,6 +64,9 @@ class Rules(Schema):
     def policies(self, switched_on: Collection[str]) -> tuple[Policy, ...]:
         return tuple(lever.policy for lever in self.levers if lever.key in switched_on)
 
+    def server_with(self, switched_on: Collection[str]) -> Server:
+        return reshaped(self.server, self.policies(switched_on))
+
     @model_validator(mode="after")
     def _any_levers_can_be_on_together(self) -> Self:
         policies = [lever.policy for lever in self.levers]
@@ -69,10 +74,9 @@ class Rules(Schema):
             raise InputError.because(_("two levers have the same key"), "levers")
         if any(policy.applies_to not in (None, "A", "B") for policy in policies):
             raise InputError.because(_("a lever applies to A, to B or to everyone"), "levers")
-        if sum(p.cores for p in policies if isinstance(p, Reservation)) > self.server.cores:
-            raise InputError.because(_("more cores can be reserved than exist"), "levers")
-        if sum(isinstance(policy, OnDemand) for policy in policies) > 1:
-            raise InputError.because(_("only one lever can be an on-demand server"), "levers")
+        for together in _worst_combinations(policies):
+            if problem := next(contradictions(together, self.server), None):
+                raise InputError.because(problem.cause, "levers")
         return self
 
     @model_validator(mode="after")
@@ -81,3 +85,9 @@ class Rules(Schema):
         if max(self.heavy.worker_memory_gb, self.light.worker_memory_gb) * factor > 1e9:
             raise InputError.because(_("makes a worker's memory too large"), "regimes")
         return self
+
+
+def _worst_combinations(policies: Sequence[Policy]) -> Iterator[list[Policy]]:
+    """Every lever on, but for those that would make up for a lack of cores, or of memory."""
+    yield [p for p in policies if not (isinstance(p, MoreCapacity) and p.cores >= 0)]
+    yield [p for p in policies if not (isinstance(p, MoreCapacity) and p.memory_gb >= 0)]

@@ -25,8 +25,8 @@ def points(rules: Rules, trial: Trial, *, need: bool, urgency: int) -> dict[Role
     if trial.shut_down:
         return dict.fromkeys(Role, 0.0)
     of_par = trial.heavy.done * (rules.heavy.work / rules.work_for_par)
-    heavy = FULL_POINTS * math.sqrt(of_par) * urgency
-    light = FULL_POINTS * trial.light.done**3 if need else 0.0
+    heavy = FULL_POINTS * math.sqrt(of_par) * urgency - trial.heavy.fee
+    light = FULL_POINTS * trial.light.done**3 * need - trial.light.fee
     users = (heavy + light) / 2 if need else heavy
     return {Role.A: heavy, Role.B: light, Role.LA: users - trial.price}
 
@@ -34,8 +34,9 @@ def points(rules: Rules, trial: Trial, *, need: bool, urgency: int) -> dict[Role
 def score_round(rules: Rules, state: RoundState) -> tuple[Outcome, Chart | None]:
     trial, result = SERVER_DOWN, None
     if not state.server_down:
+        moves = state.moves[Role.A], state.moves[Role.B]
         situation = Situation(
-            state.levers, state.draw.worker_memory_factor, state.moves[Role.A], state.moves[Role.B]
+            state.levers, state.draw.worker_memory_factor, *moves, state.penalties
         )
         trial, result = run_trial(rules, situation)
     scores = points(rules, trial, need=state.draw.need, urgency=state.draw.urgency)

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from server_sim.engine.limits import Penalty
+from server_sim.engine.spec import Server
 from server_sim.play.choices import Choice, Role
 from server_sim.play.rounds import RoundState
 from server_sim.play.rules import Rules
@@ -16,7 +18,9 @@ class Sight:
     role: Role | None
     number: int
     levers: frozenset[str]
+    server: Server
     server_down: bool
+    penalties: tuple[Penalty, ...]
     worker_memory_factor: float
     need: bool | None
     urgency: int | None
@@ -27,6 +31,9 @@ class Sight:
         return {
             "number": self.number,
             "levers": sorted(self.levers),
+            "cores": self.server.cores,
+            "memory_gb": self.server.memory_gb,
+            "penalties": [{"role": p.user, "cores": p.cores} for p in self.penalties if p.tier],
             "server_down": self.server_down,
             "need": self.need,
             "urgency": self.urgency,
@@ -49,7 +56,9 @@ def see(
         role=role,
         number=state.number,
         levers=state.levers,
+        server=rules.server_with(state.levers),
         server_down=state.server_down,
+        penalties=state.penalties,
         worker_memory_factor=state.draw.worker_memory_factor,
         need=state.draw.need if told or role == Role.B else None,
         urgency=state.draw.urgency if told or role == Role.A else None,

@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from server_sim.engine.limits import Penalty
 from server_sim.engine.machine import Status
 from server_sim.engine.spec import Actor
 from server_sim.play.choices import Action, Choice, Role
-from server_sim.play.rounds import shutdown_is_at_once
+from server_sim.play.rounds import policies_for, shutdown_is_at_once
 from server_sim.play.rules import Rules
-from server_sim.policies import OnDemand
+from server_sim.policies import CapWithRequests, OnDemand, Reservation
 from server_sim.results import Result
 from server_sim.scenario import Scenario
-from server_sim.simulation import simulate
+from server_sim.simulation import Simulation
 
 
 class Reason(StrEnum):
@@ -25,6 +26,7 @@ class Reason(StrEnum):
     LOCKED_OUT = "locked_out"
     SWAPPING = "swapping"
     CAPPED = "capped"
+    CORE_CAPPED = "core_capped"
     FEW_WORKERS = "few_workers"
     RESERVED = "reserved"
     CROWDED = "crowded"
@@ -37,6 +39,7 @@ class Situation:
     worker_memory_factor: float
     heavy: Choice
     light: Choice
+    penalties: tuple[Penalty, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,7 @@ class JobOutcome:
     reason: Reason
     workers: int = 0
     nice: int = 0
+    fee: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,7 @@ class Trial:
     peak_memory_gb: float = 0.0
     utilisation: float = 0.0
     price: float = 0.0
+    penalties: tuple[Penalty, ...] = ()
 
     @property
     def shut_down(self) -> bool:
@@ -73,15 +78,18 @@ def run_trial(rules: Rules, situation: Situation) -> tuple[Trial, Result | None]
     jobs = (_job(rules, situation, Role.A), _job(rules, situation, Role.B))
     actors = tuple(job for job in jobs if job)
     idle = JobOutcome(0.0, Reason.SAT_OUT)
+    charges = sum(policy.charge(job) for policy in policies for job in actors if policy.covers(job))
+    price = charges + sum(policy.price_per_period for policy in policies)
     if not actors:
-        return Trial(idle, idle, price=sum(policy.cost(1, ()) for policy in policies)), None
+        return Trial(idle, idle, price=price), None
     scenario = Scenario(
         server=rules.server, actors=actors, policies=policies, ticks=rules.ticks, period=rules.ticks
     )
-    result = simulate(scenario)
+    simulation = Simulation(scenario, situation.penalties)
+    result = simulation.result()
     heavy, light = (_outcome(scenario, result, job) if job else idle for job in jobs)
-    price = result.cost - rules.server.cost_of(rules.ticks)
-    return Trial(heavy, light, result.peak_memory_gb, result.utilisation, price), result
+    usage = result.peak_memory_gb, result.utilisation
+    return Trial(heavy, light, *usage, price, simulation.penalties()), result
 
 
 def _job(rules: Rules, situation: Situation, role: Role) -> Actor | None:
@@ -91,7 +99,9 @@ def _job(rules: Rules, situation: Situation, role: Role) -> Actor | None:
     )
     workers = choice.workers
     if on_demand := choice.action == Action.ON_DEMAND:
-        workers = next(p.cores for p in rules.policies(situation.levers) if isinstance(p, OnDemand))
+        workers = next(
+            p.cores for p in policies_for(rules, situation.levers, role) if isinstance(p, OnDemand)
+        )
     if not workers:
         return None
     return usual.model_copy(
@@ -104,6 +114,9 @@ def _job(rules: Rules, situation: Situation, role: Role) -> Actor | None:
             "worker_memory_gb": usual.worker_memory_gb * situation.worker_memory_factor,
             "on_demand": on_demand,
             "shuts_down": False,
+            "asks_for_more": choice.asks,
+            "work_spread": 0.0,
+            "start_spread": 0.0,
         }
     )
 
@@ -112,12 +125,11 @@ def _outcome(scenario: Scenario, result: Result, job: Actor) -> JobOutcome:
     ran = result.actor(job.name)
     if job.on_demand:
         return JobOutcome(ran.fraction_done, Reason.ON_DEMAND, job.workers)
-    limits = scenario.limits()
-    workers = min(job.workers, limits.most_workers_by_user.get(job.owner, job.workers))
-    nice = max(job.nice, limits.lowest_nice_by_actor.get(job.name, job.nice))
+    workers, size = ran.workers, result.timeline.cores
     cores = next(band.cores for band in result.timeline.bands if band.name == job.name)
-    held_for_other = sum(r.cores for r in limits.reservations if job.name not in r.actors)
-    in_reach = scenario.server.cores - held_for_other
+    reservations = (each for each in scenario.policies if isinstance(each, Reservation))
+    held_for_other = sum(each.cores for each in reservations if not each.covers(job))
+    in_reach = size - held_for_other
     possible = 0.999 * min(workers, in_reach)
 
     if ran.status == Status.FINISHED:
@@ -126,8 +138,10 @@ def _outcome(scenario: Scenario, result: Result, job: Actor) -> JobOutcome:
         reason = Reason.KILLED
     elif ran.status == Status.NO_MEMORY or (possible and _waited_for_memory(result, job, cores)):
         reason = Reason.LOCKED_OUT
-    elif max(result.timeline.cores_lost_to_swap) > 0.1 * scenario.server.cores:
+    elif max(result.timeline.cores_lost_to_swap) > 0.1 * size:
         reason = Reason.SWAPPING
+    elif ran.cores_capped:
+        reason = Reason.CORE_CAPPED
     elif _was_crowded(result, job, cores, possible):
         reason = Reason.CROWDED
     elif any(result.timeline.cores_lost_to_swap):
@@ -136,7 +150,9 @@ def _outcome(scenario: Scenario, result: Result, job: Actor) -> JobOutcome:
         reason = Reason.CAPPED if workers < job.workers else Reason.FEW_WORKERS
     else:
         reason = Reason.RESERVED if held_for_other else Reason.SERVER_TOO_SMALL
-    return JobOutcome(ran.fraction_done, reason, workers, nice)
+    asked = (p for p in scenario.policies if isinstance(p, CapWithRequests) and p.covers(job))
+    fee = sum(policy.fee for policy in asked if job.asks_for_more)
+    return JobOutcome(ran.fraction_done, reason, workers, ran.nice, fee)
 
 
 def _waited_for_memory(result: Result, job: Actor, cores: list[float]) -> bool:

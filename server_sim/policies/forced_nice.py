@@ -2,9 +2,10 @@ from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from server_sim.engine.limits import Limits
-from server_sim.engine.spec import Actor, Nice
+from server_sim.engine.spec import Actor, Nice, Scheduler, Server
 from server_sim.policies.base import Policy
-from server_sim.schema import Keyword
+from server_sim.policies.fair_share import FairShare
+from server_sim.schema import About, Keyword
 from server_sim.text import Phrase
 from server_sim.text import phrase as _
 
@@ -13,18 +14,28 @@ class ForcedNice(Policy):
     """A floor on nice."""
 
     title = _("Forced nice")
+    summary = _("Makes workers give way when cores are short. Enough workers win the share back.")
+    example = {"applies_to": "A"}
 
     kind: Annotated[Literal["forced_nice"], Keyword] = "forced_nice"
-    nice: Nice = 19
+    nice: Annotated[Nice, About(_("Lowest nice"), _("19 gives way the most."))] = 19
 
     def restrict(self, limits: Limits, actors: Sequence[Actor]) -> None:
         floors = limits.lowest_nice_by_actor
         for actor in actors:
             floors[actor.name] = max(self.nice, floors.get(actor.name, self.nice))
 
+    def caution(self, others: Sequence[Policy], server: Server | None) -> Phrase | None:
+        by_policy = any(isinstance(other, FairShare) for other in others)
+        if by_policy or (server and server.scheduler == Scheduler.PER_USER):
+            return _("When users share equally, nice does nothing between them.")
+        if self.applies_to is None:
+            return _("If everyone is equally nice, nobody gives way. Apply it to a role or a user.")
+        return None
+
     def describe(self) -> Phrase:
         return _(
-            "Workers of %(who)s run at nice %(nice)s or above, so they give way to others.",
+            "The workers of %(who)s get a nice value of at least %(nice)s, and so give way.",
             who=self.who,
             nice=self.nice,
         )

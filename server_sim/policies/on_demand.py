@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 from server_sim.engine.limits import Limits
 from server_sim.engine.spec import Actor, Capacity, Cores, Price, Server, WhenMemoryIsFull
 from server_sim.policies.base import Policy
-from server_sim.schema import Keyword
+from server_sim.schema import About, Keyword
 from server_sim.text import Phrase
 from server_sim.text import phrase as _
 
@@ -13,20 +13,23 @@ class OnDemand(Policy):
     """An actor with `on_demand` set runs on an extra server, one for each user."""
 
     title = _("On-demand server")
+    summary = _("Lets a user open an extra server unaided. The administrator pays for each use.")
+    example = {"applies_to": "B", "cores": 16, "price_per_use": 2}
+    right = "on_demand"
+    is_exclusive = True
 
     kind: Annotated[Literal["on_demand"], Keyword] = "on_demand"
-    cores: Cores
-    memory_gb: Capacity | None = None
-    price_per_use: Price = 0.0
+    cores: Annotated[Cores, About(_("Its cores"))]
+    memory_gb: Annotated[Capacity | None, About(_("Its memory (GB)"), _("Empty: no limit."))] = None
+    price_per_use: Annotated[Price, About(_("Price per use"))] = 0.0
 
     def restrict(self, limits: Limits, actors: Sequence[Actor]) -> None:
         when_full = WhenMemoryIsFull.REFUSE if self.memory_gb else WhenMemoryIsFull.WARN
         extra = Server(cores=self.cores, memory_gb=self.memory_gb, when_memory_is_full=when_full)
         limits.extra_server_by_actor.update({a.name: extra for a in actors if a.on_demand})
 
-    def cost(self, periods: float, actors: Sequence[Actor]) -> float:
-        uses = sum(actor.on_demand for actor in actors)
-        return super().cost(periods, actors) + self.price_per_use * uses
+    def charge(self, actor: Actor) -> float:
+        return self.price_per_use * actor.on_demand
 
     def describe(self) -> Phrase:
         return _(

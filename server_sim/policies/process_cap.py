@@ -1,10 +1,10 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from server_sim.engine.limits import Limits
+from server_sim.engine.limits import Limits, lower
 from server_sim.engine.spec import Actor, Workers
 from server_sim.policies.base import Policy
-from server_sim.schema import Keyword
+from server_sim.schema import About, Keyword
 from server_sim.text import Phrase
 from server_sim.text import phrase as _
 
@@ -13,14 +13,14 @@ class ProcessCap(Policy):
     """The most workers that one user runs at a time, over all of that user's jobs."""
 
     title = _("Process cap")
+    summary = _("Limits how many workers a user runs at once, and so their memory too.")
+    example = {"workers": 16}
 
     kind: Annotated[Literal["process_cap"], Keyword] = "process_cap"
-    workers: Workers
+    workers: Annotated[Workers, About(_("Most workers"), _("For each user."))]
 
     def restrict(self, limits: Limits, actors: Sequence[Actor]) -> None:
-        caps = limits.most_workers_by_user
-        for actor in actors:
-            caps[actor.owner] = min(self.workers, caps.get(actor.owner, self.workers))
+        lower(limits.most_workers_by_user, actors, self.workers)
 
     def describe(self) -> Phrase:
         return _("At most %(workers)s workers run for %(who)s.", who=self.who, workers=self.workers)

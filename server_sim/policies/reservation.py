@@ -2,9 +2,11 @@ from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from server_sim.engine.limits import Limits, ReservedCores
-from server_sim.engine.spec import Actor, Cores
+from server_sim.engine.spec import Actor, Cores, Server
 from server_sim.policies.base import Policy
-from server_sim.schema import Keyword, Name
+from server_sim.policies.core_cap import CoreCap
+from server_sim.policies.process_cap import ProcessCap
+from server_sim.schema import About, Keyword, Name
 from server_sim.text import Phrase
 from server_sim.text import phrase as _
 
@@ -13,13 +15,25 @@ class Reservation(Policy):
     """Cores that only one role or user can use, and that idle otherwise."""
 
     title = _("Reservation")
+    summary = _("Holds cores for a role or a user. They idle when not needed.")
+    example = {"applies_to": "B", "cores": 16}
 
     kind: Annotated[Literal["reservation"], Keyword] = "reservation"
-    applies_to: Name = "B"
-    cores: Cores
+    applies_to: Annotated[Name, About(_("Held for"), _("A role or a user."))] = "B"
+    cores: Annotated[Cores, About(_("Cores held"))]
 
     def restrict(self, limits: Limits, actors: Sequence[Actor]) -> None:
         limits.reservations.append(ReservedCores(self.cores, frozenset(a.name for a in actors)))
+
+    def caution(self, others: Sequence[Policy], server: Server | None) -> Phrase | None:
+        caps = [
+            other.cores if isinstance(other, CoreCap) else other.workers
+            for other in others
+            if isinstance(other, CoreCap | ProcessCap) and self.overlaps(other)
+        ]
+        if caps and min(caps) < self.cores:
+            return _("A cap lets one user use only %(cap)s of these cores.", cap=min(caps))
+        return None
 
     def describe(self) -> Phrase:
         return _(

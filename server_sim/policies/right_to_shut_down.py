@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 from server_sim.engine.limits import Limits
 from server_sim.engine.spec import Actor
 from server_sim.policies.base import Policy
-from server_sim.schema import Keyword
+from server_sim.schema import About, Keyword
 from server_sim.text import Phrase
 from server_sim.text import phrase as _
 
@@ -13,9 +13,16 @@ class RightToShutDown(Policy):
     """An actor with `shuts_down` set stops the server for the rest of its period, or the next."""
 
     title = _("Right to shut down")
+    summary = _("Lets a user who is crowded out stop the server for everyone.")
+    example = {"applies_to": "B"}
+    right = "shuts_down"
 
     kind: Annotated[Literal["right_to_shut_down"], Keyword] = "right_to_shut_down"
-    when: Annotated[Literal["at_once", "next_period"], Keyword] = "at_once"
+    when: Annotated[
+        Literal["at_once", "next_period"],
+        Keyword,
+        About(_("When"), choices={"at_once": _("At once"), "next_period": _("In the next period")}),
+    ] = "at_once"
 
     def restrict(self, limits: Limits, actors: Sequence[Actor]) -> None:
         for actor in actors:

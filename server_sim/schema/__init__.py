@@ -1,5 +1,6 @@
 """The base of every structure that people write: strict on meaning, lenient on spelling."""
 
+from server_sim.schema.about import About
 from server_sim.schema.base import Schema
 from server_sim.schema.spelling import (
     FirstVersion,
@@ -12,6 +13,7 @@ from server_sim.schema.spelling import (
 )
 
 __all__ = [
+    "About",
     "FirstVersion",
     "Keyword",
     "Name",

@@ -39,7 +39,7 @@ def _is_emptied_by_bad_items(detail: ErrorDetails) -> bool:
 def _cause(detail: ErrorDetails) -> Phrase:
     limits = detail.get("ctx", {})
     got = _short(detail["input"])
-    if limits.keys() & {"gt", "ge", "le"}:
+    if limits.keys() & {"gt", "ge", "lt", "le"}:
         got = str(got).strip("'")  # YAML and forms give numbers as text.
     match detail["type"]:
         case "missing":
@@ -48,6 +48,8 @@ def _cause(detail: ErrorDetails) -> Phrase:
             return _("must be more than %(limit)s, not %(got)s", limit=limits["gt"], got=got)
         case "greater_than_equal":
             return _("must be at least %(limit)s, not %(got)s", limit=limits["ge"], got=got)
+        case "less_than":
+            return _("must be less than %(limit)s, not %(got)s", limit=limits["lt"], got=got)
         case "less_than_equal":
             return _("must be at most %(limit)s, not %(got)s", limit=limits["le"], got=got)
         case "float_parsing" | "float_type" | "finite_number":

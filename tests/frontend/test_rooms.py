@@ -5,6 +5,7 @@ from django.test import Client
 from games.catalog.models import Server
 from games.classroom import rooms
 from games.classroom.models import Room
+from tests.support.api import api
 
 
 def test_links_and_the_qr_code_use_the_address_for_phones(new_class, signed_in, settings):
@@ -22,7 +23,7 @@ def test_links_and_the_qr_code_use_the_address_for_phones(new_class, signed_in, 
 
 @pytest.mark.parametrize(
     ("method", "path"),
-    [("get", ""), ("get", "moves.csv"), ("get", "groups/1/"), ("post", "end/")],
+    [*(("get", path) for path in ("", "moves.csv", "all.xlsx", "review/")), ("post", "")],
 )
 def test_a_room_is_private_to_its_teacher(new_class, signed_in, django_user_model, method, path):
     lecture = new_class()
@@ -37,15 +38,18 @@ def test_a_room_is_private_to_its_teacher(new_class, signed_in, django_user_mode
 
 
 def test_starting_an_empty_room_is_refused_with_the_reason(new_class, signed_in):
-    response = signed_in.post(f"/rooms/{new_class(0, start=False).room.uid}/start/")
+    response = api(signed_in, "post", f"rooms/{new_class(0, start=False).room.uid}/controls/start")
     assert (response.status_code, response.json()["code"]) == (409, "empty")
 
 
 def test_a_lesson_broken_by_an_edit_elsewhere_says_what_to_mend(lesson, signed_in):
     Server.objects.update(cores=8)
     page = signed_in.post("/rooms/new/", {"lesson": lesson.pk})
-    assert "more cores can be reserved than exist" in page.text
-    assert "more cores can be reserved than exist" in signed_in.post("/play/", {"role": "A"}).text
+    assert "16 cores are reserved, but the server has only 8" in page.text
+    assert (
+        "16 cores are reserved, but the server has only 8"
+        in signed_in.post("/play/", {"role": "A"}).text
+    )
     assert not Room.objects.exists()
 
 
@@ -74,15 +78,15 @@ def test_history_lists_what_each_browser_owns_or_played(new_class, signed_in, cl
     solo = client.post("/play/", {"role": "B"}).url
     students, teachers = client.get("/rooms/").text, signed_in.get("/rooms/").text
     assert f"/play/{room.uid}/" in students
-    assert solo in students
-    assert f"/rooms/{room.uid}/moves.csv" in teachers
+    assert solo.replace("play", "rooms") in students
+    assert f"/rooms/{room.uid}/" in teachers
     assert "4 students" in teachers
-    assert solo not in teachers
-    assert "No games yet" in Client().get("/rooms/").text
+    assert solo.replace("play", "rooms") not in teachers
+    assert "No games of your own yet" in Client().get("/rooms/").text
 
 
 def test_a_title_cannot_break_out_of_the_download_header(new_class, signed_in):
     room = new_class().room
     Room.objects.update(title='Æ"; x=\r\ny/../z')
     header = signed_in.get(f"/rooms/{room.uid}/moves.csv")["Content-Disposition"]
-    assert header == "attachment; filename*=utf-8''%C3%A6-x-yz-2030-01-01.csv"
+    assert header == "attachment; filename*=utf-8''%C3%A6-x-yz-2030-01-01-moves.csv"

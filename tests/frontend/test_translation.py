@@ -10,12 +10,13 @@ import pytest
 from django.core.management import call_command
 from django.utils import translation
 
-from games.experiments.models import Run
-from tests.frontend.test_runs import TYPED
+from games.catalog.models import PolicySet
+from tests.support.api import api
+from tests.support.scenarios import essay
 
 ROOT = Path(__file__).parents[2]
 MARKED = re.compile(r"⟦[^⟦⟧]*⟧")
-SAME_IN_EVERY_LANGUAGE = re.compile(r"Server Commons|\b(A|B|LA|CSV)\b|http\S+")
+SAME_IN_EVERY_LANGUAGE = re.compile(r"Server Commons|\b(A|B|LA|CSV|JSON|Excel|\w+\.csv)\b|http\S+")
 
 
 class Words(HTMLParser):
@@ -66,14 +67,16 @@ def test_pages_and_scripts_can_be_translated(bracketed, new_class, signed_in, cl
     room = new_class().room
     room.title = "1"
     room.save()
-    signed_in.post("/runs/new/", TYPED)
+    run = api(signed_in, "post", "simulations", essay({"kind": "fair_share"})).json()
     solo = client.post("/play/", {"role": "A"}).url
-    anonymous = ["/", "/sign-in/", "/runs/", "/runs/new/", "/nowhere/", f"/join/{room.code}/", solo]
-    teachers = ["/rooms/", "/rooms/new/", f"/rooms/{room.uid}/", f"/rooms/{room.uid}/groups/1/"]
-    teachers.append(f"/runs/{Run.objects.get().uid}/")
+    anonymous = ["/", "/sign-in/", "/runs/", "/nowhere/", f"/join/{room.code}/", solo, "/imports/"]
+    anonymous += ["/sandbox/", "/sandbox/scaling/", "/sandbox/file/", "/catalog/"]
+    anonymous += ["/catalog/servers/new/", f"/catalog/policy-sets/{PolicySet.objects.first().uid}/"]
+    teachers = ["/rooms/", "/rooms/new/", f"/rooms/{room.uid}/", f"/rooms/{room.uid}/review/"]
+    teachers += [run["page"], "/account/"]
     pages = {path: client.get(path).text for path in anonymous}
     pages |= {path: signed_in.get(path).text for path in teachers}
-    not_ours = {room.code, "Brugernavn", "Adgangskode"}  # Django's own Danish.
+    not_ours = {room.code, "teacher", "Brugernavn", "Adgangskode"}  # Django's own Danish.
     unmarked = {path: Words(page).unmarked() - not_ours for path, page in pages.items()}
     assert {path: words for path, words in unmarked.items() if words} == {}
 

@@ -5,6 +5,7 @@ from django import forms
 from django.urls import reverse
 
 from games.catalog.models import Actor, Lesson, Policy, Server
+from games.classroom import rooms
 from games.classroom.models import Group, Move, Player, Room, Round
 
 
@@ -67,7 +68,6 @@ def test_every_model_can_be_edited(new_class, edit, model, field, value):
         (Policy, "settings", {"when": "at_once"}, "version: is missing"),
         (Lesson, "settings", {"version": 1}, "heavy_menu: is missing"),
         (Lesson, "rounds", 0, "must be at least 1"),
-        (Room, "rules", {"version": 2}, "reads version 1 only"),
         (Round, "levers", "no-such-lever", "no lever"),
         (Round, "outcome", {"version": 1}, "scores: is missing"),
         (Group, "round_number", 3, "no such round"),
@@ -79,3 +79,11 @@ def test_a_bad_value_is_named_at_its_field(new_class, edit, model, field, value,
     errors = edit(model.objects.first(), **{field: typed})
     assert list(errors) == [field]
     assert message in " ".join(errors[field])
+
+
+def test_a_rooms_rules_can_be_changed_only_until_it_starts(new_class, edit):
+    room = new_class(start=False).room
+    assert "reads version 1 only" in edit(room, rules='{"version": 2}')["rules"][0]
+    rooms.start(room.pk)
+    edit(room, rules=json.dumps(room.rules | {"rounds": 1}))
+    assert Room.objects.get().rules["rounds"] == 3

@@ -93,7 +93,7 @@ def test_a_latecomer_does_not_disturb_a_half_made_choice_and_can_be_removed(serv
     teacher, page = server.teacher(), new_page()
     console, code = teacher.new_room()
     join(page, server.url, code, "Otter")
-    teacher.submit(f"{console}start/")
+    teacher.control(console, "start")
     pick(page, "run:64", nice=10)
 
     late = Client(server.url)
@@ -102,6 +102,81 @@ def test_a_latecomer_does_not_disturb_a_half_made_choice_and_can_be_removed(serv
         expect(page.locator("[data-seat=B]")).to_contain_text("Heron")
     expect(page.locator("#stage form .primary")).to_have_text("Start 64 workers at nice 10")
 
-    teacher.submit(f"{console}remove/{otter}/")
+    teacher.as_a_page("DELETE", f"/api/v1{console}players/{otter}")
     page.get_by_role("link", name="Join again").click()
     expect(page.get_by_label("Nickname")).to_be_visible()
+
+
+def test_a_move_that_never_left_the_phone_is_sent_on_the_next_connection(server, new_page):
+    page, lost = new_page(), []
+
+    def relay(browser_side):
+        server_side = browser_side.connect_to_server()
+
+        def lose_the_first_move(text):
+            if '"move"' in text and not lost:
+                lost.append(text)
+                browser_side.close()
+            else:
+                server_side.send(text)
+
+        browser_side.on_message(lose_the_first_move)
+
+    page.route_web_socket("**/socket*", relay)
+    play_now(page, server)
+    move(page, "run:64")
+    expect(page.locator("[data-score=A]")).to_contain_text("64 workers")
+    assert len(lost) == 1
+
+
+def test_the_administrators_previews_follow_as_move_and_the_choice_stays(server, new_page):
+    teacher, pages = server.teacher(), [new_page() for _role in range(3)]
+    console, code = teacher.new_room()
+    for number, page in enumerate(pages):
+        join(page, server.url, code, f"student {number}")
+        expect(page.locator("#stage")).to_contain_text("You are in")
+    teacher.control(console, "start")
+    seated = {role_on(page): page for page in pages}
+    pick(seated["LA"], "switch_on:cap")
+    move(seated["A"], "run:8")
+    expect(seated["LA"].locator("#stage")).to_contain_text("assume that A starts 8 workers")
+    expect(seated["LA"].locator(".forecast").first).to_contain_text("A gets 25% done")
+    expect(seated["LA"].locator("[value='switch_on:cap']")).to_be_checked()
+    teacher.control(console, "end")
+    expect(seated["B"].locator("#stage")).to_contain_text("The teacher has ended the game")
+
+
+def test_a_policy_set_becomes_levers_with_requests_and_penalties(server, new_page):
+    teacher, pages = server.teacher(), [new_page() for _role in range(3)]
+    policies = [
+        {"kind": "cap_with_requests", "applies_to": "A", "cores": 8, "fee": 2},
+        {"kind": "overload_penalty", "cores": 4},
+    ]
+    entry = {"name": "mine", "spec": {"policies": policies}}
+    levers = teacher.as_a_page("POST", "/api/v1/policy-sets", json=entry).json()["id"]
+    room = teacher.as_a_page("POST", "/api/v1/rooms", json={"levers": levers}).json()
+    for number, page in enumerate(pages):
+        join(page, server.url, room["code"], f"student {number}")
+        expect(page.locator("#stage")).to_contain_text("You are in")
+    teacher.control(room["page"], "start")
+    heavy, light, administrator = sorted(pages, key=role_on)
+
+    def finish_round(lever):
+        move(light, "run:8")
+        move(administrator, lever)
+        expect(heavy.locator("[data-score=A]")).to_be_visible()
+        reason = heavy.locator("[data-score=A]").inner_text()
+        for page in pages:
+            page.get_by_role("button", name="Next round").click()
+        return reason
+
+    move(heavy, "run:16")
+    finish_round("switch_on:cap_with_requests")
+    move(heavy, "run:16")
+    assert "Got 25% done: a cap on cores" in finish_round("switch_on:overload_penalty")
+    heavy.get_by_label("Ask for the cap to be lifted").check()
+    pick(heavy, "run:32")
+    expect(heavy.locator(".forecast").last).to_contain_text("A is penalised next round")
+    move(heavy, "run:32")
+    assert "Asking for more cost 2." in finish_round("keep:0")
+    expect(heavy.locator("#stage")).to_contain_text("A penalty holds A to 4 cores.")

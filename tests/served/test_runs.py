@@ -1,12 +1,12 @@
 """Runs on real Celery workers."""
 
 import json
+import re
 
-import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import DESKTOP, plotted
-from tests.support.scenarios import job
+from server_sim import Sweep, sweep
+from tests.support.scenarios import essay, job
 from tests.support.server import Client, Server, is_alive
 
 # Enough jobs at once to keep a worker busy for a few seconds.
@@ -20,37 +20,11 @@ def has_status(*statuses):
     return lambda message: message["status"] in statuses
 
 
-def test_a_scenario_typed_in_the_browser_is_plotted_and_exported(server, new_page):
-    page, name = new_page(DESKTOP), "<b>C</b> & <a href='/'>D</a>"
-    page.goto(f"{server.url}/runs/new/")
-    page.get_by_role("button", name="Add a job").click()
-    page.get_by_role("button", name="Remove").first.click()
-    added = page.locator(".job").last
-    added.get_by_label("Name").fill(name)
-    added.get_by_label("Work (core-ticks)").fill("3200")
-    added.get_by_label("Workers").fill("many")
-    page.get_by_role("button", name="Run it").click()
-    expect(added).to_contain_text("Must be a whole number")
-    added.get_by_label("Workers").fill("32")
-    page.get_by_role("button", name="Run it").click()
-
-    expect(page.locator("#run-status")).to_have_text("Done")
-    light = plotted(page, "cores")["B"]
-    assert light["x"] == pytest.approx([0, 20, 20, 40, 40, 110])
-    assert light["own"] == pytest.approx([0, 0, 16, 16, 0, 0])
-    page.locator("[data-chart=cores] .plot").hover()
-    expect(page.locator("[data-chart=cores] .hoverlayer")).to_contain_text(name)
-    expect(page.locator("#jobs tbody td").nth(5)).to_have_text(name)
-    with page.expect_download() as download:
-        page.get_by_role("link", name="Jobs as CSV").click()
-    assert "B,B,B,320,32,0,20,1,4,finished,40,2,1" in download.value.path().read_text()
-
-
 def test_an_uploaded_run_shows_its_plots_under_way_and_can_be_cancelled(server, new_page, tmp_path):
     page = new_page()
     longer = {**SLOW, "actors": [*SLOW["actors"], *(job(f"K{n}", 9 + n, 2) for n in range(4000))]}
     (tmp_path / "busy day.json").write_text(json.dumps(longer))
-    page.goto(f"{server.url}/runs/new/")
+    page.goto(f"{server.url}/sandbox/file/")
     page.get_by_label("Scenario file").set_input_files(tmp_path / "busy day.json")
     page.get_by_role("button", name="Upload and run").click()
     expect(page.locator("[data-chart=cores] .legend")).to_contain_text("All others")
@@ -89,3 +63,20 @@ def test_a_run_survives_a_killed_worker_and_a_restart(tmp_path):
             socket.until(has_status("done"))
         assert page in client.get("/runs/").text
         assert len(client.get(f"{page}actors.csv").text.splitlines()) == 6001
+
+
+def test_two_workers_share_a_sweep_that_a_script_started_and_repeats(server):
+    page = server.teacher().submit("/account/", name="a script").text
+    script, teacher = Client(server.url), server.teacher()
+    script.headers["Authorization"] = "Bearer " + re.search(r'sc_[^"]+', page)[0]
+    axis = {"parameter": "actors[0].workers", "start": 1, "stop": 100, "steps": 100}
+    plan = {"scenario": essay(heavy={"work_spread": 0.5}), "axes": [axis], "seeds": 20}
+    run = script.post("/api/v1/sweeps", json=plan).json()
+    with teacher.socket(run["page"]) as socket:
+        midway = socket.until(lambda message: message["parts"].get("running") == 2)
+        socket.until(has_status("done"))
+    assert midway["progress"] < 1
+    points = script.get(f"/api/v1/runs/{run['id']}/result").json()["points"]
+    assert points == [point.model_dump(mode="json") for point in sweep(Sweep.parse(plan))]
+    with teacher.socket(script.post(f"/api/v1/runs/{run['id']}/repeat").json()["page"]) as socket:
+        assert socket.until(has_status("done"))["is_identical"] is True

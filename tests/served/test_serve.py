@@ -25,7 +25,7 @@ def refusal_of(*flags):
 def test_stopping_leaves_no_process_behind(tmp_path, how):
     with Server(tmp_path) as server:
         workers = server.workers()
-        assert len(workers) == 2
+        assert len(workers) == 3
         client = Client(server.url)
         with client.socket(client.submit("/play/", role="A").url.path) as line:
             line.until()

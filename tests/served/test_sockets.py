@@ -81,7 +81,7 @@ def test_a_bot_moves_when_time_runs_out_with_no_console_open(server):
     console, code = teacher.new_room(move_seconds=5)
     with student.socket(student.join(code, "Otter")) as socket:
         assert socket.until()["type"] == "lobby"
-        teacher.submit(f"{console}start/")
+        teacher.control(console, "start")
         state = socket.until(lambda message: message["round"]["trial"])
         assert state["round"]["made_by"] == {"A": "timeout", "B": "bot", "LA": "bot"}
         assert socket.answer_to(**MOVE)["code"] == "late"

@@ -94,6 +94,10 @@ def test_a_class_plays_a_whole_game(tmp_path, new_page):
             assert cores["B"]["y"] == pytest.approx([32, 32])
             assert memory["A"]["own"] == pytest.approx([96, 96 + 4 * 96 / 112])
             assert memory["B"]["y"] == pytest.approx([112, 112 + 4 * 96 / 112 + 4 * 32 / 112])
+        expect(teacher.locator("[data-seat=B]")).to_contain_text("Reading the result")
+        expect(teacher.locator("#groups .points")).to_have_count(0)
+        teacher.get_by_label("Show scores").check()
+        expect(teacher.locator("[data-seat=B] .points")).to_have_text(f"{LIGHT[0]:.1f}")
         go_on(students)
 
         # Round 2: the reservation holds, B replies in advance, and the teacher pauses.
@@ -105,6 +109,7 @@ def test_a_class_plays_a_whole_game(tmp_path, new_page):
         expect(heavy.locator("#toasts")).to_contain_text("The teacher has paused the game.")
         teacher.get_by_role("button", name="Resume").click()
         expect(heavy.locator("#paused")).to_be_hidden()
+        assert heavy.locator("#toasts").inner_text() == ""
         move(heavy, "run:32")
         move(administrator, "switch_on:on-demand-b")
         expect_scores(students, SCORES[1])

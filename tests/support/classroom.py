@@ -3,7 +3,7 @@
 from hashlib import md5
 
 from games.accounts.models import Visitor
-from games.classroom import clock, rooms, seating, turns
+from games.classroom import absence, clock, rooms, seating, turns
 from games.classroom.models import Group
 from games.classroom.table import load_tables
 from server_sim.play.choices import Action, Choice, Role
@@ -16,10 +16,10 @@ def switch_on(lever):
 
 
 class Class:
-    def __init__(self, lesson, teacher, time, students=3, *, rounds=3, start=True):
+    def __init__(self, lesson, teacher, time, students=3, *, rounds=3, start=True, levers=None):
         self.time = time
         owner = Visitor("teacher", teacher.pk)
-        self.room = rooms.create_room(owner, lesson, rounds=rounds, move_seconds=30)
+        self.room = rooms.create_room(owner, lesson, rounds=rounds, move_seconds=30, levers=levers)
         self.players = [self.join(f"student {number}") for number in range(students)]
         self.connected = {player.pk for player in self.players}
         if start:
@@ -62,6 +62,7 @@ class Class:
             self.time.shift(1)
             clock.mark_seen(self.connected)
             clock.tick()
+            absence.release_groups()
 
     def status(self):
         self.room.refresh_from_db()

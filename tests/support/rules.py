@@ -13,6 +13,13 @@ LEVERS = {
     },
     "stop": {"kind": "right_to_shut_down", "applies_to": "B"},
     "stop-later": {"kind": "right_to_shut_down", "applies_to": "B", "when": "next_period"},
+    "fair": {"kind": "fair_share", "price": 0.6},
+    "memory": {"kind": "memory_cap", "memory_gb": 68, "price": 0.3},
+    "bigger": {"kind": "more_capacity", "cores": 32, "memory_gb": 128, "price_per_core": 0.05},
+    "cores": {"kind": "core_cap", "applies_to": "A", "cores": 8},
+    "asking": {"kind": "cap_with_requests", "applies_to": "A", "cores": 16, "fee": 2},
+    "overload": {"kind": "overload_penalty", "cores": 4},
+    "tiers": {"kind": "escalating_penalty", "cores": 20, "patience": 60, "lifted_after": 150},
 }
 
 

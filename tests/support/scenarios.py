@@ -12,3 +12,9 @@ def run(*actors, policies=(), ticks=None, cores=32, **server):
 
 def finish_times(result):
     return {actor.name: actor.finished_at for actor in result.actors}
+
+
+def essay(*policies, heavy=None, **more):
+    """3,200 against 320, as a document."""
+    actors = [job("A", 3200, 32) | (heavy or {}), job("B", 320, 32)]
+    return {"server": {"cores": 32}, "actors": actors, "policies": list(policies), **more}

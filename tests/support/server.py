@@ -109,11 +109,17 @@ class Client(httpx.Client):
             base_url=url, follow_redirects=True, trust_env=False, verify=False, timeout=PATIENCE
         )
 
-    def submit(self, path, files=None, **fields):
+    def as_a_page(self, method, path, **content):
         if "server_sim_csrf" not in self.cookies:
             self.get("/")
         headers = {"X-CSRFToken": self.cookies["server_sim_csrf"]}
-        return self.post(path, data=fields, files=files, headers=headers).raise_for_status()
+        return self.request(method, path, headers=headers, **content).raise_for_status()
+
+    def submit(self, path, **fields):
+        return self.as_a_page("POST", path, data=fields)
+
+    def control(self, console, action):
+        self.as_a_page("POST", f"/api/v1{console}controls/{action}")
 
     def new_room(self, **fields):
         """The console's address and the room's code."""
@@ -125,8 +131,7 @@ class Client(httpx.Client):
         return self.submit(f"/join/{code}/", nickname=nickname).url.path
 
     def run(self, scenario):
-        file = {"file": ("scenario.json", json.dumps(scenario))}
-        return self.submit("/runs/new/", file, upload="").url.path
+        return self.as_a_page("POST", "/api/v1/simulations", json=scenario).json()["page"]
 
     def handshake(self, page):
         cookies = "; ".join(f"{name}={value}" for name, value in self.cookies.items())

@@ -14,7 +14,7 @@ def use_every_part(server):
     with student.socket(page) as socket, teacher.socket(console) as watching:
         socket.until()
         watching.until()
-        teacher.submit(f"{console}start/")
+        teacher.control(console, "start")
         socket.until(lambda message: message["type"] == "state")
         socket.send(type="move", round=1, choice={"workers": 32})
         socket.until(lambda message: message.get("over"))

@@ -28,5 +28,7 @@ export function stickyToast(text) {
 }
 
 export function toast(text) {
-  setTimeout(stickyToast(text), TOAST_MILLISECONDS);
+  const dismiss = stickyToast(text);
+  setTimeout(dismiss, TOAST_MILLISECONDS);
+  return dismiss;
 }

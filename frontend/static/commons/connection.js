@@ -14,6 +14,7 @@ export class Connection {
   #retry;
   #watchdog;
   #hideWarning;
+  #hasSnapshot = false;
 
   constructor(onMessage, ping = () => ({ type: "ping" })) {
     this.onMessage = onMessage;
@@ -30,7 +31,7 @@ export class Connection {
 
   /** False when there is no connection to send it on. */
   send(message) {
-    return this.#ask(message, ANSWER_MILLISECONDS);
+    return this.#hasSnapshot && this.#ask(message, ANSWER_MILLISECONDS);
   }
 
   #ask(message, patience) {
@@ -66,8 +67,10 @@ export class Connection {
     this.#failures = 0;
     this.#hideWarning?.();
     this.#hideWarning = undefined;
-    if (message.type === "refused") toast(message.reason);
-    this.onMessage({ ...message, receivedAt: performance.now() });
+    if (message.type === "refused") this.dismissRefusal = toast(message.reason);
+    const isFirst = !this.#hasSnapshot;
+    this.#hasSnapshot = true;
+    this.onMessage({ ...message, isFirst, receivedAt: performance.now() });
   }
 
   #lost(code) {
@@ -75,6 +78,7 @@ export class Connection {
     this.#socket.onmessage = this.#socket.onclose = null;
     this.#socket.close();
     this.#socket = undefined;
+    this.#hasSnapshot = false;
     if (code === NOT_YOURS) {
       this.#hideWarning?.();
       stickyToast(_("This page is no longer open to you. Reload it."));

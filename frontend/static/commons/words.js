@@ -19,6 +19,13 @@ function formatted(value, options) {
 
 export const number = (value, digits = 1) => formatted(value, { maximumFractionDigits: digits });
 
+/** Any measure, with about four digits. Text stays as it is, and nothing gets a dash. */
+export function figure(value) {
+  if (typeof value !== "number") return value ?? "–";
+  if (Math.abs(value) >= 1000) return number(value, 0);
+  return formatted(Math.abs(value) < 1e-9 ? 0 : value, { maximumSignificantDigits: Math.abs(value) < 10 ? 3 : 4 });
+}
+
 export const points = (value) =>
   value == null ? "?" : formatted(value, { minimumFractionDigits: 1, maximumFractionDigits: 1 });
 

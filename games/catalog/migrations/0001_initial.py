@@ -1,5 +1,9 @@
+import uuid
+
 import django.core.validators
 import django.db.models.deletion
+import django.utils.timezone
+from django.conf import settings
 from django.db import migrations, models
 
 import games.catalog.models
@@ -9,43 +13,11 @@ import games.stored
 class Migration(migrations.Migration):
     initial = True
 
-    dependencies = []
+    dependencies = [
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
 
     operations = [
-        migrations.CreateModel(
-            name="Actor",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("slug", models.SlugField(max_length=80, unique=True, verbose_name="slug")),
-                ("name", models.CharField(max_length=80, verbose_name="name")),
-                ("work", models.FloatField(verbose_name="work (core-ticks)")),
-                ("workers", models.PositiveIntegerField(verbose_name="workers")),
-                ("nice", models.IntegerField(default=0, verbose_name="nice")),
-                (
-                    "worker_memory_gb",
-                    models.FloatField(default=0, verbose_name="memory per worker (GB)"),
-                ),
-                (
-                    "product_memory_gb",
-                    models.FloatField(default=0, verbose_name="memory of the result (GB)"),
-                ),
-                ("serial_fraction", models.FloatField(default=0, verbose_name="serial fraction")),
-                (
-                    "overhead",
-                    models.FloatField(default=0, verbose_name="overhead per extra worker (ticks)"),
-                ),
-            ],
-            options={
-                "verbose_name": "actor",
-                "verbose_name_plural": "actors",
-                "ordering": ["name"],
-            },
-        ),
         migrations.CreateModel(
             name="Policy",
             fields=[
@@ -91,6 +63,109 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Actor",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True)),
+                (
+                    "visitor",
+                    models.CharField(blank=True, db_index=True, editable=False, max_length=64),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, editable=False, verbose_name="created"
+                    ),
+                ),
+                (
+                    "share_token",
+                    models.CharField(blank=True, db_index=True, editable=False, max_length=40),
+                ),
+                ("slug", models.SlugField(max_length=80, unique=True, verbose_name="slug")),
+                ("name", models.CharField(max_length=80, verbose_name="name")),
+                ("work", models.FloatField(verbose_name="work (core-ticks)")),
+                ("workers", models.PositiveIntegerField(verbose_name="workers")),
+                ("nice", models.IntegerField(default=0, verbose_name="nice")),
+                (
+                    "worker_memory_gb",
+                    models.FloatField(default=0, verbose_name="memory per worker (GB)"),
+                ),
+                (
+                    "product_memory_gb",
+                    models.FloatField(default=0, verbose_name="memory of the result (GB)"),
+                ),
+                ("serial_fraction", models.FloatField(default=0, verbose_name="serial fraction")),
+                (
+                    "overhead",
+                    models.FloatField(default=0, verbose_name="overhead per extra worker (ticks)"),
+                ),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="owner",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "actor",
+                "verbose_name_plural": "actors",
+                "ordering": ["name"],
+            },
+        ),
+        migrations.CreateModel(
+            name="PolicySet",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True)),
+                (
+                    "visitor",
+                    models.CharField(blank=True, db_index=True, editable=False, max_length=64),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, editable=False, verbose_name="created"
+                    ),
+                ),
+                (
+                    "share_token",
+                    models.CharField(blank=True, db_index=True, editable=False, max_length=40),
+                ),
+                ("slug", models.SlugField(max_length=80, unique=True, verbose_name="slug")),
+                ("name", models.CharField(max_length=80, verbose_name="name")),
+                ("contents", models.JSONField(verbose_name="policies")),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="owner",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "policy set",
+                "verbose_name_plural": "policy sets",
+                "ordering": ["name"],
+            },
+        ),
+        migrations.CreateModel(
             name="Server",
             fields=[
                 (
@@ -99,17 +174,28 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("uid", models.UUIDField(default=uuid.uuid4, editable=False, unique=True)),
+                (
+                    "visitor",
+                    models.CharField(blank=True, db_index=True, editable=False, max_length=64),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, editable=False, verbose_name="created"
+                    ),
+                ),
+                (
+                    "share_token",
+                    models.CharField(blank=True, db_index=True, editable=False, max_length=40),
+                ),
                 ("slug", models.SlugField(max_length=80, unique=True, verbose_name="slug")),
                 ("name", models.CharField(max_length=80, verbose_name="name")),
                 ("cores", models.PositiveIntegerField(default=32, verbose_name="cores")),
                 (
                     "scheduler",
                     models.CharField(
-                        choices=[
-                            ("linux", "Linux: every worker counts"),
-                            ("per_user", "Per user: every user counts the same"),
-                            ("classic", "Classic: whole cores, tick by tick"),
-                        ],
+                        choices=games.catalog.models.schedulers,
                         default="linux",
                         max_length=20,
                         verbose_name="scheduler",
@@ -119,12 +205,7 @@ class Migration(migrations.Migration):
                 (
                     "when_memory_is_full",
                     models.CharField(
-                        choices=[
-                            ("warn", "Only mark it"),
-                            ("swap", "Swap: everyone slows down"),
-                            ("refuse", "Refuse: new jobs wait"),
-                            ("kill", "Kill the largest job"),
-                        ],
+                        choices=games.catalog.models.memory_behaviours,
                         default="warn",
                         max_length=20,
                         verbose_name="when memory is full",
@@ -132,6 +213,16 @@ class Migration(migrations.Migration):
                 ),
                 ("fixed_cost", models.FloatField(default=0, verbose_name="fixed cost")),
                 ("cost_per_tick", models.FloatField(default=1, verbose_name="cost per tick")),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="owner",
+                    ),
+                ),
             ],
             options={
                 "verbose_name": "server",
@@ -167,7 +258,7 @@ class Migration(migrations.Migration):
                     "settings",
                     models.JSONField(
                         default=games.stored.first_version,
-                        help_text="Menus, regimes, urgency and secrets.",
+                        help_text='Menus, regimes, urgency and secrets, as docs/teaching.md explains. Keep "version".',
                         verbose_name="settings",
                     ),
                 ),

@@ -42,8 +42,20 @@ class Migration(migrations.Migration):
                     "visitor",
                     models.CharField(blank=True, db_index=True, editable=False, max_length=64),
                 ),
-                ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="created")),
+                (
+                    "created_at",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, editable=False, verbose_name="created"
+                    ),
+                ),
+                (
+                    "share_token",
+                    models.CharField(blank=True, db_index=True, editable=False, max_length=40),
+                ),
                 ("title", models.CharField(max_length=80, verbose_name="title")),
+                ("note", models.TextField(blank=True, verbose_name="note")),
+                ("tags", models.TextField(blank=True, editable=False)),
+                ("search_text", models.TextField(blank=True, editable=False)),
                 (
                     "code",
                     models.CharField(
@@ -201,6 +213,14 @@ class Migration(migrations.Migration):
                 ("need", models.BooleanField(verbose_name="B needs the server")),
                 ("urgency", models.PositiveIntegerField(verbose_name="A’s urgency")),
                 ("worker_memory_factor", models.FloatField(verbose_name="worker memory factor")),
+                (
+                    "penalties",
+                    models.JSONField(blank=True, null=True, verbose_name="penalties in force"),
+                ),
+                (
+                    "occupants",
+                    models.JSONField(blank=True, null=True, verbose_name="who sat where"),
+                ),
                 ("plan", models.JSONField(blank=True, null=True, verbose_name="B’s replies")),
                 ("outcome", models.JSONField(blank=True, null=True, verbose_name="outcome")),
                 ("chart", models.JSONField(blank=True, null=True, verbose_name="chart")),
@@ -267,6 +287,12 @@ class Migration(migrations.Migration):
                 ),
                 ("workers", models.PositiveIntegerField(default=0, verbose_name="workers")),
                 ("nice", models.IntegerField(default=0, verbose_name="nice")),
+                (
+                    "asks",
+                    models.BooleanField(
+                        default=False, verbose_name="asks for the cap to be lifted"
+                    ),
+                ),
                 ("lever", models.CharField(blank=True, max_length=80, verbose_name="lever")),
                 (
                     "made_at",

@@ -1,9 +1,14 @@
 """The kinds of run. Each is a module here that defines `KIND`."""
 
+import pkgutil
 from importlib import import_module
 from typing import Any
 
 from games.experiments.kinds.base import RunKind
+
+
+def kind_names() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(__path__) if module.name != "base"]
 
 
 def kind_named(name: str) -> RunKind[Any, Any]:

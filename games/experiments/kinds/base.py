@@ -1,18 +1,19 @@
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
 from pydantic import BaseModel
 
-from games.tidy import TidyTable
+from games.history.tidy import TidyTable
 from server_sim.schema import Schema
+from server_sim.text import Phrase
 
 Parameters = TypeVar("Parameters", bound=Schema)
 Result = TypeVar("Result", bound=BaseModel)
 
 
 class Report(Protocol):
-    def __call__(self, look: Callable[[], tuple[float, BaseModel]]) -> None:
+    def __call__(self, look: Callable[[], tuple[float, BaseModel | None]]) -> None:
         """Call often. Now and then it calls `look`, for the fraction done and what to show.
 
         It raises once the run is no longer wanted.
@@ -21,10 +22,18 @@ class Report(Protocol):
 
 @dataclass(frozen=True)
 class RunKind(Generic[Parameters, Result]):
+    """With several parts, workers each `execute` some of their numbers, and one does the `join`."""
+
     name: str
+    title: Phrase
     parameters: type[Parameters]
     result: type[Result]
+    describe: Callable[[Parameters], str]
+    seed: Callable[[Parameters], int]
     queue: Callable[[Parameters], str]
     execute: Callable[[Parameters, int, Report], Result]
-    display: Callable[[Result], BaseModel]
-    tables: Mapping[str, Callable[[Parameters, Result], TidyTable]]
+    display: Callable[[Parameters, Result], BaseModel]
+    table_names: Sequence[str]
+    tables: Callable[[Parameters, Result], Mapping[str, TidyTable]]
+    count_parts: Callable[[Parameters], int] = lambda _parameters: 1
+    join: Callable[[Sequence[Result]], Result] = lambda parts: parts[0]

@@ -1,27 +1,71 @@
 """One scenario, simulated to its end."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal
 
+from django.utils.translation import gettext, ngettext
 from pydantic import BaseModel
 
 from games.experiments.kinds.base import Report, RunKind
-from games.tidy import TidyTable
+from games.history.tidy import TidyTable
 from server_sim import ActorResult, Result, Scenario
-from server_sim.results import Chart
+from server_sim.results import MOST_CHART_STEPS, Chart
 from server_sim.simulation import Simulation
+from server_sim.text import phrase as _
 
 MOST_ACTORS_ON_SHORT_QUEUE = 2000
 MOST_ACTORS_SHOWN = 50
+
+ASKED = {
+    "workers": "The workers asked for",
+    "nice": "The nice value asked for",
+    "worker_memory_gb": "The memory of one worker",
+    "product_memory_gb": "The memory of the finished result",
+}
+GOT = {
+    "user": "The job's user",
+    "role": "A, B or empty",
+    "work": "Core-ticks, as drawn",
+    "start": "The tick of arrival, as drawn",
+    "status": "finished, out_of_time, killed, no_memory, no_cores or stalled",
+    "finished_at": "The tick at which it finished; empty if never",
+    "slowdown": "(finished_at - start) / (work / workers)",
+    "fraction_done": "How far it got, from 0 to 1",
+}
+RAN = {
+    "workers_run": "The most workers that the policies let it run",
+    "nice_run": "The nice value that it ran at",
+}
+TIMELINE = {
+    "server": "0 for the shared server, then each on-demand server",
+    "from": "The tick at which this step starts",
+    "to": "The tick at which it ends",
+    "actor": "The job; empty for the sum of all but the seven largest",
+    "cores": "The cores that did its work",
+    "memory_from_gb": "Its memory at the start of the step",
+    "memory_to_gb": "Its memory at the end",
+    "work_left": "Its core-ticks still to do at the end",
+}
+MEASURES = {
+    "duration": "The ticks until the last job ended",
+    "cost": "The server's cost and the policies' prices",
+    "jain_index": "Jain's index of 1 / slowdown: 1 when all are slowed alike",
+    "utilisation": "The share of the shared server's core-ticks that did work",
+    "idle_while_wanted": "Core-ticks that idled while a job wanted them",
+    "peak_memory_gb": "The most memory in use on the shared server",
+}
 
 
 class Summary(BaseModel):
     actors: list[ActorResult]
     actor_count: int
     unfinished_count: int
+    is_stuck: bool
     duration: float
     peak_memory_gb: float
     cost: float
+    cost_so_far: list[tuple[float, float]]
     jain_index: float
     utilisation: float
     idle_while_wanted: float
@@ -33,50 +77,65 @@ class Display(BaseModel):
     summary: Summary | None = None
 
 
-def _execute(scenario: Scenario, seed: int, report: Report) -> Result:
+def describe(scenario: Scenario) -> str:
+    jobs, server = len(scenario.actors), scenario.server
+    size = ngettext("%(jobs)s job on %(cores)s cores", "%(jobs)s jobs on %(cores)s cores", jobs)
+    unusual = server.model_dump(include={"scheduler", "when_memory_is_full"}, exclude_defaults=True)
+    policies = dict.fromkeys(policy.title.render(gettext) for policy in scenario.policies)
+    return ", ".join([size % {"jobs": jobs, "cores": server.cores}, *unusual.values(), *policies])
+
+
+def display(scenario: Scenario, result: Result) -> Display:
+    # Cost is close to a straight line between these corners, and the last one is the total.
+    every = len(result.cost_so_far) // MOST_CHART_STEPS + 1
+    figures = {
+        **dict(result),
+        "actors": result.actors[:MOST_ACTORS_SHOWN],
+        "actor_count": len(result.actors),
+        "unfinished_count": sum(actor.finished_at is None for actor in result.actors),
+        "is_stuck": result.is_stuck,
+        "cost_so_far": [*result.cost_so_far[:-1:every], result.cost_so_far[-1]],
+    }
+    return Display(chart=result.chart(), summary=Summary.model_validate(figures))
+
+
+def _execute(scenario: Scenario, part: int, report: Report) -> Result:
     simulation = Simulation(scenario)
     for _step in simulation.steps():
         report(lambda: (simulation.fraction_done(), Display(chart=simulation.chart())))
     return simulation.result()
 
 
-def _display(result: Result) -> Display:
-    figures = {
-        **dict(result),
-        "actors": result.actors[:MOST_ACTORS_SHOWN],
-        "actor_count": len(result.actors),
-        "unfinished_count": sum(actor.finished_at is None for actor in result.actors),
+def _tables(scenario: Scenario, result: Result) -> dict[str, TidyTable]:
+    def actors() -> Iterator[list[object]]:
+        for actor, ran in zip(scenario.actors, result.actors, strict=True):
+            got, asked = (getattr(ran, c) for c in GOT), (getattr(actor, c) for c in ASKED)
+            yield [ran.name, *got, *asked, ran.workers, ran.nice]
+
+    def steps() -> Iterator[list[object]]:
+        for server, timeline in enumerate([result.timeline, *result.extra_servers]):
+            for step, span in enumerate(pairwise(timeline.edges)):
+                for band in timeline.bands:
+                    series = (band.cores, band.memory_from_gb, band.memory_to_gb, band.work_left_to)
+                    yield [server, *span, band.name, *(each[step] for each in series)]
+
+    return {
+        "actors": TidyTable({"actor": "The job's name", **GOT, **ASKED, **RAN}, actors),
+        "timeline": TidyTable(TIMELINE, steps),
+        "summary": TidyTable(MEASURES, lambda: [[getattr(result, key) for key in MEASURES]]),
     }
-    return Display(chart=result.chart(), summary=Summary.model_validate(figures))
-
-
-def _actors(scenario: Scenario, result: Result) -> TidyTable:
-    asked = ("role", "work", "workers", "nice", "start", "worker_memory_gb", "product_memory_gb")
-    got = ("status", "finished_at", "slowdown", "fraction_done")
-    rows = (
-        [ran.name, ran.user, *(getattr(actor, c) for c in asked), *(getattr(ran, c) for c in got)]
-        for actor, ran in zip(scenario.actors, result.actors, strict=True)
-    )
-    return TidyTable(("actor", "user", *asked, *got), rows)
-
-
-def _timeline(scenario: Scenario, result: Result) -> TidyTable:
-    rows = (
-        [server, start, end, band.name, band.cores[i], band.memory_from_gb[i], band.memory_to_gb[i]]
-        for server, timeline in enumerate([result.timeline, *result.extra_servers])
-        for i, (start, end) in enumerate(pairwise(timeline.edges))
-        for band in timeline.bands
-    )
-    columns = ("server", "from", "to", "actor", "cores", "memory_from_gb", "memory_to_gb")
-    return TidyTable(columns, rows)
 
 
 KIND = RunKind(
     name="simulation",
+    title=_("Simulation"),
     parameters=Scenario,
     result=Result,
+    describe=describe,
+    seed=lambda scenario: scenario.seed,
     queue=lambda s: "short" if len(s.actors) <= MOST_ACTORS_ON_SHORT_QUEUE else "long",
     execute=_execute,
-    display=_display,
-    tables={"actors": _actors, "timeline": _timeline},
+    display=display,
+    table_names=("actors", "timeline", "summary"),
+    tables=_tables,
 )

@@ -28,11 +28,27 @@ class Migration(migrations.Migration):
                     "visitor",
                     models.CharField(blank=True, db_index=True, editable=False, max_length=64),
                 ),
-                ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="created")),
+                (
+                    "created_at",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, editable=False, verbose_name="created"
+                    ),
+                ),
+                (
+                    "share_token",
+                    models.CharField(blank=True, db_index=True, editable=False, max_length=40),
+                ),
                 ("title", models.CharField(max_length=80, verbose_name="title")),
+                ("note", models.TextField(blank=True, verbose_name="note")),
+                ("tags", models.TextField(blank=True, editable=False)),
+                ("search_text", models.TextField(blank=True, editable=False)),
                 ("kind", models.CharField(max_length=40, verbose_name="kind")),
                 ("queue", models.CharField(max_length=10, verbose_name="queue")),
+                ("summary", models.CharField(blank=True, max_length=200, verbose_name="summary")),
+                ("part", models.PositiveIntegerField(default=0, editable=False)),
                 ("seed", models.PositiveBigIntegerField(default=0, verbose_name="seed")),
+                ("digest", models.CharField(blank=True, editable=False, max_length=64)),
+                ("expected_digest", models.CharField(blank=True, editable=False, max_length=64)),
                 ("code_version", models.CharField(max_length=40, verbose_name="code version")),
                 (
                     "status",
@@ -53,6 +69,7 @@ class Migration(migrations.Migration):
                 ("progress", models.FloatField(default=0, verbose_name="progress")),
                 ("error", models.TextField(blank=True, verbose_name="error")),
                 ("attempt", models.PositiveIntegerField(default=0, verbose_name="attempt")),
+                ("workers_lost", models.PositiveIntegerField(default=0, editable=False)),
                 (
                     "heartbeat_at",
                     models.DateTimeField(default=django.utils.timezone.now, editable=False),
@@ -70,6 +87,16 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         to=settings.AUTH_USER_MODEL,
                         verbose_name="owner",
+                    ),
+                ),
+                (
+                    "whole",
+                    models.ForeignKey(
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="parts",
+                        to="experiments.run",
                     ),
                 ),
             ],

@@ -1,20 +1,22 @@
 from django.core.management import call_command
 
-from games.catalog.models import Lesson, Policy, Server
+from games.catalog.models import Lesson, Policy, PolicySet, Server
 from games.catalog.presets import load_presets
 from server_sim.policies import policy_kinds
 
 
-def test_open_server_has_a_lever_of_every_kind(lesson):
-    assert {lever.policy.kind for lever in lesson.rules().levers} == set(policy_kinds())
+def test_every_kind_of_policy_is_a_lever_in_some_preset(lesson):
+    levers = [lever for each in PolicySet.objects.all() for lever in each.as_levers()]
+    kinds = {lever["policy"].kind for lever in levers}
+    assert kinds | {lever.policy.kind for lever in lesson.rules().levers} == set(policy_kinds())
 
 
 def test_loading_again_keeps_a_teachers_edits(lesson):
     Server.objects.update(cores=48)
-    lesson.levers.remove(Policy.objects.get(slug="cap-32"))
+    lesson.levers.remove(Policy.objects.get(slug="cap"))
     load_presets()
     rules = Lesson.objects.get().rules()
-    assert (rules.server.cores, len(rules.levers)) == (48, 4)
+    assert (rules.server.cores, len(rules.levers)) == (48, 7)
 
 
 def test_the_migrations_match_the_models(db, capsys):

@@ -1,6 +1,6 @@
 import pytest
 
-from games.classroom import clock, rooms
+from games.classroom import absence, clock, rooms, turns
 from games.classroom.models import Deadline, Move
 from server_sim.play.choices import Role
 from tests.support.classroom import KEEP
@@ -94,3 +94,25 @@ def test_a_broken_room_does_not_stop_the_clock_of_another(new_class, caplog):
     sound.wait(60)
     assert Role.A in sound.table().moves
     assert "Could not close a deadline" in caplog.text
+
+
+def test_someone_who_has_gone_is_not_waited_for_to_the_end_of_a_long_timer(lecture):
+    for _more in range(10):
+        rooms.add_time(lecture.room.pk)
+    lecture.connected.remove(lecture.id_of("A"))
+    lecture.wait(absence.GONE_AFTER.seconds + 4)
+    assert not lecture.table().moves
+    lecture.wait(1)
+    assert lecture.table().moves[Role.A].source == "timeout"
+
+
+def test_a_result_is_not_held_by_someone_who_leaves_while_reading_it(lecture):
+    for _more in range(10):
+        rooms.add_time(lecture.room.pk)
+    lecture.play_round()
+    rooms.add_time(lecture.room.pk)
+    for role in ("A", "B"):
+        turns.leave_result(lecture.id_of(role), 2)
+    lecture.connected.remove(lecture.id_of("LA"))
+    lecture.wait(20)
+    assert lecture.table().round.number == 3

@@ -1,17 +1,15 @@
-import csv
-import io
-
-from games.classroom.export import room_table
+from games.classroom import seating
 from tests.support.classroom import switch_on
+from tests.support.exports import exported, rows_in
 
 
 def rows_of(room):
-    return list(csv.DictReader(io.StringIO(room_table(room).to_csv().decode("utf-8-sig"))))
+    return rows_in(exported(room, "moves.csv"))
 
 
 def test_there_is_one_row_for_each_seat_in_each_scored_round(new_class):
     lecture = new_class(4)
-    lecture.play_round(lever=switch_on("cap-32"))
+    lecture.play_round(lever=switch_on("cap"))
     lecture.next_round()
     lecture.play_round(heavy=96)
     lecture.next_round()
@@ -20,7 +18,7 @@ def test_there_is_one_row_for_each_seat_in_each_scored_round(new_class):
     assert len(rows) == 9
     capped, bot = rows["1", "2", "A"], rows["2", "1", "B"]
     assert (capped["workers"], capped["workers_run"]) == ("96", "32")
-    assert (capped["made_by"], capped["levers_in_force"]) == ("player", "cap-32")
+    assert (capped["made_by"], capped["levers_in_force"]) == ("player", "cap")
     assert (bot["made_by"], bot["nickname"]) == ("bot", "")
 
 
@@ -29,3 +27,13 @@ def test_a_latecomer_is_not_credited_with_a_bots_rounds(new_class):
     lecture.play_round()
     lecture.come_late("late")
     assert [row["nickname"] for row in rows_of(lecture.room)] == ["student 0", "", ""]
+
+
+def test_a_seat_with_no_move_names_who_sat_there_then(new_class):
+    lecture = new_class(rounds=1)
+    lecture.come_late("keeps the room open")
+    administrator = lecture.table().players["LA"]
+    lecture.play_round()
+    seating.remove(lecture.room.pk, administrator.pk)
+    row = rows_of(lecture.room)[2]
+    assert (row["role"], row["made_by"], row["nickname"]) == ("LA", "", administrator.nickname)

@@ -90,5 +90,5 @@ def test_las_choice_is_hidden_from_the_users_until_the_result(hear):
 
         return hear(Draw(True, 1, 1), play)
 
-    first, second = choosing("cap-32"), choosing("nice-a")
+    first, second = choosing("cap"), choosing("nice-a")
     assert {who for who in first if first[who] != second[who]} == {"LA"}

@@ -31,8 +31,8 @@ def after_a_round(lecture):
     [
         (None, "A", 1, Choice(workers=33), "illegal"),
         (None, "A", 1, Choice(workers=32, nice=-20), "illegal"),
-        (None, "A", 1, switch_on("cap-32"), "illegal"),
-        (None, "LA", 1, Choice(action=Action.SWITCH_OFF, lever="cap-32"), "illegal"),
+        (None, "A", 1, switch_on("cap"), "illegal"),
+        (None, "LA", 1, Choice(action=Action.SWITCH_OFF, lever="cap"), "illegal"),
         (lambda c: c.move("A", 8), "B", 1, Choice(action=Action.SHUT_DOWN), "illegal"),
         (None, "B", 1, Choice(workers=16), "out_of_turn"),
         (None, "A", 2, Choice(workers=8), "out_of_turn"),
@@ -101,11 +101,11 @@ def test_a_plan_with_an_illegal_reply_is_refused(new_class):
 
 def test_the_next_round_opens_when_all_have_read_the_result(new_class):
     lecture = new_class()
-    lecture.play_round(lever=switch_on("cap-32"))
+    lecture.play_round(lever=switch_on("cap"))
     for role in Role:
         assert lecture.table().round.number == 1
         turns.leave_result(lecture.id_of(role), 1)
-    assert (lecture.table().round.number, lecture.table().round.levers) == (2, "cap-32")
+    assert (lecture.table().round.number, lecture.table().round.levers) == (2, "cap")
 
 
 def test_the_room_ends_with_its_last_group(new_class):
@@ -120,7 +120,7 @@ def test_editing_the_lesson_leaves_a_room_as_it_was(new_class, lesson):
     lecture = new_class()
     lesson.levers.all().delete()
     lesson.delete()
-    lecture.play_round(lever=switch_on("cap-32"))
+    lecture.play_round(lever=switch_on("cap"))
     assert lecture.table().is_scored
 
 

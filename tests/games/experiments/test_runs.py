@@ -52,7 +52,7 @@ def test_a_cancelled_run_stays_cancelled(run, meanwhile):
     meanwhile(lambda: runs.cancel(run.pk))
     execution.execute(run.pk)
     run.refresh_from_db()
-    assert (run.status, runs.table(run, "actors")) == ("cancelled", None)
+    assert (run.status, run.documents.filter(part="result").exists()) == ("cancelled", False)
 
 
 def test_a_crash_fails_the_run_and_shows_no_internals(run, meanwhile):
@@ -77,10 +77,17 @@ def test_a_silent_worker_loses_its_run(run, queued, frozen, meanwhile):
 
 
 def test_a_run_that_kills_every_worker_is_given_up(run, frozen):
-    Run.objects.update(status="running", attempt=runs.MOST_ATTEMPTS)
+    Run.objects.update(status="running", workers_lost=runs.MOST_WORKERS_LOST - 1)
     frozen.shift(20)
     runs.rescue()
     assert runs.snapshot(run.pk)["status"] == "failed"
+
+
+def test_restarting_the_server_is_not_held_against_a_run(run):
+    for _restart in range(2 * runs.MOST_WORKERS_LOST):
+        Run.objects.update(status="running")
+        runs.rescue(after_restart=True)
+    assert runs.snapshot(run.pk)["status"] == "queued"
 
 
 def test_a_lost_message_is_sent_again(run, queued, frozen):

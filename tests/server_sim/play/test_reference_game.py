@@ -11,11 +11,10 @@ from server_sim.play.scoring import score_round
 from server_sim.play.sight import see
 from tests.support.rules import reference_rules
 
-DOUBLED = {"server": {"cores": 64, "memory_gb": 256}, "work": 6400, "menu": (16, 32, 64, 128, 192)}
+DOUBLED = {"work": 6400, "menu": (16, 32, 64, 128, 192)}
 TINY_WORKERS = {"worker_gb": 0.01, "menu": (8, 16, 32, 64, 96, 960, 6720)}
-FAIR_SHARE = {"server": {"scheduler": "per_user"}}
 LOCKING_OUT = {
-    "server": {"scheduler": "per_user", "when_memory_is_full": "refuse"},
+    "server": {"when_memory_is_full": "refuse"},
     "worker_gb": 2,
     "menu": (8, 16, 32, 48, 60),
 }
@@ -25,14 +24,15 @@ LOCKING_OUT = {
     ("changes", "levers", "workers", "heavy", "light"),
     [
         ({}, [], 96, 9.258, 0.233),
-        (DOUBLED, [], 192, 13.587, 0.291),
+        (DOUBLED, ["bigger"], 192, 13.587, 0.291),
         ({}, ["nice"], 32, 7.071, 10),
         (TINY_WORKERS, ["nice"], 6720, 9.275, 0.219),
         ({}, ["cap"], 16, 7.071, 10),
         ({}, ["reserve"], 16, 7.071, 10),
         ({}, ["demand"], 32, 10, 10),
-        (FAIR_SHARE, [], 32, 7.071, 10),
-        (LOCKING_OUT, [], 60, 10, 0),
+        ({}, ["fair"], 32, 7.071, 10),
+        (LOCKING_OUT, ["fair"], 60, 10, 0),
+        (LOCKING_OUT, ["fair", "memory"], 32, 7.071, 10),
     ],
 )
 def test_a_round_with_need(changes, levers, workers, heavy, light):

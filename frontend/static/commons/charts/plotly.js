@@ -2,7 +2,7 @@
 import { h } from "../dom.js";
 import { number } from "../words.js";
 
-export const CONFIG = { displayModeBar: false, responsive: true };
+export const CONFIG = { displayModeBar: false };
 
 let loading;
 
@@ -29,19 +29,33 @@ export const wash = (token) => `${colour(token)}b8`;
 export const asText = (label) =>
   label.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
+export const shortened = (label, most = 14) => ([...label].length > most ? `${[...label].slice(0, most - 1).join("")}…` : label);
+
+const stripes = (token, angle) => `repeating-linear-gradient(${angle}deg, var(--${token}) 0 2px, transparent 2px 4px)`;
+
+export const swatch = (name, token, isHatched) => ({ name, style: `background: ${isHatched ? stripes(token, 135) : `var(--${token})`}` });
+
+/** A mark is a dashed line across the plot, at `x` or at `y`. */
+export function dashed({ x, y, colour: token = "ink" }) {
+  const place = x === undefined ? { xref: "paper", x0: 0, x1: 1, y0: y, y1: y } : { yref: "paper", y0: 0, y1: 1, x0: x, x1: x };
+  return { type: "line", ...place, line: { color: colour(token), width: 1.5, dash: "5px,4px" } };
+}
+
+export const dashedKey = ({ name, colour: token = "ink" }) => ({ name, style: `height: 2px; background: ${stripes(token, 90)}` });
+
 export function layout(x, y) {
-  const axis = ({ title, range, dtick }) => ({
-    title: { text: asText(title), standoff: 6 },
-    range,
-    dtick,
+  const axis = ({ title, ...own }) => ({
+    title: { text: asText(shortened(title, 48)), standoff: 6 },
+    ...(own.type === "log" && { dtick: "D2", minorloglabels: "complete" }),
     ticklabelstandoff: 3,
     fixedrange: true,
     automargin: true,
     zeroline: false,
     gridcolor: colour("line"),
+    ...own,
   });
   return {
-    xaxis: { ...axis(x), showgrid: false, hoverformat: ",.4~r" },
+    xaxis: axis({ showgrid: false, hoverformat: ",.4~r", ...x }),
     yaxis: axis(y),
     margin: { l: 46, r: 12, t: 6, b: 38 },
     font: { family: getComputedStyle(document.body).fontFamily, size: 11, color: colour("muted") },

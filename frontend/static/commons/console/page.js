@@ -1,3 +1,4 @@
+import { call } from "../api.js";
 import { toast } from "../components.js";
 import { Connection } from "../connection.js";
 import { byId, fill, fillIfChanged, h, pageData, showStatus } from "../dom.js";
@@ -57,7 +58,7 @@ function showTally() {
 function person({ id, name, online }) {
   const isOpen = room.status !== "ended";
   const question = _("Remove %(name)s? A bot takes over the seat.", { name });
-  const onclick = () => confirm(question) && post(`remove/${id}/`);
+  const onclick = () => confirm(question) && act("DELETE", `players/${id}`);
   return h(
     online || !isOpen ? "li.pill.person" : "li.pill.person.offline",
     h("bdi.clipped", name),
@@ -74,30 +75,31 @@ function showGroup(state) {
   const left = Object.values(state.seconds_left);
   const isOffline = (id) => !state.over && room.players.some((player) => player.id === id && !player.online);
   fill(card.progress, state.over ? _("Finished") : roundOf(state.round), left.length > 0 && [" · ", timer(state, Math.min(...left))]);
-  fill(card.body, seatList(state, isOffline), h("p.hint", rulesInForce(state.round)));
+  const isDiscreet = room.status !== "ended" && !byId("revealing").checked;
+  fill(card.body, seatList(state, { isOffline, isDiscreet }), h("p.hint", rulesInForce(state.round)));
 }
 
 function newCard(number) {
   const card = { progress: h("p.hint"), body: h("div.stack.snug") };
-  const title = h("h2", h("a", { href: `groups/${number}/` }, _("Group %(number)s", { number })));
+  const title = h("h2", h("a", { href: `review/?group=${number}` }, _("Group %(number)s", { number })));
   const attributes = { style: `order: ${number}`, "data-group": number };
   byId("groups").append(h("article.card.stack.snug", attributes, h("div.row.spread", title, card.progress), card.body));
   return card;
 }
 
-async function post(path) {
-  const headers = { "X-CSRFToken": document.querySelector("[name=csrfmiddlewaretoken]").value };
-  const response = await fetch(path, { method: "POST", headers }).catch(() => null);
-  if (response?.status === 409) toast((await response.json()).reason);
-  else if (!response?.ok) toast(_("That did not work. Reload the page and try again."));
+async function act(method, path) {
+  const { problems } = await call(method, `rooms/${byId("groups").dataset.room}/${path}`);
+  if (problems) toast(problems[0].message);
   connection.send({ type: "sync" });
 }
+
+byId("revealing").addEventListener("change", () => cards.forEach((card) => showGroup(card.state)));
 
 for (const button of document.querySelectorAll("[data-action]")) {
   button.addEventListener("click", async () => {
     if (button.dataset.confirm && !confirm(button.dataset.confirm)) return;
     button.disabled = true;
-    await post(`${button.dataset.action}/`);
+    await act("POST", `controls/${button.dataset.action}`);
     button.disabled = false;
   });
 }

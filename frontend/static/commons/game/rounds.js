@@ -1,4 +1,5 @@
-import { ServerPlots } from "../charts/server.js";
+import { Charts } from "../charts/chart.js";
+import { roundFigures } from "../charts/timeline.js";
 import { badge, table } from "../components.js";
 import { byId, fill, fillIfChanged, h } from "../dom.js";
 import { _, points } from "../words.js";
@@ -8,7 +9,7 @@ import { moveInWords, ROLES, rulesInForce } from "./wording.js";
 export class PlayedRounds {
   #rounds = [];
   #shown;
-  #plots = new ServerPlots();
+  #plots = new Charts();
   #heading = h("div");
   #nothingRan = h("p.muted");
 
@@ -34,7 +35,7 @@ export class PlayedRounds {
     this.#nothingRan.textContent = wasDown ? _("It was shut down, so nothing ran.") : _("Nobody started a worker.");
     this.#nothingRan.hidden = Boolean(round.chart);
     this.#plots.element.hidden = !round.chart;
-    if (round.chart) this.#plots.show(round.chart, milliseconds);
+    if (round.chart) this.#plots.show(roundFigures(round.chart), milliseconds);
     this.onPick(round);
   }
 
@@ -68,5 +69,6 @@ function cell(round, role) {
   return [
     h("strong", hadNoJob ? _("no job") : points(round.scores[role])),
     round.moves[role] && h("span.hint", moveInWords(round.moves[role])),
+    round.made_by[role] === "timeout" && h("span.hint", _("(time ran out)")),
   ];
 }

@@ -3,8 +3,9 @@ import { h } from "../dom.js";
 import { _, points } from "../words.js";
 import { moveInWords, ROLES } from "./wording.js";
 
-/** A group's three seats, with what each is doing and its total. */
-export function seatList(state, isOffline = () => false) {
+/** A group's three seats, with what each is doing and its total.
+ * `isDiscreet` leaves out what would give a round's secrets away to a group that has yet to play it. */
+export function seatList(state, { isOffline = () => false, isDiscreet = false } = {}) {
   return h(
     "ul.list.seats",
     ROLES.map((role) => {
@@ -14,8 +15,8 @@ export function seatList(state, isOffline = () => false) {
         "li",
         { "data-seat": role },
         badge(role),
-        h("div.grow", name, h("p.hint", activity(state, role))),
-        h("span.points", { title: _("Points so far") }, points(seat.total)),
+        h("div.grow", name, h("p.hint", activity(state, role, isDiscreet))),
+        !isDiscreet && h("span.points", { title: _("Points so far") }, points(seat.total)),
       );
     }),
   );
@@ -28,10 +29,10 @@ function label(state, role, isOffline) {
   return role === state.role && name !== _("You") && h("span.pill", _("you"));
 }
 
-function activity({ round, over, waiting_for: waitingFor }, role) {
+function activity({ round, over, waiting_for: waitingFor }, role, isDiscreet) {
   if (over) return "";
   if (waitingFor.includes(role)) return round.trial ? _("Reading the result…") : _("Deciding…");
-  if (round.moves[role]) return madeMove(round, role);
+  if (round.moves[role] && !(isDiscreet && role === "B")) return madeMove(round, role);
   if (round.made_by[role]) return _("Has decided");
   return role === "B" && waitingFor.includes("A") ? _("Moves after A") : _("No move this round");
 }

@@ -28,7 +28,10 @@ export const running = (job) =>
 export function moveInWords(choice) {
   const rule = briefing.levers[choice.lever]?.name;
   return {
-    run: () => (choice.workers ? running(choice) : _("Stay away")),
+    run() {
+      if (!choice.workers) return _("Stay away");
+      return choice.asks ? _("%(workers)s, asking for more", { workers: running(choice) }) : running(choice);
+    },
     on_demand: () => _("Go on demand"),
     shut_down: () => _("Shut down"),
     keep: () => _("No change"),
@@ -63,12 +66,20 @@ export function why(round, role) {
       ? _("Had no job, so there was nothing to score. The workers only took up room.")
       : _("Had no job, so there was nothing to score.");
   }
-  const urgent = role === "A" && round.urgency > 1;
-  const urgency = _("The round was urgent, so it counts %(times)s times.", { times: round.urgency });
-  return urgent ? `${jobsReason(round, role)} ${urgency}` : jobsReason(round, role);
+  const job = role === "A" ? round.trial.heavy : round.trial.light;
+  const { workers: asked = 0, nice = 0 } = round.moves[role] ?? {};
+  return [
+    job.workers > 0 && job.workers < asked && job.reason !== "capped" && _("A cap let only %(workers)s run.", { workers: workers(job.workers) }),
+    job.workers > 0 && job.nice > nice && _("Nice was forced to %(nice)s.", job),
+    jobsReason(round, role),
+    role === "A" && round.urgency > 1 && _("The round was urgent, so it counts %(times)s times.", { times: round.urgency }),
+    job.fee > 0 && _("Asking for more cost %(fee)s.", { fee: number(job.fee, 2) }),
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
-function jobsReason({ trial }, role) {
+function jobsReason({ trial, memory_gb: memory }, role) {
   const [job, other] = role === "A" ? [trial.heavy, trial.light] : [trial.light, trial.heavy];
   const values = {
     done: percent(job.done),
@@ -76,7 +87,7 @@ function jobsReason({ trial }, role) {
     others: running(other),
     other: role === "A" ? "B" : "A",
     peak: number(trial.peak_memory_gb, 0),
-    memory: number(briefing.memory_gb),
+    memory: number(memory),
   };
   return {
     finished: () => _("Finished the job with %(own)s.", values),
@@ -84,9 +95,13 @@ function jobsReason({ trial }, role) {
     sat_out: () => _("Started no workers, so nothing got done.", values),
     killed: () => _("Was killed as the largest job when memory ran out.", values),
     locked_out: () => _("Got %(done)s done: the job had to wait for memory.", values),
-    swapping: () => _("Got %(done)s done: %(peak)s GB did not fit in %(memory)s GB, and swapping slowed everyone.", values),
+    swapping: () =>
+      job.done
+        ? _("Got %(done)s done: %(peak)s GB did not fit in %(memory)s GB, and swapping slowed everyone.", values)
+        : _("Got nothing done: %(peak)s GB did not fit in %(memory)s GB, and swapping brought the server to a halt.", values),
+    core_capped: () => _("Got %(done)s done: a cap on cores held the job back.", values),
     capped: () => _("Got %(done)s done: the cap let only %(own)s run.", values),
-    few_workers: () => _("Got %(done)s done: that is all the time there was for %(own)s.", values),
+    few_workers: () => _("Got %(done)s done: %(own)s cannot do more in one round.", values),
     reserved: () => _("Got %(done)s done: the other cores were reserved for %(other)s.", values),
     crowded: () => _("Got %(done)s done: %(own)s shared the cores with %(other)s’s %(others)s.", values),
     server_too_small: () => _("Got %(done)s done: the server has no more cores.", values),
@@ -95,6 +110,7 @@ function jobsReason({ trial }, role) {
 
 function administratorsReason({ need, trial }) {
   const values = { price: number(trial.price, 2) };
+  if (need === null && !trial.price) return _("The mean score of the users who had work.");
   if (need === null) return _("The mean score of the users who had work, less %(price)s for the rules.", values);
   if (!trial.price) return need ? _("The mean of A’s and B’s scores.") : _("A’s score, since only A had work.");
   return need

@@ -1,7 +1,6 @@
 // What a move would do, as the server worked it out from this player's knowledge.
 import { meter } from "../components.js";
 import { h } from "../dom.js";
-import { briefing } from "../game/wording.js";
 import { _, number, percent, points } from "../words.js";
 
 export function pointsRange(option) {
@@ -17,9 +16,9 @@ export function forecasts(option, state) {
 }
 
 function card(title, forecast, state) {
-  const isOver = briefing.memory_gb !== null && forecast.memory_gb > briefing.memory_gb;
-  const values = { used: number(forecast.memory_gb, 0), size: number(briefing.memory_gb) };
-  const memory = briefing.memory_gb ? _("%(used)s of %(size)s GB", values) : _("%(used)s GB", values);
+  const isOver = forecast.memory_size_gb !== null && forecast.memory_gb > forecast.memory_size_gb;
+  const values = { used: number(forecast.memory_gb, 0), size: number(forecast.memory_size_gb) };
+  const memory = forecast.memory_size_gb ? _("%(used)s of %(size)s GB", values) : _("%(used)s GB", values);
   const progress = (role) => {
     const { done, workers } = forecast.jobs[role];
     const counts = role === "A" || (state.role === "B" ? state.round.need : workers > 0);
@@ -33,5 +32,6 @@ function card(title, forecast, state) {
     progress("A"),
     progress("B"),
     h(isOver ? "p.over-limit" : "p.muted", memory),
+    state.role !== "LA" && forecast.penalised.map((role) => h("p.over-limit", _("%(role)s is penalised next round", { role }))),
   );
 }

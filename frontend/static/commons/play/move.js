@@ -5,26 +5,37 @@ import { _, number } from "../words.js";
 import { forecasts, pointsRange } from "./forecast.js";
 
 export function moveForm(state, send) {
-  const { options, role } = state;
-  // A tile stands for every option that differs in nice alone.
+  const { role } = state;
+  let { options } = state;
+  // A tile stands for every option that differs only in nice, or in asking for more.
   const tileOf = ({ choice }) => `${choice.action}:${choice.lever || choice.workers}`;
   const tiles = [...new Set(options.map(tileOf))];
-  const niceValues = [...new Set(options.filter((o) => o.choice.workers).map((o) => o.choice.nice))];
   const ranges = new Map(tiles.map((tile) => [tile, h("span.hint")]));
+  const heading = h("div.stack.question");
   const preview = h("div");
   const submit = h("button.button.primary.large");
 
   const optionFor = (tile) => {
+    const { nice, asks } = form.elements;
     const onTile = options.filter((option) => tileOf(option) === tile);
-    return onTile.find((option) => String(option.choice.nice) === form.elements.nice?.value) ?? onTile[0];
+    const fits = ({ choice }) => (!nice || String(choice.nice) === nice.value) && choice.asks === Boolean(asks?.checked);
+    return onTile.find(fits) ?? onTile[0];
   };
   const chosen = () => optionFor(new FormData(form).get("move"));
-  const refresh = () => {
+  const showChoice = () => {
     for (const [tile, range] of ranges) range.textContent = pointsRange(optionFor(tile));
-    const option = chosen();
-    fill(preview, option ? forecasts(option, state) : h("p.hint", _("Pick one to see what it would do.")));
-    submit.textContent = option ? confirmation(option.choice) : _("Pick a move");
-    submit.disabled = !option;
+    fill(preview, chosen() ? forecasts(chosen(), state) : h("p.hint", _("Pick one to see what it would do.")));
+  };
+  const refresh = () => {
+    showChoice();
+    submit.textContent = chosen() ? confirmation(chosen().choice) : _("Pick a move");
+    submit.disabled = !chosen();
+  };
+  // LA's forecasts change when A moves. The inputs stay, so a half-made choice does too.
+  const showForecasts = (latest) => {
+    ({ options } = latest);
+    fill(heading, question(latest));
+    showChoice();
   };
   const onsubmit = (event) => {
     event.preventDefault();
@@ -38,15 +49,17 @@ export function moveForm(state, send) {
   };
   const columns = role === "LA" ? ".rows" : tiles.length % 3 ? ".pairs" : "";
   const form = h(
-    "form.stack",
+    "form.stack.move",
     { onchange: refresh, onsubmit },
     h("fieldset", h("legend", role === "LA" ? _("Change at most one") : _("Workers")), h(`div.choices${columns}`, tiles.map(tile))),
-    niceValues.length > 1 && niceChoices(niceValues),
+    niceChoices(state),
+    options.some((option) => option.choice.asks) && h("label", h("input", { type: "checkbox", name: "asks" }), _("Ask for the cap to be lifted this round")),
     preview,
     submit,
   );
+  showForecasts(state);
   refresh();
-  return [question(state), form];
+  return [heading, Object.assign(form, { showForecasts })];
 }
 
 function workersTile(choice) {
@@ -62,8 +75,13 @@ function leverTile(choice, state, range) {
   ];
 }
 
-function niceChoices(values) {
+function niceChoices({ options, role }) {
+  const runs = options.filter((option) => option.choice.workers);
+  const afterRules = new Map(runs.map(({ choice, forecasts: [first] }) => [choice.nice, first.jobs[role].nice]));
+  const values = [...afterRules.keys()];
+  if (values.length < 2) return null;
   const meaning = (nice) => {
+    if (afterRules.get(nice) > nice) return _("Forced to %(nice)s", { nice: afterRules.get(nice) });
     if (nice <= 0) return nice ? _("Push ahead") : _("Equal terms");
     return nice < 15 ? _("Give way") : _("Go last");
   };
@@ -78,7 +96,7 @@ function niceChoices(values) {
 }
 
 function confirmation(choice) {
-  if (choice.workers) return _("Start %(workers)s", { workers: running(choice) });
+  if (choice.workers) return _("Start %(workers)s", { workers: moveInWords(choice) });
   return choice.action === "keep" ? _("Keep the rules as they are") : moveInWords(choice);
 }
 
@@ -92,13 +110,14 @@ function question(state) {
     return [h("h2", _("Which rules hold from the next round?")), h("p.hint", assumed)];
   }
   const size = number(briefing.worker_memory_gb[role] * state.worker_memory_factor, 2);
-  const facts = _("The server has %(cores)s cores. A worker takes %(size)s GB this round.", { cores: briefing.cores, size });
+  const facts = _("The server has %(cores)s cores. A worker takes %(size)s GB this round.", { cores: round.cores, size });
   const rules = round.levers.map((key) => briefing.levers[key].description);
   const heavy = role === "B" && forecast.jobs.A;
   return [
     h("h2", role === "A" ? _("How many workers do you start?") : _("A has moved. What do you do?")),
     h("p.hint", facts),
     rules.length > 0 && h("p.callout", { "data-role": "LA" }, h("strong", _("Rules in force.")), " ", rules.join(" ")),
+    round.penalties.map((penalty) => h("p.callout.warning", _("A penalty holds %(role)s to %(cores)s cores.", { ...penalty, cores: number(penalty.cores) }))),
     secret(state),
     heavy && h("p.callout", { "data-role": "A" }, _("A is running %(workers)s.", { workers: running(heavy) })),
   ];

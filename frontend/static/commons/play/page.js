@@ -1,5 +1,5 @@
 import { loadPlotly } from "../charts/plotly.js";
-import { badge, toast } from "../components.js";
+import { badge } from "../components.js";
 import { Connection } from "../connection.js";
 import { byId, fill, fillIfChanged, h } from "../dom.js";
 import { PlayedRounds } from "../game/rounds.js";
@@ -17,30 +17,39 @@ const connection = new Connection(receive, () => ({ type: "ping", sequence: stat
 let state;
 let history = [];
 let playingOut;
-let pressed;
+// The request that has no answer yet, and the button that made it.
+let pending;
 let setbacks = 0;
 
 function receive(message) {
   if (message.type === "stale") connection.send({ type: "sync" });
   if (message.type === "lobby" || message.type === "removed") showUnseated(message);
   if (message.type === "state") update(message);
+  if (message.type === "accepted" && message.request === pending?.request.type) pending = undefined;
   if (message.type === "refused") setBack();
-  // After a refusal or a new connection, a button that was waiting for its answer works again.
-  if (pressed && (message.type === "refused" || message.history)) pressed.disabled = false;
+  if (message.isFirst && pending) sendAgain();
 }
 
 function setBack() {
+  if (pending?.button) pending.button.disabled = false;
+  pending = undefined;
   setbacks += 1;
   draw();
 }
 
 function send(request, button) {
-  if (!connection.send({ ...request, round: state.round.number })) {
-    toast(_("That was not sent, since the connection is lost. Try again in a moment."));
-    setBack();
-  } else if (button) {
-    pressed = Object.assign(button, { disabled: true });
-  }
+  pending = { request: { ...request, round: state.round.number }, button };
+  if (button) button.disabled = true;
+  connection.send(pending.request);
+}
+
+/** The old connection may or may not have delivered it, and the new snapshot tells which. */
+function sendAgain() {
+  const { request } = pending;
+  const isOpen = state?.round.number === request.round && !state.over;
+  const isWanted = isOpen && { move: state.options.length, plan: state.planning, next: !state.has_left_result }[request.type];
+  if (isWanted) connection.send(request);
+  else pending = undefined;
 }
 
 function update(next) {
@@ -51,6 +60,7 @@ function update(next) {
     const revealsSecrets = next.over && history.some((past) => past.need === null || past.urgency === null);
     if (missedSome || revealsSecrets) connection.send({ type: "sync" });
   }
+  if (before?.status === "paused" && next.status !== "paused") connection.dismissRefusal?.();
   state = next;
   history = next.history ?? history;
   const { round } = next;
@@ -87,9 +97,11 @@ function draw() {
   playedRounds.update(history, playingOut ? PLAY_OUT_MILLISECONDS : 0);
 
   const current = stage(state, { isPlayingOut: Boolean(playingOut), setbacks }, send);
-  const hadFocus = byId("stage").contains(document.activeElement);
+  // A button that was disabled when pressed has dropped the focus to the body.
+  const hadFocus = byId("stage").contains(document.activeElement) || document.activeElement === document.body;
   const withGoal = () => [!round.trial && !state.over && h("p.eyebrow.goal", goal(role)), current.draw()];
-  if (fillIfChanged(byId("stage"), current.key, withGoal) && hadFocus) byId("stage").focus({ preventScroll: true });
+  if (!fillIfChanged(byId("stage"), current.key, withGoal)) byId("stage").querySelector("form.move")?.showForecasts(state);
+  else if (hadFocus) byId("stage").focus({ preventScroll: true });
   if (!playingOut) fill(byId("seats"), h("h2", _("Your group")), away(), seatList(state));
 }
 

@@ -3,7 +3,7 @@ import { fill, h } from "../dom.js";
 import { moveInWords, workers } from "../game/wording.js";
 import { _ } from "../words.js";
 
-const key = (choice) => JSON.stringify([choice.action, choice.workers, choice.nice]);
+const key = (choice) => JSON.stringify([choice.action, choice.workers, choice.nice, choice.asks]);
 
 export function planForm({ moves, replies, plan }, send) {
   const planned = new Map((plan?.replies ?? []).map(({ to, play }) => [key(to), key(play)]));
@@ -28,9 +28,9 @@ export function planForm({ moves, replies, plan }, send) {
   };
 
   const rows = h("div.stack.snug");
-  const showRows = () => fill(rows, (byNice.checked ? moves.map((move) => [move]) : byWorkers).map(row));
-  const differsByNice = byWorkers.some((group) => replyTo(group) === null);
-  const byNice = h("input", { type: "checkbox", checked: differsByNice, onchange: showRows });
+  const showRows = () => fill(rows, (separately.checked ? moves.map((move) => [move]) : byWorkers).map(row));
+  const differsWithin = byWorkers.some((group) => replyTo(group) === null);
+  const separately = h("input", { type: "checkbox", checked: differsWithin, onchange: showRows });
   showRows();
   return h(
     "details",
@@ -41,7 +41,7 @@ export function planForm({ moves, replies, plan }, send) {
       h("p.hint", _("It is played the moment A moves.")),
       h("p.plan-row", h("strong", _("If A starts")), h("strong", _("You play"))),
       rows,
-      byWorkers.length < moves.length && h("label.hint", byNice, _("Reply differently to each nice value")),
+      byWorkers.length < moves.length && h("label.hint", separately, _("Reply to each of A’s moves separately")),
     ),
   );
 }

@@ -25,7 +25,7 @@ export function stage(state, { isPlayingOut, setbacks }, send) {
   if (isPlayingOut) return drawn("playing out", null, () => h("h2.waiting", _("The round is running")));
   if (state.over) return drawn("over", round.scores, () => gameOver(state));
   if (round.trial) {
-    const hasLeft = !state.waiting_for.includes(role) && state.waiting_for.length > 0;
+    const hasLeft = state.has_left_result && state.waiting_for.length > 0;
     return drawn("result", hasLeft && state.waiting_for, () => result(state, hasLeft, send));
   }
   if (state.options.length) return drawn("move", null, () => moveForm(state, send));
@@ -41,6 +41,7 @@ export function stage(state, { isPlayingOut, setbacks }, send) {
 }
 
 function idleBecause({ round, role }) {
+  if (round.made_by[role] === "bot") return _("A bot moved for this seat before you came. You play from the next round.");
   if (round.moves[role]) return _("Your move: %(move)s.", { move: madeMove(round, role) });
   return role === "LA"
     ? _("There is no rule for you to change in this round.")
@@ -57,10 +58,10 @@ function result(state, hasLeft, send) {
   ];
 }
 
-function gameOver({ round, role, seats }) {
+function gameOver({ round, role, seats, finished }) {
   const total = _("Your seat scored %(points)s points in all.", { points: points(seats[role].total) });
   return [
-    h("h2", _("The game is over")),
+    h("h2", finished ? _("The game is over") : _("The teacher has ended the game")),
     h("p", total),
     round.trial && [h("h3", _("Scores for round %(number)s", { number: round.number })), scoreList(round, role)],
     byId("after-the-game").content.cloneNode(true),

@@ -1,50 +1,39 @@
-import { ServerPlots } from "../charts/server.js";
-import { table } from "../components.js";
 import { Connection } from "../connection.js";
-import { byId, fill, h, pageData, showStatus } from "../dom.js";
-import { _, number, percent } from "../words.js";
+import { byId, fill, pageData, showStatus } from "../dom.js";
+import { openInSandbox } from "../sandbox/bench.js";
+import { _, percent } from "../words.js";
+import { Simulations } from "./simulation.js";
+import { sweepView } from "./sweep.js";
 
 const words = pageData("words");
-const plots = new ServerPlots();
-plots.element.className = "";
-byId("plots").append(plots.element);
+const scenario = pageData("scenario");
+const simulations = new Simulations();
+byId("results").append(simulations.element);
 
 let revision;
 
-new Connection((run) => {
+function show(run) {
   if (run.type !== "run" || run.revision === revision) return;
   revision = run.revision;
   showStatus(byId("run-status"), run.status, words.run[run.status]);
   if (run.progress) byId("progress").value = run.progress;
+  byId("parts").textContent = partsInWords(run);
   byId("error").textContent = run.error;
-  if (!run.display) return;
-  byId("plots").hidden = false;
-  plots.show(run.display.chart);
-  if (run.display.summary) showSummary(run.display.summary);
-});
-
-function showSummary(summary) {
-  const figure = (title, value) => h("div.card", h("dt.hint", title), h("dd.points", value));
-  fill(
-    byId("figures"),
-    figure(_("Ticks"), number(summary.duration)),
-    figure(_("Cores in use"), percent(summary.utilisation)),
-    figure(_("Idle but wanted (core-ticks)"), number(summary.idle_while_wanted, 0)),
-    figure(_("Peak memory (GB)"), number(summary.peak_memory_gb)),
-    figure(_("Fairness (Jain’s index)"), number(summary.jain_index, 2)),
-    figure(_("Cost"), number(summary.cost, 2)),
-  );
-  const counts = { shown: summary.actors.length, all: number(summary.actor_count), unfinished: number(summary.unfinished_count) };
-  const orDash = (value) => (value === null ? "–" : number(value, 2));
-  fill(
-    byId("jobs"),
-    h("h2", _("Jobs")),
-    h("p.hint", _("Slowdown is how many times longer a job took than with a core for each worker.")),
-    summary.unfinished_count > 0 && h("p.callout.warning", _("%(unfinished)s of %(all)s did not finish.", counts)),
-    table(
-      [[_("Job")], [_("Finished at"), true], [_("Slowdown"), true], [_("Done"), true], [_("Outcome")]],
-      summary.actors.map((job) => [job.name, orDash(job.finished_at), orDash(job.slowdown), percent(job.fraction_done), words.job[job.status]]),
-    ),
-    summary.actor_count > counts.shown && h("p.hint", _("These are the first %(shown)s of %(all)s. The CSV has them all.", counts)),
-  );
+  byId("identical").hidden = run.is_identical !== true;
+  byId("different").hidden = run.is_identical !== false;
+  if (run.display?.chart) simulations.show([run]);
+  else if (run.display) fill(byId("results"), sweepView(run.display, scenario));
 }
+
+function partsInWords({ parts, progress }) {
+  const all = Object.values(parts).reduce((sum, count) => sum + count, 0);
+  const values = { share: percent(progress), done: parts.done ?? 0, running: parts.running ?? 0, all };
+  return all ? _("%(share)s · %(done)s of %(all)s parts done, and %(running)s with a worker", values) : "";
+}
+
+if (byId("snapshot")) show(pageData("snapshot"));
+else new Connection(show);
+
+byId("to-sandbox")?.addEventListener("click", (event) => {
+  if (!openInSandbox({ ...scenario, name: event.currentTarget.dataset.name })) event.preventDefault();
+});

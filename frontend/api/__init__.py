@@ -1,0 +1,1 @@
+"""The JSON API. Whatever its OpenAPI document lists is public."""

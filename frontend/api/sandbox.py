@@ -1,0 +1,42 @@
+"""What the editors ask for as one types. It is small enough for the web process, and not public."""
+
+from typing import Any
+
+from ninja import Router
+
+from frontend.api.auth import Request
+from frontend.api.errors import problems_out
+from frontend.editor import MOST_JOBS
+from games.experiments.kinds import simulation
+from server_sim import InputError, Scenario, simulate
+from server_sim.policies.sets import PolicySet, cautions
+from server_sim.scaling import Scaling, scale, workers_that_fit
+from server_sim.text import phrase as _
+
+router = Router()
+
+
+@router.post("/previews/scenario", include_in_schema=False)
+def preview_scenario(request: Request, scenario: Scenario) -> dict[str, Any]:
+    if len(scenario.actors) > MOST_JOBS:
+        raise InputError.because(
+            _("must have at most %(limit)s entries", limit=MOST_JOBS), "actors"
+        )
+    display = simulation.display(scenario, simulate(scenario))
+    return {"display": display, "cautions": problems_out(scenario.cautions())}
+
+
+@router.post("/previews/policies", include_in_schema=False)
+def preview_policies(request: Request, given: PolicySet) -> dict[str, Any]:
+    return {"cautions": problems_out(cautions(given.policies))}
+
+
+@router.post("/previews/scaling", include_in_schema=False)
+def preview_scaling(request: Request, given: Scaling) -> dict[str, Any]:
+    return {
+        "points": scale(given.server, given.actor, max(given.most_workers, given.actor.workers)),
+        "workers": given.actor.workers,
+        "cores": given.server.cores,
+        "memory_gb": given.server.memory_gb,
+        "workers_that_fit": workers_that_fit(given.server, given.actor),
+    }

@@ -1,0 +1,55 @@
+"""The schemas as descriptions of forms, for the browser to draw."""
+
+from types import UnionType
+from typing import Annotated, Any, Union, get_args, get_origin
+
+from django.utils.translation import gettext
+from pydantic_core import to_jsonable_python
+
+from server_sim import Actor, Scenario, Server, Sweep
+from server_sim.policies import policy_kinds
+from server_sim.scaling import Scaling
+from server_sim.schema import About, Schema
+from server_sim.sweeps import Axis
+
+MOST_JOBS = 50
+_TYPES = {bool: "switch", int: "number", float: "number"}
+
+
+def forms() -> dict[str, Any]:
+    schemas = (Server, Actor, Scenario, Scaling, Sweep, Axis)
+    return {
+        **{schema.__name__.lower(): _fields(schema) for schema in schemas},
+        "most_jobs": MOST_JOBS,
+        "policies": {
+            kind: {
+                "title": policy.title.render(gettext),
+                "summary": policy.summary.render(gettext),
+                "example": {"kind": kind, **policy.example},
+                "right": policy.right,
+                "fields": _fields(policy),
+            }
+            for kind, policy in policy_kinds().items()
+        },
+    }
+
+
+def _fields(schema: type[Schema]) -> list[dict[str, Any]]:
+    return [
+        {
+            "key": key,
+            "label": about.label.render(gettext),
+            "hint": about.hint and about.hint.render(gettext),
+            "type": _type_of(field.annotation, about),
+            "choices": {value: words.render(gettext) for value, words in about.choices.items()},
+            "default": None if field.is_required() else to_jsonable_python(field.default),
+        }
+        for key, field in schema.model_fields.items()
+        if (about := About.of(field))
+    ]
+
+
+def _type_of(annotation: Any, about: About) -> str:
+    while get_origin(annotation) in (Union, UnionType, Annotated):
+        annotation = get_args(annotation)[0]
+    return "choice" if about.choices else _TYPES.get(annotation, "text")

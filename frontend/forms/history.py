@@ -1,0 +1,39 @@
+from collections.abc import Mapping
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from games.history.kept import Kept, Labels
+from games.stored import as_field_errors
+from server_sim import InputError
+
+
+class LabelsForm(forms.Form):
+    title = forms.CharField(label=_("Title"), max_length=80)
+    tags = forms.CharField(label=_("Tags"), required=False, help_text=_("With commas between."))
+    note = forms.CharField(label=_("Note"), required=False, widget=forms.Textarea({"rows": 3}))
+
+    def __init__(self, item: Kept, data: Mapping[str, Any] | None) -> None:
+        initial = {"title": item.title, "tags": ", ".join(item.tag_list), "note": item.note}
+        super().__init__(data, initial=initial)
+
+    def clean(self) -> None:
+        with as_field_errors(self.fields):
+            self.labels = Labels.parse(self.cleaned_data)
+
+
+class FileForm(forms.Form):
+    file = forms.FileField()
+
+    def __init__(self, files: Any, label: str, help_text: str, most_bytes: int) -> None:
+        super().__init__(files=files)
+        field = self.fields["file"]
+        field.label, field.help_text = label, help_text
+        field.widget.attrs["data-most-bytes"] = most_bytes
+
+    def show(self, error: InputError) -> None:
+        name = self.cleaned_data["file"].name
+        for problem in error.problems:
+            self.add_error("file", f"{name}: {problem.render(gettext)}")

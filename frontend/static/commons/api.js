@@ -1,0 +1,45 @@
+import { _ } from "./words.js";
+
+/** Resolves to `{data}`, or to `{problems}` with a `path` and a `message` each. It never throws. */
+export async function call(method, path, body) {
+  const headers = {
+    "Content-Type": "application/json",
+    "X-CSRFToken": document.querySelector("[name=csrfmiddlewaretoken]").value,
+  };
+  const failure = (message) => ({ problems: [{ path: "", message }] });
+  try {
+    const response = await fetch(document.body.dataset.api + path, { method, headers, body: JSON.stringify(body) });
+    const type = response.headers.get("Content-Type") ?? "";
+    if (response.status === 204) return { data: {} };
+    if (type.startsWith("text/plain")) return failure(await response.text());
+    if (!type.includes("json")) return failure(_("That did not work. Reload the page and try again."));
+    const data = await response.json();
+    if (response.ok) return { data };
+    return data.problems.length ? data : failure(data.detail);
+  } catch {
+    return failure(_("The server did not answer. Try again in a moment."));
+  }
+}
+
+const LEAST_MILLISECONDS_APART = 60;
+
+/** Runs `task` one at a time, and once more if asked meanwhile, so that a drag never queues up. */
+export function latestOnly(task, busy) {
+  let isRunning = false;
+  let isWanted = false;
+  return async () => {
+    isWanted = true;
+    if (isRunning) return;
+    isRunning = true;
+    busy.setAttribute("aria-busy", true);
+    try {
+      while (isWanted) {
+        isWanted = false;
+        await Promise.all([task(), new Promise((resolve) => setTimeout(resolve, LEAST_MILLISECONDS_APART))]);
+      }
+    } finally {
+      isRunning = false;
+      busy.removeAttribute("aria-busy");
+    }
+  };
+}

@@ -1,0 +1,97 @@
+// A figure is `{key, title, legend, plot, numbers}`. `plot(fraction)` gives Plotly's traces and
+// layout for the first part of the time, and `numbers()` the table behind them.
+import { fill, h } from "../dom.js";
+import { _ } from "../words.js";
+import { CONFIG, loadPlotly } from "./plotly.js";
+
+const nextFrame = () => new Promise(requestAnimationFrame);
+
+class Chart {
+  #figure;
+  #drawn;
+  #caption = h("figcaption.row.spread");
+  #plot = h("div.plot", { role: "img" });
+  #numbers = h("div");
+  #details = h("details.minor", { ontoggle: () => this.#showNumbers() }, h("summary", _("Show the numbers")), this.#numbers);
+
+  constructor(key) {
+    this.element = h("figure.chart", { "data-chart": key }, this.#caption, this.#plot, this.#details);
+  }
+
+  describe(figure) {
+    this.#figure = figure;
+    this.#plot.setAttribute("aria-label", [figure.title, figure.of].filter(Boolean).join(": "));
+    const entry = ({ name, style }) => h("li", h("i", { style }), h("span.clipped", { title: name }, name));
+    const heading = h("h3.clipped", figure.title, figure.of && h("span.muted", " · ", h("bdi", figure.of)));
+    fill(this.#caption, heading, h("ul.row.legend", figure.legend.map(entry)));
+    this.#showNumbers();
+  }
+
+  async draw(Plotly, fraction) {
+    const { traces, layout } = this.#figure.plot(fraction);
+    const size = { width: this.#plot.clientWidth, height: this.#plot.clientHeight };
+    const drawing = JSON.stringify([traces, layout, size]);
+    if (drawing === this.#drawn || !size.width) return;
+    this.#drawn = drawing;
+    await Plotly.react(this.#plot, traces, { ...layout, ...size }, CONFIG);
+  }
+
+  remove() {
+    window.Plotly?.purge(this.#plot);
+    this.element.remove();
+  }
+
+  #showNumbers() {
+    fill(this.#numbers, this.#details.open && this.#figure.numbers());
+  }
+}
+
+/** Some figures, each kept in its place while its numbers change. */
+export class Charts {
+  #charts = new Map();
+  #latest = 0;
+  #playsUntil = 0;
+  #failure = h("p.hint", { hidden: true }, _("The plots did not load. Reload the page, or see the numbers."));
+  element = h("div.charts", this.#failure);
+
+  constructor() {
+    const redraw = () => this.#charts.size && performance.now() > this.#playsUntil && this.#play(0);
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
+    new ResizeObserver(redraw).observe(this.element);
+  }
+
+  /** Lets time run from left to right for `milliseconds`. */
+  show(figures, milliseconds = 0) {
+    for (const [key, each] of this.#charts) {
+      if (figures.some((figure) => figure.key === key)) continue;
+      each.remove();
+      this.#charts.delete(key);
+    }
+    let previous = this.#failure;
+    for (const figure of figures) {
+      if (!this.#charts.has(figure.key)) this.#charts.set(figure.key, new Chart(figure.key));
+      const chart = this.#charts.get(figure.key);
+      if (previous.nextSibling !== chart.element) previous.after(chart.element);
+      chart.describe(figure);
+      previous = chart.element;
+    }
+    this.#playsUntil = performance.now() + milliseconds;
+    return this.#play(milliseconds);
+  }
+
+  async #play(milliseconds) {
+    const turn = ++this.#latest;
+    const startedAt = performance.now();
+    this.element.setAttribute("aria-busy", true);
+    const Plotly = await loadPlotly().catch(() => null);
+    this.#failure.hidden = Boolean(Plotly);
+    // Progress follows the clock, so a slow phone skips frames and ends with everyone else.
+    while (Plotly && turn === this.#latest) {
+      const fraction = milliseconds ? Math.min(1, (performance.now() - startedAt) / milliseconds) : 1;
+      await Promise.all([...this.#charts.values()].map((each) => each.draw(Plotly, fraction)));
+      if (fraction === 1) break;
+      await nextFrame();
+    }
+    if (turn === this.#latest) this.element.removeAttribute("aria-busy");
+  }
+}

@@ -1,0 +1,44 @@
+import { table } from "../components.js";
+import { h } from "../dom.js";
+import { _, figure } from "../words.js";
+import { asText, colour, dashed, dashedKey, layout, swatch } from "./plotly.js";
+
+/** Each series has `name`, `colour`, `x` and `y`, and may have a band from `low` to `high`. */
+export function lines({ x, y, series, marks = [], hasPoints = false, ...naming }) {
+  const line = (each) => ({
+    type: "scatter",
+    mode: hasPoints ? "lines+markers" : "lines",
+    name: asText(each.name),
+    x: each.x.map((value) => (typeof value === "string" ? asText(value) : value)),
+    y: each.y,
+    line: { width: x.type === "category" ? 0 : 2.2, color: colour(each.colour) },
+    marker: { size: x.type === "category" ? 11 : 5 },
+    cliponaxis: false,
+    error_y: each.low && {
+      array: each.y.map((value, at) => each.high[at] - value),
+      arrayminus: each.y.map((value, at) => value - each.low[at]),
+      thickness: 1,
+      width: 3,
+    },
+    hovertemplate: "%{y:,.4~r}",
+  });
+  const cell = (each, at) =>
+    each.low && each.y[at] !== null
+      ? _("%(mean)s (%(low)s – %(high)s)", { mean: figure(each.y[at]), low: figure(each.low[at]), high: figure(each.high[at]) })
+      : figure(each.y[at]);
+  return {
+    ...naming,
+    legend: [
+      ...(series.length > 1 ? series.map((each) => swatch(each.name, each.colour)) : []),
+      ...marks.map(dashedKey),
+    ],
+    plot: () => ({ traces: series.map(line), layout: { ...layout(x, y), shapes: marks.map(dashed) } }),
+    numbers: () => [
+      h("p.hint", y.title),
+      table(
+        [[x.title], ...series.map((each) => [each.name, true])],
+        series[0].x.map((value, at) => [figure(value), ...series.map((each) => cell(each, at))]),
+      ),
+    ],
+  };
+}

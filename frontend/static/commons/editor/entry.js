@@ -1,0 +1,46 @@
+// The page of one server, job or policy set in the catalog.
+import { call, latestOnly } from "../api.js";
+import { byId, fill, pageData } from "../dom.js";
+import { fields, forms } from "./fields.js";
+import { policiesPart, serverPart } from "./parts.js";
+import { goToProblem, showProblems } from "./problems.js";
+
+const KEPT_OF_A_JOB = ["work", "workers", "nice", "worker_memory_gb", "product_memory_gb", "serial_fraction", "overhead"];
+const NEW = { servers: { cores: 32, memory_gb: 128 }, actors: { work: 3200, workers: 32 }, "policy-sets": { policies: [] } };
+
+const { kind, id, name, spec = NEW[kind] } = pageData("entry");
+const entry = { name, spec };
+const form = byId("entry-form");
+const parts = {
+  servers: () => serverPart(entry, "spec"),
+  actors: () => fields(forms.actor, spec, "spec", KEPT_OF_A_JOB),
+  "policy-sets": () => policiesPart(spec.policies, "spec"),
+};
+fill(byId("settings"), fields(forms.scenario, entry, "", ["name"]), parts[kind]());
+
+const withinSpec = (found = []) => found.map((each) => ({ ...each, path: `spec.${each.path}` }));
+const checkPolicies = latestOnly(async () => {
+  if (kind !== "policy-sets" || byId("settings").disabled) return;
+  const { data, problems } = spec.policies.length ? await call("POST", "previews/policies", spec) : {};
+  showProblems(form, withinSpec(problems), withinSpec(data?.cautions));
+}, form);
+checkPolicies();
+
+let isUnsaved = false;
+form.addEventListener("edit", () => {
+  isUnsaved = true;
+  checkPolicies();
+});
+addEventListener("beforeunload", (event) => isUnsaved && event.preventDefault());
+
+form.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  event.submitter.disabled = true;
+  const body = kind === "actors" ? { ...entry, spec: { ...spec, name: "-" } } : entry;
+  const { data, problems } = await (id ? call("PUT", `${kind}/${id}`, body) : call("POST", kind, body));
+  event.submitter.disabled = false;
+  showProblems(form, problems);
+  if (!data) return goToProblem(form);
+  isUnsaved = false;
+  location.assign(form.action);
+});

@@ -1,0 +1,114 @@
+// A server, a list of jobs and a list of policies, each as fields.
+import { fill, h } from "../dom.js";
+import { _ } from "../words.js";
+import { changed, fields, forms, pathTo } from "./fields.js";
+
+const MAIN_OF_A_JOB = ["work", "workers", "nice", "worker_memory_gb"];
+
+/** A menu that does something, and then shows its title again. Entries are `[label, action]`. */
+function menu(title, groups) {
+  const actions = [];
+  const option = ([label, action]) => h("option", { value: actions.push(action) - 1 }, label);
+  const onchange = ({ target }) => {
+    const action = actions[target.value];
+    target.value = "";
+    action();
+  };
+  const filled = Object.entries(groups).filter(([, entries]) => entries.length);
+  return h(
+    "select.menu",
+    { "aria-label": title, onchange },
+    h("option", { value: "", hidden: true }, title),
+    filled.map(([label, entries]) => h("optgroup", { label }, entries.map(option))),
+  );
+}
+
+const fromCatalog = (entries, use) => ({
+  [_("From the catalog")]: entries.map((entry) => [entry.name, () => use(structuredClone(entry.spec))]),
+});
+
+/** Draws `draw(redraw)`, where `redraw` also tells the form. */
+function part(path, draw) {
+  const element = h("div.stack.snug", { "data-path": path });
+  const show = () => fill(element, h("div.problems"), draw(redraw));
+  const redraw = (toShow) => {
+    show();
+    const target = toShow ? [...element.querySelectorAll(toShow)].at(-1) : element;
+    target.tabIndex = -1;
+    target.focus({ preventScroll: true });
+    if (toShow) target.scrollIntoView({ block: "nearest" });
+    changed(element);
+  };
+  return show();
+}
+
+function drop(list, index, redraw) {
+  list.splice(index, 1);
+  redraw();
+}
+
+function card(path, heading, remove, content) {
+  const button = remove && h("button.button.small.quiet", { type: "button", onclick: remove, "aria-label": _("Remove") }, "×");
+  return h("div.part.stack.snug", { "data-path": path }, h("div.row.tight", heading, button), h("div.problems"), content);
+}
+
+export function serverPart(holder, path, catalog = [], keys = undefined) {
+  return part(path, (redraw) => {
+    const use = (spec) => {
+      holder[path] = spec;
+      redraw();
+    };
+    return [fields(forms.server, holder[path], path, keys), catalog.length > 0 && menu(_("Use another server…"), fromCatalog(catalog, use))];
+  });
+}
+
+export function jobsPart(scenario, catalog) {
+  const { actors } = scenario;
+  const rights = Object.values(forms.policies).map((kind) => kind.right).filter(Boolean);
+  const rest = forms.actor.map((each) => each.key).filter((key) => !["name", ...MAIN_OF_A_JOB, ...rights].includes(key));
+  return part("actors", (redraw) => {
+    const add = (job) => {
+      const names = Array.from({ length: actors.length + 1 }, (_none, at) => String.fromCharCode(65 + (at % 26)).repeat(1 + at / 26));
+      actors.push({ ...job, name: names.find((name) => !actors.some((each) => each.name === name)) });
+      redraw(".part");
+    };
+    const jobCard = (job, index) => {
+      const path = `actors[${index}]`;
+      const remove = actors.length > 1 && (() => drop(actors, index, redraw));
+      const offered = rights.filter((right) => job[right] || scenario.policies.some((each) => forms.policies[each.kind].right === right));
+      return card(path, h("div.grow.name", { "data-role": job.role }, fields(forms.actor, job, path, ["name"])), remove, [
+        fields(forms.actor, job, path, [...MAIN_OF_A_JOB, ...offered]),
+        h("details.minor", h("summary", _("Start, user, speed-up and chance")), h("div.stack.snug", fields(forms.actor, job, path, rest))),
+      ]);
+    };
+    const fresh = { [_("New")]: [[_("Like the last one"), () => add(actors.at(-1))]] };
+    return [actors.map(jobCard), actors.length < forms.most_jobs && menu(_("Add a job…"), { ...fresh, ...fromCatalog(catalog, add) })];
+  });
+}
+
+export function policiesPart(policies, within, catalog = []) {
+  const listPath = pathTo(within, "policies");
+  return part(listPath, (redraw) => {
+    const add = (...more) => {
+      policies.push(...structuredClone(more));
+      redraw(".part");
+    };
+    const policyCard = (policy, index) => {
+      const { title, summary, fields: described } = forms.policies[policy.kind];
+      const path = `${listPath}[${index}]`;
+      const keys = described.map((each) => each.key);
+      const common = ["applies_to", "price"].filter((key) => keys.includes(key));
+      return card(path, h("h3.grow", title), () => drop(policies, index, redraw), [
+        h("p.hint", summary),
+        fields(described, policy, path, [...keys.filter((key) => !common.includes(key)), ...common]),
+      ]);
+    };
+    const offer = ({ title, summary, example }) =>
+      h("li", h("button.offer", { type: "button", onclick: () => add(example) }, h("strong", title), h("span.hint", summary)));
+    return [
+      policies.map(policyCard),
+      h("details.adding", { open: !policies.length }, h("summary", _("Add a policy")), h("ul", Object.values(forms.policies).map(offer))),
+      catalog.length > 0 && menu(_("Add a policy set…"), fromCatalog(catalog, (set) => add(...set.policies))),
+    ];
+  });
+}

@@ -1,0 +1,50 @@
+"""What the owner of a room or a run can do with it."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from frontend.forms.history import LabelsForm
+from frontend.links import page_of, share_link
+from frontend.views.responses import download
+from frontend.visitors import visitor_of
+from games.classroom.models import Room
+from games.history import keeping
+from games.history.kept import Kept
+
+
+def keeping_context(request: HttpRequest, item: Kept) -> dict[str, Any]:
+    """For `components/keeping.html`. The page itself takes the form, so a mistake loses nothing."""
+    form = LabelsForm(item, request.POST or None)
+    if form.is_valid():
+        item.relabel(form.labels)
+        messages.success(request, _("Saved."))
+        form = LabelsForm(item, None)
+    return {"item": item, "labels": form, "share_link": share_link(request, item)}
+
+
+def export(request: HttpRequest, model: type[Kept], uid: str, name: str) -> HttpResponseBase:
+    return download(own(request, model, uid), name)
+
+
+@require_POST
+def share(request: HttpRequest, model: type[Kept], uid: str) -> HttpResponse:
+    item = own(request, model, uid)
+    keeping.share(item, "withdraw" not in request.POST)
+    return redirect(f"{page_of(item)}#keeping")
+
+
+@require_POST
+def delete(request: HttpRequest, model: type[Kept], uid: str) -> HttpResponse:
+    item = own(request, model, uid)
+    keeping.delete(item)
+    messages.success(request, _("“%(name)s” is deleted.") % {"name": item.title})
+    return redirect("history" if model is Room else "runs")
+
+
+def own(request: HttpRequest, model: type[Kept], uid: str) -> Any:
+    return get_object_or_404(model, visitor_of(request).owns(), uid=uid)

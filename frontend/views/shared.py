@@ -1,0 +1,45 @@
+"""What a read-only link shows. Notes, tags and nicknames are never part of it."""
+
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from frontend.views import catalog, rooms, runs
+from frontend.views.responses import download
+from games.catalog.models import Reusable
+from games.classroom.models import Room
+from games.experiments import runs as stored_runs
+from games.experiments.models import Run
+from games.history import keeping
+from games.history.kept import Kept
+
+
+@never_cache
+def page(request: HttpRequest, token: str) -> HttpResponse:
+    match keeping.shared_by(token):
+        case Run() as run:
+            fixed = {"is_shared": True, "snapshot": stored_runs.snapshot(run.pk)}
+            response = render(request, "pages/run.html", runs.run_context(run) | fixed)
+        case Room() as room:
+            context = rooms.review_context(request, room, for_others=True)
+            response = render(request, "pages/review.html", context | {"is_shared": True})
+        case Reusable() as entry:
+            response = catalog.shared_entry(request, entry)
+        case _:
+            raise Http404
+    response["X-Robots-Tag"] = "noindex"
+    return response
+
+
+def export(request: HttpRequest, token: str, name: str) -> HttpResponseBase:
+    if not isinstance(item := keeping.shared_by(token), Kept):
+        raise Http404
+    return download(item, name, for_others=True)
+
+
+@require_POST
+def copy(request: HttpRequest, token: str) -> HttpResponse:
+    if not isinstance(entry := keeping.shared_by(token), Reusable):
+        raise Http404
+    return catalog.copy_of(request, entry)

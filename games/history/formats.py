@@ -1,0 +1,83 @@
+"""Writing tables so that a spreadsheet opens them as they were meant."""
+
+import csv
+import io
+import json
+from typing import IO
+
+import xlsxwriter
+
+from games.history.tidy import Dataset, TidyTable
+
+ROWS_IN_A_SHEET = 1_048_576
+_STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+
+
+def write_csv(table: TidyTable, file: IO[bytes]) -> None:
+    # Excel reads a file as UTF-8 only when it has the byte order mark.
+    text = io.TextIOWrapper(file, "utf-8-sig", newline="")
+    writer = csv.writer(text)
+    writer.writerow(table.columns)
+    writer.writerows(map(_csv_cell, row) for row in table.rows())
+    text.detach()
+
+
+def write_xlsx(dataset: Dataset, file: IO[bytes]) -> None:
+    """A table too long for one sheet goes on in the next."""
+    about = TidyTable({"about": "", "value": ""}, lambda: dataset.about.items())
+    with xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True}) as book:
+        bold = book.add_format({"bold": True})
+
+        def new_sheet(name: str, table: TidyTable) -> "xlsxwriter.Worksheet":
+            sheet = book.add_worksheet(name)
+            sheet.freeze_panes(1, 0)
+            for column, heading in enumerate(table.columns):
+                sheet.set_column(column, column, max(12, len(heading) + 2))
+                sheet.write_string(0, column, heading, bold)
+            return sheet
+
+        for name, table in {**dataset.with_codebook(), "about": about}.items():
+            sheet = new_sheet(name, table)
+            for count, row in enumerate(table.rows()):
+                earlier_sheets, at = divmod(count, ROWS_IN_A_SHEET - 1)
+                if earlier_sheets and not at:
+                    sheet = new_sheet(f"{name} {earlier_sheets + 1}", table)
+                for column, value in enumerate(row):
+                    if isinstance(value, int | float):
+                        sheet.write_number(at + 1, column, value + 0)
+                    elif value:
+                        _write_text(sheet, at + 1, column, str(value))
+
+
+def write_json(dataset: Dataset, file: IO[bytes]) -> None:
+    """The archive, and after it the tables, written a row at a time."""
+    file.write(dataset.archive().model_dump_json().removesuffix("}").encode())
+    for index, (name, table) in enumerate(dataset.with_codebook().items()):
+        start = "," if index else ',\n"tables":{'
+        file.write(
+            f'{start}\n"{name}":{{"columns":{json.dumps(list(table.columns))},"rows":['.encode()
+        )
+        for count, row in enumerate(table.rows()):
+            file.write(f"{',' if count else ''}\n{json.dumps(row, ensure_ascii=False)}".encode())
+        file.write(b"]}")
+    file.write(b"}}\n")
+
+
+def _write_text(sheet: "xlsxwriter.Worksheet", row: int, column: int, text: str) -> None:
+    # XlsxWriter takes text of this shape for its own markup; a space at the end prevents that.
+    is_like_markup = text.startswith("<r>") and text.endswith("</r>")
+    sheet.write_string(row, column, f"{text} " if is_like_markup else text)
+
+
+def _csv_cell(value: object) -> object:
+    if isinstance(value, bool):
+        return int(value)
+    if isinstance(value, float):
+        return f"{value:.12g}"
+    if isinstance(value, str):
+        # Where lists are split at semicolons, Excel starts a new cell after each one.
+        return ";".join(
+            f"'{part}" if part.lstrip(' "').startswith(_STARTS_A_FORMULA) else part
+            for part in value.split(";")
+        )
+    return value

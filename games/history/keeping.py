@@ -1,0 +1,64 @@
+"""Finding, sharing and deleting rooms and runs."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from pydantic import BaseModel
+
+from games.accounts.models import Owned
+from games.catalog.entries import KINDS
+from games.classroom import announce
+from games.classroom.models import Room
+from games.experiments.models import Run
+from games.history.kept import Kept, folded
+from server_sim.errors import RefusedError
+from server_sim.text import phrase as _
+
+MOST_WORDS = 20
+
+
+class Search(BaseModel):
+    """Each word in `q` must be in the title, note, tags or summary. Only runs have a kind."""
+
+    q: str = ""
+    tag: str = ""
+    status: str = ""
+    kind: str = ""
+
+
+def search(rows: QuerySet[Any], asked: Search) -> QuerySet[Any]:
+    for word in folded(asked.q).split()[:MOST_WORDS]:
+        rows = rows.filter(search_text__contains=word)
+    if tag := folded(asked.tag).strip():
+        rows = rows.filter(tags__contains=f",{tag},")
+    if asked.status:
+        rows = rows.filter(status=folded(asked.status))
+    return rows.filter(kind=folded(asked.kind)) if asked.kind and rows.model is Run else rows
+
+
+def tags_in(rows: QuerySet[Any]) -> list[str]:
+    stored = rows.order_by().values_list("tags", flat=True).distinct()
+    return sorted({tag for tags in stored for tag in tags.split(",") if tag})
+
+
+def share(item: Kept, is_shared: bool) -> None:
+    if is_shared and not item.is_complete:
+        raise RefusedError("unfinished", _("It can be shared once it has come to its end."))
+    item.set_shared(is_shared)
+
+
+def shared_by(token: str) -> Owned | None:
+    models: list[type[Owned]] = [Run, Room, *KINDS.values()]
+    found = (model._default_manager.filter(share_token=token).first() for model in models)
+    return next(filter(None, found), None) if token else None
+
+
+@transaction.atomic
+def delete(item: Kept) -> None:
+    """A worker finds its run gone, and stops."""
+    if isinstance(item, Room):
+        if item.status in (Room.Status.PLAYING, Room.Status.PAUSED) and not item.is_solo:
+            raise RefusedError("playing", _("End the game before you delete the room."))
+        announce.players_changed(item.players.values_list("pk", flat=True))
+    item.delete()

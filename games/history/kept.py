@@ -1,0 +1,78 @@
+import unicodedata
+from typing import Annotated, Any
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from games.accounts.models import Owned
+from server_sim.schema import Name, Schema
+
+LONGEST_NOTE = 10_000
+MOST_TAGS = 20
+
+
+def folded(text: str) -> str:
+    """SQLite ignores the case of ASCII letters alone, so both sides are folded here."""
+    return unicodedata.normalize("NFKC", text).casefold().replace("\0", "")
+
+
+def _split_tags(typed: object) -> object:
+    if isinstance(typed, list) and all(isinstance(tag, str) for tag in typed):
+        typed = ",".join(typed)
+    if not isinstance(typed, str):
+        return typed
+    tags = (" ".join(folded(tag).split()) for tag in typed.split(","))
+    return sorted(set(filter(None, tags)))
+
+
+class Labels(Schema):
+    """What is left out stays as it is. Tags are kept in lower case, and a comma parts two."""
+
+    title: Name | None = None
+    note: (
+        Annotated[
+            str, Field(max_length=LONGEST_NOTE), AfterValidator(lambda text: text.replace("\0", ""))
+        ]
+        | None
+    ) = None
+    tags: (
+        Annotated[list[Name], Field(max_length=MOST_TAGS), BeforeValidator(_split_tags)] | None
+    ) = None
+
+
+class Kept(Owned):
+    title = models.CharField(_("title"), max_length=80)
+    note = models.TextField(_("note"), blank=True)
+    # With a comma on both sides of each, so that `contains` finds whole tags.
+    tags = models.TextField(blank=True, editable=False)
+    search_text = models.TextField(blank=True, editable=False)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return self.title
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.search_text = folded("\n".join(self.searchable()))
+        super().save(*args, **kwargs)
+
+    @property
+    def is_complete(self) -> bool:
+        raise NotImplementedError
+
+    @property
+    def tag_list(self) -> list[str]:
+        return [tag for tag in self.tags.split(",") if tag]
+
+    def searchable(self) -> list[str]:
+        return [self.title, self.note, self.tags]
+
+    def relabel(self, labels: Labels) -> None:
+        self.title = labels.title or self.title
+        if labels.note is not None:
+            self.note = labels.note
+        if labels.tags is not None:
+            self.tags = "".join(f",{tag}," for tag in labels.tags)
+        self.save(update_fields=["title", "note", "tags", "search_text"])

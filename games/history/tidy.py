@@ -1,0 +1,34 @@
+"""Tidy tables that know what their columns mean."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+CODEBOOK = "codebook"
+
+
+@dataclass(frozen=True)
+class TidyTable:
+    """`columns` gives each column's meaning, which stays in English like its name."""
+
+    columns: Mapping[str, str]
+    rows: Callable[[], Iterable[Sequence[object]]]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """All that one room or run exports. `archive` makes what an import reads."""
+
+    about: Mapping[str, object]
+    tables: Mapping[str, TidyTable]
+    archive: Callable[[], BaseModel]
+
+    def with_codebook(self) -> dict[str, TidyTable]:
+        columns = {"table": "The table", "column": "The column", "meaning": "What it holds"}
+        rows = [
+            (name, column, meaning)
+            for name, table in self.tables.items()
+            for column, meaning in table.columns.items()
+        ]
+        return {**self.tables, CODEBOOK: TidyTable(columns, lambda: rows)}

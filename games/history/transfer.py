@@ -1,0 +1,83 @@
+"""Rooms and runs out to files, and back in."""
+
+import json
+import tempfile
+from typing import IO, NoReturn
+
+from django.db import DataError, IntegrityError, transaction
+from pydantic import ValidationError
+
+from games.accounts.models import Visitor
+from games.classroom import archive as rooms
+from games.classroom.models import Room
+from games.experiments import archive as runs
+from games.experiments.models import Run
+from games.history import formats
+from games.history.archive import FORMAT
+from games.history.kept import Kept
+from games.history.tidy import Dataset
+from server_sim.errors import InputError
+from server_sim.schema.messages import problems_in
+from server_sim.text import phrase as _
+
+LARGEST_IMPORT = 250_000_000
+WHOLE = "all"
+
+
+def dataset_of(item: Kept, *, for_others: bool = False) -> Dataset:
+    """`for_others` leaves out the note, the tags and the students' nicknames."""
+    if isinstance(item, Room):
+        return rooms.dataset(item, for_others=for_others)
+    assert isinstance(item, Run)
+    return runs.dataset(item, for_others=for_others)
+
+
+def export(item: Kept, name: str, *, for_others: bool = False) -> IO[bytes] | None:
+    """`name` is `all.xlsx`, `all.json`, or a table's and `.csv`. None if it is none of these."""
+    dataset = dataset_of(item, for_others=for_others)
+    tables = {f"{key}.csv": table for key, table in dataset.with_codebook().items()}
+    writers = {f"{WHOLE}.xlsx": formats.write_xlsx, f"{WHOLE}.json": formats.write_json}
+    if name not in tables | writers:
+        return None
+    # Written whole before it is sent, so that an error cannot pass for a short file.
+    file = tempfile.TemporaryFile()  # noqa: SIM115
+    if name in tables:
+        formats.write_csv(tables[name], file)
+    else:
+        writers[name](dataset, file)
+    file.seek(0)
+    return file
+
+
+def import_file(owner: Visitor, file: IO[bytes]) -> Kept:
+    document = _read(file)
+    try:
+        with transaction.atomic():
+            restore = rooms.restore if document.get("type") == "room" else runs.restore
+            return restore(owner, document)
+    except ValidationError as error:
+        raise InputError(problems_in(error)) from None
+    except InputError:
+        raise
+    except (ArithmeticError, LookupError, ValueError, IntegrityError, DataError):
+        cause = _("is damaged: its parts do not fit together. Export it again")
+        raise InputError.because(cause) from None
+
+
+def _read(file: IO[bytes]) -> dict[str, object]:
+    content = file.read(LARGEST_IMPORT + 1)
+    if len(content) > LARGEST_IMPORT:
+        raise InputError.because(_("is larger than %(limit)s MB", limit=LARGEST_IMPORT // 10**6))
+    try:
+        document = json.loads(content, parse_constant=_refuse_number)
+    except (ValueError, RecursionError):
+        cause = _("is not whole, valid JSON. Only a JSON export can be imported")
+        raise InputError.because(cause) from None
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        cause = _("is not an export from Server Commons. A scenario file goes in the sandbox")
+        raise InputError.because(cause)
+    return document
+
+
+def _refuse_number(name: str) -> NoReturn:
+    raise ValueError(name)

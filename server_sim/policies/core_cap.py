@@ -1,0 +1,33 @@
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from server_sim.engine.limits import Limits, lower
+from server_sim.engine.spec import Actor, Cores, Server
+from server_sim.policies.base import Policy
+from server_sim.schema import About, Keyword
+from server_sim.text import Phrase
+from server_sim.text import phrase as _
+
+
+class CoreCap(Policy):
+    """The most cores that one user gets, even when the rest idle."""
+
+    title = _("Core cap")
+    summary = _("Limits the cores that a user gets, even when the rest idle.")
+    example = {"cores": 16}
+
+    kind: Annotated[Literal["core_cap"], Keyword] = "core_cap"
+    cores: Annotated[Cores, About(_("Most cores"), _("For each user."))]
+
+    def restrict(self, limits: Limits, actors: Sequence[Actor]) -> None:
+        lower(limits.most_cores_by_user, actors, self.cores)
+
+    def caution(self, others: Sequence[Policy], server: Server | None) -> Phrase | None:
+        if server and self.cores >= server.cores:
+            return _(
+                "The server has only %(cores)s cores, so this caps nobody.", cores=server.cores
+            )
+        return None
+
+    def describe(self) -> Phrase:
+        return _("At most %(cores)s cores go to %(who)s.", who=self.who, cores=self.cores)

@@ -1,0 +1,35 @@
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from server_sim.engine.limits import Limits, lower
+from server_sim.engine.spec import Actor, Capacity, Server
+from server_sim.policies.base import Policy
+from server_sim.schema import About, Keyword
+from server_sim.text import Phrase
+from server_sim.text import phrase as _
+
+
+class MemoryCap(Policy):
+    """The most memory for one user. A job waits if not even one worker fits beside its product."""
+
+    title = _("Memory cap")
+    summary = _("Limits a user’s memory, results included, by running fewer workers.")
+    example = {"memory_gb": 32}
+
+    kind: Annotated[Literal["memory_cap"], Keyword] = "memory_cap"
+    memory_gb: Annotated[Capacity, About(_("Most memory (GB)"), _("For each user."))]
+
+    def restrict(self, limits: Limits, actors: Sequence[Actor]) -> None:
+        lower(limits.most_memory_by_user, actors, self.memory_gb)
+
+    def caution(self, others: Sequence[Policy], server: Server | None) -> Phrase | None:
+        if server and server.memory_gb and self.memory_gb >= server.memory_gb:
+            return _("One user can still fill all %(size)s GB.", size=server.memory_gb)
+        return None
+
+    def describe(self) -> Phrase:
+        return _(
+            "At most %(size)s GB go to %(who)s; workers are cut to fit.",
+            who=self.who,
+            size=self.memory_gb,
+        )

@@ -1,0 +1,48 @@
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from server_sim.engine.spec import Price, Server
+from server_sim.policies.base import ForEveryone, Policy
+from server_sim.schema import About, Keyword, Number, WholeNumber
+from server_sim.text import Phrase
+from server_sim.text import phrase as _
+
+
+class MoreCapacity(Policy):
+    """Cores and memory, bought separately. Negative amounts shrink the server, and earn."""
+
+    title = _("More capacity")
+    summary = _("Buys cores and memory separately, or sells them.")
+    example = {"cores": 32, "price_per_core": 1}
+
+    kind: Annotated[Literal["more_capacity"], Keyword] = "more_capacity"
+    applies_to: ForEveryone = None
+    cores: Annotated[
+        WholeNumber,
+        Field(ge=-1_000_000, le=1_000_000),
+        About(_("Extra cores"), _("A negative number sells some.")),
+    ] = 0
+    memory_gb: Annotated[Number, Field(ge=-1e9, le=1e9), About(_("Extra memory (GB)"))] = 0.0
+    price_per_core: Annotated[Price, About(_("Price per core"), _("For each period."))] = 0.0
+    price_per_gb: Annotated[Price, About(_("Price per GB"), _("For each period."))] = 0.0
+
+    def reshape(self, server: Server) -> Server:
+        return server.resized(self.cores, self.memory_gb)
+
+    @property
+    def price_per_period(self) -> float:
+        return self.price + self.cores * self.price_per_core + self.memory_gb * self.price_per_gb
+
+    def caution(self, others: Sequence[Policy], server: Server | None) -> Phrase | None:
+        if self.memory_gb and server and server.memory_gb is None:
+            return _("The server’s memory has no limit, so changing it does nothing.")
+        return None
+
+    def describe(self) -> Phrase:
+        return _(
+            "The server changes by %(cores)s cores and %(size)s GB.",
+            cores=f"{self.cores:+}",
+            size=f"{self.memory_gb:+g}",
+        )

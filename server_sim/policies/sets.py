@@ -1,0 +1,72 @@
+"""Policies together: what they make of a server, and where they contradict each other."""
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import or_
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
+
+from server_sim.engine.spec import Server
+from server_sim.errors import InputError, Problem
+from server_sim.policies.base import Policy, parse_policy, policy_kinds
+from server_sim.policies.reservation import Reservation
+from server_sim.schema import FirstVersion, Schema
+from server_sim.text import phrase as _
+
+MOST_POLICIES = 100
+
+AnyPolicy = Annotated[
+    SerializeAsAny[Policy],
+    BeforeValidator(parse_policy, json_schema_input_type=reduce(or_, policy_kinds().values())),
+]
+Policies = Annotated[tuple[AnyPolicy, ...], Field(max_length=MOST_POLICIES)]
+
+
+class PolicySet(Schema):
+    """Policies that go together on any server."""
+
+    version: FirstVersion = 1
+    policies: Annotated[Policies, Field(min_length=1)]
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if problems := list(contradictions(self.policies)):
+            raise InputError(problems)
+        return self
+
+
+def reshaped(server: Server, policies: Sequence[Policy]) -> Server:
+    for policy in policies:
+        server = policy.reshape(server)
+    return server
+
+
+def contradictions(policies: Sequence[Policy], server: Server | None = None) -> Iterator[Problem]:
+    """What cannot be simulated."""
+    for index, policy in enumerate(policies):
+        rivals = (other for other in policies[:index] if other.kind == policy.kind)
+        if policy.is_exclusive and any(map(policy.overlaps, rivals)):
+            cause = _("another policy of this kind already applies to the same users")
+            yield Problem(cause, ("policies", index, "applies_to"))
+    if server is None:
+        return
+    server = reshaped(server, policies)
+    reserved = sum(policy.cores for policy in policies if isinstance(policy, Reservation))
+    if server.cores < 1 or (server.memory_gb is not None and server.memory_gb < 0.001):
+        yield Problem(_("all of the server’s cores or memory would be sold"), ("policies",))
+    elif reserved > server.cores:
+        cause = _(
+            "%(reserved)s cores are reserved, but the server has only %(cores)s",
+            reserved=reserved,
+            cores=server.cores,
+        )
+        yield Problem(cause, ("policies",))
+
+
+def cautions(policies: Sequence[Policy], server: Server | None = None) -> Iterator[Problem]:
+    """What can be simulated, but defeats its own purpose."""
+    server = server and reshaped(server, policies)
+    for index, policy in enumerate(policies):
+        if cause := policy.caution([*policies[:index], *policies[index + 1 :]], server):
+            yield Problem(cause, ("policies", index))

@@ -1,0 +1,63 @@
+"""One job alone on a server, with more and more workers."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from server_sim.engine.spec import Actor, Server
+from server_sim.scenario import Scenario
+from server_sim.schema import About, Schema, WholeNumber
+from server_sim.simulation import simulate
+from server_sim.text import phrase as _
+
+MOST_POINTS = 64
+
+
+class Scaling(Schema):
+    server: Server
+    actor: Actor
+    most_workers: Annotated[WholeNumber, Field(ge=2, le=100_000), About(_("Try up to"))] = 64
+
+
+class ScalingPoint(BaseModel):
+    """`ticks` is None if the job never ends. `gain` is the share that one more worker saves."""
+
+    workers: int
+    ticks: float | None
+    memory_gb: float
+    gain: float | None
+
+
+def scale(server: Server, actor: Actor, most_workers: int = 64) -> list[ScalingPoint]:
+    """Up to 64 counts from 1 to `most_workers`, with the actor's own and the most that fit."""
+    counts = set(np.linspace(1, most_workers, MOST_POINTS).round().astype(int).tolist())
+    counts |= {n for n in (actor.workers, server.cores, workers_that_fit(server, actor)) if n}
+    counts = {count for count in counts if count <= most_workers}
+    ticks = {count: _ticks(server, actor, count) for count in counts | {n + 1 for n in counts}}
+    return [
+        ScalingPoint(
+            workers=count,
+            ticks=(now := ticks[count]),
+            memory_gb=count * actor.worker_memory_gb + actor.product_memory_gb,
+            gain=1 - after / now if now and (after := ticks[count + 1]) else None,
+        )
+        for count in sorted(counts)
+    ]
+
+
+def workers_that_fit(server: Server, actor: Actor) -> int | None:
+    """None when memory sets no limit."""
+    if server.memory_gb is None:
+        return None
+    if (spare := server.memory_gb * (1 + 1e-9) - actor.product_memory_gb) < 0:
+        return 0
+    return int(spare / actor.worker_memory_gb) if spare < actor.worker_memory_gb * 1e9 else None
+
+
+def _ticks(server: Server, actor: Actor, workers: int) -> float | None:
+    kept = {"name", "work", "worker_memory_gb", "product_memory_gb", "serial_fraction", "overhead"}
+    alone = Actor(workers=1, **actor.model_dump(include=kept)).model_copy(
+        update={"workers": workers}
+    )
+    return simulate(Scenario(server=server, actors=(alone,))).actors[0].finished_at
