@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from server_sim.engine.arrays import Floats, Indices, sum_by
+from server_sim.engine.arrays import Floats, Indices, sum_by, total
 from server_sim.engine.jobs import Jobs
 from server_sim.engine.limits import Demand, Limits
 from server_sim.engine.schedulers import SCHEDULING
@@ -35,7 +35,7 @@ class Allocation:
         if self._watches:
             by_user = sum_by(peers, workers)
             present = int(np.count_nonzero(by_user))
-            demand = Demand(self._jobs.user[running], by_user[peers], float(workers.sum()), present)
+            demand = Demand(self._jobs.user[running], by_user[peers], total(workers), present)
             for watch in self._watches:
                 more, holds_until = watch.caps(now, demand)
                 caps = more if caps is None else np.minimum(caps, more)
@@ -47,14 +47,14 @@ class Allocation:
         if not self._reservations:
             return self._divide(self._shared, running, peers, busy, caps)
         cores = np.zeros(len(running))
-        pools = [(size, entitled[running]) for size, entitled in self._reservations]
-        for size, entitled in [*pools, (self._shared, np.ones(len(running), np.bool_))]:
+        for index, (size, entitled) in enumerate([*self._reservations, (self._shared, None)]):
             unserved = busy - cores
-            at = (entitled & (unserved > _NEGLIGIBLE)).nonzero()[0]
+            wants = unserved > _NEGLIGIBLE
+            at = (wants if entitled is None else wants & entitled[running]).nonzero()[0]
             if size and len(at):
-                room = (
-                    None if caps is None else np.maximum(caps - sum_by(peers, cores)[peers], 0)[at]
-                )
+                room = None if caps is None else caps[at]
+                if room is not None and index:
+                    room = np.maximum(room - sum_by(peers, cores)[peers[at]], 0)
                 cores[at] += self._divide(size, running[at], peers[at], unserved[at], room)
         return cores
 
@@ -67,15 +67,18 @@ class Allocation:
         cores = divide(size, workers, weight, peers)
         if caps is None:
             return cores
-        held = np.zeros(len(jobs), np.bool_)
-        while (over := ~held & (sum_by(peers, cores)[peers] > caps + 1e-9)).any():
-            cores = cores.copy()
-            cores[over] = self._scheduling.divide_within_users(
-                caps[over], workers[over], weight[over], peers[over]
+        limit = caps + 1e-9
+        held, count = sum_by(peers, cores)[peers] > limit, 0
+        while count != (count := int(np.count_nonzero(held))):
+            at, free = held.nonzero()[0], (~held).nonzero()[0]
+            capped = self._scheduling.divide_within_users(
+                caps[at], workers[at], weight[at], peers[at]
             )
-            held |= over
-            if len(free := (~held).nonzero()[0]):
-                left = max(0.0, size - float(cores[held].sum()))
+            cores = np.empty(len(jobs))
+            cores[at] = capped
+            self.was_capped[jobs[at]] = True
+            if len(free):
+                left = max(0.0, size - total(capped))
                 cores[free] = divide(left, workers[free], weight[free], peers[free])
-        self.was_capped[jobs[held]] = True
+                held |= sum_by(peers, cores)[peers] > limit
         return cores

@@ -61,14 +61,15 @@ class Jobs:
             return workers
         workers = np.minimum(workers, self.most_workers[running])
         size = self.worker_memory[running]
-        # A job keeps its first worker, which was counted when it was let in.
-        extra = np.maximum(workers - 1, 0) * (size > 0)
-        kept = sum_by(peers, self.product[running] + (workers - extra) * size)[peers]
-        spare = np.maximum(self.memory_cap[running] - kept, 0)
-        wanted = sum_by(peers, extra * size)[peers]
-        fits = np.divide(spare, wanted, out=np.ones(len(running)), where=wanted > spare)
-        cut: Floats = extra * (1 - fits)
-        return workers - cut
+        held = sum_by(peers, self.product[running] + workers * size)[peers]
+        excess = held - self.memory_cap[running]
+        if len(over := (excess > 0).nonzero()[0]):
+            size, peers = size[over], peers[over]
+            # A job keeps its first worker, which was counted when it was let in.
+            extra = np.maximum(workers[over] - 1, 0) * (size > 0)
+            can_free = sum_by(peers, extra * size)[peers]
+            workers[over] -= extra * (excess[over] / np.maximum(can_free, excess[over]))
+        return workers
 
     def _workers_when_alone(self) -> Floats:
         workers = self.asked if self.worker_cap is None else np.minimum(self.asked, self.worker_cap)

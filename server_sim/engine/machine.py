@@ -8,7 +8,7 @@ from enum import StrEnum
 import numpy as np
 
 from server_sim.engine.allocation import Allocation
-from server_sim.engine.arrays import Flags, Floats, Indices
+from server_sim.engine.arrays import Flags, Floats, Indices, least, total
 from server_sim.engine.jobs import Jobs
 from server_sim.engine.limits import Limits
 from server_sim.engine.memory import TOLERANCE, Memory
@@ -66,26 +66,27 @@ class Machine:
             self._running = np.concatenate([self._running, admitted])
         jobs, running = self.jobs, self._running
 
-        done = self.done[running]
-        serial = done < jobs.serial_work[running]
+        done, work, serial_work = self.done[running], jobs.work[running], jobs.serial_work[running]
+        serial = done < serial_work
+        is_any_serial = np.count_nonzero(serial)
         peers = jobs.peers(running)
         workers = jobs.workers(running, peers)
         caps, caps_change_at = self.allocation.caps(self.now, running, peers, workers)
         down = self._is_down()
         cores = np.zeros(len(running))
         if len(running) and not down:
-            busy = np.where(serial, np.minimum(workers, 1.0), workers)
+            busy = np.where(serial, np.minimum(workers, 1.0), workers) if is_any_serial else workers
             cores = self.allocation.cores(running, peers, busy, caps)
 
         memory_per_work = jobs.memory_per_work[running]
         memory = workers * jobs.worker_memory[running] + done * memory_per_work
-        used, growth = float(memory.sum()), float(cores @ memory_per_work)
+        used, growth = total(memory), float(cores @ memory_per_work)
         if self._memory.must_kill(used, growth):
             self._kill_largest(memory)
             return True
 
-        milestone = np.where(serial, jobs.serial_work[running], jobs.work[running])
-        fastest = float((cores / (milestone - done)).max(initial=0.0))
+        milestone = np.where(serial, serial_work, work) if is_any_serial else work
+        fastest = max(0.0, -least(cores / (done - milestone)))
         pace = self._memory.pace(used, growth)
         effort = min(
             1 / fastest if fastest else math.inf,
@@ -99,23 +100,24 @@ class Machine:
         effort = pace.effort_in(ticks)
         after = done + cores * effort
         # Rounding must not leave a sliver of work for another event.
-        after = np.where(after >= milestone * (1 - 1e-12), np.maximum(after, milestone), after)
-        finished = after >= jobs.work[running]
-        after = np.minimum(after, jobs.work[running])
+        there = (after >= milestone * (1 - 1e-12)).nonzero()[0]
+        after[there] = np.minimum(np.maximum(after[there], milestone[there]), work[there])
+        finished = after >= work
         self.done[running] = after
 
-        memory_after = memory + (after - done) * memory_per_work
+        gained = after - done
+        memory_after = memory + gained * memory_per_work
         if self._whole_ticks:
             # Memory is read after a tick's work, when a finished job has let go of it.
             memory_after *= ~finished
             memory = memory_after if ticks == 1 else memory
         speed = effort / ticks if ticks else pace.speed
-        given = float(cores.sum())
+        given = total(cores)
         self._recorder.add(
-            until, running, (cores * speed, memory, memory_after, after - done), given * (1 - speed)
+            until, running, (cores * speed, memory, memory_after, gained), given * (1 - speed)
         )
         self._count_cores(given, effort, ticks, serial)
-        self._count_memory(float(memory_after.sum()), until)
+        self._count_memory(total(memory_after), until)
         self.now = until
         self._finish(finished)
         return True
@@ -147,8 +149,8 @@ class Machine:
         self.used_core_ticks += given * effort
         if (idle := self.server.cores - given) > TOLERANCE:
             asked = self.jobs.asked
-            wanted = np.where(serial, 1.0, asked[self._running]).sum()
-            unmet = float(wanted + asked[self._queue.waiting].sum()) - given
+            wanted = total(np.where(serial, 1.0, asked[self._running]))
+            unmet = wanted + total(asked[self._queue.waiting]) - given
             self.idle_while_wanted += max(0.0, min(idle, unmet)) * ticks
 
     def _count_memory(self, used: float, until: float) -> None:
@@ -162,6 +164,8 @@ class Machine:
             self.over_memory.append((self.now + 1 if self._whole_ticks else self.now, until))
 
     def _finish(self, finished: Flags) -> None:
+        if not np.count_nonzero(finished):
+            return
         for job in self._running[finished].tolist():
             self.status[job] = Status.FINISHED
             self.finished_at[job] = self.now

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from server_sim.engine.arrays import Flags, Floats, Indices, sum_by
+from server_sim.engine.arrays import Flags, Floats, Indices, sum_by, total
 from server_sim.engine.jobs import Jobs
 from server_sim.engine.memory import TOLERANCE, Memory
 from server_sim.engine.spec import WhenMemoryIsFull
@@ -17,6 +17,7 @@ class Queue:
         self._coming = deque(sorted(zip(starts, range(len(starts)), strict=True)))
         self._jobs = jobs
         self._size = memory.size if memory.when_full == WhenMemoryIsFull.REFUSE else math.inf
+        self._all_fit = _all_fit_at_once(jobs, self._size)
         self._still_running = 0
         self.waiting: Indices = np.empty(0, dtype=np.intp)
 
@@ -29,7 +30,7 @@ class Queue:
         arrived = []
         while self.next_arrival <= now:
             arrived.append(self._coming.popleft()[1])
-        if self._size == math.inf and self._jobs.memory_cap is None:
+        if self._all_fit:
             return arrived
         if not arrived and (len(running) == self._still_running or not len(self.waiting)):
             self._still_running = len(running)
@@ -57,6 +58,13 @@ class Queue:
         return admitted
 
 
+def _all_fit_at_once(jobs: Jobs, size: float) -> bool:
+    if jobs.memory_cap is None:
+        return total(jobs.footprint) <= size
+    least_held = sum_by(jobs.user, jobs.product + jobs.worker_memory)[jobs.user]
+    return total(jobs.footprint) <= size and bool((least_held <= jobs.memory_cap).all())
+
+
 class _Claims:
     """The memory that each user's jobs may come to hold: all of it, but no more than caps allow."""
 
@@ -78,7 +86,7 @@ class _Claims:
         # A user's number is the place of one of its jobs, so the jobs' caps serve for users too.
         by_workers = self._products + self._worker_cap * self._largest_worker
         self._claim = np.minimum(np.minimum(self._wholes, by_workers), self._memory_cap)
-        self._free = size * (1 + TOLERANCE) - float(self._claim.sum())
+        self._free = size * (1 + TOLERANCE) - total(self._claim)
 
     def fits(self, at: Indices) -> Flags:
         """Under a memory cap, a job needs room for its product and one worker."""

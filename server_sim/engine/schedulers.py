@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from server_sim.engine.arrays import Floats, Indices, sum_by
+from server_sim.engine.arrays import Floats, Indices, sum_by, total
 from server_sim.engine.spec import Scheduler
 
 # sched_prio_to_weight in the Linux kernel, for nice -20 to 19.
@@ -33,25 +33,32 @@ def _max_min(cores: Floats, workers: Floats, weight: Floats, group: Indices) -> 
     """
     pull = workers * weight
     spare, pulling = cores, sum_by(group, pull, len(cores))
-    full = np.zeros(len(workers), dtype=np.bool_)
+    full, count = np.zeros(len(workers), dtype=np.bool_), 0
     while True:
         per_worker = (spare / np.maximum(pulling, 1e-200))[group] * weight
-        newly_full = (per_worker > 1) & ~full
-        if not newly_full.any():
-            return np.where(full, workers, workers * per_worker)
-        full |= newly_full
+        full |= per_worker > 1
+        if count == (count := int(np.count_nonzero(full))):
+            return np.where(full, workers, workers * per_worker) if count else workers * per_worker
         spare = np.maximum(cores - sum_by(group, workers * full, len(cores)), 0)
         pulling = sum_by(group, pull * ~full, len(cores))
 
 
 def _linux(cores: float, workers: Floats, weight: Floats, user: Indices) -> Floats:
-    if workers.sum() <= cores:
+    """`_max_min` for one group, where a sum is a dot product. Most of a run is spent here."""
+    if total(workers) <= cores:
         return workers
-    return _max_min(np.array([cores]), workers, weight, np.zeros(len(user), dtype=np.intp))
+    per_worker = weight * (cores / float(workers @ weight))
+    full, count = per_worker > 1, 0
+    while count != (count := int(np.count_nonzero(full))):
+        rest = np.where(full, 0.0, workers)
+        spare = max(cores - total(workers - rest), 0.0)
+        per_worker = weight * (spare / max(float(rest @ weight), 1e-200))
+        full |= per_worker > 1
+    return np.where(full, workers, workers * per_worker) if count else workers * per_worker
 
 
 def _per_user(cores: float, workers: Floats, weight: Floats, user: Indices) -> Floats:
-    if workers.sum() <= cores:
+    if total(workers) <= cores:
         return workers
     workers_of_user = sum_by(user, workers)
     present = workers_of_user.nonzero()[0]
@@ -69,7 +76,7 @@ def _classic(cores: float, workers: Floats, weight: Floats, user: Indices) -> Fl
 
 
 def _max_min_within(cores: Floats, workers: Floats, weight: Floats, user: Indices) -> Floats:
-    cores_of_user = np.zeros(int(user.max()) + 1)
+    cores_of_user = np.zeros(user[user.argmax()] + 1)
     cores_of_user[user] = cores
     return _max_min(cores_of_user, workers, weight, user)
 

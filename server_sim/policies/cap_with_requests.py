@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from server_sim.engine.arrays import Floats
+from server_sim.engine.arrays import Floats, least
 from server_sim.engine.limits import Demand, Limits, Penalty
 from server_sim.engine.spec import Actor, Cores, Price, Server
 from server_sim.policies.base import Policy
@@ -64,7 +64,7 @@ class _Lifting:
         ends = self._lifted_until[demand.user]
         lifted = ends > now
         caps = np.where(lifted, math.inf, self._caps[demand.user])
-        return caps, float(ends[lifted].min(initial=math.inf))
+        return caps, least(ends[lifted])
 
     def penalties(self, now: float) -> Iterable[Penalty]:
         return ()

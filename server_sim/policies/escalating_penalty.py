@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from server_sim.engine.arrays import Floats, Indices
+from server_sim.engine.arrays import Floats, Indices, least
 from server_sim.engine.limits import Demand, Limits, Penalty
 from server_sim.engine.spec import Actor, Cores, Span
 from server_sim.errors import InputError
@@ -86,21 +86,31 @@ class _Tiers:
                 self._tier_then[user] = min(earlier.tier, len(policy.tiers))
                 self._since[user], self._is_over[user] = -earlier.for_ticks, earlier.is_over
         self._overusing: Indices = self._is_over.nonzero()[0]
+        self._most_workers = np.where(self._covered, policy.cores + 1e-9, math.inf)
+        # Few users change at an event, so each one's cap is kept until it is due to change.
+        self._cap = np.zeros(len(self._names))
+        self._due_at = np.full(len(self._names), -math.inf)
 
     def caps(self, now: float, demand: Demand) -> tuple[Floats, float]:
-        covered = self._covered[demand.user]
-        overusing = demand.user[covered & (demand.workers_of_user > self._policy.cores + 1e-9)]
-        concerned = np.concatenate([self._overusing, overusing])
-        tier, was_over = self._tiers(concerned, now)[0], self._is_over[concerned]
+        overusing = demand.user[demand.workers_of_user > self._most_workers[demand.user]]
+        starting = overusing[~self._is_over[overusing]]
         self._is_over[self._overusing] = False
         self._is_over[overusing] = True
+        stopping = self._overusing[~self._is_over[self._overusing]]
         self._overusing = overusing
-        changed = was_over != self._is_over[concerned]
-        self._tier_then[concerned[changed]], self._since[concerned[changed]] = tier[changed], now
+        for users, was_over in ((starting, False), (stopping, True)):
+            if len(users):
+                self._is_over[users] = was_over
+                self._tier_then[users] = self._tiers(users, now)[0]
+                self._is_over[users], self._since[users] = not was_over, now
+                self._due_at[users] = now
 
-        tier, changes_at = self._tiers(demand.user, now)
-        caps = np.where(covered, self._cap_at_tier[tier], math.inf)
-        return caps, float(changes_at.min(initial=math.inf))
+        if (until := least(due_at := self._due_at[demand.user])) <= now:
+            due = demand.user[due_at <= now]
+            tier, self._due_at[due] = self._tiers(due, now)
+            self._cap[due] = np.where(self._covered[due], self._cap_at_tier[tier], math.inf)
+            until = least(self._due_at[demand.user])
+        return self._cap[demand.user], until
 
     def penalties(self, now: float) -> Iterable[Penalty]:
         tiers = self._tiers(np.arange(len(self._names)), now)[0]
