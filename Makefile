@@ -8,8 +8,9 @@ BIN := .venv/bin
 run: .venv/.runs
 	@exec $(BIN)/server-sim serve $(ARGS)
 
+# Three processes even on two cores, since the slow tests mostly wait.
 test: .venv/.tests
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 check: .venv/.tests
 	$(BIN)/ruff check .
@@ -18,11 +19,11 @@ check: .venv/.tests
 	$(BIN)/lint-imports
 
 .venv/.runs: pyproject.toml uv.lock | $(UV)
-	$(UV) sync --frozen --inexact --no-dev --python $(PYTHON)
+	$(UV) sync --frozen --inexact --compile-bytecode --no-dev --python $(PYTHON)
 	@touch $@
 
 .venv/.tests: pyproject.toml uv.lock | $(UV)
-	$(UV) sync --frozen --inexact --python $(PYTHON)
+	$(UV) sync --frozen --inexact --compile-bytecode --python $(PYTHON)
 	@touch $@ .venv/.runs
 
 $(UV):

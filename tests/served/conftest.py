@@ -42,6 +42,8 @@ def new_page(browser):
             problems.append(message.text)
 
     def new_page(device=PHONE, **options):
+        # With no graphics card, playing a round out takes a whole core.
+        options.setdefault("reduced_motion", "reduce")
         page = contexts.enter_context(browser.new_context(**device, **options)).new_page()
         page.on("pageerror", lambda error: problems.append(error.stack))
         page.on("request", check_request)

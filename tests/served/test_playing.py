@@ -31,7 +31,7 @@ def test_one_click_puts_a_visitor_in_any_role_against_bots(server, new_page, rol
 
 
 def test_a_round_plays_out_over_time_and_has_a_table_behind_it(server, new_page):
-    page = new_page(DESKTOP)
+    page = new_page(DESKTOP, reduced_motion="no-preference")
     play_now(page, server)
     page.evaluate("""() => setInterval(() => {
         const drawn = document.querySelector("[data-chart=cores] .plot")?.data?.[0].x.at(-1);

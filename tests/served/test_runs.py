@@ -49,12 +49,11 @@ def test_a_run_survives_a_killed_worker_and_a_restart(tmp_path):
         client = Client(server.url)
         page = client.run(SLOW)
         with client.socket(page) as socket:
-            socket.until(has_status("running"))
+            before = socket.until(lambda message: message["progress"] > 0.2)["progress"]
             killed = server.workers()
             for worker in killed:
                 worker.kill()
-            socket.until(has_status("queued"))
-            socket.until(has_status("running"))
+            socket.until(lambda message: 0 < message["progress"] < before)
         assert len(server.workers()) == len(killed)
         assert not any(map(is_alive, killed))
         server.stop()

@@ -69,8 +69,8 @@ def test_an_impossible_number_gets_a_message_at_its_field(client):
 
 def test_zero_and_negative_numbers_are_refused_at_the_field_where_they_make_no_sense(client):
     for within, policy, key in number_fields():
-        is_signed = (
-            key == "nice" or ((policy or {}).get("kind") == "more_capacity" and "price" not in key)
+        is_signed = key == "nice" or (
+            (policy or {}).get("kind") == "more_capacity" and "price" not in key
         )
         needs_some = key in ("cores", "workers", "work", "memory_gb", "ticks", "period")
         needs_some |= key in ("patience", "lifted_after")

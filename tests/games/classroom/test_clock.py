@@ -1,6 +1,6 @@
 import pytest
 
-from games.classroom import absence, clock, rooms, turns
+from games.classroom import absence, clock, rooms, seating, turns
 from games.classroom.models import Deadline, Move
 from server_sim.play.choices import Role
 from tests.support.classroom import KEEP
@@ -116,3 +116,12 @@ def test_a_result_is_not_held_by_someone_who_leaves_while_reading_it(lecture):
     lecture.connected.remove(lecture.id_of("LA"))
     lecture.wait(20)
     assert lecture.table().round.number == 3
+
+
+def test_a_room_ends_when_resuming_lets_bots_finish_its_last_round(new_class):
+    lecture = new_class(rounds=1)
+    lecture.move("A", 32)
+    rooms.pause(lecture.room.pk)
+    seating.remove(lecture.room.pk, lecture.id_of("B"))
+    rooms.resume(lecture.room.pk)
+    assert lecture.status() == "ended"
