@@ -10,7 +10,7 @@ from server_sim.play.rounds import levers_after, menu
 from server_sim.play.rules import Rules
 from server_sim.play.scoring import points
 from server_sim.play.sight import Sight
-from server_sim.play.trials import Situation, Trial, run_trial
+from server_sim.play.trials import Situation, Trial, Trials
 
 _SITS_OUT = Choice()
 
@@ -64,11 +64,9 @@ class _Question:
 
 
 class Previewer:
-    """Remembers its trials, since every group in a room asks for the same few."""
-
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
-        self._trial = lru_cache(maxsize=4096)(lambda situation: run_trial(rules, situation)[0])
+        self._trial = Trials(rules)
         self._options = lru_cache(maxsize=256)(self._work_out)
 
     def options(self, sight: Sight, last_heavy_move: Choice | None) -> tuple[Option, ...]:
@@ -109,11 +107,12 @@ class Previewer:
 
         if question.role == Role.B:
             return (forecast(choice, need=question.need),)
-        working = [
-            forecast(light, need=True)
-            for light in menu(self._rules, levers, Role.B)
-            if light.action != Action.SHUT_DOWN
-        ]
         # B is expected to do its best for its own job, with the fewest workers that get there.
+        working = []
+        for light in menu(self._rules, levers, Role.B):
+            if light.action != Action.SHUT_DOWN:
+                working.append(forecast(light, need=True))
+                if working[-1].trial.light.done == 1:
+                    break
         best_reply = max(working, key=lambda each: round(each.trial.light.done, 9))
         return forecast(_SITS_OUT, need=False), best_reply

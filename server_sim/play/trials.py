@@ -1,7 +1,8 @@
 """Two users' moves, put to the engine. No secret enters here, so none can show in a chart."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import lru_cache
 
 from server_sim.engine.limits import Penalty
 from server_sim.engine.machine import Status
@@ -9,7 +10,7 @@ from server_sim.engine.spec import Actor
 from server_sim.play.choices import Action, Choice, Role
 from server_sim.play.rounds import policies_for, shutdown_is_at_once
 from server_sim.play.rules import Rules
-from server_sim.policies import CapWithRequests, OnDemand, Reservation
+from server_sim.policies import CapWithRequests, OnDemand, Reservation, RightToShutDown
 from server_sim.results import Result
 from server_sim.scenario import Scenario
 from server_sim.simulation import Simulation
@@ -70,6 +71,27 @@ class Trial:
 SERVER_DOWN = Trial(JobOutcome(0.0, Reason.SHUT_DOWN), JobOutcome(0.0, Reason.SHUT_DOWN))
 
 
+class Trials:
+    """Remembers what came of each situation, since every group in a room meets the same few."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self._run = lru_cache(maxsize=16_384)(lambda situation: run_trial(rules, situation)[0])
+        self._rights = {
+            lever.key: lever.policy.price_per_period
+            for lever in rules.levers
+            if isinstance(lever.policy, OnDemand | RightToShutDown)
+        }
+
+    def __call__(self, situation: Situation) -> Trial:
+        unused = situation.levers & self._rights.keys()
+        if not unused or situation.light.action != Action.RUN:
+            return self._run(situation)
+        # A right that nobody uses changes nothing but the price.
+        trial = self._run(replace(situation, levers=situation.levers.difference(unused)))
+        return replace(trial, price=trial.price + sum(self._rights[key] for key in sorted(unused)))
+
+
 def run_trial(rules: Rules, situation: Situation) -> tuple[Trial, Result | None]:
     """There is no result to draw when nothing ran."""
     if situation.light.action == Action.SHUT_DOWN and shutdown_is_at_once(rules, situation.levers):
@@ -82,7 +104,8 @@ def run_trial(rules: Rules, situation: Situation) -> tuple[Trial, Result | None]
     price = charges + sum(policy.price_per_period for policy in policies)
     if not actors:
         return Trial(idle, idle, price=price), None
-    scenario = Scenario(
+    # The rules have been checked for every combination of levers.
+    scenario = Scenario.model_construct(
         server=rules.server, actors=actors, policies=policies, ticks=rules.ticks, period=rules.ticks
     )
     simulation = Simulation(scenario, situation.penalties)
