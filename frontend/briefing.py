@@ -5,6 +5,8 @@ from typing import Any
 from django.utils.translation import gettext
 
 from games.classroom.models import Room
+from server_sim.play.bots import USUAL
+from server_sim.play.choices import Role
 from server_sim.policies import OnDemand
 
 
@@ -13,6 +15,11 @@ def briefing(room: Room) -> dict[str, Any]:
     return {
         "rounds": rules.rounds,
         "worker_memory_gb": {"A": rules.heavy.worker_memory_gb, "B": rules.light.worker_memory_gb},
+        "bots": {
+            role.value: bot.title.render(gettext)
+            for role in Role
+            if (bot := room.lineup.bot(role)).key != USUAL
+        },
         "levers": {
             lever.key: {
                 "name": gettext(lever.name),

@@ -1,5 +1,6 @@
 """The schemas as descriptions of forms, for the browser to draw."""
 
+from fractions import Fraction
 from types import UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
 
@@ -11,15 +12,19 @@ from server_sim.policies import policy_kinds
 from server_sim.scaling import Scaling
 from server_sim.schema import About, Schema
 from server_sim.sweeps import Axis
+from server_sim.theory.numbers import as_text
 
 MOST_JOBS = 50
-_TYPES = {bool: "switch", int: "number", float: "number"}
+_TYPES = {bool: "switch", int: "number", float: "number", Fraction: "number"}
+
+
+def described(*schemas: type[Schema]) -> dict[str, Any]:
+    return {schema.__name__.lower(): _fields(schema) for schema in schemas}
 
 
 def forms() -> dict[str, Any]:
-    schemas = (Server, Actor, Scenario, Scaling, Sweep, Axis)
     return {
-        **{schema.__name__.lower(): _fields(schema) for schema in schemas},
+        **described(Server, Actor, Scenario, Scaling, Sweep, Axis),
         "most_jobs": MOST_JOBS,
         "policies": {
             kind: {
@@ -42,11 +47,15 @@ def _fields(schema: type[Schema]) -> list[dict[str, Any]]:
             "hint": about.hint and about.hint.render(gettext),
             "type": _type_of(field.annotation, about),
             "choices": {value: words.render(gettext) for value, words in about.choices.items()},
-            "default": None if field.is_required() else to_jsonable_python(field.default),
+            "default": None if field.is_required() else _plain(field.default),
         }
         for key, field in schema.model_fields.items()
         if (about := About.of(field))
     ]
+
+
+def _plain(default: object) -> object:
+    return as_text(default) if isinstance(default, Fraction) else to_jsonable_python(default)
 
 
 def _type_of(annotation: Any, about: About) -> str:

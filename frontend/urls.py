@@ -17,6 +17,7 @@ from frontend.views import (
     sandbox,
     shared,
     site,
+    solver,
 )
 from games.classroom.models import Room
 from games.experiments.models import Run
@@ -47,10 +48,15 @@ urlpatterns = [
     path("rooms/new/", rooms.new_room, name="new-room"),
     path("rooms/<uuid:uid>/", rooms.console, name="console"),
     path("rooms/<uuid:uid>/review/", rooms.review, name="review"),
+    path("rooms/<uuid:uid>/rationality/", solver.fit_room, name="rationality"),
     *_keeping("rooms/<uuid:uid>/", Room),
     path("sandbox/", sandbox.sandbox, name="sandbox"),
     path("sandbox/scaling/", sandbox.scaling, name="scaling"),
     path("sandbox/file/", sandbox.from_file, name="scenario-file"),
+    path("solver/", solver.question, {"kind": "solution"}, name="solver"),
+    path("solver/threats/", solver.question, {"kind": "trigger"}, name="threats"),
+    path("solver/policies/", solver.question, {"kind": "advice"}, name="advice"),
+    path("solver/tournament/", solver.question, {"kind": "tournament"}, name="tournament"),
     path("catalog/", catalog.catalog, name="catalog"),
     path("catalog/<slug:kind>/new/", catalog.new_entry, name="new-entry"),
     path("catalog/<slug:kind>/<uuid:uid>/", catalog.entry_page, name="entry"),

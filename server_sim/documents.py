@@ -29,26 +29,42 @@ _BYTE_ORDER_MARKS = (
 
 
 def read_document(path: Path) -> object:
+    return parse_document(read_bytes(path), path.name)
+
+
+def read_bytes(path: Path) -> bytes:
+    """No more than it takes to tell that the file is too large."""
     try:
         with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
+            return file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError.because(_("cannot be read: %(cause)s", cause=error.strerror)) from None
-    return parse_document(content, path.name)
 
 
-def parse_document(content: bytes, name: str = "") -> object:
-    """Parse by the file name's ending, or by the content when the ending says nothing."""
+def check_length(content: bytes) -> None:
     if len(content) > MAX_BYTES:
         raise InputError.because(_("is larger than %(limit)s MB", limit=MAX_BYTES // 10**6))
+
+
+def text_of(content: bytes) -> str:
+    check_length(content)
     text = _decode(content).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
     # Text pasted from a web page or a chat brings these along.
     text = _CODE_FENCE.sub("", text).replace("\N{NO-BREAK SPACE}", " ")
     if not text.strip():
         raise InputError.because(_("is empty"))
+    return text
+
+
+def parse_document(content: bytes, name: str = "", *, exact: bool = False) -> object:
+    """Parse by the file name's ending, or by the content when the ending says nothing.
+
+    With `exact`, JSON's numbers come as text, which loses no digit.
+    """
+    text = text_of(content)
     parser = _PARSERS.get(PurePath(name).suffix.lower()) or _guess_parser(text)
     try:
-        return parser(text)
+        return _parse_json(text, exact=exact) if parser is _parse_json else parser(text)
     except RecursionError:
         raise _too_deep() from None
 
@@ -66,7 +82,7 @@ def _decode(content: bytes) -> str:
             continue
         if "\0" not in text:
             return text
-    raise InputError.because(_("is not a text file; save it as JSON, YAML or TOML in UTF-8"))
+    raise InputError.because(_("is not a text file; save it as plain text in UTF-8"))
 
 
 def _guess_parser(text: str) -> Callable[[str], object]:
@@ -77,9 +93,14 @@ def _guess_parser(text: str) -> Callable[[str], object]:
     return _parse_toml if first.startswith("[") or "=" in first.split(":")[0] else _parse_yaml
 
 
-def _parse_json(text: str) -> object:
+def _parse_json(text: str, *, exact: bool = False) -> object:
     try:
-        return json.loads(text, object_pairs_hook=_without_repeats, parse_int=_whole_number)
+        return json.loads(
+            text,
+            object_pairs_hook=_without_repeats,
+            parse_int=str if exact else _whole_number,
+            parse_float=str if exact else float,
+        )
     except json.JSONDecodeError as error:
         raise _bad_syntax("JSON", error.lineno, error.colno, _json_cause(error)) from None
 

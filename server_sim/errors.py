@@ -1,6 +1,6 @@
 """What is raised when a person's input cannot be used."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from server_sim.text import Phrase, Translate
@@ -32,6 +32,13 @@ class InputError(ValueError):
     @classmethod
     def because(cls, cause: Phrase, *place: str | int) -> "InputError":
         return cls([Problem(cause, place)])
+
+    def renamed(self, keys: Mapping[str | int, str]) -> "InputError":
+        """With other names in the places of its problems."""
+        places = (tuple(keys.get(key, key) for key in each.place) for each in self.problems)
+        return InputError(
+            [Problem(p.cause, at) for p, at in zip(self.problems, places, strict=True)]
+        )
 
     def __str__(self) -> str:
         return "\n".join(problem.render() for problem in self.problems)

@@ -6,7 +6,7 @@ from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError, HttpError, ValidationErrorContext
 from ninja.parser import Parser
 
-from frontend.api import catalog, history, rooms, runs, sandbox
+from frontend.api import catalog, history, rooms, runs, sandbox, solver
 from frontend.api.auth import Token, own_page
 from frontend.api.errors import ErrorOut, problems_out
 from frontend.views.responses import reason_for
@@ -43,8 +43,8 @@ api = _Api(
     parser=_LimitedJson(),
     docs=Swagger({"validatorUrl": None}),
 )
-for router in (catalog.router, runs.router, rooms.router, history.router, sandbox.router):
-    api.add_router("", router)
+for module in (catalog, runs, solver, rooms, history, sandbox):
+    api.add_router("", module.router)
 
 
 @api.exception_handler(Exception)

@@ -96,7 +96,10 @@ def add_routes(
         return share(request, id)
 
     def export(request: Request, id: UUID, name: str) -> FileResponse:
-        """`name` is `all.xlsx`, `all.json`, `codebook.csv`, or a table's name and `.csv`."""
+        """`name` is `all.xlsx`, `all.json`, `codebook.csv`, or a table's name and `.csv`.
+
+        A solved game also has `game.nfg`.
+        """
         return download(own(request, id), name)
 
     route("get", "", "list", f"Search your {noun}s, the newest first", page)(search)

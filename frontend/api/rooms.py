@@ -16,6 +16,7 @@ from games.classroom import rooms, seating
 from games.classroom.models import Room
 from games.classroom.table import load_tables
 from server_sim.errors import InputError
+from server_sim.play.bots import Lineup
 from server_sim.play.choices import Role
 from server_sim.play.rules import MOST_ROUNDS
 from server_sim.schema import Name, Schema, WholeNumber
@@ -32,6 +33,7 @@ class RoomIn(Schema):
     rounds: Annotated[WholeNumber, Field(ge=1, le=MOST_ROUNDS)] | None = None
     move_seconds: Annotated[WholeNumber, Field(ge=5, le=3600)] | None = None
     levers: UUID | None = None
+    bots: Lineup = Lineup()
 
 
 class RoomOut(history.KeptOut):
@@ -74,7 +76,9 @@ def create_room(request: Request, room: RoomIn) -> Status[RoomOut]:
     if room.levers and levers is None:
         raise InputError.because(_("you have no policy set with this id"), "levers")
     timing = {"rounds": room.rounds, "move_seconds": room.move_seconds}
-    made = rooms.create_room(request.auth, lesson, title=room.title or "", levers=levers, **timing)
+    made = rooms.create_room(
+        request.auth, lesson, title=room.title or "", levers=levers, bots=room.bots, **timing
+    )
     return Status(201, room_out(request, made))
 
 

@@ -1,3 +1,5 @@
+from functools import reduce
+from operator import or_
 from typing import Any
 from uuid import UUID
 
@@ -8,11 +10,13 @@ from ninja import Router, Status
 from frontend.api import history
 from frontend.api.auth import Request
 from games.experiments import runs
-from games.experiments.kinds import simulation, sweep
+from games.experiments.kinds import kind_named, kind_names, simulation, sweep
 from games.experiments.models import Document, Run
-from server_sim import Result, Scenario, Sweep
+from server_sim import Scenario, Sweep
 
 router = Router(tags=["runs"])
+
+_ANY_RESULT = reduce(or_, (kind_named(name).result for name in kind_names()))
 
 
 class RunOut(history.KeptOut):
@@ -53,7 +57,7 @@ def read_parameters(request: Request, id: UUID) -> HttpResponse:
     return _stored(_own(request, id), Document.Part.PARAMETERS)
 
 
-@router.get("/runs/{id}/result", response=Result | sweep.SweepResult, summary="Read the result")
+@router.get("/runs/{id}/result", response=_ANY_RESULT, summary="Read the result")
 def read_result(request: Request, id: UUID) -> HttpResponse:
     run = _own(request, id)
     runs.check_has_result(run)

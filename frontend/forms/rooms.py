@@ -1,13 +1,39 @@
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from games.accounts.models import Visitor
 from games.catalog import entries
 from games.catalog.models import Lesson, PolicySet
 from games.classroom.seating import LONGEST_NICKNAME
+from server_sim.play.bots import MOST_TRIGGER_ROUNDS, Lineup, bots_for
+from server_sim.play.choices import Role
 from server_sim.play.rules import MOST_ROUNDS
+
+
+def _bot_field(role: Role) -> forms.ChoiceField:
+    def choices() -> list[tuple[str, str]]:
+        return [(bot.key, bot.title.render(gettext)) for bot in bots_for(role)]
+
+    return forms.ChoiceField(label=role.value, choices=choices, required=False)
+
+
+class BotsForm(forms.Form):
+    """Who fills the empty seats. What is left out is as usual."""
+
+    a, b, la = (_bot_field(role) for role in Role)
+    trigger_rounds = forms.IntegerField(
+        label=_("The rounds that a trigger punishes for"),
+        min_value=1,
+        max_value=MOST_TRIGGER_ROUNDS,
+        initial=Lineup().trigger_rounds,
+        required=False,
+    )
+
+    def lineup(self) -> Lineup:
+        return Lineup.parse({key: value for key, value in self.cleaned_data.items() if value})
 
 
 class RoomForm(forms.Form):

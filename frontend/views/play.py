@@ -7,7 +7,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from frontend.briefing import briefing
-from frontend.forms.rooms import NicknameForm
+from frontend.forms.rooms import BotsForm, NicknameForm
 from frontend.views.responses import notice, reason_for
 from frontend.visitors import remembered_visitor, visitor_of
 from games.catalog.models import Lesson
@@ -45,8 +45,10 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
 def play_now(request: HttpRequest) -> HttpResponse:
     if (role := request.POST.get("role")) not in ROLES:
         return notice(request, _("Pick a role"), _("The roles are A, B and LA."), 400)
-    lesson = get_object_or_404(Lesson, slug=OPEN_SERVER)
-    room = rooms.create_solo_game(remembered_visitor(request), lesson, Role(str(role)), _("You"))
+    if not (bots := BotsForm(request.POST)).is_valid():
+        return notice(request, _("No such bot"), _("Go back, and pick another."), 400)
+    lesson, visitor = get_object_or_404(Lesson, slug=OPEN_SERVER), remembered_visitor(request)
+    room = rooms.create_solo_game(visitor, lesson, Role(str(role)), _("You"), bots.lineup())
     return redirect("play", room.uid)
 
 

@@ -1,3 +1,5 @@
+from collections.abc import Iterable
+
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.text import slugify
@@ -6,16 +8,22 @@ from django.utils.translation import gettext
 from games.history import transfer
 from games.history.kept import Kept
 from server_sim.errors import RefusedError
+from server_sim.policies import Policy
 
 _CONTENT_TYPES = {
     "csv": "text/csv; charset=utf-8",
     "json": "application/json",
+    "nfg": "text/plain; charset=utf-8",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
 
 
 def reason_for(refusal: RefusedError) -> str:
     return refusal.reason.render(gettext)
+
+
+def in_words(policies: Iterable[Policy]) -> list[tuple[str, str]]:
+    return [(each.title.render(gettext), each.describe().render(gettext)) for each in policies]
 
 
 def notice(request: HttpRequest, heading: str, text: str, status: int) -> HttpResponse:

@@ -12,7 +12,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
 from frontend.briefing import briefing
-from frontend.forms.rooms import RoomForm
+from frontend.forms.rooms import BotsForm, RoomForm
 from frontend.links import join_link, site_address
 from frontend.views import kept
 from frontend.views.responses import reason_for
@@ -32,14 +32,15 @@ def new_room(request: HttpRequest) -> HttpResponse:
     usual = Lesson.objects.filter(slug=OPEN_SERVER).values("rounds", "move_seconds", "pk").first()
     initial = {**usual, "lesson": usual["pk"]} if usual else {}
     form = RoomForm(visitor_of(request), request.POST or None, initial=initial)
-    if form.is_valid():
+    bots = BotsForm(request.POST or None)
+    if form.is_valid() and bots.is_valid():
         try:
-            room = rooms.create_room(visitor_of(request), **form.cleaned_data)
+            room = rooms.create_room(visitor_of(request), bots=bots.lineup(), **form.cleaned_data)
         except RefusedError as refusal:
             form.add_error(None, reason_for(refusal))
         else:
             return redirect("console", room.uid)
-    return render(request, "pages/new_room.html", {"form": form})
+    return render(request, "pages/new_room.html", {"form": form, "bots": bots})
 
 
 @never_cache

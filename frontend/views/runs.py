@@ -8,8 +8,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from frontend import editor
-from frontend.views import kept
-from frontend.views.responses import notice
+from frontend.views import kept, solver
+from frontend.views.responses import in_words, notice
 from frontend.visitors import remembered_visitor
 from games.experiments import runs
 from games.experiments.kinds import kind_named, simulation
@@ -27,15 +27,16 @@ def words() -> dict[str, Any]:
 
 
 def run_context(run: Run) -> dict[str, Any]:
+    kind = kind_named(run.kind)
+    context = {"run": run, "words": words(), "tables": kind.table_names, "files": list(kind.files)}
     parameters = runs.parameters_of(run)
+    if run.kind in solver.KINDS:
+        return context | solver.answer_context(run, parameters)
     scenario = getattr(parameters, "scenario", parameters)
     is_small = len(scenario.actors) <= editor.MOST_JOBS
-    return {
-        "run": run,
-        "words": words(),
+    return context | {
         "forms": editor.forms(),
-        "tables": kind_named(run.kind).table_names,
-        "policies": [(p.title.render(_), p.describe().render(_)) for p in scenario.policies],
+        "policies": in_words(scenario.policies),
         "scenario": scenario.to_json() if is_small or scenario is not parameters else None,
         "fits_the_sandbox": is_small,
     }

@@ -30,7 +30,7 @@ class RoomAdmin(MadeByPlay):
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         # The console changes the status, along with the seats and timers that go with it.
         fixed = ["status", "paused_at"]
-        return fixed if obj.status == Room.Status.LOBBY else [*fixed, "rules", "seed"]
+        return fixed if obj.status == Room.Status.LOBBY else [*fixed, "rules", "bots", "seed"]
 
 
 @admin.register(Player)

@@ -12,6 +12,7 @@ from games.classroom.models import Group, Move, Occupants, Penalties, Player, Ro
 from games.history.archive import Archive
 from games.history.tidy import Dataset
 from server_sim.errors import InputError, RefusedError
+from server_sim.play.bots import Lineup
 from server_sim.play.choices import Action, Role
 from server_sim.play.rules import Rules
 from server_sim.play.scoring import Outcome
@@ -78,6 +79,7 @@ class RoomArchive(Archive):
     is_solo: bool
     story: str
     rules: Rules
+    bots: Lineup = Lineup()
     seed: Annotated[int, Field(ge=0, lt=2**63)]
     move_seconds: _Count | None
     players: list[_Player]
@@ -94,6 +96,7 @@ def dataset(room: Room, *, for_others: bool) -> Dataset:
             is_solo=room.is_solo,
             story=room.story,
             rules=room.game.rules,
+            bots=room.lineup,
             seed=room.seed,
             move_seconds=room.move_seconds,
             players=[
@@ -117,6 +120,7 @@ def restore(owner: Visitor, document: object) -> Room:
         code=None if archive.is_solo else rooms.unused_code(),
         story=archive.story,
         rules=archive.rules.to_json(),
+        bots=archive.bots.to_json(),
         seed=archive.seed,
         move_seconds=archive.move_seconds,
         status=Room.Status.ENDED,

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from datetime import timedelta
 
+from games.classroom import bots
 from games.classroom.models import (
     Deadline,
     Group,
@@ -15,7 +16,8 @@ from games.classroom.models import (
     Seat,
 )
 from games.classroom.table import Table, outcome_of
-from server_sim.play import bots, rounds
+from server_sim.play import rounds
+from server_sim.play.bots import Lineup
 from server_sim.play.choices import Choice, Plan, Role
 from server_sim.play.draws import draw_game
 from server_sim.play.scoring import score_round
@@ -45,7 +47,9 @@ def record_move(table: Table, role: Role, choice: Choice, source: Move.Source) -
 
 
 def move_by_bot(table: Table, role: Role, source: Move.Source) -> None:
-    record_move(table, role, bots.self_interested(table.options(role)), source)
+    """A student who runs out of time is not made to play another's strategy."""
+    lineup = table.room.lineup if source == Move.Source.BOT else Lineup()
+    record_move(table, role, bots.choose(table, role, lineup), source)
 
 
 def open_next_round(table: Table) -> None:

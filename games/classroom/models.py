@@ -13,6 +13,7 @@ from games.classroom.game import Game, game_for
 from games.history.kept import Kept
 from games.stored import as_field_errors
 from server_sim.engine.limits import Penalty
+from server_sim.play.bots import Lineup
 from server_sim.play.choices import Action, Choice, Plan, Role
 from server_sim.play.scoring import Outcome
 from server_sim.results import Chart
@@ -42,6 +43,10 @@ ROUND_SCHEMAS: dict[str, type[BaseModel]] = {
 }
 
 
+def usual_bots() -> dict[str, object]:
+    return Lineup().to_json()
+
+
 class Room(Kept):
     """One class playing. It keeps its own copy of the lesson, which may change or go."""
 
@@ -66,6 +71,7 @@ class Room(Kept):
     )
     story = models.TextField(_("story"), blank=True)
     rules = models.JSONField(_("rules"))
+    bots = models.JSONField(_("bots"), default=usual_bots)
     seed = models.PositiveBigIntegerField(_("seed"))
     move_seconds = models.PositiveIntegerField(
         _("seconds per move"), null=True, blank=True, help_text=_("Empty: no timer.")
@@ -81,6 +87,12 @@ class Room(Kept):
     def clean(self) -> None:
         with as_field_errors(otherwise="rules"):
             game_for(self.rules)
+        with as_field_errors(otherwise="bots"):
+            Lineup.parse(self.bots)
+
+    @property
+    def lineup(self) -> Lineup:
+        return Lineup.parse(self.bots)
 
     @property
     def game(self) -> Game:

@@ -16,6 +16,7 @@ from games.classroom import announce, flow
 from games.classroom.models import Deadline, Group, Player, Room
 from games.classroom.table import Table, lock_tables
 from server_sim.errors import InputError, RefusedError
+from server_sim.play.bots import Lineup
 from server_sim.play.choices import Role
 from server_sim.play.rules import Rules
 from server_sim.text import phrase as _
@@ -35,9 +36,10 @@ def create_room(
     rounds: int | None = None,
     move_seconds: int | None = None,
     levers: PolicySet | None = None,
+    bots: Lineup | None = None,
 ) -> Room:
     """What is not given is as the lesson says."""
-    room = _room_for(teacher, lesson)
+    room = _room_for(teacher, lesson, bots)
     room.title = title or room.title
     changes: dict[str, object] = {"rounds": rounds or lesson.rounds}
     if levers:
@@ -54,8 +56,10 @@ def create_room(
 
 
 @transaction.atomic
-def create_solo_game(visitor: Visitor, lesson: Lesson, role: Role, nickname: str) -> Room:
-    room = _room_for(visitor, lesson)
+def create_solo_game(
+    visitor: Visitor, lesson: Lesson, role: Role, nickname: str, bots: Lineup | None = None
+) -> Room:
+    room = _room_for(visitor, lesson, bots)
     room.status = Room.Status.PLAYING
     room.save()
     player = Player.objects.create(room=room, visitor=visitor.token, nickname=nickname)
@@ -138,7 +142,7 @@ def _postpone(room: Room, tables: list[Table], by: timedelta) -> None:
             deadline.due_at += by
 
 
-def _room_for(owner: Visitor, lesson: Lesson) -> Room:
+def _room_for(owner: Visitor, lesson: Lesson, bots: Lineup | None) -> Room:
     try:
         rules = lesson.rules()
     except InputError as error:
@@ -151,6 +155,7 @@ def _room_for(owner: Visitor, lesson: Lesson) -> Room:
         lesson=lesson,
         story=lesson.story,
         rules=rules.to_json(),
+        bots=(bots or Lineup()).to_json(),
         seed=secrets.randbits(48),
     )
 

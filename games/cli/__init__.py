@@ -5,9 +5,13 @@ import click
 from games.cli.manage import manage
 from games.cli.serve import serve
 from games.cli.simulate import simulate
+from games.cli.solve import solve
+from games.cli.trigger import trigger
 
 
-@click.group(commands=[serve, simulate, manage], context_settings={"max_content_width": 100})
+@click.group(
+    commands=[serve, simulate, solve, trigger, manage], context_settings={"max_content_width": 100}
+)
 @click.version_option(package_name="server-sim")
 def main() -> None:
     """Server Commons: play, and simulate, what happens when people share a server."""

@@ -1,11 +1,13 @@
 """What every command has in common."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import click
+from rich.console import Console
+from rich.progress import Progress
 
 from games.data_dir import VARIABLE
 from server_sim.errors import InputError
@@ -25,6 +27,14 @@ def reporting_bad_input(source: Path | None = None) -> Iterator[None]:
         raise BadInputError("\n       ".join(lines)) from None
 
 
+@contextmanager
+def showing_progress(title: str) -> Iterator[Callable[[float], None]]:
+    stderr = Console(stderr=True)
+    with Progress(console=stderr, transient=True, disable=not stderr.is_terminal) as progress:
+        task = progress.add_task(title, total=1)
+        yield lambda fraction: progress.update(task, completed=fraction)
+
+
 def _printable(text: str) -> str:
     return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
 
@@ -34,6 +44,7 @@ def _use_data_dir(_context: click.Context, _option: click.Parameter, folder: Pat
         os.environ[VARIABLE] = str(folder.expanduser().resolve())
 
 
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 data_dir_option = click.option(
     "--data-dir",
     type=click.Path(file_okay=False, path_type=Path),

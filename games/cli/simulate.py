@@ -3,11 +3,10 @@ from pathlib import Path
 import click
 from rich import box
 from rich.console import Console
-from rich.progress import Progress
 from rich.table import Table
 from rich.text import Text
 
-from games.cli.shared import reporting_bad_input
+from games.cli.shared import json_option, reporting_bad_input, showing_progress
 from server_sim import Result, Scenario, load_scenario
 from server_sim.results import STATUS_IN_WORDS
 from server_sim.simulation import Simulation
@@ -18,7 +17,7 @@ MOST_SPANS_SHOWN = 5
 
 @click.command()
 @click.argument("path", metavar="SCENARIO", type=click.Path(path_type=Path))
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+@json_option
 @click.option("--timeline", is_flag=True, help="Add cores and memory over time to the JSON.")
 def simulate(path: Path, as_json: bool, timeline: bool) -> None:
     """Simulate a scenario file (JSON, YAML or TOML)."""
@@ -35,12 +34,10 @@ def simulate(path: Path, as_json: bool, timeline: bool) -> None:
 
 def _run_with_progress(scenario: Scenario) -> Result:
     simulation = Simulation(scenario)
-    stderr = Console(stderr=True)
-    with Progress(console=stderr, transient=True, disable=not stderr.is_terminal) as progress:
-        task = progress.add_task("Simulating", total=1)
+    with showing_progress("Simulating") as progress:
         for count, _step in enumerate(simulation.steps()):
             if count % STEPS_BETWEEN_UPDATES == 0:
-                progress.update(task, completed=simulation.fraction_done())
+                progress(simulation.fraction_done())
     return simulation.result()
 
 

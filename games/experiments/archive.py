@@ -1,5 +1,6 @@
 """A finished run as an export, and back."""
 
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
@@ -30,13 +31,14 @@ class RunArchive(Archive):
 
 def dataset(run: Run, *, for_others: bool) -> Dataset:
     runs.check_has_result(run)
-    parameters, result = runs.parameters_of(run), runs.result_of(run)
+    kind, parameters, result = kind_named(run.kind), runs.parameters_of(run), runs.result_of(run)
     about = {"kind": run.kind, "summary": run.summary, "seed": run.seed}
     return Dataset(
         about=Archive.about(run, for_others=for_others)
         | about
         | {"code_version": run.code_version},
-        tables=kind_named(run.kind).tables(parameters, result),
+        tables=kind.tables(parameters, result),
+        files={name: partial(write, result) for name, write in kind.files.items()},
         archive=lambda: RunArchive(
             **Archive.heading(run, for_others=for_others),
             kind=run.kind,

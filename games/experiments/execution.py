@@ -9,13 +9,14 @@ from contextlib import contextmanager
 from django.db import DatabaseError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
-from django.utils.translation import gettext_noop
+from django.utils.translation import gettext
 from pydantic import BaseModel
 
 from games.accounts.models import digest_of
 from games.experiments import runs
 from games.experiments.kinds import kind_named
 from games.experiments.models import Document, Run
+from server_sim.errors import InputError
 
 SECONDS_BETWEEN_REPORTS = 0.25
 SECONDS_BETWEEN_HEARTBEATS = 3
@@ -42,10 +43,12 @@ def execute(run_id: int) -> None:
             attempt.carry_out()
     except _NoLongerWantedError:
         pass
+    except InputError as error:
+        # Some limits show only on the way.
+        attempt.fail(gettext("It cannot be done: %(why)s.") % {"why": error})
     except Exception:
         logger.exception("Run %s failed", run.uid)
-        error = gettext_noop("The run met an error in the program. The server’s log has details.")
-        runs.change(attempt.row, status=Run.Status.FAILED, error=error, finished_at=timezone.now())
+        attempt.fail(gettext("The run met an error in the program. The server’s log has details."))
     runs.update_whole(run)
 
 
@@ -73,6 +76,9 @@ class _Attempt:
             contents[Document.Part.DISPLAY] = kind.display(parameters, result).model_dump_json()
         self._write(contents, digest=digest_of(contents[Document.Part.RESULT]), **done)
         run.parts.all().delete()
+
+    def fail(self, error: str) -> None:
+        runs.change(self.row, status=Run.Status.FAILED, error=error, finished_at=timezone.now())
 
     @contextmanager
     def heartbeat(self) -> Iterator[None]:

@@ -1,7 +1,7 @@
 """Tidy tables that know what their columns mean."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
@@ -23,6 +23,7 @@ class Dataset:
     about: Mapping[str, object]
     tables: Mapping[str, TidyTable]
     archive: Callable[[], BaseModel]
+    files: Mapping[str, Callable[[], str]] = field(default_factory=dict)
 
     def with_codebook(self) -> dict[str, TidyTable]:
         columns = {"table": "The table", "column": "The column", "meaning": "What it holds"}

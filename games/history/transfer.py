@@ -33,16 +33,18 @@ def dataset_of(item: Kept, *, for_others: bool = False) -> Dataset:
 
 
 def export(item: Kept, name: str, *, for_others: bool = False) -> IO[bytes] | None:
-    """`name` is `all.xlsx`, `all.json`, or a table's and `.csv`. None if it is none of these."""
+    """`name` is `all.xlsx`, `all.json`, a table's and `.csv`, or a file's. Else there is None."""
     dataset = dataset_of(item, for_others=for_others)
     tables = {f"{key}.csv": table for key, table in dataset.with_codebook().items()}
     writers = {f"{WHOLE}.xlsx": formats.write_xlsx, f"{WHOLE}.json": formats.write_json}
-    if name not in tables | writers:
+    if name not in {*tables, *writers, *dataset.files}:
         return None
     # Written whole before it is sent, so that an error cannot pass for a short file.
     file = tempfile.TemporaryFile()  # noqa: SIM115
     if name in tables:
         formats.write_csv(tables[name], file)
+    elif name in dataset.files:
+        file.write(dataset.files[name]().encode())
     else:
         writers[name](dataset, file)
     file.seek(0)

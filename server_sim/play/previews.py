@@ -65,8 +65,8 @@ class _Question:
 
 class Previewer:
     def __init__(self, rules: Rules) -> None:
-        self._rules = rules
-        self._trial = Trials(rules)
+        self.rules = rules
+        self.trial = Trials(rules)
         self._options = lru_cache(maxsize=256)(self._work_out)
 
     def options(self, sight: Sight, last_heavy_move: Choice | None) -> tuple[Option, ...]:
@@ -80,36 +80,36 @@ class Previewer:
                 sight.worker_memory_factor,
                 bool(sight.need),
                 sight.urgency or 1,
-                heavy or Choice(workers=self._rules.heavy.workers, nice=self._rules.heavy.nice),
+                heavy or Choice(workers=self.rules.heavy.workers, nice=self.rules.heavy.nice),
                 # LA's choice is for the next round, whose penalties are not known yet.
                 sight.penalties if sight.role != Role.LA else (),
             )
         )
 
     def _work_out(self, question: _Question) -> tuple[Option, ...]:
-        choices = menu(self._rules, question.levers, question.role)
+        choices = menu(self.rules, question.levers, question.role)
         return tuple(Option(choice, self._forecasts(question, choice)) for choice in choices)
 
     def _forecasts(self, question: _Question, choice: Choice) -> tuple[Forecast, ...]:
         levers = levers_after(question.levers, choice)
         heavy = choice if question.role == Role.A else question.heavy
-        if heavy.asks and heavy not in menu(self._rules, levers, Role.A):
+        if heavy.asks and heavy not in menu(self.rules, levers, Role.A):
             heavy = heavy.model_copy(update={"asks": False})
-        memory_size = self._rules.server_with(levers).memory_gb
+        memory_size = self.rules.server_with(levers).memory_gb
 
         def forecast(light: Choice, *, need: bool) -> Forecast:
             situation = Situation(
                 levers, question.worker_memory_factor, heavy, light, question.penalties
             )
-            trial = self._trial(situation)
-            worth = points(self._rules, trial, need=need, urgency=question.urgency)
+            trial = self.trial(situation)
+            worth = points(self.rules, trial, need=need, urgency=question.urgency)
             return Forecast(situation, trial, worth[question.role], memory_size)
 
         if question.role == Role.B:
             return (forecast(choice, need=question.need),)
         # B is expected to do its best for its own job, with the fewest workers that get there.
         working = []
-        for light in menu(self._rules, levers, Role.B):
+        for light in menu(self.rules, levers, Role.B):
             if light.action != Action.SHUT_DOWN:
                 working.append(forecast(light, need=True))
                 if working[-1].trial.light.done == 1:

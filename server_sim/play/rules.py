@@ -61,6 +61,10 @@ class Rules(Schema):
     def work_for_par(self) -> float:
         return self.par_work or self.heavy.work
 
+    @property
+    def light_jobs(self) -> tuple[Actor, ...]:
+        return (self.light,)
+
     def policies(self, switched_on: Collection[str]) -> tuple[Policy, ...]:
         return tuple(lever.policy for lever in self.levers if lever.key in switched_on)
 

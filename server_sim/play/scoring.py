@@ -1,6 +1,8 @@
 """From how far the jobs got, and what they were worth, to points."""
 
 import math
+from collections.abc import Sequence
+from itertools import compress
 from typing import Literal
 
 from pydantic import BaseModel
@@ -21,14 +23,24 @@ class Outcome(BaseModel):
 
 
 def points(rules: Rules, trial: Trial, *, need: bool, urgency: int) -> dict[Role, float]:
-    """Each extra bit of work is worth less to A. To B, half a job is worth next to nothing."""
+    return dict(zip(Role, points_of_all(rules, trial, (need,), urgency), strict=True))
+
+
+def points_of_all(
+    rules: Rules, trial: Trial, needs: Sequence[bool], urgency: int
+) -> tuple[float, ...]:
+    """Of A, each B, and LA.
+
+    Each extra bit of work is worth less to A. To B, half a job is worth next to nothing.
+    """
     if trial.shut_down:
-        return dict.fromkeys(Role, 0.0)
+        return (0.0,) * (len(needs) + 2)
     of_par = trial.heavy.done * (rules.heavy.work / rules.work_for_par)
     heavy = FULL_POINTS * math.sqrt(of_par) * urgency - trial.heavy.fee
-    light = FULL_POINTS * trial.light.done**3 * need - trial.light.fee
-    users = (heavy + light) / 2 if need else heavy
-    return {Role.A: heavy, Role.B: light, Role.LA: users - trial.price}
+    jobs = zip((trial.light, *trial.other_lights), needs, strict=True)
+    light = [FULL_POINTS * job.done**3 * need - job.fee for job, need in jobs]
+    users = (heavy + sum(compress(light, needs))) / (1 + sum(needs))
+    return heavy, *light, users - trial.price
 
 
 def score_round(rules: Rules, state: RoundState) -> tuple[Outcome, Chart | None]:

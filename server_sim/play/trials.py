@@ -1,4 +1,4 @@
-"""Two users' moves, put to the engine. No secret enters here, so none can show in a chart."""
+"""The users' moves, put to the engine. No secret enters here, so none can show in a chart."""
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -14,6 +14,8 @@ from server_sim.policies import CapWithRequests, OnDemand, Reservation, RightToS
 from server_sim.results import Result
 from server_sim.scenario import Scenario
 from server_sim.simulation import Simulation
+
+USERS = ("A", "B", "B2", "B3", "B4")
 
 
 class Reason(StrEnum):
@@ -41,6 +43,10 @@ class Situation:
     heavy: Choice
     light: Choice
     penalties: tuple[Penalty, ...] = ()
+    other_lights: tuple[Choice, ...] = ()
+
+    def uses(self, action: Action) -> bool:
+        return any(each.action == action for each in (self.light, *self.other_lights))
 
 
 @dataclass(frozen=True)
@@ -62,6 +68,7 @@ class Trial:
     utilisation: float = 0.0
     price: float = 0.0
     penalties: tuple[Penalty, ...] = ()
+    other_lights: tuple[JobOutcome, ...] = ()
 
     @property
     def shut_down(self) -> bool:
@@ -85,7 +92,7 @@ class Trials:
 
     def __call__(self, situation: Situation) -> Trial:
         unused = situation.levers & self._rights.keys()
-        if not unused or situation.light.action != Action.RUN:
+        if not unused or situation.uses(Action.ON_DEMAND) or situation.uses(Action.SHUT_DOWN):
             return self._run(situation)
         # A right that nobody uses changes nothing but the price.
         trial = self._run(replace(situation, levers=situation.levers.difference(unused)))
@@ -94,32 +101,34 @@ class Trials:
 
 def run_trial(rules: Rules, situation: Situation) -> tuple[Trial, Result | None]:
     """There is no result to draw when nothing ran."""
-    if situation.light.action == Action.SHUT_DOWN and shutdown_is_at_once(rules, situation.levers):
+    if situation.uses(Action.SHUT_DOWN) and shutdown_is_at_once(rules, situation.levers):
         return SERVER_DOWN, None
     policies = rules.policies(situation.levers)
-    jobs = (_job(rules, situation, Role.A), _job(rules, situation, Role.B))
+    moves = (situation.heavy, situation.light, *situation.other_lights)
+    users = zip(USERS, (rules.heavy, *rules.light_jobs), moves, strict=False)
+    jobs = [_job(rules, situation, *user) for user in users]
     actors = tuple(job for job in jobs if job)
     idle = JobOutcome(0.0, Reason.SAT_OUT)
     charges = sum(policy.charge(job) for policy in policies for job in actors if policy.covers(job))
     price = charges + sum(policy.price_per_period for policy in policies)
     if not actors:
-        return Trial(idle, idle, price=price), None
+        return Trial(idle, idle, price=price, other_lights=(idle,) * len(jobs[2:])), None
     # The rules have been checked for every combination of levers.
     scenario = Scenario.model_construct(
         server=rules.server, actors=actors, policies=policies, ticks=rules.ticks, period=rules.ticks
     )
     simulation = Simulation(scenario, situation.penalties)
     result = simulation.result()
-    heavy, light = (_outcome(scenario, result, job) if job else idle for job in jobs)
+    heavy, light, *others = (_outcome(scenario, result, job) if job else idle for job in jobs)
     usage = result.peak_memory_gb, result.utilisation
-    return Trial(heavy, light, *usage, price, simulation.penalties()), result
+    return Trial(heavy, light, *usage, price, simulation.penalties(), tuple(others)), result
 
 
-def _job(rules: Rules, situation: Situation, role: Role) -> Actor | None:
+def _job(
+    rules: Rules, situation: Situation, name: str, usual: Actor, choice: Choice
+) -> Actor | None:
     """An idle B's workers run a worthless job of the usual size."""
-    usual, choice = (
-        (rules.heavy, situation.heavy) if role == Role.A else (rules.light, situation.light)
-    )
+    role = Role(name[0])
     workers = choice.workers
     if on_demand := choice.action == Action.ON_DEMAND:
         workers = next(
@@ -129,7 +138,7 @@ def _job(rules: Rules, situation: Situation, role: Role) -> Actor | None:
         return None
     return usual.model_copy(
         update={
-            "name": role.value,
+            "name": name,
             "user": None,
             "role": role.value,
             "workers": workers,

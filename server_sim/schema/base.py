@@ -28,8 +28,10 @@ class Schema(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _match_keys(cls, data: object) -> object:
-        known = cls.__pydantic_fields__.keys()
-        if not isinstance(data, dict) or (data.keys() <= known and None not in data.values()):
+        if not isinstance(data, dict):
+            return data
+        known, data = cls.__pydantic_fields__.keys(), cls._rewritten(data)
+        if data.keys() <= known and None not in data.values():
             return data
         matched: dict[object, object] = {}
         problems = []
@@ -44,6 +46,11 @@ class Schema(BaseModel):
             raise InputError(problems)
         # A key left empty takes its default.
         return {key: value for key, value in matched.items() if value is not None}
+
+    @classmethod
+    def _rewritten(cls, data: dict[Any, Any]) -> dict[Any, Any]:
+        """For a schema that can also be written in another form."""
+        return data
 
     @classmethod
     def _unknown(cls, key: str) -> Phrase:

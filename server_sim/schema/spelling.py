@@ -35,9 +35,12 @@ def nearest(word: str, known: Iterable[str]) -> str | None:
 def _plain_number(value: object) -> object:
     if isinstance(value, bool):
         raise InputError.because(_("must be a number, not true or false"))
-    if not isinstance(value, str):
-        return value
-    text = value.strip().replace("−", "-")
+    return _float_or_text(with_decimal_point(value)) if isinstance(value, str) else value
+
+
+def with_decimal_point(written: str) -> str:
+    """A number as Python spells it. Other text comes back as it was."""
+    text = written.strip().replace("−", "-")
     if _THOUSANDS_OR_DECIMAL.fullmatch(text):
         raise InputError.because(
             _(
@@ -50,9 +53,9 @@ def _plain_number(value: object) -> object:
     if not _DECIMAL_COMMA.fullmatch(text):
         grouped = next(filter(None, (pattern.fullmatch(text) for pattern in _GROUPED)), None)
         if grouped is None:
-            return _float_or_text(text)
+            return text
         text = text.replace(grouped["group"], "")
-    return float(text.replace(",", "."))
+    return text.replace(",", ".")
 
 
 def _float_or_text(text: str) -> float | str:

@@ -2,13 +2,14 @@ import { _ } from "./words.js";
 
 /** Resolves to `{data}`, or to `{problems}` with a `path` and a `message` each. It never throws. */
 export async function call(method, path, body) {
+  const isUpload = body instanceof FormData;
   const headers = {
-    "Content-Type": "application/json",
+    ...(!isUpload && { "Content-Type": "application/json" }),
     "X-CSRFToken": document.querySelector("[name=csrfmiddlewaretoken]").value,
   };
   const failure = (message) => ({ problems: [{ path: "", message }] });
   try {
-    const response = await fetch(document.body.dataset.api + path, { method, headers, body: JSON.stringify(body) });
+    const response = await fetch(document.body.dataset.api + path, { method, headers, body: isUpload ? body : JSON.stringify(body) });
     const type = response.headers.get("Content-Type") ?? "";
     if (response.status === 204) return { data: {} };
     if (type.startsWith("text/plain")) return failure(await response.text());

@@ -1,5 +1,5 @@
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Generic, Protocol, TypeVar
 
 from pydantic import BaseModel
@@ -20,6 +20,11 @@ class Report(Protocol):
         """
 
 
+def as_progress(report: Report) -> Callable[[float], None]:
+    """For a run with nothing to show until its end."""
+    return lambda fraction: report(lambda: (fraction, None))
+
+
 @dataclass(frozen=True)
 class RunKind(Generic[Parameters, Result]):
     """With several parts, workers each `execute` some of their numbers, and one does the `join`."""
@@ -29,11 +34,13 @@ class RunKind(Generic[Parameters, Result]):
     parameters: type[Parameters]
     result: type[Result]
     describe: Callable[[Parameters], str]
-    seed: Callable[[Parameters], int]
     queue: Callable[[Parameters], str]
     execute: Callable[[Parameters, int, Report], Result]
     display: Callable[[Parameters, Result], BaseModel]
     table_names: Sequence[str]
     tables: Callable[[Parameters, Result], Mapping[str, TidyTable]]
+    seed: Callable[[Parameters], int] = lambda _parameters: 0
+    # Further downloads, as text by file name.
+    files: Mapping[str, Callable[[Result], str]] = field(default_factory=dict)
     count_parts: Callable[[Parameters], int] = lambda _parameters: 1
     join: Callable[[Sequence[Result]], Result] = lambda parts: parts[0]

@@ -1,6 +1,6 @@
 import { h } from "../dom.js";
 
-const sentence = (text) => text[0].toUpperCase() + text.slice(1) + (/[.?]$/.test(text) ? "" : ".");
+export const sentence = (text) => text[0].toUpperCase() + text.slice(1) + (/[.?]$/.test(text) ? "" : ".");
 
 /** Puts each message at its field or, failing that, the nearest part around it. */
 export function showProblems(form, problems = [], cautions = []) {

@@ -1,7 +1,7 @@
 import { badge } from "../components.js";
 import { h } from "../dom.js";
 import { _, points } from "../words.js";
-import { moveInWords, ROLES } from "./wording.js";
+import { briefing, moveInWords, ROLES } from "./wording.js";
 
 /** A group's three seats, with what each is doing and its total.
  * `isDiscreet` leaves out what would give a round's secrets away to a group that has yet to play it. */
@@ -24,7 +24,7 @@ export function seatList(state, { isOffline = () => false, isDiscreet = false } 
 
 function label(state, role, isOffline) {
   const { player, name } = state.seats[role];
-  if (player === null) return h("span.pill", _("Bot"));
+  if (player === null) return h("span.pill", briefing.bots[role] ? _("Bot: %(name)s", { name: briefing.bots[role] }) : _("Bot"));
   if (isOffline(player)) return h("span.pill", { "data-status": "paused" }, _("offline"));
   return role === state.role && name !== _("You") && h("span.pill", _("you"));
 }

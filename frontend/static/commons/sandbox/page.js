@@ -2,7 +2,7 @@ import { call, latestOnly } from "../api.js";
 import { loadPlotly } from "../charts/plotly.js";
 import { toast } from "../components.js";
 import { byId, fill, h } from "../dom.js";
-import { goToProblem } from "../editor/problems.js";
+import { goToProblem, sentence } from "../editor/problems.js";
 import { Simulations } from "../runs/simulation.js";
 import { _ } from "../words.js";
 import { benchWith, essaysExample, MOST_SCENARIOS, store, storedBench } from "./bench.js";
@@ -80,6 +80,13 @@ async function valid() {
   return problems ? null : scenario;
 }
 
+async function startRun(path, bodyOf) {
+  if (!(await valid())) return;
+  const { data, problems } = await call("POST", path, bodyOf(active()));
+  if (data) location.assign(data.page);
+  else toast(sentence(problems[0].message));
+}
+
 const ACTIONS = {
   compare() {
     turnTo(bench.scenarios.push({ ...structuredClone(active()), name: undefined }) - 1);
@@ -97,12 +104,8 @@ const ACTIONS = {
   async sweep() {
     if (await valid()) askForSweep(active());
   },
-  async keep() {
-    if (!(await valid())) return;
-    const { data, problems } = await call("POST", "simulations", { ...active(), name: givenName(active()) });
-    if (data) location.assign(data.page);
-    else toast(problems[0].message);
-  },
+  advise: () => startRun("advice", (scenario) => ({ commons: { scenario } })),
+  keep: () => startRun("simulations", (scenario) => ({ ...scenario, name: givenName(scenario) })),
   async download() {
     if (!(await valid())) return;
     const file = new Blob([JSON.stringify({ version: 1, ...active() }, null, 2)], { type: "application/json" });

@@ -1,0 +1,21 @@
+import { Charts } from "../../charts/chart.js";
+import { h } from "../../dom.js";
+import { _, listOf } from "../../words.js";
+import { shown } from "../exact.js";
+
+export const section = (id, title, ...content) => h("section.card.stack.snug", { id }, h("h2", title), content);
+
+export function chartsOf(...figures) {
+  const charts = new Charts();
+  charts.show(figures);
+  return charts.element;
+}
+
+export const paying = (players, payoffs) =>
+  listOf(payoffs.map((each, at) => _("%(player)s gets %(payoff)s", { player: players[at], payoff: shown(each) })));
+
+export const playing = (players, labels) => listOf(labels.map((move, at) => _("%(player)s plays %(move)s", { player: players[at], move })));
+
+export const quoted = (label) => _("“%(label)s”", { label });
+
+export const labelsOf = (game, cell) => cell.map((move, player) => quoted(game.moves[player][move]));

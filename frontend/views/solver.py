@@ -1,0 +1,106 @@
+"""The solver's forms. Each starts a run, and can start from one of the visitor's own."""
+
+from typing import Any
+from uuid import UUID
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from frontend import editor
+from frontend.api.catalog import entry_out
+from frontend.views import kept
+from frontend.views.responses import in_words
+from frontend.visitors import remembered_visitor, visitor_of
+from games.catalog import entries
+from games.catalog.models import PolicySet
+from games.classroom.models import Room
+from games.classroom.record import record_of
+from games.experiments import runs
+from games.experiments.kinds import rationality
+from games.experiments.models import Run
+from server_sim.play.bots import BOTS
+from server_sim.theory import Commons, Dilemma, Puzzle, Standoff, Tournament, examples
+from server_sim.theory.standoffs import Party
+
+# Each kind of run, and the name of the page with its form.
+KINDS = {
+    "solution": "solver",
+    "trigger": "threats",
+    "advice": "advice",
+    "tournament": "tournament",
+    "rationality": None,
+}
+
+
+@never_cache
+def question(request: HttpRequest, kind: str) -> HttpResponse:
+    sets = entries.visible(PolicySet, visitor_of(request))
+    given = {
+        "kind": kind,
+        "earlier": _earlier(request, kind),
+        "games": _listed(examples.essays_games()),
+        "servers": _listed(examples.reference_servers()),
+        "policy_sets": [entry_out(each).model_dump() for each in sets],
+    }
+    forms = editor.described(Commons, Dilemma, Party, Puzzle, Standoff, Tournament)
+    return render(request, "pages/solver.html", {"kind": kind, "given": given, "forms": forms})
+
+
+@require_POST
+def fit_room(request: HttpRequest, uid: str) -> HttpResponse:
+    room = kept.own(request, Room, uid)
+    run = runs.submit(remembered_visitor(request), rationality.KIND, record_of(room), room.title)
+    return redirect("run", run.uid)
+
+
+def answer_context(run: Run, parameters: Any) -> dict[str, Any]:
+    commons, page = getattr(parameters, "commons", None), KINDS[run.kind]
+    bots = {
+        k: {"title": b.title.render(_), "summary": b.summary.render(_)} for k, b in BOTS.items()
+    }
+    return {
+        "answer": {
+            "kind": run.kind,
+            "bots": bots,
+            "play": reverse("play-now"),
+            "is_simulated": bool(commons),
+            "is_together": getattr(parameters, "order", "") == "together",
+        },
+        "form_page": page and f"{reverse(page)}?run={run.uid}",
+        "policies": in_words(commons.own_policies) if commons else [],
+        "assumptions": _assumptions(commons) if commons else "",
+    }
+
+
+def _assumptions(commons: Commons) -> str:
+    rules = commons.rules(())
+    return _(
+        "A round is %(ticks)s ticks. A runs “%(job)s” on %(heavy)s workers, and scores 10 × √(work "
+        "done / %(par)s). B has a job in %(need)s%% of rounds, runs it on %(light)s workers, and "
+        "scores 10 × (share done)³. LA scores the mean of the users who had work, less its prices."
+    ) % {
+        "ticks": rules.ticks,
+        "job": rules.heavy.name,
+        "heavy": " / ".join(map(str, rules.heavy_menu.workers)),
+        "light": " / ".join(map(str, rules.light_menu.workers)),
+        "par": f"{rules.work_for_par:g}",
+        "need": f"{100 * commons.need_chance:g}",
+    }
+
+
+def _listed(named: dict[str, Any]) -> list[dict[str, Any]]:
+    return [{"name": title.render(_), "spec": spec.to_json()} for title, spec in named.values()]
+
+
+def _earlier(request: HttpRequest, kind: str) -> object:
+    if "run" not in request.GET:
+        return None
+    try:
+        run = kept.own(request, Run, str(UUID(request.GET["run"])))
+    except ValueError:
+        raise Http404 from None
+    return runs.parameters_of(run).to_json() if run.kind == kind else None

@@ -1,0 +1,108 @@
+"""A solved game, for a terminal."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from server_sim.theory import Game, Solution
+from server_sim.theory.numbers import as_text
+from server_sim.theory.solution import Repetition
+
+MOST_COLUMNS_SHOWN = 6
+MOST_EQUILIBRIA_SHOWN = 200
+
+
+def print_solution(solution: Solution) -> None:
+    game, console = solution.game, Console(highlight=False, markup=False, emoji=False)
+    if len(game.players) == 2 and game.shape[1] <= MOST_COLUMNS_SHOWN:
+        console.print(_payoffs(solution), "* marks a best response.\n")
+    console.print(_equilibria(solution))
+    for line in _findings(solution):
+        console.print(line)
+
+
+def _table(*headings: str) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
+    for heading in headings:
+        table.add_column(Text(heading), overflow="fold")
+    return table
+
+
+def _payoffs(solution: Solution) -> Table:
+    game = solution.game
+    cells = [
+        ", ".join(as_text(payoff) + "*" * is_best for payoff, is_best in zip(*cell, strict=True))
+        for cell in zip(game.payoffs, solution.best_responses, strict=True)
+    ]
+    table, width = _table(" \\ ".join(game.players), *game.moves[1]), game.shape[1]
+    for row, label in enumerate(game.moves[0]):
+        table.add_row(Text(label), *cells[row * width : (row + 1) * width])
+    return table
+
+
+def _equilibria(solution: Solution) -> Table:
+    def played(labels: Sequence[str], mixture: Sequence[Fraction]) -> Text:
+        used = [(label, chance) for label, chance in zip(labels, mixture, strict=True) if chance]
+        return Text(
+            ", ".join(name if chance == 1 else f"{name} ({chance})" for name, chance in used)
+        )
+
+    game = solution.game
+    table = _table("Component", *(f"{player} plays" for player in game.players), "Payoffs")
+    for each in solution.equilibria[:MOST_EQUILIBRIA_SHOWN]:
+        mixtures = map(played, game.moves, each.mixtures)
+        table.add_row(str(each.component), *mixtures, _numbers(each.payoffs))
+    return table
+
+
+def _findings(solution: Solution) -> Iterator[str]:
+    game, count = solution.game, len(solution.equilibria)
+    kind = "Extreme equilibria" if len(game.players) == 2 else "Pure equilibria"
+    yield f"\n{kind}: {count}" + "; --json lists them all" * (count > MOST_EQUILIBRIA_SHOWN)
+    if len(game.players) > 2:
+        yield "With more than two players, mixed equilibria are not enumerated."
+    optimum, more = solution.social_optima[0], len(solution.social_optima) - 1
+    tied = f", tied with {more} more" * bool(more)
+    yield f"Social optimum: {_moves(game, optimum)}, paying {_numbers(game.table()[optimum])}{tied}"
+    if solution.price_of_anarchy is not None:
+        yield f"Price of anarchy: {_numbers([solution.price_of_anarchy])}"
+    players, tree = solution.in_turn.players, solution.in_turn.trees[0][1]
+    moves = ", ".join(f"{p} {b.label}" for p, b in zip(players, tree.follow("needs"), strict=False))
+    yield f"In turn{', when B has a job' * bool(solution.idle)}: {moves}"
+    yield f"Expected payoffs in turn: {_numbers(tree.payoffs)}"
+    if any(tree.ties_that_matter()):
+        yield "That rests on ties, which go to the earlier move."
+    if solution.in_turn.footing == "none":
+        yield "No stationary equilibrium without mixing was found; that is the nearest."
+    if solution.repetition:
+        yield from _threats(game, solution.repetition)
+
+
+def _threats(game: Game, repetition: Repetition) -> Iterator[str]:
+    yield f"Repeated, with the agreement {_moves(game, repetition.agreement)}:"
+    for threat in repetition.threats:
+        name = threat.when.replace("_", " ") + ", or the sharing ends" * threat.or_ends
+        verdicts = [
+            f"{game.players[each.player]} gains {_numbers([each.gain])} by playing "
+            f"{game.moves[each.player][each.better]} while {each.phase}"
+            for each in threat.temptations
+        ]
+        yield f"  Punish {name}: {'; '.join(verdicts) or 'credible'}"
+
+
+def _moves(game: Game, cell: Sequence[int]) -> str:
+    return ", ".join(
+        f"{p} {m[at]}" for p, m, at in zip(game.players, game.moves, cell, strict=True)
+    )
+
+
+def _numbers(values: Iterable[Fraction | float]) -> str:
+    def shown(value: Fraction | float) -> str:
+        is_short = isinstance(value, Fraction) and value.denominator < 10**6
+        return as_text(Fraction(value)) if is_short else f"≈{float(value):.6g}"
+
+    return ", ".join(map(shown, values))

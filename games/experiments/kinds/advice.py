@@ -1,0 +1,89 @@
+"""Policy sets, ranked for LA."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from django.utils.translation import gettext
+from pydantic import BaseModel
+
+from games.experiments.kinds.base import RunKind, as_progress
+from games.experiments.kinds.solution import Tie, describe_commons, ties_in
+from games.history.tidy import TidyTable
+from server_sim.text import phrase as _
+from server_sim.theory import Advice, Dilemma, advise
+from server_sim.theory.advice import Candidate, Outlook
+
+MOST_SIMULATIONS_ON_SHORT_QUEUE = 6000
+
+RANKING = {
+    "rank": "1 is the best for LA",
+    "policies": "The policy set",
+    "player": "A, each B, and LA",
+    "expected": "The points to expect in a round",
+    "move": "The move in a round that is not urgent, when every B has a job",
+    "with_need": "The points in such a round",
+    "footing": "firm; on_ties if an indifferent user must be harsh; none if it is no equilibrium",
+}
+
+
+class Row(BaseModel):
+    name: str
+    is_own: bool
+    rules: list[str]
+    price: float
+    ties: list[Tie]
+    outlook: Outlook
+
+
+class Display(BaseModel):
+    version: Literal[1] = 1
+    players: tuple[str, ...]
+    rows: list[Row]
+    unsolved: list[tuple[str, str]]
+
+
+def _name(candidate: Candidate) -> str:
+    titles = " + ".join(policy.title.render(gettext) for policy in candidate.policies)
+    return candidate.name or titles or gettext("No policy")
+
+
+def _display(dilemma: Dilemma, advice: Advice) -> Display:
+    def row(outlook: Outlook) -> Row:
+        policies = outlook.candidate.policies
+        return Row(
+            name=_name(outlook.candidate),
+            is_own=policies == dilemma.commons.own_policies,
+            rules=[policy.describe().render(gettext) for policy in policies],
+            price=sum(policy.price_per_period for policy in policies),
+            ties=ties_in(outlook.tree),
+            outlook=outlook,
+        )
+
+    unsolved = [(_name(candidate), why) for candidate, why in advice.unsolved]
+    return Display(players=advice.players, rows=list(map(row, advice.ranking)), unsolved=unsolved)
+
+
+def _tables(dilemma: Dilemma, advice: Advice) -> dict[str, TidyTable]:
+    def rows() -> Iterator[list[object]]:
+        for rank, each in enumerate(advice.ranking, start=1):
+            columns = advice.players, each.tree.payoffs, [*each.moves, ""], each.with_need
+            for player, expected, *more in zip(*columns, strict=True):
+                yield [rank, _name(each.candidate), player, float(expected), *more, each.footing]
+
+    return {"ranking": TidyTable(RANKING, rows)}
+
+
+KIND = RunKind(
+    name="advice",
+    title=_("Policy ranking"),
+    parameters=Dilemma,
+    result=Advice,
+    describe=lambda dilemma: (
+        gettext("What should LA do with %(what)s?") % {"what": describe_commons(dilemma.commons)}
+    ),
+    queue=lambda d: "short" if d.count_simulations() <= MOST_SIMULATIONS_ON_SHORT_QUEUE else "long",
+    execute=lambda dilemma, _part, report: advise(dilemma, as_progress(report)),
+    display=_display,
+    table_names=("ranking",),
+    tables=_tables,
+)

@@ -1,0 +1,51 @@
+"""A quantal response fitted to a room's moves."""
+
+from django.utils.translation import ngettext
+
+from games.experiments.kinds.base import RunKind, as_progress
+from games.history.tidy import TidyTable
+from server_sim.text import phrase as _
+from server_sim.theory import Fit, Record, fit_logit
+
+MOST_CONDITIONS_ON_SHORT_QUEUE = 100
+
+ESTIMATES = {
+    "decisions": "The moves that people made",
+    "precision": "The most likely lambda, for each point",
+    "low": "The lower end of its 95% interval",
+    "high": "The upper end; empty if there is none",
+    "share_best": "The share of moves that were best for the round",
+    "share_best_by_chance": "The share that random play would have given",
+}
+
+
+def _describe(record: Record) -> str:
+    count = sum(each.count * len(each.decided) for each in record.rounds)
+    words = ngettext("How rational %(count)s move was", "How rational %(count)s moves were", count)
+    return words % {"count": count}
+
+
+def _queue(record: Record) -> str:
+    count = len({each.conditions for each in record.rounds})
+    return "short" if count <= MOST_CONDITIONS_ON_SHORT_QUEUE else "long"
+
+
+def _tables(record: Record, fit: Fit) -> dict[str, TidyTable]:
+    rows = [
+        [who, *(getattr(each, key) for key in ESTIMATES)] for who, each in fit.estimates.items()
+    ]
+    return {"estimates": TidyTable({"players": "all, A or B"} | ESTIMATES, lambda: rows)}
+
+
+KIND = RunKind(
+    name="rationality",
+    title=_("Rationality"),
+    parameters=Record,
+    result=Fit,
+    describe=_describe,
+    queue=_queue,
+    execute=lambda record, _part, report: fit_logit(record, as_progress(report)),
+    display=lambda _record, fit: fit,
+    table_names=("estimates",),
+    tables=_tables,
+)

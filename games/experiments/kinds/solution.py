@@ -1,0 +1,124 @@
+"""One game, solved."""
+
+import math
+from collections.abc import Iterator
+from typing import Literal
+
+from django.utils.translation import gettext
+from pydantic import BaseModel
+
+from games.experiments.kinds import simulation
+from games.experiments.kinds.base import RunKind, as_progress
+from games.history.tidy import TidyTable
+from server_sim.text import phrase as _
+from server_sim.theory import Commons, Puzzle, Solution, solve, write_nfg
+from server_sim.theory.commons import count_profiles
+from server_sim.theory.trees import Branch
+
+MOST_CELLS_ON_SHORT_QUEUE = 170
+MOST_EQUILIBRIA_SHOWN = 100
+MOST_TIES_SHOWN = 3
+
+EQUILIBRIA = {
+    "equilibrium": "The equilibrium's number",
+    "component": "Equilibria with the same number are corners of one connected set",
+    "player": "The player",
+    "move": "A move that the player uses",
+    "probability": "How often, as a decimal",
+    "exactly": "How often, as a fraction in words, which a spreadsheet cannot take for a date",
+    "payoff": "The player's expected payoff",
+}
+PAYOFFS = {
+    "cell": "The cell's number",
+    "player": "The player",
+    "move": "The player's move in this cell",
+    "payoff": "The player's payoff",
+    "best_response": "1 if no other move of the player's would pay more, else 0",
+    "pareto_optimal": "1 if no cell is as good for all and better for one, else 0",
+}
+
+# Who is indifferent, between the chosen move and which other.
+Tie = tuple[int, str, str]
+
+
+class Display(BaseModel):
+    version: Literal[1] = 1
+    solution: Solution
+    equilibrium_count: int
+    component_count: int
+    ties: list[Tie]
+
+
+def ties_in(tree: Branch) -> list[Tie]:
+    found = (
+        (turn.player or 0, next(turn.follow()).label, tied.label)
+        for turn, tied in tree.ties_that_matter()
+    )
+    return list(dict.fromkeys(found))[:MOST_TIES_SHOWN]
+
+
+def describe_commons(commons: Commons) -> str:
+    return simulation.describe(
+        commons.scenario.model_copy(update={"policies": commons.own_policies})
+    )
+
+
+def _describe(puzzle: Puzzle) -> str:
+    if puzzle.commons:
+        return gettext("The game of %(what)s") % {"what": describe_commons(puzzle.commons)}
+    assert puzzle.game is not None
+    return gettext("A game of %(shape)s moves") % {"shape": "×".join(map(str, puzzle.game.shape))}
+
+
+def _queue(puzzle: Puzzle) -> str:
+    if commons := puzzle.commons:
+        cells = count_profiles(commons.rules(commons.own_policies))
+    else:
+        cells = math.prod(puzzle.game.shape) if puzzle.game else 0
+    return "short" if cells <= MOST_CELLS_ON_SHORT_QUEUE else "long"
+
+
+def _display(puzzle: Puzzle, solution: Solution) -> Display:
+    found = solution.equilibria
+    return Display(
+        solution=solution.model_copy(update={"equilibria": found[:MOST_EQUILIBRIA_SHOWN]}),
+        equilibrium_count=len(found),
+        component_count=len({each.component for each in found}),
+        ties=ties_in(solution.in_turn.trees[0][1]),
+    )
+
+
+def _tables(puzzle: Puzzle, solution: Solution) -> dict[str, TidyTable]:
+    game = solution.game
+
+    def equilibria() -> Iterator[list[object]]:
+        for number, each in enumerate(solution.equilibria, start=1):
+            players = zip(game.players, game.moves, each.mixtures, each.payoffs, strict=True)
+            for player, moves, mixture, payoff in players:
+                for move, chance in zip(moves, mixture, strict=True):
+                    if chance:
+                        how_often = float(chance), f"{chance.numerator} in {chance.denominator}"
+                        yield [number, each.component, player, move, *how_often, float(payoff)]
+
+    def payoffs() -> Iterator[list[object]]:
+        for at, (cell, paid) in enumerate(game.table().items()):
+            for n, player in enumerate(game.players):
+                marks = solution.best_responses[at][n], solution.pareto_front[at]
+                yield [at + 1, player, game.moves[n][cell[n]], float(paid[n]), *marks]
+
+    return {"equilibria": TidyTable(EQUILIBRIA, equilibria), "payoffs": TidyTable(PAYOFFS, payoffs)}
+
+
+KIND = RunKind(
+    name="solution",
+    title=_("Solved game"),
+    parameters=Puzzle,
+    result=Solution,
+    describe=_describe,
+    queue=_queue,
+    execute=lambda puzzle, _part, report: solve(puzzle, as_progress(report)),
+    display=_display,
+    table_names=("equilibria", "payoffs"),
+    tables=_tables,
+    files={"game.nfg": lambda solution: write_nfg(solution.game)},
+)

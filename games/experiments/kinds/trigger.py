@@ -1,0 +1,49 @@
+"""The stability of a trigger strategy."""
+
+from collections.abc import Iterator, Sequence
+
+from django.utils.translation import gettext
+
+from games.experiments.kinds.base import RunKind
+from games.history.tidy import TidyTable
+from server_sim.text import phrase as _
+from server_sim.theory import Stability, Standoff, stability
+from server_sim.theory.numbers import as_text
+
+MAP = {
+    "player": "A, or B if a second player was given",
+    "rounds": "The rounds of punishment; empty: for ever",
+    "discount": "The discount factor",
+    "stable": "1 if deviating gains nothing, else 0",
+}
+
+
+def _describe(standoff: Standoff) -> str:
+    party = standoff.parties[0]
+    values = {key: as_text(value) for key, value in party}
+    return gettext("A trigger with C = %(cooperate)s, D = %(deviate)s, P = %(punish)s") % values
+
+
+def _tables(standoff: Standoff, found: Stability) -> dict[str, TidyTable]:
+    def rows() -> Iterator[Sequence[object]]:
+        for player, verdict in zip("AB", found.verdicts, strict=False):
+            for rounds, row in zip(found.map_rounds, verdict.stable_at, strict=True):
+                yield from (
+                    [player, rounds, *at] for at in zip(found.map_discounts, row, strict=True)
+                )
+
+    return {"map": TidyTable(MAP, rows)}
+
+
+KIND = RunKind(
+    name="trigger",
+    title=_("Trigger"),
+    parameters=Standoff,
+    result=Stability,
+    describe=_describe,
+    queue=lambda _standoff: "short",
+    execute=lambda standoff, _part, _report: stability(standoff),
+    display=lambda _standoff, found: found,
+    table_names=("map",),
+    tables=_tables,
+)

@@ -1,0 +1,56 @@
+"""Bots that take no notice of what happened before."""
+
+from server_sim.play.bots.base import USERS, Bot, View
+from server_sim.play.bots.conduct import best, modest, selfish
+from server_sim.play.choices import Choice, Role
+from server_sim.play.previews import Option
+from server_sim.text import phrase as _
+
+
+def _greedy(view: View) -> Choice:
+    def done(option: Option) -> float:
+        trial = option.forecasts[0].trial
+        return (trial.heavy if view.now.sight.role == Role.A else trial.light).done
+
+    most = max(map(done, view.now.options))
+    working = (each.choice for each in view.now.options if done(each) >= 0.9 * most)
+    return max(working, key=lambda choice: (choice.workers, -choice.nice, choice.asks))
+
+
+BOTS = (
+    Bot(
+        "best_response",
+        _("Best response"),
+        _("Takes the most points in this round, and never looks further."),
+        tuple(Role),
+        lambda view: selfish(view.now),
+    ),
+    Bot(
+        "modest",
+        _("Always modest"),
+        _("Leaves room for the other’s job, whatever the other does."),
+        USERS,
+        lambda view: modest(view.now),
+    ),
+    Bot(
+        "greedy",
+        _("Greedy"),
+        _("Starts as many workers as will still run, needed or not."),
+        USERS,
+        _greedy,
+    ),
+    Bot(
+        "random",
+        _("Random"),
+        _("Picks any move."),
+        USERS,
+        lambda view: view.chance.choice(view.now.options).choice,
+    ),
+    Bot(
+        "bluffer",
+        _("Bluffer"),
+        _("Always plays as if it had a job, so that its move tells nothing."),
+        (Role.B,),
+        lambda view: best(view.now.imagined(need=True)).choice,
+    ),
+)

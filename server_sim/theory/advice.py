@@ -1,0 +1,128 @@
+"""What should LA do? Each policy set is solved with the users making their best replies."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, Field, model_validator
+
+from server_sim.errors import InputError
+from server_sim.policies.sets import Policies
+from server_sim.schema import About, FirstVersion, Name, Schema
+from server_sim.text import phrase as _
+from server_sim.theory.commons import Commons, count_profiles
+from server_sim.theory.levers import usual_levers
+from server_sim.theory.progress import Progress, part, unwatched
+from server_sim.theory.simulated import Simulated
+from server_sim.theory.stationary import Footing
+from server_sim.theory.trees import NEGLIGIBLE, Branch
+
+MOST_CANDIDATES = 30
+
+
+class Candidate(Schema):
+    name: Name | None = None
+    policies: Policies = ()
+
+
+class Dilemma(Schema):
+    """No policy, and the policies of `commons`, are always among those ranked."""
+
+    version: FirstVersion = 1
+    commons: Commons
+    candidates: Annotated[tuple[Candidate, ...], Field(max_length=MOST_CANDIDATES)] = ()
+    with_usual_levers: Annotated[
+        bool,
+        About(_("Try the game’s usual levers"), _("Alone and in pairs, sized for the server.")),
+    ] = True
+
+    def singles(self) -> list[Candidate]:
+        own = [Candidate(policies=self.commons.own_policies)] * bool(self.commons.own_policies)
+        return [Candidate(), *own, *self.candidates, *self._usual(1)]
+
+    def pairs(self) -> list[Candidate]:
+        return self._usual(2)
+
+    def count_simulations(self) -> int:
+        return count_profiles(self.commons.rules(())) * (len(self.singles()) + len(self.pairs()))
+
+    def _usual(self, together: int) -> list[Candidate]:
+        levers = usual_levers(self.commons) if self.with_usual_levers else []
+        return [Candidate(policies=each) for each in combinations(levers, together)]
+
+    @model_validator(mode="after")
+    def _each_fits_the_server(self) -> Self:
+        for index, candidate in enumerate(self.candidates):
+            try:
+                self.commons.rules(candidate.policies)
+            except InputError as error:
+                raise InputError.because(error.problems[0].cause, "candidates", index) from None
+        return self
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """`tree` has the scores to expect in a round, or over the future if penalties reach into it.
+
+    `moves` and `with_need` are of a round that is not urgent, and in which every B has a job.
+    """
+
+    candidate: Candidate
+    tree: Branch
+    moves: list[str]
+    with_need: tuple[float, ...]
+    looks_ahead: bool
+    footing: Footing
+
+    @property
+    def score(self) -> float:
+        return float(self.tree.payoffs[-1])
+
+
+class Advice(BaseModel):
+    """The best for LA comes first. A pair is listed only if it beats both its levers alone."""
+
+    version: Literal[1] = 1
+    players: tuple[str, ...]
+    ranking: Annotated[list[Outlook], Field(min_length=1)]
+    unsolved: list[tuple[Candidate, str]]
+
+
+def advise(dilemma: Dilemma, progress: Progress = unwatched) -> Advice:
+    commons, pairs = dilemma.commons, dilemma.pairs()
+    candidates = [*dilemma.singles(), *pairs]
+    solved: dict[Policies, Outlook] = {}
+    unsolved = []
+    for at, candidate in enumerate(candidates):
+        if candidate.policies not in solved:
+            own = part(progress, at / len(candidates), (at + 1) / len(candidates))
+            try:
+                solved[candidate.policies] = _outlook(commons, candidate, own)
+            except InputError as error:
+                unsolved.append((candidate, str(error.problems[0].cause)))
+
+    def worth_listing() -> Iterator[Outlook]:
+        asked_for = {each.policies for each in dilemma.singles()}
+        for policies, outlook in solved.items():
+            alone = (solved[p,].score for p in policies if (p,) in solved)
+            if policies in asked_for or all(outlook.score > each + NEGLIGIBLE for each in alone):
+                yield outlook
+
+    ranking = sorted(worth_listing(), key=lambda outlook: -round(outlook.score, 6))
+    return Advice(players=Simulated(commons.rules(())).players, ranking=ranking, unsolved=unsolved)
+
+
+def _outlook(commons: Commons, candidate: Candidate, progress: Progress) -> Outlook:
+    game = Simulated(commons.rules(candidate.policies))
+    solution = game.solved(commons.discount, progress)
+    tree = solution.trees[()]
+    moves = [branch.label for branch in tree.follow("calm", "needs")]
+    return Outlook(
+        candidate=candidate,
+        tree=replace(tree.pruned(), label=candidate.name or ""),
+        moves=moves,
+        with_need=game.scores_with_need(moves),
+        looks_ahead=len(solution.trees) > 1,
+        footing=solution.footing,
+    )

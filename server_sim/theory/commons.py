@@ -1,0 +1,159 @@
+"""A scenario as a game: its largest job is A's, and each of the others is a B's."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from server_sim.engine.spec import Actor, Fraction, Nice, Work, Workers
+from server_sim.errors import InputError
+from server_sim.play.choices import Role
+from server_sim.play.rounds import menu
+from server_sim.play.rules import MOST_LEVERS, Rules
+from server_sim.play.trials import USERS
+from server_sim.policies import Policy
+from server_sim.policies.sets import Policies
+from server_sim.scenario import Scenario
+from server_sim.schema import About, Number, Schema, WholeNumber
+from server_sim.text import phrase as _
+
+MOST_PROFILES = 5000
+# A's usual choices, as multiples of the cores.
+_MULTIPLES = (0.25, 0.5, 1, 2, 3, 16)
+_MOST_WORKERS = 10_000_000
+
+_Listed = BeforeValidator(
+    lambda given: (
+        re.split(r"[\s,;]+", str(given).strip(" ,;")) if isinstance(given, str | int) else given
+    )
+)
+
+
+class SolverRules(Rules):
+    other_lights: tuple[Actor, ...] = ()
+
+    @property
+    def light_jobs(self) -> tuple[Actor, ...]:
+        return (self.light, *self.other_lights)
+
+    @property
+    def every_lever(self) -> frozenset[str]:
+        return frozenset(lever.key for lever in self.levers)
+
+
+class Commons(Schema):
+    """Scores are the game's. A round is the scenario's `ticks`, or what A's job needs alone."""
+
+    scenario: Scenario
+    policies: Policies | None = None
+    heavy_workers: Annotated[
+        tuple[Workers, ...],
+        Field(max_length=12),
+        _Listed,
+        About(_("A’s workers"), _("With spaces between. Empty: from ¼ to 16 times the cores.")),
+    ] = ()
+    heavy_nice: Annotated[
+        tuple[Nice, ...], Field(min_length=1, max_length=4), _Listed, About(_("A’s nice"))
+    ] = (0, 10, 19)
+    light_workers: Annotated[
+        tuple[Workers, ...],
+        Field(max_length=11),
+        _Listed,
+        About(_("B’s workers"), _("B can also stay away. Empty: to suit the server.")),
+    ] = ()
+    need_chance: Annotated[
+        Fraction, About(_("B’s need"), _("The chance that B has a job in a round."))
+    ] = 0.5
+    urgent_chance: Annotated[
+        Fraction, About(_("A’s urgency"), _("The chance that A’s points count several times."))
+    ] = 0.0
+    urgency: Annotated[WholeNumber, Field(ge=1, le=100)] = 3
+    par_work: Work | None = None
+    discount: Annotated[
+        Number,
+        Field(ge=0, le=0.999),
+        About(_("Patience (δ)"), _("What the next round counts, when penalties reach into it.")),
+    ] = 0.9
+
+    @property
+    def own_policies(self) -> tuple[Policy, ...]:
+        return self.scenario.policies if self.policies is None else self.policies
+
+    def jobs(self) -> list[Actor]:
+        """A's first. A job with the role A is A's even if it is not the largest."""
+        heavy = max(
+            self.scenario.actors, key=lambda job: (job.role == "A", job.role != "B", job.work)
+        )
+        return [heavy, *(job for job in self.scenario.actors if job is not heavy)]
+
+    def rules(self, policies: Sequence[Policy]) -> SolverRules:
+        """With each policy as a lever."""
+        heavy, light, *others = self.jobs()
+        cores = self.scenario.server.cores
+
+        def sized(multiples: Sequence[float]) -> set[int]:
+            return {min(math.ceil(cores * each), _MOST_WORKERS) for each in multiples}
+
+        usual = {light.workers} | (sized((0.25, 0.5)) if len(others) < 2 else set())
+        if len(policies) > MOST_LEVERS:
+            cause = _("must have at most %(limit)s entries", limit=MOST_LEVERS)
+            raise InputError.because(cause, "policies")
+        rules = SolverRules.parse(
+            {
+                "server": self.scenario.server,
+                "heavy": heavy,
+                "light": light,
+                "other_lights": others,
+                "heavy_menu": {
+                    "workers": self.heavy_workers or [heavy.workers, *sized(_MULTIPLES)],
+                    "nice": self.heavy_nice,
+                },
+                "light_menu": {"workers": [0, *(self.light_workers or usual)]},
+                "levers": [
+                    {"key": str(at), "name": policy.kind, "policy": self._by_role(policy)}
+                    for at, policy in enumerate(policies)
+                ],
+                "ticks": self.scenario.ticks
+                or min(math.ceil(heavy.start + heavy.work / cores), 10**12),
+                "par_work": self.par_work,
+                "regimes": [{"need_chance": self.need_chance}],
+                "urgent_chance": self.urgent_chance,
+                "urgency": self.urgency,
+            }
+        )
+        if (count := count_profiles(rules)) > MOST_PROFILES:
+            cause = _(
+                "the users’ moves make %(count)s combinations, and the most is %(most)s",
+                count=count,
+                most=MOST_PROFILES,
+            )
+            raise InputError.because(cause, "light_workers")
+        return rules
+
+    def _by_role(self, policy: Policy) -> Policy:
+        if policy.applies_to is None:
+            return policy
+        heavy, *light = map(policy.covers, self.jobs())
+        if policy.applies_to in ("A", "B") and not heavy and not any(light):
+            return policy
+        if heavy and not any(light):
+            return policy.model_copy(update={"applies_to": "A"})
+        if not heavy and all(light):
+            return policy.model_copy(update={"applies_to": "B"})
+        cause = _("here a policy applies to A’s job, to all the others, or to everyone")
+        raise InputError.because(cause, "policies")
+
+    @model_validator(mode="after")
+    def _makes_a_game(self) -> Self:
+        if not 2 <= len(self.scenario.actors) <= len(USERS):
+            cause = _("a game needs one heavy job and one to four light ones")
+            raise InputError.because(cause, "scenario")
+        self.rules(self.own_policies)
+        return self
+
+
+def count_profiles(rules: SolverRules) -> int:
+    heavy, light = (len(menu(rules, rules.every_lever, role)) for role in (Role.A, Role.B))
+    return int(heavy * light ** len(rules.light_jobs))

@@ -1,0 +1,30 @@
+"""Games in files: JSON, Gambit's .nfg, and tables as text or in a workbook."""
+
+import os
+import re
+from pathlib import Path, PurePath
+
+from server_sim.documents import parse_document, read_bytes, text_of
+from server_sim.theory.formats.grids import game_in
+from server_sim.theory.formats.nfg import read_nfg
+from server_sim.theory.formats.separated import grid_in_text
+from server_sim.theory.formats.workbooks import grid_in_workbook, is_workbook
+from server_sim.theory.game import Game
+
+
+def load_game(path: str | os.PathLike[str]) -> Game:
+    """Raises `InputError`."""
+    return read_game(read_bytes(Path(path)), Path(path).name)
+
+
+def read_game(content: bytes | str, name: str = "") -> Game:
+    """The format is told from the content, since files are often misnamed. Raises `InputError`."""
+    content = content.encode(errors="replace") if isinstance(content, str) else content
+    if is_workbook(content):
+        return game_in(grid_in_workbook(content))
+    text, ending = text_of(content), PurePath(name).suffix.lower()
+    if ending == ".nfg" or re.match(r"\s*[NE]FG\s+\d", text, re.IGNORECASE):
+        return read_nfg(text)
+    if ending == ".json" or text.lstrip().startswith("{"):
+        return Game.parse(parse_document(content, "game.json", exact=True))
+    return game_in(grid_in_text(text))

@@ -1,0 +1,154 @@
+"""Gambit's format for games in strategic form, with a list of payoffs or of outcomes."""
+
+import math
+import re
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from itertools import product
+from typing import TypeVar
+
+from server_sim.errors import InputError
+from server_sim.text import Phrase
+from server_sim.text import phrase as _
+from server_sim.theory.game import LONGEST_NOTE, MOST_CELLS, Cell, Game, check_size, numbered
+from server_sim.theory.numbers import as_text, exact
+
+_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}"]|[^\s,{}"]+', re.DOTALL)
+_Item = TypeVar("_Item")
+
+
+def write_nfg(game: Game) -> str:
+    def quoted(text: str) -> str:
+        return '"' + re.sub(r'(["\\])', r"\\\1", text) + '"'
+
+    def listed(labels: Sequence[str]) -> str:
+        return "{ " + " ".join(map(quoted, labels)) + " }"
+
+    table = game.table()
+    return "\n".join(
+        [
+            f"NFG 1 R {quoted(game.title or '')} {listed(game.players)}",
+            "{ " + "\n".join(map(listed, game.moves)) + " }",
+            quoted(game.note) + "\n",
+            *(" ".join(map(as_text, table[cell])) for cell in _in_gambits_order(game.shape)),
+            "",
+        ]
+    )
+
+
+def read_nfg(text: str) -> Game:
+    tokens = _Tokens(text)
+    if tokens.next.upper() == "EFG":
+        raise InputError.because(_("is a game tree; export it from Gambit as .nfg"))
+    for word in (("NFG",), ("1",), ("R", "D")):
+        tokens.expect(*word)
+    title, players = tokens.label(), tokens.listed(tokens.label)
+    given = tokens.listed(
+        lambda: tokens.listed(tokens.label) if tokens.next == "{" else tokens.whole(1, 10**9)
+    )
+    shape = [each if isinstance(each, int) else len(each) for each in given]
+    if len(shape) != len(players) or 0 in shape:
+        raise tokens.error(_("each of the %(count)s players needs moves", count=len(players)))
+    check_size(shape)
+    note = tokens.label(LONGEST_NOTE) if tokens.next.startswith('"') else ""
+    by_cell = dict(zip(_in_gambits_order(shape), _payoffs(tokens, shape), strict=True))
+    if tokens.next:
+        raise tokens.error(_("there are more numbers than the game has cells"))
+    return Game.parse(
+        {
+            "title": title or None,
+            "note": note,
+            "players": _distinct(players),
+            "moves": [
+                numbered(each) if isinstance(each, int) else _distinct(each) for each in given
+            ],
+            "payoffs": [by_cell[cell] for cell in sorted(by_cell)],
+        }
+    )
+
+
+def _payoffs(tokens: "_Tokens", shape: Sequence[int]) -> list[list[Fraction]]:
+    def one_each() -> list[Fraction]:
+        return [tokens.number() for _player in shape]
+
+    def outcome() -> list[Fraction]:
+        tokens.expect("{")
+        tokens.label()
+        payoffs = one_each()
+        tokens.expect("}")
+        return payoffs
+
+    cells = range(math.prod(shape))
+    if tokens.next != "{":
+        return [one_each() for _cell in cells]
+    # Outcome 0 pays nothing to anyone.
+    outcomes = [[Fraction()] * len(shape), *tokens.listed(outcome)]
+    return [outcomes[tokens.whole(0, len(outcomes) - 1)] for _cell in cells]
+
+
+def _in_gambits_order(shape: Sequence[int]) -> Iterator[Cell]:
+    """The first player's move changes fastest."""
+    return (cell[::-1] for cell in product(*map(range, reversed(shape))))
+
+
+def _distinct(labels: Sequence[str]) -> list[str]:
+    """Gambit allows empty and repeated labels."""
+    if all(labels) and len(set(labels)) == len(labels):
+        return list(labels)
+    return [f"{n}: {label}"[:80] if label else str(n) for n, label in enumerate(labels, start=1)]
+
+
+class _Tokens:
+    def __init__(self, text: str) -> None:
+        self._text, self._matches = text, _TOKEN.finditer(text)
+        self.next, self._at = "", 0
+        self._take()
+
+    def error(self, cause: Phrase) -> InputError:
+        line = self._text.count("\n", 0, self._at) + 1
+        return InputError.because(_("line %(line)s: %(cause)s", line=line, cause=cause))
+
+    def expect(self, *words: str) -> None:
+        if self.next.upper() not in words:
+            raise self._lacking(f"“{words[0]}”")
+        self._take()
+
+    def label(self, longest: int = 80) -> str:
+        if len(self.next) < 2 or not self.next.startswith('"'):
+            raise self._lacking(_("a label in quotes"))
+        return " ".join(re.sub(r'\\(["\\])', r"\1", self._take()[1:-1]).split())[:longest].strip()
+
+    def number(self) -> Fraction:
+        try:
+            number = exact(self.next)
+        except InputError:
+            raise self._lacking(_("a payoff")) from None
+        self._take()
+        return number
+
+    def whole(self, least: int, most: int) -> int:
+        if not (re.fullmatch(r"[0-9]{1,10}", self.next) and least <= int(self.next) <= most):
+            raise self._lacking(_("a number from %(least)s to %(most)s", least=least, most=most))
+        return int(self._take())
+
+    def listed(self, item: Callable[[], _Item]) -> list[_Item]:
+        self.expect("{")
+        items: list[_Item] = []
+        while self.next != "}":
+            if len(items) == MOST_CELLS:
+                raise self.error(_("a list has at most %(most)s entries", most=MOST_CELLS))
+            items.append(item())
+        self._take()
+        return items
+
+    def _take(self) -> str:
+        taken, found = self.next, next(self._matches, None)
+        self.next, self._at = (found[0], found.start()) if found else ("", self._at)
+        return taken
+
+    def _lacking(self, wanted: Phrase | str) -> InputError:
+        if not self.next:
+            return self.error(_("the file ends where %(wanted)s should be", wanted=wanted))
+        return self.error(
+            _("expected %(wanted)s, not “%(got)s”", wanted=wanted, got=self.next[:40])
+        )

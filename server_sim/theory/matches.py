@@ -1,0 +1,53 @@
+"""Bots playing whole games, with no room around them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from random import Random
+
+from server_sim.play.bots.base import Bot, Seen, View
+from server_sim.play.choices import Choice, Role
+from server_sim.play.draws import Draw
+from server_sim.play.previews import Previewer
+from server_sim.play.rounds import RoundState, next_round, roles_to_move
+from server_sim.play.scoring import points
+from server_sim.play.sight import see
+from server_sim.play.trials import SERVER_DOWN, Situation
+
+
+def play_match(
+    previewer: Previewer,
+    bots: Mapping[Role, Bot],
+    draws: Sequence[Draw],
+    chance: Random,
+    *,
+    levers: frozenset[str] = frozenset(),
+    noise: float = 0.0,
+    trigger_rounds: int = 3,
+) -> Iterator[tuple[RoundState, dict[Role, float]]]:
+    """Each round with its scores. With the chance `noise`, a user's hand slips to any move."""
+    rules = previewer.rules
+    pasts: dict[Role, list[Seen]] = {role: [] for role in bots}
+    state, last_heavy_move = RoundState(1, draws[0], levers), None
+
+    def move(role: Role, state: RoundState) -> Choice:
+        now = Seen(previewer, see(rules, state, role), last_heavy_move)
+        if role != Role.LA and chance.random() < noise:
+            return chance.choice(now.options).choice
+        return bots[role].choose(View(now, lambda: pasts[role], chance, trigger_rounds))
+
+    for following in (*draws[1:], None):
+        for role in roles_to_move(rules, state):
+            if role in bots:
+                state = replace(state, moves={**state.moves, role: move(role, state)})
+        trial = SERVER_DOWN
+        if not state.server_down:
+            moves = state.moves[Role.A], state.moves[Role.B]
+            factor = state.draw.worker_memory_factor
+            trial = previewer.trial(Situation(state.levers, factor, *moves, state.penalties))
+        scores = points(rules, trial, need=state.draw.need, urgency=state.draw.urgency)
+        yield state, scores
+        for role, past in pasts.items():
+            past.append(Seen(previewer, see(rules, state, role, scores)))
+        if following:
+            last_heavy_move = state.moves.get(Role.A)
+            state = next_round(rules, state, following, trial.penalties)

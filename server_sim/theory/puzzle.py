@@ -1,0 +1,76 @@
+"""A game, and what else is asked about it."""
+
+from fractions import Fraction
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from server_sim.errors import InputError
+from server_sim.play.choices import Role
+from server_sim.play.rounds import menu
+from server_sim.schema import About, FirstVersion, Keyword, Name, Schema, WholeNumber
+from server_sim.text import phrase as _
+from server_sim.theory.commons import Commons
+from server_sim.theory.escalation import Demand
+from server_sim.theory.game import Cell, Game, check_size
+from server_sim.theory.numbers import Chance, Discount
+
+
+class Puzzle(Schema):
+    """Give a `game`, or the `commons` to derive one from. The last five keys are of repeated play.
+
+    `idle` holds in place of `game` when B has no job. `demand` adds the game with no upper limit.
+    """
+
+    version: FirstVersion = 1
+    game: Game | None = None
+    commons: Commons | None = None
+    idle: Game | None = None
+    need_chance: Annotated[
+        Chance, About(_("B’s need"), _("The chance that the first table holds."))
+    ] = Fraction(1, 2)
+    demand: Demand | None = None
+    order: Annotated[
+        Literal["in_turn", "together"],
+        Keyword,
+        About(
+            _("In each round"),
+            choices={"in_turn": _("A moves first"), "together": _("Both move at the same time")},
+        ),
+    ] = "in_turn"
+    agreement: tuple[Name, Name] | None = None
+    rounds: Annotated[
+        Annotated[WholeNumber, Field(ge=1, le=50)] | None,
+        About(_("Rounds of punishment (T)"), _("Empty: for ever.")),
+    ] = None
+    discount_a: Annotated[
+        Discount, About(_("A’s patience (δ)"), _("What the next round counts, from 0 up to 1."))
+    ] = Fraction(9, 10)
+    discount_b: Annotated[Discount, About(_("B’s patience (δ)"))] = Fraction(9, 10)
+
+    def agreed_cell(self) -> Cell | None:
+        if not (self.game and self.agreement):
+            return None
+        pairs = zip(self.game.moves, self.agreement, strict=True)
+        return tuple(moves.index(label) for moves, label in pairs)
+
+    @model_validator(mode="after")
+    def _has_one_game(self) -> Self:
+        if (self.game is None) == (self.commons is None):
+            raise InputError.because(
+                _("give either a game or the commons to derive one from"), "game"
+            )
+        if self.commons:
+            rules = self.commons.rules(self.commons.own_policies)
+            check_size([len(menu(rules, rules.every_lever, role)) for role in (Role.A, Role.B)])
+        is_of_two = self.game is not None and len(self.game.players) == 2
+        for key in ("idle", "agreement"):
+            if getattr(self, key) and not is_of_two:
+                raise InputError.because(_("goes only with a table for two players"), key)
+        if self.game and self.idle and self.idle.moves != self.game.moves:
+            raise InputError.because(_("must have the same moves as the first table"), "idle")
+        try:
+            self.agreed_cell()
+        except ValueError:
+            raise InputError.because(_("must name a row and a column"), "agreement") from None
+        return self

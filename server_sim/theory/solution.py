@@ -1,0 +1,113 @@
+"""Everything that can be said about one game."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel
+
+from server_sim.theory.automata import Repeated
+from server_sim.theory.dominance import Elimination, iterated_dominance
+from server_sim.theory.escalation import Step
+from server_sim.theory.feasible import Reach, reach
+from server_sim.theory.game import Cell, Game
+from server_sim.theory.nash import Equilibrium, equilibria
+from server_sim.theory.numbers import Ratio, exact
+from server_sim.theory.progress import Progress, part, unwatched
+from server_sim.theory.puzzle import Puzzle
+from server_sim.theory.simulated import Simulated, Standing
+from server_sim.theory.standoffs import Party, Stability, Standoff, stability
+from server_sim.theory.stationary import Footing
+from server_sim.theory.threats import Agreement, Threat
+from server_sim.theory.trees import Branch, induce, table_tree
+from server_sim.theory.welfare import best_responses, pareto_front, price_of_anarchy, social_optima
+
+LARGEST_WHOLE_TREE = 1500
+
+
+@dataclass(frozen=True)
+class InTurn:
+    """Backward induction: a tree for each state, the first with no penalty in force."""
+
+    players: tuple[str, ...]
+    trees: list[tuple[Standing, Branch]]
+    footing: Footing = "firm"
+
+
+@dataclass(frozen=True)
+class Repetition:
+    """`punishments` are each player's move for punishing the other."""
+
+    agreement: Cell
+    punishments: Cell
+    stability: Stability
+    threats: list[Threat]
+
+
+class Solution(BaseModel):
+    """Only `in_turn` and `repetition` take account of `idle`. Moves are given by their index."""
+
+    version: Literal[1] = 1
+    game: Game
+    idle: Game | None
+    equilibria: list[Equilibrium]
+    best_responses: list[tuple[bool, ...]]
+    pareto_front: list[bool]
+    social_optima: list[Cell]
+    price_of_anarchy: Ratio | None
+    dominance: list[Elimination]
+    in_turn: InTurn
+    reach: Reach | None
+    repetition: Repetition | None
+    escalation: list[Step] | None
+
+
+def solve(puzzle: Puzzle | Game, progress: Progress = unwatched) -> Solution:
+    puzzle = Puzzle(game=puzzle) if isinstance(puzzle, Game) else puzzle
+    game, idle, need_chance = puzzle.game, puzzle.idle, puzzle.need_chance
+    if commons := puzzle.commons:
+        simulated = Simulated(commons.rules(commons.own_policies))
+        solved = simulated.solved(commons.discount, part(progress, 0, 0.8))
+        trees = [
+            (Standing.of(s), _trimmed(tree, len(solved.trees))) for s, tree in solved.trees.items()
+        ]
+        in_turn = InTurn(simulated.players, trees, solved.footing)
+        game, idle = simulated.table(need=True), simulated.table(need=False)
+        need_chance, progress = exact(round(commons.need_chance, 6)), part(progress, 0.8, 1)
+    else:
+        assert game is not None
+        tree = _trimmed(induce(table_tree(game, idle, need_chance)), 1)
+        in_turn = InTurn(game.players, [(Standing.of(()), tree)])
+    found, is_of_two = equilibria(game, progress), len(game.players) == 2
+    discounts = puzzle.discount_a, puzzle.discount_b
+    repeated = Repeated(game, discounts, puzzle.order == "in_turn", idle, need_chance)
+    return Solution(
+        game=game,
+        idle=idle,
+        equilibria=found,
+        best_responses=best_responses(game),
+        pareto_front=pareto_front(game),
+        social_optima=social_optima(game),
+        price_of_anarchy=price_of_anarchy(game, (each.payoffs for each in found)),
+        dominance=iterated_dominance(game),
+        in_turn=in_turn,
+        reach=reach(game) if is_of_two else None,
+        repetition=_repetition(repeated, puzzle) if is_of_two else None,
+        escalation=puzzle.demand.path() if puzzle.demand else None,
+    )
+
+
+def _trimmed(tree: Branch, count: int) -> Branch:
+    return tree if tree.size() * count <= LARGEST_WHOLE_TREE else tree.pruned()
+
+
+def _repetition(repeated: Repeated, puzzle: Puzzle) -> Repetition:
+    agreement = Agreement(repeated, puzzle.agreed_cell())
+    pairs = zip(agreement.triggers(), repeated.discounts, strict=True)
+    # Averages may have more digits than a person's input is allowed.
+    standoff = Standoff.model_construct(
+        parties=tuple(Party.model_construct(**dict(own), discount=each) for own, each in pairs),
+        rounds=puzzle.rounds,
+        loss=agreement.loss_from_punishing(),
+    )
+    threats = list(agreement.threats(puzzle.rounds))
+    return Repetition(agreement.cell, agreement.punishments, stability(standoff), threats)

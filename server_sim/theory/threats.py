@@ -1,0 +1,194 @@
+"""An agreement on one cell of a table, the usual threats that could uphold it, and their test."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal, NamedTuple, cast
+
+from server_sim.theory.automata import Automaton, Repeated, deviations
+from server_sim.theory.game import Cell
+from server_sim.theory.numbers import Ratio
+from server_sim.theory.triggers import Trigger
+from server_sim.theory.welfare import best_responses
+
+Phase = Literal["sharing", "punishing", "ended"]
+
+
+class _State(NamedTuple):
+    """`left` counts this round too, and is None for ever."""
+
+    phase: Phase
+    culprit: int = 0
+    left: int | None = None
+
+
+_SHARING, _ENDED = _State("sharing"), _State("ended")
+
+
+@dataclass(frozen=True)
+class Temptation:
+    """A profitable deviation from a threat. `culprit` is whom the phase punishes."""
+
+    player: int
+    phase: Phase
+    culprit: int
+    seen: int | None
+    needs: bool | None
+    planned: int
+    better: int
+    gain: Ratio
+
+
+@dataclass(frozen=True)
+class Threat:
+    """With `or_ends`, failing to punish ends the sharing for good. Credible if none is tempted."""
+
+    when: Literal["next_round", "at_once"]
+    or_ends: bool
+    temptations: list[Temptation]
+
+
+class Agreement:
+    """Only a move that would gain is punished, with the move that holds the best reply lowest."""
+
+    def __init__(self, repeated: Repeated, cell: Cell | None = None) -> None:
+        self._repeated = repeated
+        self._tables = {needs: table for needs, _chance, table in repeated.tables()}
+        self._chances = {needs: chance for needs, chance, _table in repeated.tables()}
+        self._rows, self._columns = map(range, repeated.game.shape)
+        self.cell = cell or max(repeated.game.cells(), key=self._appeal)
+        self.punishments = (
+            min(self._rows, key=lambda a: (self._replied(a, 1, 0), -self._replied(a, 0, 0))),
+            min(
+                self._columns, key=lambda b: (self._mean(self._answer(b), b, 0), b != self.cell[1])
+            ),
+        )
+        self._alone = self._one_shot()
+
+    def triggers(self) -> tuple[Trigger, Trigger]:
+        """C, D and P for each player, averaged over B's need."""
+        a, b = self.cell
+        hurting_b, hurting_a = self.punishments
+        punished = self._mean(self._answer(hurting_a), hurting_a, 0), self._replied(hurting_b, 1, b)
+        deviating = self._deviating(self.cell)
+        first, second = (
+            Trigger.model_construct(
+                cooperate=self._mean(a, b, n), deviate=deviating[n], punish=punished[n]
+            )
+            for n in (0, 1)
+        )
+        return first, second
+
+    def loss_from_punishing(self) -> Fraction:
+        """To B, in one round, averaged over its need."""
+        hurting_a = self.punishments[1]
+        return self._mean(self.cell[0], self.cell[1], 1) - self._mean(
+            self._answer(hurting_a), hurting_a, 1
+        )
+
+    def threats(self, rounds: int | None) -> Iterator[Threat]:
+        for at_once in (False, True)[: 1 + self._repeated.is_sequential]:
+            for or_ends in (False, True)[: 1 + (self._alone is not None)]:
+                strategies = self.strategies(rounds, at_once=at_once, or_ends=or_ends)
+                worst: dict[tuple[int, Phase, int], Temptation] = {}
+                for d in deviations(self._repeated, strategies):
+                    state = cast(_State, d.states[0])
+                    where = d.player, state.phase, state.culprit
+                    if where not in worst or d.gain > worst[where].gain:
+                        worst[where] = Temptation(
+                            *where, d.seen, d.needs, d.planned, d.better, d.gain
+                        )
+                yield Threat("at_once" if at_once else "next_round", or_ends, list(worst.values()))
+
+    def strategies(self, rounds: int | None, *, at_once: bool, or_ends: bool) -> list[Automaton]:
+        """Both follow the same states. Whoever is being punished plays its best reply."""
+        agreed, (hurting_b, hurting_a) = self.cell, self.punishments
+
+        own = self._mean(agreed[0], agreed[1], 0)
+        grabs = {a for a in self._rows if a != agreed[0] and self._grabbing(a, agreed[1]) > own}
+        grabs_of_b = {
+            b
+            for b in self._columns
+            if any(table[agreed[0], b][1] > table[agreed][1] for table in self._tables.values())
+        }
+
+        def first(state: _State, seen: None, needs: None) -> int:
+            if state.phase == "punishing":
+                return hurting_b if state.culprit else self._answer(hurting_a)
+            return self._alone[0] if self._alone and state == _ENDED else agreed[0]
+
+        def second(state: _State, seen: int | None, needs: bool) -> int:
+            a = first(state, None, None) if seen is None else seen
+            if state == _SHARING and a == agreed[0]:
+                return agreed[1]
+            is_now = state == _SHARING and at_once and a in grabs
+            if is_now or (state.phase == "punishing" and not state.culprit):
+                return hurting_a
+            ties_go_to = self._alone[1] if self._alone and state == _ENDED else agreed[1]
+            return self._reply(a, needs, ties_go_to)
+
+        def after(state: _State, a: int, b: int) -> _State:
+            if state == _ENDED:
+                return state
+            if state == _SHARING and a in grabs and at_once:
+                return _ENDED if or_ends and b != hurting_a else _SHARING
+            if state == _SHARING:
+                is_broken = a in grabs or (a == agreed[0] and b in grabs_of_b)
+                return _State("punishing", int(a not in grabs), rounds) if is_broken else state
+            if or_ends and (a != hurting_b if state.culprit else b != hurting_a):
+                return _ENDED
+            if state.left is None:
+                return state
+            return state._replace(left=state.left - 1) if state.left > 1 else _SHARING
+
+        return [Automaton(_SHARING, first, after), Automaton(_SHARING, second, after)]
+
+    def _appeal(self, cell: Cell) -> tuple[Fraction, ...]:
+        """The most for both together, and then the least temptation."""
+        a, b = cell
+        together = self._mean(a, b, 0) + self._mean(a, b, 1)
+        unanswered = max(self._mean(row, b, 0) for row in self._rows)
+        return together, -sum(self._deviating(cell), Fraction()), -unanswered
+
+    def _deviating(self, cell: Cell) -> tuple[Fraction, Fraction]:
+        a, b = cell
+        others = (self._grabbing(row, b) for row in self._rows if row != a)
+        return max([self._mean(a, b, 0), *others]), self._replied(a, 1, b)
+
+    def _grabbing(self, a: int, agreed: int) -> Fraction:
+        """What A gets in the round in which it leaves the agreement."""
+        if self._repeated.is_sequential:
+            return self._replied(a, 0, agreed)
+        return self._mean(a, agreed, 0)
+
+    def _one_shot(self) -> Cell | None:
+        """How a single round is played, if there is a pure way: the worst for both together."""
+        if self._repeated.is_sequential:
+            return max(self._rows, key=lambda a: self._replied(a, 0, self.cell[1])), self.cell[1]
+        game = self._repeated.game
+        stable = (
+            c for c, best in zip(game.cells(), best_responses(game), strict=True) if all(best)
+        )
+        return min(stable, key=self._appeal, default=None)
+
+    def _mean(self, a: int, b: int, player: int) -> Fraction:
+        drawn = (
+            self._chances[needs] * table[a, b][player] for needs, table in self._tables.items()
+        )
+        return sum(drawn, Fraction())
+
+    def _answer(self, b: int) -> int:
+        return max(self._rows, key=lambda a: (self._mean(a, b, 0), a == self.cell[0]))
+
+    def _reply(self, a: int, needs: bool, ties_go_to: int) -> int:
+        return max(self._columns, key=lambda b: (self._tables[needs][a, b][1], b == ties_go_to))
+
+    def _replied(self, a: int, player: int, ties_go_to: int) -> Fraction:
+        """This player's mean payoff when B makes its best reply."""
+        return sum(
+            (
+                self._chances[needs] * table[a, self._reply(a, needs, ties_go_to)][player]
+                for needs, table in self._tables.items()
+            ),
+            Fraction(),
+        )

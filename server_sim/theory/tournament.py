@@ -1,0 +1,165 @@
+"""Every bot as A against every bot as B, and how populations of them evolve."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+from random import Random
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import BaseModel, Field, model_validator
+
+from server_sim.engine.arrays import Floats
+from server_sim.engine.spec import Fraction
+from server_sim.errors import InputError
+from server_sim.play.bots import TriggerRounds, bots_for
+from server_sim.play.bots.base import Bot
+from server_sim.play.choices import Role
+from server_sim.play.draws import draw_game
+from server_sim.play.previews import Previewer
+from server_sim.play.rules import MOST_ROUNDS
+from server_sim.schema import About, FirstVersion, Schema, WholeNumber
+from server_sim.text import phrase as _
+from server_sim.theory.commons import Commons
+from server_sim.theory.levers import usual_levers
+from server_sim.theory.matches import play_match
+from server_sim.theory.progress import Progress, unwatched
+
+GENERATIONS = 200
+MOST_ROUNDS_FOR_A_PAIR = 5000
+
+
+class Tournament(Schema):
+    """In each repeat, every pair meets the same luck."""
+
+    version: FirstVersion = 1
+    commons: Commons
+    rounds: Annotated[WholeNumber, Field(ge=2, le=MOST_ROUNDS), About(_("Rounds in a game"))] = 20
+    repeats: Annotated[
+        WholeNumber,
+        Field(ge=2, le=200),
+        About(_("Games for each pair"), _("More narrows the intervals.")),
+    ] = 10
+    noise: Annotated[
+        Fraction, About(_("Noise"), _("The chance that a user’s hand slips to any move."))
+    ] = 0.02
+    trigger_rounds: TriggerRounds = 3
+    seed: Annotated[WholeNumber, Field(ge=0, le=10**15), About(_("Seed"))] = 0
+
+    @model_validator(mode="after")
+    def _can_be_played(self) -> Self:
+        if len(self.commons.jobs()) != 2:
+            raise InputError.because(
+                _("a tournament needs exactly two jobs"), "commons", "scenario"
+            )
+        if self.rounds * self.repeats > MOST_ROUNDS_FOR_A_PAIR:
+            cause = _("times the rounds must be at most %(most)s", most=MOST_ROUNDS_FOR_A_PAIR)
+            raise InputError.because(cause, "repeats")
+        return self
+
+
+@dataclass(frozen=True)
+class Place:
+    """Points in a round, with a 95% interval over the repeats. `shares` are by generation.
+
+    `trails` compares it with the leader repeat by repeat, which takes their common luck out.
+    """
+
+    bot: str
+    score: float
+    low: float
+    high: float
+    trails: bool
+    against: dict[str, float]
+    shares: list[float]
+
+
+class Standings(BaseModel):
+    """The best first. LA's bots have the usual levers, and meet each bot playing both users."""
+
+    version: Literal[1] = 1
+    places: dict[Role, list[Place]]
+
+
+def hold_tournament(plan: Tournament, progress: Progress = unwatched) -> Standings:
+    heavy, light, administrators = map(bots_for, Role)
+    users = np.zeros((2, len(heavy), len(light), plan.repeats))
+    ruled = np.zeros((len(administrators), len(heavy), plan.repeats))
+    fixed, open_to_la = (
+        plan.commons.rules(policies).model_copy(update={"rounds": plan.rounds})
+        for policies in (plan.commons.own_policies, usual_levers(plan.commons))
+    )
+    previewers = Previewer(fixed), Previewer(open_to_la)
+    count, matches = 0, (len(light) + len(administrators)) * len(heavy) * plan.repeats
+
+    def mean_scores(repeat: int, *seated: Bot) -> Floats:
+        nonlocal count
+        progress((count := count + 1) / matches)
+        has_la, seed = len(seated) == len(Role), plan.seed * 1000 + repeat
+        rounds = play_match(
+            previewers[has_la],
+            dict(zip(Role, seated, strict=False)),
+            draw_game(fixed, seed),
+            Random(f"{seed} {[bot.key for bot in seated]}"),
+            levers=frozenset() if has_la else fixed.every_lever,
+            noise=plan.noise,
+            trigger_rounds=plan.trigger_rounds,
+        )
+        means: Floats = np.mean([list(scores.values()) for _state, scores in rounds], axis=0)
+        return means
+
+    for repeat, (row, first) in product(range(plan.repeats), enumerate(heavy)):
+        for column, second in enumerate(light):
+            users[:, row, column, repeat] = mean_scores(repeat, first, second)[:2]
+        for at, administrator in enumerate(administrators):
+            ruled[at, row, repeat] = mean_scores(repeat, first, first, administrator)[2]
+    first_shares, second_shares = replicate(*users.mean(axis=3))
+    return Standings(
+        places={
+            Role.A: _places(heavy, light, users[0], first_shares),
+            Role.B: _places(light, heavy, users[1].swapaxes(0, 1), second_shares),
+            Role.LA: _places(administrators, heavy, ruled, np.zeros((0, len(administrators)))),
+        }
+    )
+
+
+def replicate(first: Floats, second: Floats) -> tuple[Floats, Floats]:
+    """Two populations from equal shares. A share grows at the rate of its lead over the mean.
+
+    Both tables have a row for each of the first's strategies. The results have one a generation.
+    """
+    step = 1 / max(float(np.ptp(first)), float(np.ptp(second)), 1e-9)
+    shares = [(np.full(len(first), 1 / len(first)), np.full(len(first.T), 1 / len(first.T)))]
+    for _generation in range(GENERATIONS):
+        x, y = shares[-1]
+        fitness = first @ y, x @ second
+        x, y = (s * np.exp(step * (f - f.max())) for s, f in zip((x, y), fitness, strict=True))
+        shares.append((x / x.sum(), y / y.sum()))
+    return np.array([x for x, _y in shares]), np.array([y for _x, y in shares])
+
+
+def _places(
+    bots: Sequence[Bot], others: Sequence[Bot], scores: Floats, shares: Floats
+) -> list[Place]:
+    by_repeat = scores.mean(axis=1)
+    leader = by_repeat[by_repeat.mean(axis=1).argmax()]
+    places = [
+        Place(
+            bot.key,
+            *_with_interval(by_repeat[at]),
+            trails=_with_interval(leader - by_repeat[at])[1] > 0,
+            against={b.key: float(own.mean()) for b, own in zip(others, scores[at], strict=True)},
+            shares=shares[:, at].round(5).tolist(),
+        )
+        for at, bot in enumerate(bots)
+    ]
+    return sorted(places, key=lambda place: -place.score)
+
+
+def _with_interval(sample: Floats) -> tuple[float, float, float]:
+    from scipy.special import stdtrit  # Slow to import, and only a worker needs it.
+
+    mean, count = float(sample.mean()), len(sample)
+    margin = float(stdtrit(count - 1, 0.975) * sample.std(ddof=1)) / math.sqrt(count)
+    return mean, mean - margin, mean + margin
