@@ -79,12 +79,13 @@ def answer_context(run: Run, parameters: Any) -> dict[str, Any]:
 def _assumptions(commons: Commons) -> str:
     rules = commons.rules(())
     return _(
-        "A round is %(ticks)s ticks. A runs “%(job)s” on %(heavy)s workers, and scores 10 × √(work "
-        "done / %(par)s). B has a job in %(need)s%% of rounds, runs it on %(light)s workers, and "
-        "scores 10 × (share done)³. LA scores the mean of the users who had work, less its prices."
+        "A round is %(ticks)s ticks. A has %(work)s work, can start %(heavy)s workers, and scores "
+        "10 × √(work done / %(par)s). B has a job in %(need)s%% of rounds, can start %(light)s "
+        "workers, and scores 10 × (share done)³. LA scores the mean of the users who had work, "
+        "less its prices."
     ) % {
         "ticks": rules.ticks,
-        "job": rules.heavy.name,
+        "work": f"{rules.heavy.work:g}",
         "heavy": " / ".join(map(str, rules.heavy_menu.workers)),
         "light": " / ".join(map(str, rules.light_menu.workers)),
         "par": f"{rules.work_for_par:g}",

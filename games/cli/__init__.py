@@ -1,5 +1,8 @@
 """The `server-sim` command. Its names, flags and JSON output are public."""
 
+import io
+import sys
+
 import click
 
 from games.cli.manage import manage
@@ -15,3 +18,6 @@ from games.cli.trigger import trigger
 @click.version_option(package_name="server-sim")
 def main() -> None:
     """Server Commons: play, and simulate, what happens when people share a server."""
+    # Output that is redirected on Windows has no δ, and no room for most names.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")

@@ -7,7 +7,7 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from server_sim.engine.spec import Actor, Fraction, Nice, Work, Workers
+from server_sim.engine.spec import Actor, Fraction, Nice, WhenMemoryIsFull, Work, Workers
 from server_sim.errors import InputError
 from server_sim.play.choices import Role
 from server_sim.play.rounds import menu
@@ -15,13 +15,16 @@ from server_sim.play.rules import MOST_LEVERS, Rules
 from server_sim.play.trials import USERS
 from server_sim.policies import Policy
 from server_sim.policies.sets import Policies
+from server_sim.scaling import workers_that_fit
 from server_sim.scenario import Scenario
 from server_sim.schema import About, Number, Schema, WholeNumber
 from server_sim.text import phrase as _
 
 MOST_PROFILES = 5000
 # A's usual choices, as multiples of the cores.
-_MULTIPLES = (0.25, 0.5, 1, 2, 3, 16)
+_MULTIPLES = (0.25, 0.5, 1, 2, 3)
+# And if memory does not stop A. It takes 68 workers at nice 19 to weigh as one.
+_EXCESSES = (16, 1000)
 _MOST_WORKERS = 10_000_000
 
 _Listed = BeforeValidator(
@@ -52,7 +55,7 @@ class Commons(Schema):
         tuple[Workers, ...],
         Field(max_length=12),
         _Listed,
-        About(_("A’s workers"), _("With spaces between. Empty: from ¼ to 16 times the cores.")),
+        About(_("A’s workers"), _("With spaces between. Empty: to suit the server.")),
     ] = ()
     heavy_nice: Annotated[
         tuple[Nice, ...], Field(min_length=1, max_length=4), _Listed, About(_("A’s nice"))
@@ -93,10 +96,7 @@ class Commons(Schema):
         heavy, light, *others = self.jobs()
         cores = self.scenario.server.cores
 
-        def sized(multiples: Sequence[float]) -> set[int]:
-            return {min(math.ceil(cores * each), _MOST_WORKERS) for each in multiples}
-
-        usual = {light.workers} | (sized((0.25, 0.5)) if len(others) < 2 else set())
+        usual = {light.workers, *(self._sized((0.25, 0.5)) if len(others) < 2 else ())}
         if len(policies) > MOST_LEVERS:
             cause = _("must have at most %(limit)s entries", limit=MOST_LEVERS)
             raise InputError.because(cause, "policies")
@@ -107,7 +107,7 @@ class Commons(Schema):
                 "light": light,
                 "other_lights": others,
                 "heavy_menu": {
-                    "workers": self.heavy_workers or [heavy.workers, *sized(_MULTIPLES)],
+                    "workers": self.heavy_workers or self._usual_for_heavy(),
                     "nice": self.heavy_nice,
                 },
                 "light_menu": {"workers": [0, *(self.light_workers or usual)]},
@@ -131,6 +131,20 @@ class Commons(Schema):
             )
             raise InputError.because(cause, "light_workers")
         return rules
+
+    def _sized(self, multiples: Sequence[float]) -> list[int]:
+        cores = self.scenario.server.cores
+        return [min(math.ceil(cores * each), _MOST_WORKERS) for each in multiples]
+
+    def _usual_for_heavy(self) -> list[int]:
+        """With the most that memory holds, alone and beside the others' jobs."""
+        server, (heavy, *others) = self.scenario.server, self.jobs()
+        theirs = sum(job.workers * job.worker_memory_gb + job.product_memory_gb for job in others)
+        fitting = [workers_that_fit(server.resized(0, -taken), heavy) for taken in (0, theirs)]
+        top = [min(count, _MOST_WORKERS) for count in fitting if count]
+        if None in fitting or server.when_memory_is_full == WhenMemoryIsFull.WARN:
+            top = self._sized(_EXCESSES)
+        return [heavy.workers, *self._sized(_MULTIPLES), *top]
 
     def _by_role(self, policy: Policy) -> Policy:
         if policy.applies_to is None:

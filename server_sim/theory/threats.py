@@ -71,13 +71,14 @@ class Agreement:
         hurting_b, hurting_a = self.punishments
         punished = self._mean(self._answer(hurting_a), hurting_a, 0), self._replied(hurting_b, 1, b)
         deviating = self._deviating(self.cell)
-        first, second = (
-            Trigger.model_construct(
-                cooperate=self._mean(a, b, n), deviate=deviating[n], punish=punished[n]
-            )
-            for n in (0, 1)
-        )
-        return first, second
+
+        def of(player: int) -> Trigger:
+            own, most = self._mean(a, b, player), deviating[player]
+            # A player with nothing to gain is never punished.
+            punish = punished[player] if most > own else own
+            return Trigger.model_construct(cooperate=own, deviate=most, punish=punish)
+
+        return of(0), of(1)
 
     def loss_from_punishing(self) -> Fraction:
         """To B, in one round, averaged over its need."""

@@ -72,8 +72,11 @@ def test_pages_and_scripts_can_be_translated(bracketed, new_class, signed_in, cl
     anonymous = ["/", "/sign-in/", "/runs/", "/nowhere/", f"/join/{room.code}/", solo, "/imports/"]
     anonymous += ["/sandbox/", "/sandbox/scaling/", "/sandbox/file/", "/catalog/"]
     anonymous += ["/catalog/servers/new/", f"/catalog/policy-sets/{PolicySet.objects.first().uid}/"]
+    anonymous += ["/solver/", "/solver/threats/", "/solver/policies/", "/solver/tournament/"]
+    plan = {"commons": {"scenario": essay({"kind": "fair_share"})}}
+    advice = api(signed_in, "post", "advice", plan).json()
     teachers = ["/rooms/", "/rooms/new/", f"/rooms/{room.uid}/", f"/rooms/{room.uid}/review/"]
-    teachers += [run["page"], "/account/"]
+    teachers += [run["page"], advice["page"], "/account/"]
     pages = {path: client.get(path).text for path in anonymous}
     pages |= {path: signed_in.get(path).text for path in teachers}
     not_ours = {room.code, "teacher", "Brugernavn", "Adgangskode"}  # Django's own Danish.

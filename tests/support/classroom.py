@@ -16,10 +16,10 @@ def switch_on(lever):
 
 
 class Class:
-    def __init__(self, lesson, teacher, time, students=3, *, rounds=3, start=True, levers=None):
+    def __init__(self, lesson, teacher, time, students=3, *, rounds=3, start=True, **options):
         self.time = time
         owner = Visitor("teacher", teacher.pk)
-        self.room = rooms.create_room(owner, lesson, rounds=rounds, move_seconds=30, levers=levers)
+        self.room = rooms.create_room(owner, lesson, rounds=rounds, move_seconds=30, **options)
         self.players = [self.join(f"student {number}") for number in range(students)]
         self.connected = {player.pk for player in self.players}
         if start:

@@ -3,17 +3,25 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from fractions import Fraction
+
+from pydantic import TypeAdapter, ValidationError
 
 from server_sim.errors import InputError
+from server_sim.schema import Name
+from server_sim.schema.messages import problems_in
 from server_sim.text import Phrase
 from server_sim.text import phrase as _
 from server_sim.theory.formats.cells import looks_like_payoffs, payoffs_in
-from server_sim.theory.game import Game, check_size
+from server_sim.theory.game import Game, check_size, numbered
 
 MOST_ROWS = 500
 MOST_COLUMNS = 100
 
 Grid = Sequence[Sequence[str]]
+
+_NAME = TypeAdapter(Name)
+_NO_VALUE = re.compile(r"\W*(n/?a|nan|none|null|tbd|x|inf|value|ref)?\W*", re.IGNORECASE)
 
 
 def count_payoffs(grid: Grid) -> int:
@@ -21,103 +29,131 @@ def count_payoffs(grid: Grid) -> int:
 
 
 def too_large() -> InputError:
-    cause = _(
-        "has more than %(rows)s rows or %(columns)s columns", rows=MOST_ROWS, columns=MOST_COLUMNS
+    return InputError.because(
+        _(
+            "has more than %(rows)s rows or %(columns)s columns",
+            rows=MOST_ROWS,
+            columns=MOST_COLUMNS,
+        )
     )
-    return InputError.because(cause)
 
 
 def game_in(grid: Grid) -> Game:
-    rows = {number: _trimmed(row) for number, row in enumerate(grid) if any(row)}
-    paying = {n: at for n, row in rows.items() if (at := _places(row))}
-    if not paying:
+    if not count_payoffs(grid):
         raise InputError.because(
             _("no cell holds two payoffs. Write each cell in brackets, such as (3.2, 0.8)")
         )
-    left = min(places[0] for places in paying.values())
-    body = [n for n in rows if min(paying) <= n <= max(paying)]
-    body += _broken_last_row(rows, body[-1], left)
-    above = [n for n in rows if n < body[0]]
-    header = _header(rows, above, left)
-    lengths = Counter(len(rows[n]) for n in body)
-    right = max(lengths, key=lambda length: (lengths[length], length == left + len(header), length))
-    check_size((len(body), right - left))
-
-    def cell(row: int, column: int) -> str:
-        return rows[row][column] if column < len(rows[row]) else ""
-
-    payoffs = []
-    for row in body:
-        if len(rows[row]) > right:
-            raise _at(row, len(rows[row]) - 1, _("is beyond the end of the other rows"))
-        for column in range(left, right):
-            try:
-                payoffs.append(payoffs_in(cell(row, column)))
-            except InputError as error:
-                raise _at(row, column, error.problems[0].cause) from None
-    if len(header) > right - left:
-        raise _at(body[0], right, _("is empty, and needs two payoffs"))
-    header += [""] * (right - left - len(header))
-    labels = (
-        {(row, left - 1): cell(row, left - 1) if left else "" for row in body},
-        {(above[-1] if above else 0, left + at): label for at, label in enumerate(header)},
-    )
-    return Game.parse({"moves": [_labels(each) for each in labels], "payoffs": payoffs})
+    return _Layout(grid).game()
 
 
-def _trimmed(row: Sequence[str]) -> Sequence[str]:
-    return row[: max(at for at, cell in enumerate(row) if cell) + 1]
+class _Layout:
+    """The payoffs are in the rows `_body`, and in the columns from `_left` up to `_right`."""
+
+    def __init__(self, grid: Grid) -> None:
+        self._rows = {
+            number: row[: max(at for at, cell in enumerate(row) if cell) + 1]
+            for number, row in enumerate(grid)
+            if any(row)
+        }
+        paying = [
+            (number, at)
+            for number, row in self._rows.items()
+            for at, cell in enumerate(row)
+            if looks_like_payoffs(cell)
+        ]
+        self._left = min(at for _number, at in paying)
+        self._body = [n for n in self._rows if paying[0][0] <= n <= paying[-1][0]]
+        if self._is_a_broken_row(self._body[-1] + 1):
+            self._body.append(self._body[-1] + 1)
+        if self._is_a_broken_column(self._left - 1):
+            self._left -= 1
+        self._above = [number for number in self._rows if number < self._body[0]]
+        self._remarks = [at for at in range(self._left, MOST_COLUMNS) if self._holds_words(at)]
+        ends = Counter(map(self._end_of, self._body))
+        headed = len(self._rows[self._above[-1]]) if self._above else 0
+        self._right = max(ends, key=lambda end: (ends[end], end == headed, end))
+
+    def game(self) -> Game:
+        columns = range(self._left, self._right)
+        check_size((len(self._body), len(columns)))
+        payoffs = []
+        for row in self._body:
+            if (end := self._end_of(row)) > self._right:
+                raise _at(row, end - 1, _("is beyond the end of the other rows"))
+            payoffs += [self._payoffs(row, column) for column in columns]
+        named_in = self._left - 1 if self._left else next(iter(self._remarks), MOST_COLUMNS)
+        row_labels = {(row, named_in): self._cell(row, named_in) for row in self._body}
+        moves = _labels(row_labels), _labels(self._header(columns)) or numbered(len(columns))
+        return Game.parse({"moves": moves, "payoffs": payoffs})
+
+    def _cell(self, row: int, column: int) -> str:
+        cells = self._rows.get(row, ())
+        return cells[column] if 0 <= column < len(cells) else ""
+
+    def _payoffs(self, row: int, column: int) -> tuple[Fraction, Fraction]:
+        try:
+            return payoffs_in(self._cell(row, column))
+        except InputError as error:
+            raise _at(row, column, error.problems[0].cause) from None
+
+    def _end_of(self, row: int) -> int:
+        filled = (at for at, cell in enumerate(self._rows[row]) if cell and at not in self._remarks)
+        return max(filled, default=0) + 1
+
+    def _holds_words(self, column: int) -> bool:
+        cells = [cell for row in self._body if (cell := self._cell(row, column))]
+        return bool(cells) and not any(re.search(r"\d", c) or _NO_VALUE.fullmatch(c) for c in cells)
+
+    def _is_a_broken_row(self, number: int) -> bool:
+        """A last row with no good cell must be reported, and not taken for a note."""
+        row = self._rows.get(number, ())
+        is_lone_label = 0 < len(row) == self._left and re.fullmatch(r"\w+", row[-1])
+        return bool(is_lone_label) or any(map(_is_numeric, row[self._left :]))
+
+    def _is_a_broken_column(self, column: int) -> bool:
+        """Likewise a first column, which would pass for labels if those were not beside it."""
+        beside = {self._cell(row, column - 1) for row in self._body} - {""}
+        cells = (self._cell(row, column) for row in self._body)
+        return len(beside) == len(self._body) and all(map(_is_numeric, cells))
+
+    def _header(self, columns: range) -> dict[tuple[int, int], str]:
+        """The labels of the columns, unless the row above the payoffs is a title."""
+        if not self._above:
+            return {}
+        *earlier, row = self._above
+        cells, corner = self._rows[row], self._cell(row, self._left - 1)
+        if len(columns) > 1 and sum(map(bool, cells)) < 2:
+            return {}
+        is_under_labels = earlier and all(self._cell(earlier[-1], at) for at in columns)
+        if corner and is_under_labels and not self._cell(earlier[-1], self._left - 1):
+            for column in columns:
+                if _is_numeric(self._cell(row, column)):
+                    self._payoffs(row, column)  # It is a first row with no good cell.
+        for column in range(self._right, len(cells)):
+            if cells[column] and column not in self._remarks:
+                self._payoffs(self._body[0], column)  # Every row is too short.
+        # A pasted table often loses the empty cell in its corner.
+        lost = (
+            bool(corner) and 1 < len(cells) == self._right - 1 and not re.search(r"[\\/]", corner)
+        )
+        return {(row, at - lost): self._cell(row, at - lost) for at in columns}
 
 
-def _places(row: Sequence[str]) -> list[int]:
-    return [at for at, cell in enumerate(row) if looks_like_payoffs(cell)]
-
-
-def _broken_last_row(rows: dict[int, Sequence[str]], last: int, left: int) -> list[int]:
-    """A row of the table with no good cell must be reported, and not taken for a note."""
-    row = rows.get(last + 1, ())
-    has_numbers = any(re.fullmatch(r"[^a-df-z]*\d[^a-df-z]*", cell, re.I) for cell in row[left:])
-    is_lone_label = left and len(row) == left and re.fullmatch(r"\w+", row[-1])
-    return [last + 1] if has_numbers or is_lone_label else []
-
-
-def _header(rows: dict[int, Sequence[str]], above: Sequence[int], left: int) -> list[str]:
-    """The labels of the columns, if the row above the payoffs is not a title."""
-    width = max(len(_places(row)) for row in rows.values())
-    row = list(rows[above[-1]]) if above else []
-    if width > 1 and sum(map(bool, row)) < 2:
-        return []
-    if len(above) > 1 and left and row[left - 1 : left] != [""]:
-        earlier = rows[above[-2]]
-        if (
-            width > 1
-            and all(earlier[left:])
-            and len(earlier) == left + width
-            and not earlier[left - 1]
-        ):
-            cause = _("must hold two payoffs, such as “3; 2”, not “%(text)s”", text=row[-1][:40])
-            raise _at(above[-1], len(row) - 1, cause)
-    # A pasted table often loses the empty cell in its corner.
-    return (
-        row
-        if left == 1 and len(row) == width > 1 and row[0] and not _is_corner(row[0])
-        else row[left:]
-    )
-
-
-def _is_corner(cell: str) -> bool:
-    return "\\" in cell or "/" in cell
+def _is_numeric(cell: str) -> bool:
+    return bool(re.search(r"\d", cell)) and not re.search(r"[^\W\d]", cell)
 
 
 def _labels(cells: dict[tuple[int, int], str]) -> list[str]:
     if not any(cells.values()):
-        return [str(number) for number in range(1, len(cells) + 1)]
+        return numbered(len(cells))
     labels: list[str] = []
     for place, written in cells.items():
-        if not (label := " ".join(written.split())):
+        if not written:
             raise _at(*place, _("is empty, and needs the name of a move"))
-        if len(label) > 80 or not label.isprintable():
-            raise _at(*place, _("must be a name of at most 80 ordinary characters"))
+        try:
+            label = _NAME.validate_python(" ".join(written.split()))
+        except ValidationError as error:
+            raise _at(*place, problems_in(error)[0].cause) from None
         if label in labels:
             raise _at(*place, _("the label “%(name)s” is used twice", name=label))
         labels.append(label)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from itertools import product
+from string import ascii_uppercase
 from typing import TypeVar
 
 from server_sim.errors import InputError
@@ -54,6 +55,8 @@ def read_nfg(text: str) -> Game:
     by_cell = dict(zip(_in_gambits_order(shape), _payoffs(tokens, shape), strict=True))
     if tokens.next:
         raise tokens.error(_("there are more numbers than the game has cells"))
+    if players == numbered(len(players)) or not any(players):
+        players = list(ascii_uppercase[: len(players)])  # “1 plays 2” would be hard to read.
     return Game.parse(
         {
             "title": title or None,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from server_sim.play import bots
+from server_sim.play.bots.conduct import best
 from server_sim.play.choices import Role
 from server_sim.play.draws import Draw
 from server_sim.play.previews import Previewer
@@ -40,7 +40,7 @@ def test_a_round_with_need(changes, levers, workers, heavy, light):
     state = RoundState(1, Draw(need=True, urgency=1, worker_memory_factor=1), frozenset(levers))
     for role in (Role.A, Role.B):
         options = Previewer(rules).options(see(rules, state, role), None)
-        state = play(rules, state, role, bots.self_interested(options))
+        state = play(rules, state, role, best(options).choice)
     scores = score_round(rules, state)[0].scores
     assert state.moves[Role.A].workers == workers
     assert (scores[Role.A], scores[Role.B]) == pytest.approx((heavy, light), abs=5e-4)

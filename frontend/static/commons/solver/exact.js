@@ -19,4 +19,7 @@ export function shown(given) {
   return below < 1000n ? given : `≈${figure(valueOf(given))}`;
 }
 
+/** For a sentence: a fraction comes with its size. */
+export const told = (given) => (shown(given).includes("/") ? `${given} (${figure(valueOf(given))})` : shown(given));
+
 export const asPercent = (given) => `${figure(100 * valueOf(given))}%`;

@@ -1,7 +1,7 @@
 import { Charts } from "../../charts/chart.js";
 import { h } from "../../dom.js";
 import { _, listOf } from "../../words.js";
-import { shown } from "../exact.js";
+import { told } from "../exact.js";
 
 export const section = (id, title, ...content) => h("section.card.stack.snug", { id }, h("h2", title), content);
 
@@ -11,8 +11,14 @@ export function chartsOf(...figures) {
   return charts.element;
 }
 
+export function sideBySide(...figures) {
+  const charts = chartsOf(...figures);
+  charts.classList.toggle("paired", figures.length > 1);
+  return h("div.square", charts);
+}
+
 export const paying = (players, payoffs) =>
-  listOf(payoffs.map((each, at) => _("%(player)s gets %(payoff)s", { player: players[at], payoff: shown(each) })));
+  listOf(payoffs.map((each, at) => _("%(player)s gets %(payoff)s", { player: players[at], payoff: told(each) })));
 
 export const playing = (players, labels) => listOf(labels.map((move, at) => _("%(player)s plays %(move)s", { player: players[at], move })));
 

@@ -3,8 +3,8 @@ import { colour, layout, swatch } from "../../charts/plotly.js";
 import { table } from "../../components.js";
 import { h } from "../../dom.js";
 import { _ } from "../../words.js";
-import { shown, valueOf } from "../exact.js";
-import { chartsOf, labelsOf, playing, quoted, section } from "./parts.js";
+import { shown, told, valueOf } from "../exact.js";
+import { labelsOf, playing, quoted, section, sideBySide } from "./parts.js";
 import { lengthInWords, stabilityMap, verdictsView } from "./stability.js";
 
 export function repetitionView(solution, about) {
@@ -13,8 +13,7 @@ export function repetitionView(solution, about) {
   const [first, second] = game.players;
   const isNeeded = stability.verdicts.map((each) => valueOf(each.deviate) > valueOf(each.cooperate));
   const punishing = (by) => _("%(player)s can punish %(other)s with %(move)s.", { player: game.players[by], other: game.players[1 - by], move: labelsOf(game, punishments)[by] });
-  const charts = chartsOf(...(isNeeded.includes(true) ? [stabilityMap(stability, game.players)] : []), reachFigure(solution));
-  charts.dataset.columns = 2;
+  const charts = sideBySide(...(isNeeded.includes(true) ? [stabilityMap(stability, game.players)] : []), reachFigure(solution));
   const values = { first, second, play: playing(game.players, labelsOf(game, agreement)) };
   return [
     section(
@@ -23,7 +22,7 @@ export function repetitionView(solution, about) {
       h("p", about.is_together ? _("Suppose they move at once, and agree that %(play)s.", values) : _("Suppose %(first)s moves first, and they agree that %(play)s.", values), " ",
         isNeeded.includes(true) ? [1, 0].filter((by) => isNeeded[1 - by]).map(punishing).join(" ") : _("Nobody is tempted, so it needs no threat.")),
       isNeeded.includes(true) && verdictsView(stability, game.players),
-      h("div.square", charts),
+      charts,
     ),
     isNeeded.includes(true) &&
       section(
@@ -48,7 +47,7 @@ function threatView({ when, or_ends: orEnds, temptations }, { game, idle, repeti
       idle && needs !== null && (needs ? _("B has a job") : _("B has no job")),
     ];
     const [instead, was] = [better, planned].map((move) => quoted(game.moves[player][move]));
-    const values = { when: [situation, ...details.filter(Boolean)].join(_(" and ")), player: game.players[player], instead, was, gain: shown(gain) };
+    const values = { when: [situation, ...details.filter(Boolean)].join(_(" and ")), player: game.players[player], instead, was, gain: told(gain) };
     return h("p.hint.deviation", _("%(when)s, %(player)s gains %(gain)s by playing %(instead)s in place of %(was)s.", values));
   }
   const isEmpty = temptations.some((each) => each.phase !== "sharing" || (when === "at_once" && each.player === 1));
@@ -77,7 +76,7 @@ function reachFigure({ game, idle, equilibria, reach: { feasible, rational, floo
   const rows = [[_("The least that each can be held to"), floors], ...rational.map((corner) => [_("A corner within reach"), corner])];
   return {
     key: "reach",
-    title: idle ? _("What patient players can reach, if B always has a job") : _("What patient players can reach"),
+    title: idle ? _("What patience can reach, when B has a job") : _("What patience can reach"),
     legend: [swatch(_("Within reach"), "LA"), swatch(_("One would refuse"), "idle"), { name: _("One round’s equilibria"), style: "background: var(--ink); scale: 0.8; rotate: 45deg; border-radius: 0" }],
     plot: () => ({ traces: traces(), layout: { ...layout(x, y), hovermode: "closest", hoverdistance: 20 } }),
     numbers: () => table([[""], ...game.players.map((player) => [player, true])], rows.map(([name, point]) => [name, ...point.map(shown)])),

@@ -1,13 +1,13 @@
 import { lines } from "../../charts/lines.js";
 import { h } from "../../dom.js";
 import { _, listOf, ngettext } from "../../words.js";
-import { asPercent, shown, valueOf } from "../exact.js";
+import { asPercent, told, valueOf } from "../exact.js";
 import { cellsOf, matrix } from "../matrix.js";
-import { chartsOf, labelsOf, paying, playing, quoted, section } from "./parts.js";
+import { labelsOf, paying, playing, quoted, section, sideBySide } from "./parts.js";
 import { repetitionView } from "./repetition.js";
 import { FOOTINGS, pathOf, tieInWords, treeView } from "./tree.js";
 
-const MOST_OPEN = 8;
+const MOST_OPEN = 6;
 const MOST_OPTIMA = 4;
 
 export function solutionView(display, about) {
@@ -60,7 +60,7 @@ function optimumView({ game, social_optima: optima, price_of_anarchy: anarchy, e
   const verdict = () => {
     if (anarchy === null) return _("There is no price of anarchy, as the worst equilibrium’s payoffs add up to 0 or less.");
     if (anarchy === "1") return _("Every equilibrium is as good in all, so selfishness costs nothing.");
-    return _("That is %(ratio)s times as much in all as the worst equilibrium: the price of anarchy.", { ratio: shown(anarchy) });
+    return _("That is %(ratio)s times as much in all as the worst equilibrium: the price of anarchy.", { ratio: told(anarchy) });
   };
   return section(
     "optimum",
@@ -116,10 +116,9 @@ function escalationView(steps) {
   const isEndless = steps.every((step, at) => !at || step.demands[step.player] === step.demands[1 - step.player] + 1);
   const x = steps.map((_step, at) => at + 1);
   const curves = (key, title, of) =>
-    lines({ key, title, hasPoints: true, x: { title: _("Reply") }, y: { title, rangemode: "tozero" }, series: ["A", "B"].map((name, at) => ({ name, colour: name, x, y: steps.map((step) => of(step, at)) })) });
-  const charts = chartsOf(curves("demands", _("Workers asked for"), (step, at) => step.demands[at]), curves("gains", _("Payoff"), (step, at) => valueOf(step.payoffs[at])));
-  charts.dataset.columns = 2;
-  const values = { own: first.demands[0], other: first.demands[1], payoff: shown(first.payoffs[0]), end: last.demands[0], each: shown(last.payoffs[0]) };
+    lines({ key, title, hasPoints: true, x: { title: _("Reply"), dtick: Math.ceil(x.length / 8) }, y: { title, rangemode: "tozero" }, series: ["A", "B"].map((name, at) => ({ name, colour: name, x, y: steps.map((step) => of(step, at)) })) });
+  const charts = sideBySide(curves("demands", _("Workers asked for"), (step, at) => step.demands[at]), curves("gains", _("Payoff"), (step, at) => valueOf(step.payoffs[at])));
+  const values = { own: first.demands[0], other: first.demands[1], payoff: told(first.payoffs[0]), end: last.demands[0], each: told(last.payoffs[0]) };
   return section(
     "escalation",
     _("With no upper limit"),

@@ -3,10 +3,10 @@ import { asText, colour, layout, swatch, wash } from "../../charts/plotly.js";
 import { table } from "../../components.js";
 import { h } from "../../dom.js";
 import { _, figure, ngettext, number } from "../../words.js";
-import { shown, valueOf } from "../exact.js";
+import { told, valueOf } from "../exact.js";
 import { chartsOf, section } from "./parts.js";
 
-const least = (discount) => (typeof discount === "number" ? number(discount, 6) : shown(discount));
+const least = (discount) => (typeof discount === "number" ? number(discount, 6) : told(discount));
 
 export const lengthInWords = (rounds) => (rounds ? ngettext("for %(count)s round", "for %(count)s rounds", rounds) : _("for ever"));
 
@@ -27,7 +27,7 @@ export function triggerView(stability) {
 
 export function verdictsView({ verdicts, rounds }, players) {
   function inWords(verdict, at) {
-    const [C, D, P, discount] = [verdict.cooperate, verdict.deviate, verdict.punish, verdict.discount].map(shown);
+    const [C, D, P, discount] = [verdict.cooperate, verdict.deviate, verdict.punish, verdict.discount].map(told);
     const values = { player: players[at], C, D, P, discount, length: lengthInWords(rounds), gain: figure(Math.abs(verdict.temptation)) };
     if (verdict.is_stable && verdict.min_rounds === 0) return h("li", _("%(player)s gets %(C)s by cooperating, and nothing more by deviating.", values));
     const sentences = [
@@ -57,11 +57,11 @@ export function stabilityMap({ verdicts, rounds, map_discounts: discounts, map_r
       z: rows,
       zmin: -0.5,
       zmax: 3.5,
-      colorscale: zones.flatMap(([_name, token], at) => [[at / 4, colour(token)], [(at + 1) / 4, colour(token)]]),
+      colorscale: zones.flatMap(([_name, token], at) => [at, at + 1].map((end) => [0.25 * end, colour(token)])),
       opacity: 0.72,
       showscale: false,
       ygap: 2,
-      hovertext: rows.map((row, j) => row.map((zone, i) => asText(`δ = ${number(discounts[i], 2)}, T = ${names[j]}: ${zones[zone][0]}`))),
+      hovertext: rows.map((row, j) => row.map((zone, i) => asText(_("δ = %(discount)s, T = %(rounds)s: %(zone)s", { discount: number(discounts[i], 2), rounds: names[j], zone: zones[zone][0] })))),
       hoverinfo: "text",
     },
     { type: "scatter", mode: "markers", name: "yours", x: place < 0 ? [] : verdicts.map((each) => valueOf(each.discount)), y: [place, place], marker: { size: 11, color: colour("ink"), line: { width: 2, color: wash("card") } }, hoverinfo: "skip" },

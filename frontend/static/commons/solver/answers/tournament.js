@@ -3,7 +3,7 @@ import { lines } from "../../charts/lines.js";
 import { badge } from "../../components.js";
 import { h } from "../../dom.js";
 import { _, listOf, number } from "../../words.js";
-import { chartsOf, section } from "./parts.js";
+import { chartsOf, section, sideBySide } from "./parts.js";
 
 const COLOURS = ["A", "B", "LA", "ink", "series-0", "series-1", "series-2", "series-3", "series-4", "series-6", "series-5", "series-7"];
 const DOMINANT = 0.1;
@@ -26,15 +26,14 @@ export function tournamentView({ places }, about) {
     return heatMap({ key: `pairs-${role}`, title: titles[role], unit: _("Points a round"), x: axis(other, others), y: axis(role, own.map((each) => each.bot)), rows });
   }
   const survivors = (role) => listOf(places[role].filter((each) => each.shares.at(-1) >= DOMINANT).map((each) => nameOf(each.bot)));
-  const inColumns = (...figures) => h("div.square", Object.assign(chartsOf(...figures), { className: "charts paired" }));
   return [
     h("p.muted", _("Points a round, on average over all opponents, with 95% intervals. All meet the same luck, so a bot can be clearly behind even where the intervals overlap.")),
     h("div.cards", ranking("A"), ranking("B")),
     section(
       "evolution",
       _("Evolution"),
-      h("p", _("Each seat starts with as many of every bot, and those that score above the average multiply."), " ", _("In the end, A is mostly %(heavy)s, and B %(light)s.", { heavy: survivors("A"), light: survivors("B") })),
-      inColumns(evolution("A"), evolution("B")),
+      h("p", _("Each seat starts with as many of every bot, and those that score above the average multiply."), " ", _("In the end, most As are %(heavy)s. Most Bs are %(light)s.", { heavy: survivors("A"), light: survivors("B") })),
+      sideBySide(evolution("A"), evolution("B")),
     ),
     section("pairs", _("Who scores what against whom"), h("div.tall", chartsOf(pairs("A", "B"), pairs("B", "A")))),
     ranking("LA"),

@@ -1,9 +1,11 @@
 // A solved game tree. The moves that are played start open, and the rest are drawn when opened.
-import { h } from "../../dom.js";
+import { fill, h } from "../../dom.js";
 import { _ } from "../../words.js";
-import { asPercent, shown } from "../exact.js";
+import { asPercent, shown, valueOf } from "../exact.js";
 import { named, roleOf } from "../matrix.js";
 import { quoted } from "./parts.js";
+
+const MOST_AT_FIRST = 5;
 
 export const FOOTINGS = {
   on_ties: _("This holds only if a user who is indifferent makes the harsher move."),
@@ -50,7 +52,16 @@ export function treeView(root, players) {
     details.addEventListener("toggle", () => details.children.length === 1 && details.append(list(branch, false)));
     return h("li", attributes, details);
   }
-  const list = (parent, isPlayed) => h("ul", parent.branches.map((branch) => item(branch, parent, isPlayed)));
+  function list({ branches, ...parent }, isPlayed) {
+    const items = branches.map((branch) => item(branch, parent, isPlayed));
+    if (branches.length <= MOST_AT_FIRST + 1) return h("ul", items);
+    const appeal = (at) => (branches[at].verdict === "chosen" ? Number.MAX_VALUE : valueOf(branches[at].payoffs[parent.player]));
+    const worst = [...branches.keys()].sort((one, other) => appeal(other) - appeal(one)).slice(MOST_AT_FIRST);
+    const onclick = () => fill(element, items);
+    const more = h("li", h("span.line", h("button.link", { onclick }, _("Show %(count)s more, none of them better", { count: worst.length }))));
+    const element = h("ul", items.filter((_item, at) => !worst.includes(at)), more);
+    return element;
+  }
   const key = h("p.hint", _("Payoffs, once later players have done their best:"), " ", players.map((_name, at) => [at > 0 && ", ", named(players, at)]));
   return h("div.tree", key, list(root, true));
 }
