@@ -6,7 +6,9 @@ import pytest
 from games.classroom.export import COLUMNS
 from server_sim import Actor, Scenario, Server, simulate
 from server_sim.documents import parse_document
+from server_sim.play.bots import BOTS
 from server_sim.policies import policy_kinds
+from server_sim.theory import Commons
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -37,6 +39,6 @@ def test_links_lead_somewhere(page):
 
 def test_every_key_and_column_is_in_the_manual():
     manual = "".join(page.read_text() for page in PAGES)
-    schemas = (Scenario, Server, Actor, *policy_kinds().values())
-    names = {*COLUMNS, *policy_kinds(), *(key for each in schemas for key in each.model_fields)}
+    schemas = (Scenario, Server, Actor, Commons, *policy_kinds().values())
+    names = {*COLUMNS, *BOTS, *policy_kinds(), *(key for each in schemas for key in each.model_fields)}
     assert {name for name in names if f"`{name}`" not in manual} == set()

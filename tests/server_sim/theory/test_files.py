@@ -105,7 +105,7 @@ def test_labels_may_be_numbers_or_left_out():
         (";L;R\nU;;2,2\nD;3,3;4,4", "cell B2 (row 2, column 2): is empty"),
         (";L;R\nU;1,1;2,2\nD", "cell B3 (row 3, column 2): is empty"),
         (";L;R\nU;1,1;2,2\nD;3;4", "cell B3 (row 3, column 2): must hold two payoffs"),
-        (";L;R\nU;1;2\nD;3,3;4,4", "cell C2 (row 2, column 3): must hold two payoffs"),
+        (";L;R\nU;1;2\nD;3,3;4,4", "cell B2 (row 2, column 2): must hold two payoffs"),
         (";L;R\nU;1;1,1\nD;3;4,4", "cell B2 (row 2, column 2): must hold two payoffs"),
         (";L;R\nU;1,1;3,2,1", "cell C2 (row 2, column 3): “3,2,1” could mean “3,2; 1” or “3; 2,1”"),
         ("\tL\tR\nU\t1;1\t1,000; 2", "cell C2 (row 2, column 3): “1,000” could mean 1000 or 1.000"),
