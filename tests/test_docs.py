@@ -40,5 +40,10 @@ def test_links_lead_somewhere(page):
 def test_every_key_and_column_is_in_the_manual():
     manual = "".join(page.read_text() for page in PAGES)
     schemas = (Scenario, Server, Actor, Commons, *policy_kinds().values())
-    names = {*COLUMNS, *BOTS, *policy_kinds(), *(key for each in schemas for key in each.model_fields)}
+    names = {
+        *COLUMNS,
+        *BOTS,
+        *policy_kinds(),
+        *(key for each in schemas for key in each.model_fields),
+    }
     assert {name for name in names if f"`{name}`" not in manual} == set()

@@ -58,7 +58,7 @@ def start_tournament(request: Request, plan: Tournament) -> Status[RunOut]:
 @router.post("/rooms/{id}/rationality", response=_STARTED, summary="Start fitting λ to its moves")
 def start_rationality(request: Request, id: UUID) -> Status[RunOut]:
     room = get_object_or_404(Room, request.auth.owns(), uid=id)
-    return _start(request, rationality.KIND, record_of(room), room.title)
+    return _start(request, rationality.KIND, record_of(room), rationality.title_for(room.title))
 
 
 def _start(

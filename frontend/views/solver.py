@@ -22,6 +22,7 @@ from games.classroom.record import record_of
 from games.experiments import runs
 from games.experiments.kinds import rationality
 from games.experiments.models import Run
+from server_sim.engine.spec import WHEN_MEMORY_IS_FULL
 from server_sim.play.bots import BOTS
 from server_sim.theory import Commons, Dilemma, Puzzle, Standoff, Tournament, examples
 from server_sim.theory.standoffs import Party
@@ -53,7 +54,8 @@ def question(request: HttpRequest, kind: str) -> HttpResponse:
 @require_POST
 def fit_room(request: HttpRequest, uid: str) -> HttpResponse:
     room = kept.own(request, Room, uid)
-    run = runs.submit(remembered_visitor(request), rationality.KIND, record_of(room), room.title)
+    title = rationality.title_for(room.title)
+    run = runs.submit(remembered_visitor(request), rationality.KIND, record_of(room), title)
     return redirect("run", run.uid)
 
 
@@ -68,7 +70,7 @@ def answer_context(run: Run, parameters: Any) -> dict[str, Any]:
             "bots": bots,
             "play": reverse("play-now"),
             "is_simulated": bool(commons),
-            "is_together": getattr(parameters, "order", "") == "together",
+            "is_together": not getattr(parameters, "is_sequential", True),
         },
         "form_page": page and f"{reverse(page)}?run={run.uid}",
         "policies": in_words(commons.own_policies) if commons else [],
@@ -78,12 +80,20 @@ def answer_context(run: Run, parameters: Any) -> dict[str, Any]:
 
 def _assumptions(commons: Commons) -> str:
     rules = commons.rules(())
+    server = rules.server
+    memory = _("Memory has no limit.")
+    if server.memory_gb:
+        memory = _("Memory: %(size)s GB. When it is full: %(what)s.") % {
+            "size": f"{server.memory_gb:g}",
+            "what": WHEN_MEMORY_IS_FULL[server.when_memory_is_full].render(_).lower(),
+        }
     return _(
         "A round is %(ticks)s ticks. A has %(work)s work, can start %(heavy)s workers, and scores "
         "10 × √(work done / %(par)s). B has a job in %(need)s%% of rounds, can start %(light)s "
         "workers, and scores 10 × (share done)³. LA scores the mean of the users who had work, "
-        "less its prices."
+        "less its prices. %(memory)s"
     ) % {
+        "memory": memory,
         "ticks": rules.ticks,
         "work": f"{rules.heavy.work:g}",
         "heavy": " / ".join(map(str, rules.heavy_menu.workers)),

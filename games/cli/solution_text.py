@@ -69,12 +69,17 @@ def _findings(solution: Solution) -> Iterator[str]:
     tied = f", tied with {more} more" * bool(more)
     yield f"Social optimum: {_moves(game, optimum)}, paying {_numbers(game.table()[optimum])}{tied}"
     if solution.price_of_anarchy is not None:
-        yield f"Price of anarchy: {_numbers([solution.price_of_anarchy])}"
+        yield f"Price of anarchy: {float(solution.price_of_anarchy):.4g}"
     players, tree = solution.in_turn.players, solution.in_turn.trees[0][1]
-    moves = ", ".join(f"{p} {b.label}" for p, b in zip(players, tree.follow("needs"), strict=False))
+    moves = ", ".join(
+        f"{p} plays {b.label}" for p, b in zip(players, tree.follow("needs"), strict=False)
+    )
     yield f"In turn{', when B has a job' * bool(solution.idle)}: {moves}"
-    yield f"Expected payoffs in turn: {_numbers(tree.payoffs)}"
-    if any(tree.ties_that_matter()):
+    paid = (
+        f"{player} {_numbers([own])}" for player, own in zip(players, tree.payoffs, strict=True)
+    )
+    yield f"Expected payoffs in turn: {', '.join(paid)}"
+    if solution.in_turn.ties:
         yield "That rests on ties, which go to the earlier move."
     if solution.in_turn.footing == "none":
         yield "No stationary equilibrium without mixing was found; that is the nearest."
@@ -96,13 +101,13 @@ def _threats(game: Game, repetition: Repetition) -> Iterator[str]:
 
 def _moves(game: Game, cell: Sequence[int]) -> str:
     return ", ".join(
-        f"{p} {m[at]}" for p, m, at in zip(game.players, game.moves, cell, strict=True)
+        f"{p} plays {m[at]}" for p, m, at in zip(game.players, game.moves, cell, strict=True)
     )
 
 
 def _numbers(values: Iterable[Fraction | float]) -> str:
     def shown(value: Fraction | float) -> str:
         is_short = isinstance(value, Fraction) and value.denominator < 10**6
-        return as_text(Fraction(value)) if is_short else f"≈{float(value):.6g}"
+        return as_text(Fraction(value)) if is_short else f"≈{round(float(value), 4):g}"
 
     return ", ".join(map(shown, values))

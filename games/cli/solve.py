@@ -7,7 +7,8 @@ import click
 
 from games.cli.shared import BadInputError, json_option, reporting_bad_input, showing_progress
 from games.cli.solution_text import print_solution
-from server_sim import load_scenario, theory
+from server_sim import InputError, load_scenario, theory
+from server_sim.text import phrase as _
 from server_sim.theory.examples import essays_games
 from server_sim.theory.numbers import exact
 
@@ -19,7 +20,11 @@ _PATH = click.Path(path_type=Path)
 @click.option("--scenario", is_flag=True, help="GAME is a scenario file to derive the game from.")
 @click.option("--idle", type=_PATH, help="A second table, for when B has no job.")
 @click.option("--need-chance", metavar="P", help="How often B has a job.  [default: 1/2]")
-@click.option("--order", metavar="in-turn|together", help="How a repeated round is played.")
+@click.option(
+    "--order",
+    metavar="in-turn|together",
+    help="How a repeated round is played.  [default: together]",
+)
 @click.option("--rounds", metavar="T", help="The rounds of punishment.  [default: for ever]")
 @click.option("--discount-a", metavar="DELTA", help="A's patience.  [default: 0.9]")
 @click.option("--discount-b", metavar="DELTA", help="B's patience.  [default: 0.9]")
@@ -64,6 +69,13 @@ def _source(path: Path, is_scenario: bool, need_chance: str | None) -> dict[str,
         }
     if str(path) in essays_games() and not path.exists():
         return dict(essays_games()[str(path)][1])
+    if not path.exists():
+        cause = _(
+            "is no file, and none of the essay’s games: %(names)s", names=", ".join(essays_games())
+        )
+        raise InputError.because(cause)
+    if path.suffix.lower() in (".yaml", ".yml", ".toml"):
+        raise InputError.because(_("is no game. If it is a scenario, add --scenario"))
     return {"game": theory.load_game(path)}
 
 

@@ -38,10 +38,11 @@ def trigger(as_json: bool, **given: str | None) -> None:
     figures = _figures(found, has_discount)
     if as_json:
         click.echo(json.dumps(figures))
-    else:
-        click.echo(
-            "\n".join(f"{_HEADINGS[key]:34}{_shown(value)}" for key, value in figures.items())
-        )
+        return
+    for key, value in figures.items():
+        click.echo(f"{_HEADINGS[key]:34}{_shown(key, value)}")
+    if found.verdicts[0].punish > found.verdicts[0].cooperate:
+        click.echo("Being punished pays more than cooperating, so patience makes deviating pay.")
 
 
 _HEADINGS = {
@@ -67,7 +68,9 @@ def _figures(found: Stability, has_discount: bool) -> dict[str, object]:
     return figures
 
 
-def _shown(value: object) -> str:
+def _shown(key: str, value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return "none is enough" if value is None else f"{value:.6g}"
+    if value is None:
+        return "none up to 1,000" if key == "min_rounds" else "none below 1"
+    return f"{value:.6g}"

@@ -16,7 +16,7 @@ from server_sim.theory.levers import usual_levers
 from server_sim.theory.progress import Progress, part, unwatched
 from server_sim.theory.simulated import Simulated
 from server_sim.theory.stationary import Footing
-from server_sim.theory.trees import NEGLIGIBLE, Branch
+from server_sim.theory.trees import NEGLIGIBLE, Branch, Tie
 
 MOST_CANDIDATES = 30
 
@@ -70,6 +70,7 @@ class Outlook:
 
     candidate: Candidate
     tree: Branch
+    ties: list[Tie]
     moves: list[str]
     with_need: tuple[float, ...]
     looks_ahead: bool
@@ -121,6 +122,7 @@ def _outlook(commons: Commons, candidate: Candidate, progress: Progress) -> Outl
     return Outlook(
         candidate=candidate,
         tree=replace(tree.pruned(), label=candidate.name or ""),
+        ties=tree.ties(),
         moves=moves,
         with_need=game.scores_with_need(moves),
         looks_ahead=len(solution.trees) > 1,

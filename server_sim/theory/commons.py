@@ -13,7 +13,7 @@ from server_sim.play.choices import Role
 from server_sim.play.rounds import menu
 from server_sim.play.rules import MOST_LEVERS, Rules
 from server_sim.play.trials import USERS
-from server_sim.policies import Policy
+from server_sim.policies import CapWithRequests, Policy
 from server_sim.policies.sets import Policies
 from server_sim.scaling import workers_that_fit
 from server_sim.scenario import Scenario
@@ -47,7 +47,7 @@ class SolverRules(Rules):
 
 
 class Commons(Schema):
-    """Scores are the game's. A round is the scenario's `ticks`, or what A's job needs alone."""
+    """Scores are the game's. A round is the scenario's `ticks`, or what a job needs alone."""
 
     scenario: Scenario
     policies: Policies | None = None
@@ -82,7 +82,10 @@ class Commons(Schema):
 
     @property
     def own_policies(self) -> tuple[Policy, ...]:
-        return self.scenario.policies if self.policies is None else self.policies
+        """In `policies`, A and B are the game's roles. In the scenario they may be jobs' names."""
+        if self.policies is None:
+            return tuple(map(self._by_role, self.scenario.policies))
+        return self.policies
 
     def jobs(self) -> list[Actor]:
         """A's first. A job with the role A is A's even if it is not the largest."""
@@ -94,9 +97,11 @@ class Commons(Schema):
     def rules(self, policies: Sequence[Policy]) -> SolverRules:
         """With each policy as a lever."""
         heavy, light, *others = self.jobs()
-        cores = self.scenario.server.cores
-
         usual = {light.workers, *(self._sized((0.25, 0.5)) if len(others) < 2 else ())}
+        nice = self.heavy_nice
+        if not self.heavy_workers and any(isinstance(p, CapWithRequests) for p in policies):
+            nice = (min(nice), max(nice))  # Asking doubles each menu.
+        policies = [p if p.applies_to in ("A", "B") else self._by_role(p) for p in policies]
         if len(policies) > MOST_LEVERS:
             cause = _("must have at most %(limit)s entries", limit=MOST_LEVERS)
             raise InputError.because(cause, "policies")
@@ -108,15 +113,14 @@ class Commons(Schema):
                 "other_lights": others,
                 "heavy_menu": {
                     "workers": self.heavy_workers or self._usual_for_heavy(),
-                    "nice": self.heavy_nice,
+                    "nice": nice,
                 },
                 "light_menu": {"workers": [0, *(self.light_workers or usual)]},
                 "levers": [
-                    {"key": str(at), "name": policy.kind, "policy": self._by_role(policy)}
+                    {"key": str(at), "name": policy.kind, "policy": policy}
                     for at, policy in enumerate(policies)
                 ],
-                "ticks": self.scenario.ticks
-                or min(math.ceil(heavy.start + heavy.work / cores), 10**12),
+                "ticks": self.scenario.ticks or self._usual_ticks(),
                 "par_work": self.par_work,
                 "regimes": [{"need_chance": self.need_chance}],
                 "urgent_chance": self.urgent_chance,
@@ -131,6 +135,17 @@ class Commons(Schema):
             )
             raise InputError.because(cause, "light_workers")
         return rules
+
+    def _usual_ticks(self) -> int:
+        """Enough for any one job, with a worker on every core."""
+        cores = self.scenario.server.cores
+        ends = (
+            job.start
+            + job.overhead * (cores - 1)
+            + job.work * (job.serial_fraction + (1 - job.serial_fraction) / cores)
+            for job in self.scenario.actors
+        )
+        return min(max(1, math.ceil(round(max(ends), 6))), 10**12)
 
     def _sized(self, multiples: Sequence[float]) -> list[int]:
         cores = self.scenario.server.cores
@@ -162,8 +177,12 @@ class Commons(Schema):
     @model_validator(mode="after")
     def _makes_a_game(self) -> Self:
         if not 2 <= len(self.scenario.actors) <= len(USERS):
-            cause = _("a game needs one heavy job and one to four light ones")
+            cause = _("this needs two to five jobs: one for A, and one for each B")
             raise InputError.because(cause, "scenario")
+        for job in self.scenario.actors:
+            if job.start >= (self.scenario.ticks or math.inf):
+                cause = _("“%(name)s” would start after the round has ended", name=job.name)
+                raise InputError.because(cause, "scenario", "ticks")
         self.rules(self.own_policies)
         return self
 

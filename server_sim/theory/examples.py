@@ -32,12 +32,15 @@ def essays_games() -> dict[str, tuple[Phrase, Puzzle]]:
 
     def demanding(demand: Demand) -> Puzzle:
         game = demand.game((1, 2, 4)).model_copy(update={"note": str(_DEMAND)})
-        return Puzzle(game=game, demand=demand, order="together", rounds=1)
+        return Puzzle(game=game, demand=demand)
 
     return {
-        "b-needs": (_("B needs the server"), Puzzle(game=needs, rounds=1)),
-        "b-idle": (_("B is idle"), Puzzle(game=idle, rounds=1)),
-        "private-need": (_("Only B knows its need"), Puzzle(game=needs, idle=idle, rounds=1)),
+        "b-needs": (_("B needs the server"), Puzzle(game=needs, order="in_turn", rounds=1)),
+        "b-idle": (_("B is idle"), Puzzle(game=idle, order="in_turn", rounds=1)),
+        "private-need": (
+            _("Only B knows its need"),
+            Puzzle(game=needs, idle=idle, order="in_turn", rounds=1),
+        ),
         "demand": (_("Asking for more of 4 cores"), demanding(free)),
         "demand-charged": (_("Asking for more, at 0.1 a worker"), demanding(charged)),
     }

@@ -19,10 +19,14 @@ class Reach:
     rational: list[Point]
 
 
-def reach(game: Game) -> Reach:
-    """For players who move at the same time, and may punish with a mixture."""
+def reach(game: Game, *, is_sequential: bool = False) -> Reach:
     rational = feasible = _hull(game.payoffs)
-    floors = tuple(minimax(game.matrix(player))[0] for player in (0, 1))
+    if is_sequential:
+        # B sees A's move, so mixing hides nothing.
+        first, second = game.matrix(0), zip(*game.matrix(1), strict=True)
+        floors: Point = max(map(min, first)), min(map(max, second))
+    else:
+        floors = tuple(minimax(game.matrix(player))[0] for player in (0, 1))
     for axis in (0, 1):
         rational = _hull(_clipped(rational, axis, floors))
     return Reach(feasible, floors, rational)

@@ -35,9 +35,9 @@ class Puzzle(Schema):
         Keyword,
         About(
             _("In each round"),
-            choices={"in_turn": _("A moves first"), "together": _("Both move at the same time")},
+            choices={"together": _("Both move at the same time"), "in_turn": _("A moves first")},
         ),
-    ] = "in_turn"
+    ] = "together"
     agreement: tuple[Name, Name] | None = None
     rounds: Annotated[
         Annotated[WholeNumber, Field(ge=1, le=50)] | None,
@@ -47,6 +47,11 @@ class Puzzle(Schema):
         Discount, About(_("A’s patience (δ)"), _("What the next round counts, from 0 up to 1."))
     ] = Fraction(9, 10)
     discount_b: Annotated[Discount, About(_("B’s patience (δ)"))] = Fraction(9, 10)
+
+    @property
+    def is_sequential(self) -> bool:
+        """On a server, A always moves first."""
+        return self.order == "in_turn" or self.commons is not None
 
     def agreed_cell(self) -> Cell | None:
         if not (self.game and self.agreement):
@@ -62,7 +67,11 @@ class Puzzle(Schema):
             )
         if self.commons:
             rules = self.commons.rules(self.commons.own_policies)
-            check_size([len(menu(rules, rules.every_lever, role)) for role in (Role.A, Role.B)])
+            try:
+                check_size([len(menu(rules, rules.every_lever, role)) for role in (Role.A, Role.B)])
+            except InputError as error:
+                cause = _("give fewer: %(why)s", why=error.problems[0].cause)
+                raise InputError.because(cause, "commons", "heavy_workers") from None
         is_of_two = self.game is not None and len(self.game.players) == 2
         for key in ("idle", "agreement"):
             if getattr(self, key) and not is_of_two:

@@ -18,7 +18,7 @@ from server_sim.theory.simulated import Simulated, Standing
 from server_sim.theory.standoffs import Party, Stability, Standoff, stability
 from server_sim.theory.stationary import Footing
 from server_sim.theory.threats import Agreement, Threat
-from server_sim.theory.trees import Branch, induce, table_tree
+from server_sim.theory.trees import Branch, Tie, induce, table_tree
 from server_sim.theory.welfare import best_responses, pareto_front, price_of_anarchy, social_optima
 
 LARGEST_WHOLE_TREE = 1500
@@ -30,6 +30,7 @@ class InTurn:
 
     players: tuple[str, ...]
     trees: list[tuple[Standing, Branch]]
+    ties: list[Tie]
     footing: Footing = "firm"
 
 
@@ -70,16 +71,16 @@ def solve(puzzle: Puzzle | Game, progress: Progress = unwatched) -> Solution:
         trees = [
             (Standing.of(s), _trimmed(tree, len(solved.trees))) for s, tree in solved.trees.items()
         ]
-        in_turn = InTurn(simulated.players, trees, solved.footing)
+        in_turn = InTurn(simulated.players, trees, solved.trees[()].ties(), solved.footing)
         game, idle = simulated.table(need=True), simulated.table(need=False)
         need_chance, progress = exact(round(commons.need_chance, 6)), part(progress, 0.8, 1)
     else:
         assert game is not None
-        tree = _trimmed(induce(table_tree(game, idle, need_chance)), 1)
-        in_turn = InTurn(game.players, [(Standing.of(()), tree)])
+        tree = induce(table_tree(game, idle, need_chance))
+        in_turn = InTurn(game.players, [(Standing.of(()), _trimmed(tree, 1))], tree.ties())
     found, is_of_two = equilibria(game, progress), len(game.players) == 2
     discounts = puzzle.discount_a, puzzle.discount_b
-    repeated = Repeated(game, discounts, puzzle.order == "in_turn", idle, need_chance)
+    repeated = Repeated(game, discounts, puzzle.is_sequential, idle, need_chance)
     return Solution(
         game=game,
         idle=idle,
@@ -90,7 +91,7 @@ def solve(puzzle: Puzzle | Game, progress: Progress = unwatched) -> Solution:
         price_of_anarchy=price_of_anarchy(game, (each.payoffs for each in found)),
         dominance=iterated_dominance(game),
         in_turn=in_turn,
-        reach=reach(game) if is_of_two else None,
+        reach=reach(game, is_sequential=puzzle.is_sequential) if is_of_two else None,
         repetition=_repetition(repeated, puzzle) if is_of_two else None,
         escalation=puzzle.demand.path() if puzzle.demand else None,
     )

@@ -61,6 +61,9 @@ class Stability(BaseModel):
     version: Literal[1] = 1
     rounds: int | None
     verdicts: Annotated[list[Verdict], Field(min_length=1, max_length=2)]
+    loss: Ratio | None
+    need_chance: Ratio
+    gain: Ratio
     expected_loss: float | None
     net_incentive: float | None
     map_discounts: Sequence[float] = tuple(map(float, MAP_DISCOUNTS))
@@ -76,6 +79,9 @@ def stability(standoff: Standoff) -> Stability:
     return Stability(
         rounds=rounds,
         verdicts=[_verdict(party, rounds) for party in standoff.parties],
+        loss=standoff.loss,
+        need_chance=standoff.need_chance,
+        gain=standoff.gain,
         expected_loss=None if cost is None else float(cost),
         net_incentive=None if cost is None else float(standoff.gain - cost),
     )

@@ -1,17 +1,19 @@
 """An agreement on one cell of a table, the usual threats that could uphold it, and their test."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import product
 from typing import Literal, NamedTuple, cast
 
 from server_sim.theory.automata import Automaton, Repeated, deviations
 from server_sim.theory.game import Cell
 from server_sim.theory.numbers import Ratio
 from server_sim.theory.triggers import Trigger
-from server_sim.theory.welfare import best_responses
 
 Phase = Literal["sharing", "punishing", "ended"]
+# A's move, and B's by its need.
+_OneShot = tuple[int, Mapping[bool, int]]
 
 
 class _State(NamedTuple):
@@ -59,14 +61,12 @@ class Agreement:
         self.cell = cell or max(repeated.game.cells(), key=self._appeal)
         self.punishments = (
             min(self._rows, key=lambda a: (self._replied(a, 1, 0), -self._replied(a, 0, 0))),
-            min(
-                self._columns, key=lambda b: (self._mean(self._answer(b), b, 0), b != self.cell[1])
-            ),
+            min(self._columns, key=self._harshness),
         )
-        self._alone = self._one_shot()
+        self._alone = min(self._one_shot_plays(), key=self._worth_to_both, default=None)
 
     def triggers(self) -> tuple[Trigger, Trigger]:
-        """C, D and P for each player, averaged over B's need."""
+        """C, D and P, averaged over B's need. B deviates when its need makes that pay the most."""
         a, b = self.cell
         hurting_b, hurting_a = self.punishments
         punished = self._mean(self._answer(hurting_a), hurting_a, 0), self._replied(hurting_b, 1, b)
@@ -82,10 +82,8 @@ class Agreement:
 
     def loss_from_punishing(self) -> Fraction:
         """To B, in one round, averaged over its need."""
-        hurting_a = self.punishments[1]
-        return self._mean(self.cell[0], self.cell[1], 1) - self._mean(
-            self._answer(hurting_a), hurting_a, 1
-        )
+        (a, b), hurting_a = self.cell, self.punishments[1]
+        return self._mean(a, b, 1) - self._mean(self._answer(hurting_a), hurting_a, 1)
 
     def threats(self, rounds: int | None) -> Iterator[Threat]:
         for at_once in (False, True)[: 1 + self._repeated.is_sequential]:
@@ -125,8 +123,9 @@ class Agreement:
             is_now = state == _SHARING and at_once and a in grabs
             if is_now or (state.phase == "punishing" and not state.culprit):
                 return hurting_a
-            ties_go_to = self._alone[1] if self._alone and state == _ENDED else agreed[1]
-            return self._reply(a, needs, ties_go_to)
+            if self._alone and state == _ENDED and a == self._alone[0]:
+                return self._alone[1][needs]
+            return self._reply(a, needs, agreed[1])
 
         def after(state: _State, a: int, b: int) -> _State:
             if state == _ENDED:
@@ -154,7 +153,11 @@ class Agreement:
     def _deviating(self, cell: Cell) -> tuple[Fraction, Fraction]:
         a, b = cell
         others = (self._grabbing(row, b) for row in self._rows if row != a)
-        return max([self._mean(a, b, 0), *others]), self._replied(a, 1, b)
+        tables = self._tables.values()
+        gain = max(
+            table[a, other][1] - table[cell][1] for table in tables for other in self._columns
+        )
+        return max([self._mean(a, b, 0), *others]), self._mean(a, b, 1) + gain
 
     def _grabbing(self, a: int, agreed: int) -> Fraction:
         """What A gets in the round in which it leaves the agreement."""
@@ -162,21 +165,42 @@ class Agreement:
             return self._replied(a, 0, agreed)
         return self._mean(a, agreed, 0)
 
-    def _one_shot(self) -> Cell | None:
-        """How a single round is played, if there is a pure way: the worst for both together."""
-        if self._repeated.is_sequential:
-            return max(self._rows, key=lambda a: self._replied(a, 0, self.cell[1])), self.cell[1]
-        game = self._repeated.game
-        stable = (
-            c for c, best in zip(game.cells(), best_responses(game), strict=True) if all(best)
-        )
-        return min(stable, key=self._appeal, default=None)
+    def _harshness(self, b: int) -> tuple[Fraction, Fraction, bool]:
+        """The least for A, and then the most for B."""
+        a = self._answer(b)
+        return self._mean(a, b, 0), -self._mean(a, b, 1), b != self.cell[1]
 
-    def _mean(self, a: int, b: int, player: int) -> Fraction:
+    def _one_shot_plays(self) -> Iterator[_OneShot]:
+        """The pure equilibria of a single round."""
+        if self._repeated.is_sequential:
+            a = max(self._rows, key=lambda a: self._replied(a, 0, self.cell[1]))
+            yield a, {needs: self._reply(a, needs, self.cell[1]) for needs in self._tables}
+            return
+        for a in self._rows:
+            best = (
+                [
+                    b
+                    for b in self._columns
+                    if table[a, b][1] == table[a, self._reply(a, needs, 0)][1]
+                ]
+                for needs, table in self._tables.items()
+            )
+            for replies in (dict(zip(self._tables, each, strict=True)) for each in product(*best)):
+                own = self._against(a, replies, 0)
+                if all(self._against(other, replies, 0) <= own for other in self._rows):
+                    yield a, replies
+
+    def _worth_to_both(self, play: _OneShot) -> Fraction:
+        return self._against(*play, 0) + self._against(*play, 1)
+
+    def _against(self, a: int, replies: Mapping[bool, int], player: int) -> Fraction:
         drawn = (
-            self._chances[needs] * table[a, b][player] for needs, table in self._tables.items()
+            self._chances[n] * table[a, replies[n]][player] for n, table in self._tables.items()
         )
         return sum(drawn, Fraction())
+
+    def _mean(self, a: int, b: int, player: int) -> Fraction:
+        return self._against(a, dict.fromkeys(self._tables, b), player)
 
     def _answer(self, b: int) -> int:
         return max(self._rows, key=lambda a: (self._mean(a, b, 0), a == self.cell[0]))
@@ -186,10 +210,4 @@ class Agreement:
 
     def _replied(self, a: int, player: int, ties_go_to: int) -> Fraction:
         """This player's mean payoff when B makes its best reply."""
-        return sum(
-            (
-                self._chances[needs] * table[a, self._reply(a, needs, ties_go_to)][player]
-                for needs, table in self._tables.items()
-            ),
-            Fraction(),
-        )
+        return self._against(a, {n: self._reply(a, n, ties_go_to) for n in self._tables}, player)

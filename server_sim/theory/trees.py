@@ -14,6 +14,7 @@ from server_sim.theory.numbers import Figure
 
 # What the engine measured is taken as equal when this close. Fractions are compared exactly.
 NEGLIGIBLE = 1e-7
+MOST_TIES = 3
 
 # All fractions or all floats.
 Values = tuple[Any, ...]
@@ -47,6 +48,16 @@ Worth = Callable[[Leaf], Values]
 
 
 @dataclass(frozen=True)
+class Tie:
+    """After the move `after`, if any, this player gets as much from `other` as from `chosen`."""
+
+    player: int
+    after: str
+    chosen: str
+    other: str
+
+
+@dataclass(frozen=True)
 class Branch:
     """A solved tree. `label` is the move or draw that leads here, and `player` comes next.
 
@@ -73,13 +84,30 @@ class Branch:
                 yield branch
             yield from branch.follow(*labels)
 
-    def ties_that_matter(self) -> Iterator[tuple["Branch", "Branch"]]:
-        """Each turn in play, with a tied move that would change someone else's payoff."""
+    def ties(self) -> list[Tie]:
+        """The first few that could change what others get."""
+        return list(dict.fromkeys(self._ties("")))[:MOST_TIES]
+
+    def _ties(self, after: str) -> Iterator[Tie]:
         for branch in self.branches:
-            if branch.verdict in ("chosen", "drawn"):
-                yield from branch.ties_that_matter()
-            elif branch.verdict == "tied" and not all(map(are_equal, branch.payoffs, self.payoffs)):
-                yield self, branch
+            if branch.verdict == "drawn":
+                yield from branch._ties(after)
+                continue
+            assert self.player is not None
+            if branch.verdict == "tied" and not all(map(are_equal, branch.payoffs, self.payoffs)):
+                yield Tie(self.player, after, next(self.follow()).label, branch.label)
+            # A move that is not played matters too, if later ties could make it the best.
+            hope, own = branch._at_best(self.player), self.payoffs[self.player]
+            if branch.verdict == "chosen" or (hope > own and not are_equal(hope, own)):
+                yield from branch._ties(branch.label)
+
+    def _at_best(self, player: int) -> Any:
+        """For this player, if every later tie went its way."""
+        if not self.branches:
+            return self.payoffs[player]
+        if self.branches[0].verdict == "drawn":
+            return sum(each.chance * each._at_best(player) for each in self.branches)
+        return max(each._at_best(player) for each in self.branches if each.verdict != "worse")
 
     def size(self) -> int:
         return 1 + sum(branch.size() for branch in self.branches)

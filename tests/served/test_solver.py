@@ -57,6 +57,12 @@ def test_a_pasted_table_is_mended_solved_and_exported(server, new_page, tmp_path
     with page.expect_download() as download:
         page.get_by_role("link", name="game.nfg").click()
     assert load_game(download.value.path()).moves == (("U", "D"), ("<b>L</b>", "R"))
+    expect(page.locator("#repeated")).to_contain_text("Suppose they move at once")
+
+    page.go_back()
+    expect(table).to_have_value(re.compile("<b>L</b>"))
+    ask(page, "Solve")
+    expect(page.locator("#equilibria")).to_contain_text("with probability 1/3")
 
 
 def test_a_long_solve_shows_progress_and_can_be_cancelled(server, new_page, tmp_path):
@@ -94,6 +100,9 @@ def test_a_trigger_is_judged(server, new_page):
     expect(page.locator(".errorlist")).to_contain_text("less than 1")
     page.get_by_label("Patience").first.fill("9/10")
     page.get_by_label("Rounds of punishment").fill("3")
+    page.get_by_text("What punishing costs B").click()
+    page.get_by_label("B’s loss").fill("10")
+    page.get_by_label("B’s need").fill("1/4")
     ask(page, "Judge the threat")
     expect(page.locator("#cost")).to_contain_text("6.0975")
 

@@ -7,8 +7,9 @@ from django.utils.translation import gettext
 from pydantic import BaseModel
 
 from games.experiments.kinds.base import RunKind, as_progress
-from games.experiments.kinds.solution import Tie, describe_commons, ties_in
+from games.experiments.kinds.solution import describe_commons
 from games.history.tidy import TidyTable
+from server_sim.policies import OnDemand
 from server_sim.text import phrase as _
 from server_sim.theory import Advice, Dilemma, advise
 from server_sim.theory.advice import Candidate, Outlook
@@ -31,7 +32,7 @@ class Row(BaseModel):
     is_own: bool
     rules: list[str]
     price: float
-    ties: list[Tie]
+    price_per_use: float
     outlook: Outlook
 
 
@@ -55,7 +56,7 @@ def _display(dilemma: Dilemma, advice: Advice) -> Display:
             is_own=policies == dilemma.commons.own_policies,
             rules=[policy.describe().render(gettext) for policy in policies],
             price=sum(policy.price_per_period for policy in policies),
-            ties=ties_in(outlook.tree),
+            price_per_use=sum(p.price_per_use for p in policies if isinstance(p, OnDemand)),
             outlook=outlook,
         )
 
@@ -79,7 +80,7 @@ KIND = RunKind(
     parameters=Dilemma,
     result=Advice,
     describe=lambda dilemma: (
-        gettext("What should LA do with %(what)s?") % {"what": describe_commons(dilemma.commons)}
+        gettext("What should LA do? %(what)s") % {"what": describe_commons(dilemma.commons)}
     ),
     queue=lambda d: "short" if d.count_simulations() <= MOST_SIMULATIONS_ON_SHORT_QUEUE else "long",
     execute=lambda dilemma, _part, report: advise(dilemma, as_progress(report)),

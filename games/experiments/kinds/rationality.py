@@ -1,6 +1,6 @@
 """A quantal response fitted to a room's moves."""
 
-from django.utils.translation import ngettext
+from django.utils.translation import gettext, ngettext
 
 from games.experiments.kinds.base import RunKind, as_progress
 from games.history.tidy import TidyTable
@@ -19,9 +19,13 @@ ESTIMATES = {
 }
 
 
+def title_for(room_title: str) -> str:
+    return (gettext("Rationality in %(room)s") % {"room": room_title})[:80].strip()
+
+
 def _describe(record: Record) -> str:
     count = sum(each.count * len(each.decided) for each in record.rounds)
-    words = ngettext("How rational %(count)s move was", "How rational %(count)s moves were", count)
+    words = ngettext("A fit to %(count)s move", "A fit to %(count)s moves", count)
     return words % {"count": count}
 
 

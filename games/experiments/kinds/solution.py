@@ -10,14 +10,13 @@ from pydantic import BaseModel
 from games.experiments.kinds import simulation
 from games.experiments.kinds.base import RunKind, as_progress
 from games.history.tidy import TidyTable
+from server_sim import Server
 from server_sim.text import phrase as _
 from server_sim.theory import Commons, Puzzle, Solution, solve, write_nfg
 from server_sim.theory.commons import count_profiles
-from server_sim.theory.trees import Branch
 
 MOST_CELLS_ON_SHORT_QUEUE = 170
 MOST_EQUILIBRIA_SHOWN = 100
-MOST_TIES_SHOWN = 3
 
 EQUILIBRIA = {
     "equilibrium": "The equilibrium's number",
@@ -37,30 +36,21 @@ PAYOFFS = {
     "pareto_optimal": "1 if no cell is as good for all and better for one, else 0",
 }
 
-# Who is indifferent, between the chosen move and which other.
-Tie = tuple[int, str, str]
-
 
 class Display(BaseModel):
     version: Literal[1] = 1
     solution: Solution
     equilibrium_count: int
     component_count: int
-    ties: list[Tie]
-
-
-def ties_in(tree: Branch) -> list[Tie]:
-    found = (
-        (turn.player or 0, next(turn.follow()).label, tied.label)
-        for turn, tied in tree.ties_that_matter()
-    )
-    return list(dict.fromkeys(found))[:MOST_TIES_SHOWN]
 
 
 def describe_commons(commons: Commons) -> str:
-    return simulation.describe(
-        commons.scenario.model_copy(update={"policies": commons.own_policies})
-    )
+    """Without the server's other settings, which would not fit in a title."""
+    plain = {
+        "server": Server(cores=commons.scenario.server.cores),
+        "policies": commons.own_policies,
+    }
+    return simulation.describe(commons.scenario.model_copy(update=plain))
 
 
 def _describe(puzzle: Puzzle) -> str:
@@ -84,7 +74,6 @@ def _display(puzzle: Puzzle, solution: Solution) -> Display:
         solution=solution.model_copy(update={"equilibria": found[:MOST_EQUILIBRIA_SHOWN]}),
         equilibrium_count=len(found),
         component_count=len({each.component for each in found}),
-        ties=ties_in(solution.in_turn.trees[0][1]),
     )
 
 

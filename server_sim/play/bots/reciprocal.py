@@ -15,8 +15,11 @@ def _punishing_when(is_angry: Callable[[View], bool]) -> Callable[[View], Choice
 
 
 def _by_the_latest_move(view: View) -> bool:
-    latest = [view.now] if view.now.sight.role == Role.B else view.past()[-1:]
-    return any(seen.once(was_wronged) for seen in latest)
+    if view.now.sight.role == Role.B:
+        return view.now.once(was_wronged)
+    # Nobody moves in a round that the server is down.
+    latest = next((seen for seen in reversed(view.past()) if Role.B in seen.sight.moves), None)
+    return latest is not None and latest.once(was_wronged)
 
 
 def _for_ever(view: View) -> bool:

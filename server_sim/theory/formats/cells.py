@@ -1,6 +1,7 @@
 """A cell of a table: two payoffs, such as `3.2, 0.8` or `(3,2; 0,8)`."""
 
 import re
+import unicodedata
 from fractions import Fraction
 
 from server_sim.errors import InputError
@@ -9,17 +10,20 @@ from server_sim.theory.numbers import exact
 
 LONGEST_CELL = 200
 
-_WRAPPING = "()[]$* "
-_NUMERIC = re.compile(r"[-+−–.,;|/'’\seE\d]+")
+_WRAPPING = "()[]$ "
+# Infinities are no payoffs, but were meant as such.
+_NUMBER = re.compile(r"[-+−.,/'’ eE\d]*\d[-+−.,/'’ eE\d]*|[-+−]?(inf|nan|∞|\\infty)", re.IGNORECASE)
+_LATEX_FRACTION = re.compile(r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}")
+_VULGAR_FRACTION = re.compile(r"(\d{0,9})([¼-¾⅐-⅞])")
 # The first that a cell holds parts its payoffs, so that the later ones can be within a number.
 _SEPARATORS = (r"[;|]", r",\s+|\s+,", r"\s+", ",")
 
 
 def looks_like_payoffs(cell: str) -> bool:
-    if len(cell) > LONGEST_CELL or not _NUMERIC.fullmatch(cell.strip(_WRAPPING)):
+    if len(cell) > LONGEST_CELL or "\t" in cell:
         return False
     parts = _parts(cell)
-    return 2 <= len(parts) <= 4 and all(re.search(r"\d", part) for part in parts)
+    return 2 <= len(parts) <= 4 and all(map(_NUMBER.fullmatch, parts))
 
 
 def payoffs_in(cell: str) -> tuple[Fraction, Fraction]:
@@ -35,8 +39,12 @@ def payoffs_in(cell: str) -> tuple[Fraction, Fraction]:
                 other="{}; {},{}".format(*parts),
             )
             raise InputError.because(cause)
-        if len(parts) == 4:
-            parts = [",".join(parts[:2]), ",".join(parts[2:])]
+        if len(parts) == 4 or re.match(r"0\d", parts[-1]):
+            cause = _(
+                "“%(text)s” is unclear. Put each cell in brackets, with a semicolon: (3,2; 0,8)",
+                text=text,
+            )
+            raise InputError.because(cause)
     if len(parts) != 2 or len(cell) > LONGEST_CELL:
         cause = _("must hold two payoffs, such as “3; 2”, not “%(text)s”", text=text)
         raise InputError.because(cause)
@@ -44,6 +52,17 @@ def payoffs_in(cell: str) -> tuple[Fraction, Fraction]:
 
 
 def _parts(cell: str) -> list[str]:
-    text = re.sub(r" ?/ ?", "/", " ".join(cell.split()).strip(_WRAPPING)).replace("–", "-")
+    # Stars mark best responses, or bold text.
+    text = _LATEX_FRACTION.sub(r"\1/\2", cell).replace("*", "").replace("–", "-")
+    text = re.sub(r" ?/ ?", "/", " ".join(_VULGAR_FRACTION.sub(_spelt_out, text).split()))
+    text = text.strip(_WRAPPING)
     separator = next((each for each in _SEPARATORS if re.search(each, text)), ",")
     return [part.strip(_WRAPPING) for part in re.split(separator, text)]
+
+
+def _spelt_out(found: re.Match[str]) -> str:
+    return str(int(found[1] or 0) + Fraction(unicodedata.numeric(found[2])).limit_denominator(10))
+
+
+def is_numeric(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell))

@@ -70,7 +70,8 @@ class _Layout:
         self._above = [number for number in self._rows if number < self._body[0]]
         self._remarks = [at for at in range(self._left, MOST_COLUMNS) if self._holds_words(at)]
         ends = Counter(map(self._end_of, self._body))
-        headed = len(self._rows[self._above[-1]]) if self._above else 0
+        header = self._rows[self._above[-1]] if self._above else ("",)
+        headed = 0 if header[0] else len(header)
         self._right = max(ends, key=lambda end: (ends[end], end == headed, end))
 
     def game(self) -> Game:
@@ -102,19 +103,20 @@ class _Layout:
 
     def _holds_words(self, column: int) -> bool:
         cells = [cell for row in self._body if (cell := self._cell(row, column))]
-        return bool(cells) and not any(re.search(r"\d", c) or _NO_VALUE.fullmatch(c) for c in cells)
+        return bool(cells) and not any(_has_digits(c) or _NO_VALUE.fullmatch(c) for c in cells)
 
     def _is_a_broken_row(self, number: int) -> bool:
         """A last row with no good cell must be reported, and not taken for a note."""
         row = self._rows.get(number, ())
         is_lone_label = 0 < len(row) == self._left and re.fullmatch(r"\w+", row[-1])
-        return bool(is_lone_label) or any(map(_is_numeric, row[self._left :]))
+        is_as_long = 1 < len(row) == len(self._rows[number - 1])
+        return bool(is_lone_label) or is_as_long or any(map(_has_digits, row[self._left :]))
 
     def _is_a_broken_column(self, column: int) -> bool:
         """Likewise a first column, which would pass for labels if those were not beside it."""
         beside = {self._cell(row, column - 1) for row in self._body} - {""}
         cells = (self._cell(row, column) for row in self._body)
-        return len(beside) == len(self._body) and all(map(_is_numeric, cells))
+        return len(beside) == len(self._body) and all(map(_has_digits, cells))
 
     def _header(self, columns: range) -> dict[tuple[int, int], str]:
         """The labels of the columns, unless the row above the payoffs is a title."""
@@ -127,11 +129,15 @@ class _Layout:
         is_under_labels = earlier and all(self._cell(earlier[-1], at) for at in columns)
         if corner and is_under_labels and not self._cell(earlier[-1], self._left - 1):
             for column in columns:
-                if _is_numeric(self._cell(row, column)):
+                if _has_digits(self._cell(row, column)):
                     self._payoffs(row, column)  # It is a first row with no good cell.
         for column in range(self._right, len(cells)):
             if cells[column] and column not in self._remarks:
-                self._payoffs(self._body[0], column)  # Every row is too short.
+                cause = _(
+                    "is a label with no payoffs below it. If labels hold spaces, put two spaces or "
+                    "a tab between the columns"
+                )
+                raise _at(row, column, cause)
         # A pasted table often loses the empty cell in its corner.
         lost = (
             bool(corner) and 1 < len(cells) == self._right - 1 and not re.search(r"[\\/]", corner)
@@ -139,8 +145,8 @@ class _Layout:
         return {(row, at - lost): self._cell(row, at - lost) for at in columns}
 
 
-def _is_numeric(cell: str) -> bool:
-    return bool(re.search(r"\d", cell)) and not re.search(r"[^\W\d]", cell)
+def _has_digits(cell: str) -> bool:
+    return any(each.isnumeric() for each in cell)
 
 
 def _labels(cells: dict[tuple[int, int], str]) -> list[str]:

@@ -1,15 +1,21 @@
 """A table as text: CSV, or pasted from a spreadsheet, Markdown, LaTeX or a page."""
 
 import re
+from itertools import takewhile
 
 from server_sim.errors import InputError
 from server_sim.text import phrase as _
-from server_sim.theory.formats.grids import MOST_COLUMNS, MOST_ROWS, Grid, count_payoffs, too_large
+from server_sim.theory.formats.cells import is_numeric, looks_like_payoffs
+from server_sim.theory.formats.grids import MOST_COLUMNS, MOST_ROWS, Grid, too_large
 
 MOST_CHARACTERS = 100_000
 
-_SEPARATORS = (r"\t", r"\|", "&", ";", ",", "  +", "(?<![,; ]) +")
-_LATEX = re.compile(r"\\begin\{\w+\}(\{[^{}]*\})?|\\end\{\w+\}|\\hline|\\\[|\\\]")
+# Not within a cell such as “3, 2”, or a corner such as “A \ B”.
+_ONE_SPACE = r"(?<![,; \\]) ++(?!\\ )"
+_SEPARATORS = (r"\t", r"\|", "&", ";", "  +", ",", _ONE_SPACE)
+_LATEX = re.compile(
+    r"\\begin\{\w+\}(\{[^{}]*\})?|\\(end|cline)\{[\w-]+\}|\\(hline|(top|mid|bottom)rule|[][])"
+)
 
 
 def grid_in_text(text: str) -> Grid:
@@ -25,10 +31,20 @@ def grid_in_text(text: str) -> Grid:
     if len(lines) > MOST_ROWS:
         raise too_large()
     grids = (_split("\n".join(lines), separator) for separator in _SEPARATORS)
-    grid = max(grids, key=count_payoffs)
+    grid = max(grids, key=_fit)
     if any(any(row[MOST_COLUMNS:]) for row in grid):
         raise too_large()
     return grid
+
+
+def _fit(grid: Grid) -> tuple[int, int]:
+    """A wrong separator pairs the halves of neighbouring cells, and leaves a number over."""
+    pairs = leftovers = 0
+    for row in grid:
+        in_row = sum(map(looks_like_payoffs, row))
+        pairs += in_row
+        leftovers += bool(in_row) and is_numeric(row[-1]) and not looks_like_payoffs(row[-1])
+    return pairs - leftovers, -leftovers
 
 
 def _is_rule(line: str) -> bool:
@@ -47,5 +63,11 @@ def _split(text: str, separator: str) -> Grid:
             rows.append([])
     if " " in separator:
         # Spaces at the start of a line only align it.
-        return [[cell for cell in row if cell] for row in rows]
-    return rows
+        rows = [[cell for cell in row if cell] for row in rows]
+    return list(map(_with_one_label, rows)) if separator == _ONE_SPACE else rows
+
+
+def _with_one_label(row: list[str]) -> list[str]:
+    words = len(list(takewhile(lambda cell: not re.search(r"[\d(,;]", cell), row)))
+    is_label = words > 1 and any(map(looks_like_payoffs, row[words : words + 1]))
+    return [" ".join(row[:words]), *row[words:]] if is_label else row

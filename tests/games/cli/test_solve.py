@@ -33,14 +33,14 @@ def test_the_table_marks_best_responses_and_keeps_labels_as_text(tmp_path):
     (tmp_path / "g.json").write_text(json.dumps(game))
     text = call("solve", tmp_path / "g.json").stdout
     assert "1*, 1*" in text
-    assert "Social optimum: A [red]x, B 1" in text
-    assert "In turn: A :smile:, B 2" in text
+    assert "Social optimum: A plays [red]x, B plays 1" in text
+    assert "In turn: A plays :smile:, B plays 2" in text
 
 
 def test_a_scenario_is_solved_with_its_policies(tmp_path):
     (tmp_path / "s.json").write_text(json.dumps(essay({"kind": "fair_share"})))
     assert (
-        "In turn, when B has a job: A 32, B 8"
+        "In turn, when B has a job: A plays 32, B plays 8"
         in call("solve", "--scenario", tmp_path / "s.json").stdout
     )
 

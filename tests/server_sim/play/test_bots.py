@@ -71,6 +71,11 @@ def test_a_answers_one_shutdown(bot, grabs):
     assert moves == [GREEDY if each == "x" else MODEST for each in grabs]
 
 
+def test_a_answers_a_delayed_shutdown_once_the_server_is_back():
+    moves = played(Role.A, "tit_for_tat", [STOP, None, WORKS, WORKS], levers=["stop-later"])
+    assert moves == [MODEST, None, GREEDY, MODEST]
+
+
 def test_with_no_right_to_shut_down_an_idle_b_punishes_with_workers():
     moves = played(Role.B, "tit_for_tat", [MODEST, GREEDY], levers=(), needs=[False] * 2)
     assert moves == [Choice(), WORKS]

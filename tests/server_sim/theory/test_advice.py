@@ -122,8 +122,8 @@ def test_a_derived_table_holds_the_engines_scores():
 @pytest.mark.parametrize(
     ("jobs", "more", "cause"),
     [
-        (1, {}, "one heavy job and one to four light"),
-        (6, {}, "one heavy job and one to four light"),
+        (1, {}, "two to five jobs"),
+        (6, {}, "two to five jobs"),
         (5, {"light_workers": "1 2 3 4 5"}, "combinations, and the most is 5000"),
         (
             3,
@@ -137,3 +137,32 @@ def test_a_scenario_that_makes_no_game_says_why(jobs, more, cause):
     scenario = {"server": {"cores": 8}, "actors": [job(f"J{n}", 90 - n, 4) for n in range(jobs)]}
     with pytest.raises(InputError, match=cause):
         Commons.parse({"scenario": scenario, **more})
+
+
+def test_the_usual_levers_go_by_the_jobs_size_and_not_by_their_names():
+    def ranked(*names):
+        jobs = [job(name, work, 16) for name, work in zip(names, (3200, 900, 900), strict=True)]
+        menus = {"heavy_workers": [16, 96], "heavy_nice": [0], "light_workers": [16]}
+        given = {"scenario": {"server": {"cores": 32}, "actors": jobs}, **menus}
+        advice = advise(Dilemma.parse({"commons": given}))
+        assert not advice.unsolved
+        return [(each.candidate, each.score) for each in advice.ranking]
+
+    assert ranked("B", "A", "C") == ranked("A", "B", "C") == ranked("X", "Y", "Z")
+
+
+def test_a_round_is_long_enough_for_each_job_alone():
+    def ticks(heavy=None, **light):
+        scenario = essay(heavy=heavy)
+        scenario["actors"][1] |= light
+        return Commons.parse({"scenario": scenario}).rules(()).ticks
+
+    assert (ticks(), ticks({"serial_fraction": 0.1}), ticks(start=100)) == (100, 410, 110)
+    with pytest.raises(InputError, match="“A” would start after the round"):
+        Commons.parse({"scenario": essay(heavy={"start": 50}, ticks=50)})
+
+
+def test_the_usual_menus_fit_in_a_table_with_every_right():
+    rights = [{"kind": kind, "cores": 16} for kind in ("cap_with_requests", "on_demand")]
+    scenario = essay(*rights, {"kind": "right_to_shut_down"}, heavy={"workers": 33})
+    assert solve(Puzzle.parse({"commons": {"scenario": scenario}})).game.shape == (32, 9)

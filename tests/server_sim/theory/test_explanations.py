@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from server_sim.theory import Game, Puzzle, equilibria, load_game, solve
+from server_sim.theory import Game, Puzzle, equilibria, load_game, read_game, solve
 from server_sim.theory.dominance import iterated_dominance
 from server_sim.theory.feasible import reach
 from server_sim.theory.pivoting import minimax
@@ -86,14 +86,14 @@ def test_moving_first_a_takes_four_and_b_two():
     tree = tree_of(essays("b-needs"))
     assert [branch.label for branch in tree.follow()] == ["4", "2"]
     assert tree.payoffs == (Fraction("3.2"), 2)
-    assert not list(tree.ties_that_matter())
+    assert not tree.ties()
 
 
 def test_an_idle_bs_indifference_is_reported():
     tree = tree_of(essays("private-need"))
     assert [branch.label for branch in tree.follow("idle")] == ["4", "1"]
     assert tree.payoffs == (Fraction("3.35"), 1)
-    assert [tied.label for _turn, tied in tree.ties_that_matter()] == ["2", "4", "inf"]
+    assert [tie.other for tie in tree.ties()] == ["2", "4", "inf"]
 
 
 @pytest.mark.parametrize(("need", "move"), [("2/5", "2"), ("3/5", "1")])
@@ -101,3 +101,14 @@ def test_a_cannot_act_on_bs_secret(need, move):
     needs, idle = ({"A": rows, "B": [[0], [0]]} for rows in ([[1], [0]], [[0], [1]]))
     tree = tree_of(Puzzle.parse({"game": needs, "idle": idle, "need_chance": need}))
     assert (next(tree.follow()).label, tree.payoffs[0]) == (move, Fraction(3, 5))
+
+
+def test_a_tie_that_keeps_a_move_from_being_played_is_reported():
+    [tie] = solve(read_game(";fight;yield\nout;1,2;1,2\nin;0,1;2,1")).in_turn.ties
+    assert (tie.player, tie.after, tie.chosen, tie.other) == (1, "in", "fight", "yield")
+
+
+def test_who_moves_second_cannot_be_kept_guessing():
+    pennies = read_game("1,-1;-1,1\n-1,1;1,-1")
+    assert reach(pennies).rational == [(0, 0)]
+    assert reach(pennies, is_sequential=True).rational == [(-1, 1)]

@@ -65,12 +65,15 @@ def refusal(content):
         'sep=;\n;Left;Right\nUp;"3,2; 0,8";"1;-2"\nDown;"0; 4 / 3";2,2',
         "Left\tRight\nUp\t3,2 0,8\t1 -2\nDown\t0 4/3\t2 2",
         "My game\n\n\t\tB\n\t\tLeft\tRight\n"
-        "A\tUp\t3,2,0,8\t1,-2\n\n\tDown\t0|4/3\t[2, 2]\n\nSource: me, 2020",
+        "A\tUp\t3,2;0,8\t1,-2\n\n\tDown\t0|4/3\t[2, 2]\n\nSource: me, 2020",
         "| | Left | Right |\n|---|:-:|--:|\n"
         "| Up | **3.2**, 0.8 | 1, -2 |\n| Down | 0, 4/3 | 2, 2 |",
         "       Left        Right\nUp     3.2, 0.8    1, -2\nDown   0, 4/3      2, 2\n",
         ";Left;Right;Remarks\nUp;3.2,0.8;1,-2;checked\nDown;0,4/3;2,2;",
         "Left;Right;Move\n3.2,0.8;1,-2;Up\n0,4/3;2,2;Down",
+        "A \\ B Left Right\nUp (3.2*, 0.8*) (1*, -2)\nDown (0, 1⅓) (2, 2*)",
+        r"\toprule & Left & Right \\ \midrule Up & $3.2, 0.8$ & $1, -2$ \\ \cline{2-3}"
+        r" Down & $0, \frac{4}{3}$ & $2, 2$ \\ \bottomrule",
         "Left Right\nUp (3.2, 0.8) (1, -2)\nDown (0, 4/3) (2, 2)",
         r"\begin{array}{c|cc} A \backslash B & Left & Right \\ \hline Up & (3.2,0.8) & (1,-2) \\"
         r" Down & (0,4/3) & (2,2) \end{array}",
@@ -91,6 +94,24 @@ def test_a_game_reads_the_same_however_it_was_saved(content):
     assert (game.players, game.moves, game.payoffs) == (("A", "B"), MOVES, PAYOFFS)
 
 
+@pytest.mark.parametrize("cell", ["{},{}", "{}, {}", "({},{})", "({}; {})"])
+@pytest.mark.parametrize("corner", ["", "A\\B", None])
+@pytest.mark.parametrize("separator", ["\t", ";", " | ", "  ", " "])
+def test_numbers_as_labels_are_not_taken_for_payoffs(separator, corner, cell):
+    rows = [
+        ["2", "4"] if corner is None else [corner, "2", "4"],
+        ["2", cell.format(2, 2), cell.format(1, 3)],
+        ["4", cell.format(3, 1), cell.format(0, 0)],
+    ]
+    game = read_game("\n".join(map(separator.join, rows)))
+    assert (game.moves, game.payoffs) == ((("2", "4"),) * 2, ((2, 2), (1, 3), (3, 1), (0, 0)))
+
+
+def test_a_rows_label_may_hold_spaces():
+    game = read_game("Talk (1,1) (2,2)\nStay silent (3,3) (4,4)")
+    assert game.moves[0] == ("Talk", "Stay silent")
+
+
 def test_labels_may_be_numbers_or_left_out():
     assert read_game(";1;2\n4;1,1;2,2\n8;3,3;4,4").moves == (("4", "8"), ("1", "2"))
     assert read_game("A title\n1,1  2,2\n3,3  4,4").moves == (("1", "2"), ("1", "2"))
@@ -101,7 +122,14 @@ def test_labels_may_be_numbers_or_left_out():
     [
         (";L;R\nU;1,1;2,2\nD;3,3", "cell C3 (row 3, column 3): is empty"),
         (";L;R\nU;1,1;2,2\nD;3,3;4,4;5,5", "cell D3 (row 3, column 4): is beyond the end"),
-        (";L;R;X\nU;1,1;2,2\nD;3,3;4,4", "cell D2 (row 2, column 4): is empty"),
+        (";L;R;X\nU;1,1;2,2\nD;3,3;4,4", "cell D1 (row 1, column 4): is a label with no payoffs"),
+        ("A\\B Talk Stay silent\nU (1,1) (2,2)\nD (3,3) (4,4)", "put two spaces"),
+        ("L R\nU (1,1) (2,2)\nD (3,3)", "cell C3 (row 3, column 3): is empty"),
+        ("L R\nU (1,1) (2,2)\nD (0,O) (2,x)", "cell B3 (row 3, column 2): must be a number"),
+        ("\tL\tR\nU\t1,1\t2,2\nD\t5, -inf\t1, -inf", "cell B3 (row 3, column 2): must be a number"),
+        ("\tL\tR\nU\t3, -inf\t0,5\nD\t5, -inf\t1,1", "cell B2 (row 2, column 2): must be a number"),
+        ("3,3,0,5\n5,0,1,1", "cell A1 (row 1, column 1): “3,3,0,5” is unclear"),
+        ("1,000\t3,4", "cell A1 (row 1, column 1): “1,000” is unclear"),
         (";L;R\nU;;2,2\nD;3,3;4,4", "cell B2 (row 2, column 2): is empty"),
         (";L;R\nU;1,1;2,2\nD", "cell B3 (row 3, column 2): is empty"),
         (";L;R\nU;1,1;2,2\nD;3;4", "cell B3 (row 3, column 2): must hold two payoffs"),

@@ -11,6 +11,7 @@ from server_sim.theory import (
     Trigger,
     deviations,
     punishing_cost,
+    read_game,
     solve,
 )
 from server_sim.theory.discounting import discounted_values
@@ -129,8 +130,10 @@ def test_a_delayed_punishment_deters_only_a_patient_a(discount, is_tempted):
 @pytest.mark.parametrize("seed", range(25))
 def test_the_formula_and_the_automata_agree_on_who_is_tempted(seed, order):
     game = random_game(seed, 3, 3, 9)
-    puzzle = Puzzle(game=game, order=order, rounds=2, discount_a="0.4", discount_b="0.3")
+    idle = random_game(seed + 100, 3, 3, 9) if seed % 2 else None
+    puzzle = Puzzle(game=game, idle=idle, order=order, rounds=2, discount_a="0.4", discount_b="0.3")
     repetition = solve(puzzle).repetition
+    assert "ended" not in {t.phase for threat in repetition.threats for t in threat.temptations}
     for player, verdict in enumerate(repetition.stability.verdicts):
         gains = [
             float(each.gain)
@@ -138,3 +141,9 @@ def test_the_formula_and_the_automata_agree_on_who_is_tempted(seed, order):
             if (each.player, each.phase) == (player, "sharing")
         ]
         assert gains == ([] if verdict.is_stable else [pytest.approx(verdict.temptation)])
+
+
+def test_of_two_equal_punishments_b_takes_the_cheaper():
+    game = read_game(";c;burn;d\nC;3,3;0,-9;0,4\nD;5,0;1,-9;1,1")
+    repetition = solve(game).repetition
+    assert (repetition.punishments, repetition.threats[0].temptations) == ((1, 2), [])

@@ -7,7 +7,7 @@ import { chartsOf, section } from "./parts.js";
 export function rationalityView({ lambdas, estimates }) {
   const { all } = estimates;
   const names = { all: _("Both"), A: "A", B: "B" };
-  const keys = Object.keys(names).filter((key) => key in estimates);
+  const keys = Object.keys(names).filter((key) => (key === "all" ? estimates.A && estimates.B : estimates[key]));
   const values = { lambda: figure(all.precision), odds: figure(Math.exp(all.precision)), best: percent(all.share_best), chance: percent(all.share_best_by_chance) };
   const meaning = () => {
     if (all.low === 0) return _("These moves cannot be told from random ones.");

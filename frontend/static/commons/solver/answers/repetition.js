@@ -10,31 +10,36 @@ import { lengthInWords, stabilityMap, verdictsView } from "./stability.js";
 export function repetitionView(solution, about) {
   const { game, repetition } = solution;
   const { agreement, punishments, stability, threats } = repetition;
-  const [first, second] = game.players;
-  const isNeeded = stability.verdicts.map((each) => valueOf(each.deviate) > valueOf(each.cooperate));
-  const punishing = (by) => _("%(player)s can punish %(other)s with %(move)s.", { player: game.players[by], other: game.players[1 - by], move: labelsOf(game, punishments)[by] });
-  const charts = sideBySide(...(isNeeded.includes(true) ? [stabilityMap(stability, game.players)] : []), reachFigure(solution));
-  const values = { first, second, play: playing(game.players, labelsOf(game, agreement)) };
+  const [first] = game.players;
+  const isTempted = stability.verdicts.map((each) => valueOf(each.deviate) > valueOf(each.cooperate));
+  const canBeHurt = stability.verdicts.map((each) => valueOf(each.punish) < valueOf(each.cooperate));
+  function punishing(culprit) {
+    const values = { player: game.players[1 - culprit], other: game.players[culprit], move: labelsOf(game, punishments)[1 - culprit] };
+    return canBeHurt[culprit] ? _("%(player)s can punish %(other)s with %(move)s.", values) : _("%(other)s is tempted, and %(player)s has no move that would hurt enough.", values);
+  }
+  const hasThreat = canBeHurt.includes(true);
+  const values = { first, play: playing(game.players, labelsOf(game, agreement)) };
   return [
     section(
       "repeated",
       _("When it is repeated"),
       h("p", about.is_together ? _("Suppose they move at once, and agree that %(play)s.", values) : _("Suppose %(first)s moves first, and they agree that %(play)s.", values), " ",
-        isNeeded.includes(true) ? [1, 0].filter((by) => isNeeded[1 - by]).map(punishing).join(" ") : _("Nobody is tempted, so it needs no threat.")),
-      isNeeded.includes(true) && verdictsView(stability, game.players),
-      charts,
+        isTempted.includes(true) ? [0, 1].filter((player) => isTempted[player]).map(punishing).join(" ") : _("Nobody is tempted, so it needs no threat.")),
+      hasThreat && solution.idle && h("p.hint", _("These payoffs are averages over the rounds in which B has a job and those in which it has none.")),
+      hasThreat && verdictsView(stability, game.players),
+      sideBySide(...(hasThreat ? [stabilityMap(stability, game.players)] : []), reachFigure(solution)),
     ),
-    isNeeded.includes(true) &&
+    hasThreat &&
       section(
         "threats",
         _("Is the threat credible?"),
-        h("p.hint", _("It is if nobody gains by changing one move, in any situation that could arise.")),
+        h("p.hint", _("It is if nobody gains by changing one move, in any situation that could arise. It is too mild if it would be carried out, but does not deter.")),
         h("ul.list", threats.map((threat) => threatView(threat, solution))),
       ),
   ];
 }
 
-function threatView({ when, or_ends: orEnds, temptations }, { game, idle, repetition: { stability } }) {
+function threatView({ when, or_ends: orEnds, temptations }, { game, idle, repetition: { agreement, stability } }) {
   const name = when === "at_once" ? _("Punish at once, in the same round") : _("Punish from the next round, %(length)s", { length: lengthInWords(stability.rounds) });
   function inWords({ player, phase, culprit, seen, needs, planned, better, gain }) {
     const situation = {
@@ -50,7 +55,7 @@ function threatView({ when, or_ends: orEnds, temptations }, { game, idle, repeti
     const values = { when: [situation, ...details.filter(Boolean)].join(_(" and ")), player: game.players[player], instead, was, gain: told(gain) };
     return h("p.hint.deviation", _("%(when)s, %(player)s gains %(gain)s by playing %(instead)s in place of %(was)s.", values));
   }
-  const isEmpty = temptations.some((each) => each.phase !== "sharing" || (when === "at_once" && each.player === 1));
+  const isEmpty = temptations.some((each) => each.phase !== "sharing" || (each.seen !== null && each.seen !== agreement[0]));
   const verdict = !temptations.length ? h("span.pill.good.whole", _("Credible")) : h("span.pill", { "data-status": "paused" }, isEmpty ? _("Not credible") : _("Too mild"));
   return h("li", h("div.grow", h("p", h("strong", name), orEnds && _(". Failing to punish ends the sharing for good")), temptations.map(inWords)), verdict);
 }

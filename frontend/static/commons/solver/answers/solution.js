@@ -17,7 +17,7 @@ export function solutionView(display, about) {
     h("div.cards", equilibriaView(display), optimumView(solution)),
     section("table", _("Why: the best responses"), tableView(solution, about), dominanceView(solution)),
     solution.escalation && escalationView(solution.escalation),
-    inTurnView(solution, display.ties),
+    inTurnView(solution),
     solution.repetition && repetitionView(solution, about),
   ];
 }
@@ -58,7 +58,7 @@ function optimumView({ game, social_optima: optima, price_of_anarchy: anarchy, e
   const cells = cellsOf(game).map(String);
   const item = (cell) => h("li", h("div", h("p", `${playing(game.players, labelsOf(game, cell))}.`), h("p.hint", `${paying(game.players, game.payoffs[cells.indexOf(String(cell))])}.`)));
   const verdict = () => {
-    if (anarchy === null) return _("There is no price of anarchy, as the worst equilibrium’s payoffs add up to 0 or less.");
+    if (anarchy === null) return _("The worst equilibrium’s payoffs add up to 0 or less, so the price of anarchy, a ratio, is not defined.");
     if (anarchy === "1") return _("Every equilibrium is as good in all, so selfishness costs nothing.");
     return _("That is %(ratio)s times as much in all as the worst equilibrium: the price of anarchy.", { ratio: told(anarchy) });
   };
@@ -84,10 +84,18 @@ function tableView({ game, idle, best_responses: best, pareto_front: front, soci
   return [
     h("p.hint", _("An underlined payoff is the most that its player can get against the others’ moves. Where all are underlined, nobody wants to change.")),
     isSimulated && h("p.hint", _("A move is a number of workers. The scores are simulated, for a round in which B has a job, and rounded to three decimals.")),
-    matrix(game, marks),
+    withEquilibriumInView(matrix(game, marks)),
     h("ul.row.legend.marks", Object.entries(KINDS).map(([kind, name]) => h("li", h(`i.${kind}`), name))),
     idle && h("details.minor", h("summary", _("When B has no job")), matrix(idle)),
   ];
+}
+
+function withEquilibriumInView(scroller) {
+  requestAnimationFrame(() => {
+    const [cell, box] = [scroller.querySelector(".stable"), scroller].map((each) => each?.getBoundingClientRect());
+    if (cell) scroller.scrollBy(Math.max(0, cell.right - box.right + 8), Math.max(0, cell.bottom - box.bottom + 8));
+  });
+  return scroller;
 }
 
 function dominanceView({ game, dominance }) {
@@ -128,7 +136,7 @@ function escalationView(steps) {
   );
 }
 
-function inTurnView({ idle, in_turn: { players, trees, footing } }, ties) {
+function inTurnView({ idle, in_turn: { players, trees, ties, footing } }) {
   const [[_start, root]] = trees;
   const story = (tree, draw) => playing(players, pathOf(tree, draw).map(quoted));
   const stateOf = ({ caps }) => listOf(Object.entries(caps).map(([player, cores]) => _("%(player)s is capped at %(cores)s cores", { player, cores })));

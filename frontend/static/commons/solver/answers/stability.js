@@ -3,7 +3,7 @@ import { asText, colour, layout, swatch, wash } from "../../charts/plotly.js";
 import { table } from "../../components.js";
 import { h } from "../../dom.js";
 import { _, figure, ngettext, number } from "../../words.js";
-import { told, valueOf } from "../exact.js";
+import { asPercent, told, valueOf } from "../exact.js";
 import { chartsOf, section } from "./parts.js";
 
 const least = (discount) => (typeof discount === "number" ? number(discount, 6) : told(discount));
@@ -12,15 +12,16 @@ export const lengthInWords = (rounds) => (rounds ? ngettext("for %(count)s round
 
 export function triggerView(stability) {
   const players = ["A", "B"];
-  const values = { loss: number(stability.expected_loss, 4), net: number(stability.net_incentive, 4) };
+  const [loss, net] = [stability.expected_loss, stability.net_incentive].map((each) => number(each, 4));
+  const values = { loss, net, each: told(stability.loss ?? 0), need: asPercent(stability.need_chance), gain: told(stability.gain) };
   return [
     section("stability", stability.verdicts.every((each) => each.is_stable) ? _("The threat deters") : _("The threat does not deter"), verdictsView(stability, players), h("div.tall", chartsOf(stabilityMap(stability, players)))),
     stability.expected_loss !== null &&
       section(
         "cost",
         _("What punishing costs B"),
-        h("p", _("B can expect to lose %(loss)s, counting only the rounds in which it has a job. Its net incentive to block is %(net)s.", values)),
-        h("p.hint", _("The rarer B’s need, the cheaper it is to punish, and to misuse the right.")),
+        h("p", _("B gives up %(each)s in a round of punishment if it has a job, as it does %(need)s of the time. That is an expected loss of %(loss)s. Blocking the server brings it %(gain)s at once, so its net incentive to block is %(net)s.", values)),
+        h("p.hint", _("The rarer B’s need, the cheaper it is for B to punish, even when A has done no wrong.")),
       ),
   ];
 }
@@ -30,6 +31,9 @@ export function verdictsView({ verdicts, rounds }, players) {
     const [C, D, P, discount] = [verdict.cooperate, verdict.deviate, verdict.punish, verdict.discount].map(told);
     const values = { player: players[at], C, D, P, discount, length: lengthInWords(rounds), gain: figure(Math.abs(verdict.temptation)) };
     if (verdict.is_stable && verdict.min_rounds === 0) return h("li", _("%(player)s gets %(C)s by cooperating, and nothing more by deviating.", values));
+    if (valueOf(verdict.punish) >= valueOf(verdict.cooperate)) {
+      return h("li", _("%(player)s gets %(C)s by cooperating and %(D)s by deviating. Being punished pays %(P)s, which is no less, so the threat has no force.", values));
+    }
     const sentences = [
       _("%(player)s gets %(C)s by cooperating, or %(D)s once and then %(P)s %(length)s.", values),
       verdict.is_stable ? _("At δ = %(discount)s, deviating loses %(gain)s in all.", values) : _("At δ = %(discount)s, deviating gains %(gain)s in all.", values),

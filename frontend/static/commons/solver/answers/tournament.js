@@ -2,11 +2,11 @@ import { heatMap } from "../../charts/heat.js";
 import { lines } from "../../charts/lines.js";
 import { badge } from "../../components.js";
 import { h } from "../../dom.js";
-import { _, listOf, number } from "../../words.js";
+import { _, listOf, number, percent } from "../../words.js";
 import { chartsOf, section, sideBySide } from "./parts.js";
 
 const COLOURS = ["A", "B", "LA", "ink", "series-0", "series-1", "series-2", "series-3", "series-4", "series-6", "series-5", "series-7"];
-const DOMINANT = 0.1;
+const MOST_SURVIVORS = 3;
 
 export function tournamentView({ places }, about) {
   const titles = { A: _("As the heavy user"), B: _("As the light user"), LA: _("As the administrator") };
@@ -18,24 +18,26 @@ export function tournamentView({ places }, about) {
     const series = places[role].map((each) => ({ name: nameOf(each.bot), colour: colour(each), x: [...each.shares.keys()], y: each.shares.map((share) => 100 * share) }));
     return lines({ key: `evolution-${role}`, title: titles[role], series, x: { title: _("Generation") }, y: { title: _("Share of players (%)"), rangemode: "tozero" } });
   }
-  function pairs(role, other) {
-    const others = places[other].map((each) => each.bot);
-    const own = places[role].toReversed();
-    const axis = (seat, keys) => ({ title: _("The bot of %(seat)s", { seat }), values: keys.map(nameOf) });
-    const rows = own.map((each) => others.map((key) => Math.round(10 * each.against[key]) / 10));
-    return heatMap({ key: `pairs-${role}`, title: titles[role], unit: _("Points a round"), x: axis(other, others), y: axis(role, own.map((each) => each.bot)), rows });
+  function pairs(role, title) {
+    const [heavy, light] = [places.A.toReversed(), places.B];
+    const axis = (seat, own) => ({ title: _("The bot of %(seat)s", { seat }), values: own.map((each) => nameOf(each.bot)) });
+    const rows = heavy.map((a) => light.map((b) => Math.round(10 * (role === "A" ? a.against[b.bot] : b.against[a.bot])) / 10));
+    return heatMap({ key: `pairs-${role}`, title, unit: _("Points a round"), x: axis("B", light), y: axis("A", heavy), rows });
   }
-  const survivors = (role) => listOf(places[role].filter((each) => each.shares.at(-1) >= DOMINANT).map((each) => nameOf(each.bot)));
+  function survivors(role) {
+    const most = places[role].toSorted((one, other) => other.shares.at(-1) - one.shares.at(-1)).slice(0, MOST_SURVIVORS);
+    return listOf(most.map((each) => _("%(share)s %(name)s", { share: percent(each.shares.at(-1)), name: nameOf(each.bot) })));
+  }
   return [
     h("p.muted", _("Points a round, on average over all opponents, with 95% intervals. All meet the same luck, so a bot can be clearly behind even where the intervals overlap.")),
     h("div.cards", ranking("A"), ranking("B")),
     section(
       "evolution",
       _("Evolution"),
-      h("p", _("Each seat starts with as many of every bot, and those that score above the average multiply."), " ", _("In the end, most As are %(heavy)s. Most Bs are %(light)s.", { heavy: survivors("A"), light: survivors("B") })),
+      h("p", _("Each seat starts with as many of every bot, and those that score above the average multiply."), " ", _("In the end, the As are %(heavy)s. The Bs are %(light)s.", { heavy: survivors("A"), light: survivors("B") })),
       sideBySide(evolution("A"), evolution("B")),
     ),
-    section("pairs", _("Who scores what against whom"), h("div.tall", chartsOf(pairs("A", "B"), pairs("B", "A")))),
+    section("pairs", _("Who scores what against whom"), h("div.tall", chartsOf(pairs("A", _("What A scores")), pairs("B", _("What B scores"))))),
     ranking("LA"),
   ];
 }

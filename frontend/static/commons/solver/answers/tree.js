@@ -12,12 +12,12 @@ export const FOOTINGS = {
   none: _("No equilibrium without mixing was found. This is the nearest, so someone could still gain by deviating."),
 };
 
-export const tieInWords = (players, [player, chosen, other]) =>
-  _("%(player)s could play %(other)s in place of %(chosen)s at no cost, which would change what others get.", {
-    player: players[player],
-    chosen: quoted(chosen),
-    other: quoted(other),
-  });
+export function tieInWords(players, { player, after, chosen, other }) {
+  const values = { player: players[player], after: quoted(after), chosen: quoted(chosen), other: quoted(other) };
+  return after
+    ? _("After %(after)s, %(player)s could play %(other)s in place of %(chosen)s at no cost, which could change what others get.", values)
+    : _("%(player)s could play %(other)s in place of %(chosen)s at no cost, which would change what others get.", values);
+}
 
 /** The moves that are played, by the draw `wanted` where there is one. */
 export function pathOf({ branches }, wanted) {

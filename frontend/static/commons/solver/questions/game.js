@@ -10,13 +10,14 @@ const REPEATED = ["order", "rounds", "discount_a", "discount_b"];
 
 export function gameQuestion(given, form) {
   const { earlier, games } = given;
-  const main = new TableField("game", _("The table"), _("Type or paste it. A has the rows, and the first payoff in each cell."));
+  const main = new TableField("game", _("The table"), _("Type or paste it, with two spaces or a tab between columns. A has the rows, and the first payoff in each cell."));
   const idle = new TableField("idle", _("The table when B has no job"), _("Only B knows which table holds. Empty: B always has a job."));
   const commons = commonsPart(given);
   const [needPart, repeatedPart, agreementPart] = [h("div"), h("div.stack.snug"), h("div")];
   const secretPart = folded(_("B’s need is a secret"), idle.element, needPart);
   let puzzle;
   let isSimulated = Boolean(earlier?.commons);
+  let isEssays;
   let offered;
 
   function offerAgreements() {
@@ -28,25 +29,41 @@ export function gameQuestion(given, form) {
     fill(agreementPart, picker(_("They agree on"), options, ({ pair }) => (puzzle.agreement = pair), "agreement"));
   }
 
+  function showRepeated() {
+    fill(repeatedPart, fields(forms.puzzle, puzzle, "", isSimulated ? REPEATED.slice(1) : REPEATED));
+    offerAgreements();
+  }
+
+  /** How the essay's games are repeated does not carry over to a game with other moves. */
+  function followTable() {
+    if (isEssays && main.game && JSON.stringify(main.game.moves) !== JSON.stringify(puzzle.game.moves)) {
+      for (const key of REPEATED) delete puzzle[key];
+      isEssays = false;
+      showRepeated();
+    }
+    offerAgreements();
+  }
+
   function start({ name, spec }) {
     puzzle = withoutNulls(spec);
+    isEssays = games.some((each) => each.spec === spec);
     offered = null;
     main.set(spec.game && { ...spec.game, title: spec === earlier ? spec.game.title : name });
     idle.set(spec.idle);
     secretPart.open = Boolean(spec.idle);
     fill(needPart, fields(forms.puzzle, puzzle, "", ["need_chance"]));
-    fill(repeatedPart, fields(forms.puzzle, puzzle, "", REPEATED));
-    offerAgreements();
+    showRepeated();
   }
 
   const starts = [...(earlier?.game ? [{ name: _("The earlier run"), spec: earlier }] : []), ...games, { name: _("An empty table"), spec: {} }];
   const tablePart = h("div.stack", picker(_("Start from"), starts, start), main.element, secretPart);
-  if (isSimulated) start({ spec: { ...earlier, game: games[0].spec.game } });
-  main.element.addEventListener("edit", offerAgreements);
+  if (isSimulated) start({ name: games[0].name, spec: { ...earlier, game: games[0].spec.game } });
+  main.element.addEventListener("edit", followTable);
+  repeatedPart.addEventListener("edit", () => (isEssays = false));
 
   function showSource() {
     [tablePart.hidden, commons.element.hidden] = [isSimulated, !isSimulated];
-    offerAgreements();
+    showRepeated();
   }
   const source = (simulated, title, hint) => {
     const onchange = () => {
@@ -70,7 +87,7 @@ export function gameQuestion(given, form) {
 
   const sources = h(
     "div.choices.pairs",
-    source(false, _("A table"), _("The essay’s, or your own")),
+    source(false, _("A table"), _("An example, or your own")),
     source(true, _("A server"), _("The simulator fills the table in")),
   );
   return { path: "solutions", label: _("Solve"), body, parts: [sources, tablePart, commons.element, folded(_("When it is repeated"), agreementPart, repeatedPart)] };

@@ -20,7 +20,11 @@ form.addEventListener("submit", async (event) => {
   const body = await question.body();
   const { data, problems } = body ? await call("POST", question.path, body) : {};
   button.disabled = false;
-  if (data) return location.assign(data.page);
+  if (data) {
+    // Back then leads to the form as it was sent.
+    history.replaceState(null, "", `?run=${data.id}`);
+    return location.assign(data.page);
+  }
   if (problems) showProblems(form, problems);
   goToProblem(form);
 });

@@ -3,7 +3,7 @@ import { fields, forms } from "../../editor/fields.js";
 import { _ } from "../../words.js";
 import { folded, withoutNulls } from "./parts.js";
 
-const THE_ESSAYS = { parties: [{ cooperate: 2, deviate: 3.2, punish: 0 }], rounds: 1, loss: 10, need_chance: 0.25 };
+const THE_ESSAYS = { parties: [{ cooperate: 2, deviate: 3.2, punish: 0 }], rounds: 1 };
 
 export function triggerQuestion({ earlier }) {
   const standoff = withoutNulls(earlier ?? THE_ESSAYS);
