@@ -22,7 +22,6 @@ from games.classroom.record import record_of
 from games.experiments import runs
 from games.experiments.kinds import rationality
 from games.experiments.models import Run
-from server_sim.engine.spec import WHEN_MEMORY_IS_FULL
 from server_sim.play.bots import BOTS
 from server_sim.theory import Commons, Dilemma, Puzzle, Standoff, Tournament, examples
 from server_sim.theory.standoffs import Party
@@ -83,9 +82,9 @@ def _assumptions(commons: Commons) -> str:
     server = rules.server
     memory = _("Memory has no limit.")
     if server.memory_gb:
-        memory = _("Memory: %(size)s GB. When it is full: %(what)s.") % {
+        memory = _("Memory is %(size)s GB, with “%(what)s” when it is full.") % {
             "size": f"{server.memory_gb:g}",
-            "what": WHEN_MEMORY_IS_FULL[server.when_memory_is_full].render(_).lower(),
+            "what": server.when_memory_is_full,
         }
     return _(
         "A round is %(ticks)s ticks. A has %(work)s work, can start %(heavy)s workers, and scores "

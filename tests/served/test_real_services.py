@@ -30,18 +30,10 @@ def test_the_same_command_runs_on_postgresql_and_redis(tmp_path, database_url):
 
 
 def test_the_services_pass_their_tests_on_postgresql(database_url):
+    no_database = ["games/cli", "games/embedded", "games/history/test_formats.py"]
+    flags = ["-q", "--tb=short", "-p", "no:cacheprovider", *(f"--ignore={p}" for p in no_database)]
     ended = subprocess.run(
-        [
-            sys.executable,
-            "-m",
-            "pytest",
-            "-q",
-            "--tb=short",
-            "-p",
-            "no:cacheprovider",
-            "games",
-            "frontend",
-        ],
+        [sys.executable, "-m", "pytest", *flags, "games", "frontend"],
         cwd=Path(__file__).parents[1],
         env=clean_environment(DATABASE_URL=database_url),
         capture_output=True,
