@@ -8,9 +8,8 @@ BIN := .venv/bin
 run: .venv/.runs
 	@exec $(BIN)/server-sim serve $(ARGS)
 
-# Three processes even on two cores, since the slow tests mostly wait.
 test: .venv/.tests
-	$(BIN)/pytest --numprocesses 3 --dist worksteal $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 check: .venv/.tests
 	$(BIN)/ruff check .

@@ -79,7 +79,7 @@ def report(name, document, repeats=5):
     first_end = min(actor.finished_at for actor in result.actors)
     present = sum(actor.start < first_end for actor in result.actors)
     print(
-        f"{name:38}{seconds:7.2f} s{megabytes:7.1f} MB{events:8,} events"
+        f"{name:40}{seconds:7.2f} s{megabytes:7.1f} MB{events:8,} events"
         f"{result.duration:10.3g} ticks{present:7,} present when the first ends"
     )
 
@@ -95,6 +95,9 @@ def main():
     fair = crowd(1000)
     fair["policies"].append({"kind": "fair_share"})
     report("the same, swap and fair share", fair)
+    fewer = crowd(1000)
+    fewer["policies"] = [each for each in fewer["policies"] if each["kind"].endswith("_cap")]
+    report("the same, swap and only the three caps", fewer)
     report("10,000 overlapping, swap", crowd(10_000), repeats=1)
     report("1,000 in a stream", stream(1000))
     report("10,000 in a stream", stream(10_000))
