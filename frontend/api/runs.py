@@ -11,6 +11,7 @@ from frontend.api import history
 from frontend.api.auth import Request
 from games.experiments import runs
 from games.experiments.kinds import kind_named, kind_names, simulation, sweep
+from games.experiments.kinds.base import Parameters, RunKind
 from games.experiments.models import Document, Run
 from server_sim import Scenario, Sweep
 
@@ -37,19 +38,26 @@ def run_out(request: Request, run: Run) -> RunOut:
     return RunOut(**history.kept_fields(request, run), **own)
 
 
+def start(
+    request: Request,
+    kind: RunKind[Parameters, Any],
+    parameters: Parameters,
+    title: str | None = None,
+) -> Status[RunOut]:
+    return Status(202, run_out(request, runs.submit(request.auth, kind, parameters, title or "")))
+
+
 history.add_routes(router, Run, RunOut, run_out)
 
 
 @router.post("/simulations", response={202: RunOut}, summary="Start a simulation")
 def start_simulation(request: Request, scenario: Scenario) -> Status[RunOut]:
-    run = runs.submit(request.auth, simulation.KIND, scenario, scenario.name or "")
-    return Status(202, run_out(request, run))
+    return start(request, simulation.KIND, scenario, scenario.name)
 
 
 @router.post("/sweeps", response={202: RunOut}, summary="Start a sweep")
 def start_sweep(request: Request, plan: Sweep) -> Status[RunOut]:
-    run = runs.submit(request.auth, sweep.KIND, plan, plan.scenario.name or "")
-    return Status(202, run_out(request, run))
+    return start(request, sweep.KIND, plan, plan.scenario.name)
 
 
 @router.get("/runs/{id}/parameters", response=dict[str, Any], summary="Read what was submitted")

@@ -6,12 +6,10 @@ from ninja import File, Router, Status, UploadedFile
 from pydantic import BaseModel, Field
 
 from frontend.api.auth import Request
-from frontend.api.runs import RunOut, run_out
+from frontend.api.runs import RunOut, start
 from games.classroom.models import Room
 from games.classroom.record import record_of
-from games.experiments import runs
 from games.experiments.kinds import advice, rationality, solution, tournament, trigger
-from games.experiments.kinds.base import Parameters, RunKind
 from server_sim.documents import MAX_BYTES
 from server_sim.theory import Dilemma, Game, Puzzle, Standoff, Tournament, read_game
 
@@ -37,34 +35,25 @@ def preview_game(request: Request, table: TableIn) -> dict[str, Any]:
 
 @router.post("/solutions", response=_STARTED, summary="Start solving a game")
 def start_solution(request: Request, puzzle: Puzzle) -> Status[RunOut]:
-    return _start(request, solution.KIND, puzzle, puzzle.game.title if puzzle.game else None)
+    return start(request, solution.KIND, puzzle, puzzle.game.title if puzzle.game else None)
 
 
 @router.post("/triggers", response=_STARTED, summary="Start judging a trigger strategy")
 def start_trigger(request: Request, standoff: Standoff) -> Status[RunOut]:
-    return _start(request, trigger.KIND, standoff)
+    return start(request, trigger.KIND, standoff)
 
 
 @router.post("/advice", response=_STARTED, summary="Start ranking policy sets for LA")
 def start_advice(request: Request, dilemma: Dilemma) -> Status[RunOut]:
-    return _start(request, advice.KIND, dilemma)
+    return start(request, advice.KIND, dilemma)
 
 
 @router.post("/tournaments", response=_STARTED, summary="Start a tournament of the bots")
 def start_tournament(request: Request, plan: Tournament) -> Status[RunOut]:
-    return _start(request, tournament.KIND, plan)
+    return start(request, tournament.KIND, plan)
 
 
 @router.post("/rooms/{id}/rationality", response=_STARTED, summary="Start fitting λ to its moves")
 def start_rationality(request: Request, id: UUID) -> Status[RunOut]:
     room = get_object_or_404(Room, request.auth.owns(), uid=id)
-    return _start(request, rationality.KIND, record_of(room), rationality.title_for(room.title))
-
-
-def _start(
-    request: Request,
-    kind: RunKind[Parameters, Any],
-    parameters: Parameters,
-    title: str | None = None,
-) -> Status[RunOut]:
-    return Status(202, run_out(request, runs.submit(request.auth, kind, parameters, title or "")))
+    return start(request, rationality.KIND, record_of(room), rationality.title_for(room.title))

@@ -1,9 +1,10 @@
 """What the owner of a room or a run can do with it."""
 
 from typing import Any
+from uuid import UUID
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
@@ -13,6 +14,7 @@ from frontend.links import page_of, share_link
 from frontend.views.responses import download
 from frontend.visitors import visitor_of
 from games.classroom.models import Room
+from games.experiments.models import Run
 from games.history import keeping
 from games.history.kept import Kept
 
@@ -48,3 +50,11 @@ def delete(request: HttpRequest, model: type[Kept], uid: str) -> HttpResponse:
 
 def own(request: HttpRequest, model: type[Kept], uid: str) -> Any:
     return get_object_or_404(model, visitor_of(request).owns(), uid=uid)
+
+
+def runs_in_query(request: HttpRequest, most: int) -> list[Run]:
+    """The visitor's own runs that `?run=` names."""
+    try:
+        return [own(request, Run, str(UUID(uid))) for uid in request.GET.getlist("run")[:most]]
+    except ValueError:
+        raise Http404 from None

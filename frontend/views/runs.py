@@ -1,7 +1,6 @@
 from typing import Any
-from uuid import UUID
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
@@ -42,13 +41,6 @@ def run_context(run: Run) -> dict[str, Any]:
     }
 
 
-def chosen_runs(request: HttpRequest) -> list[Run]:
-    try:
-        return [kept.own(request, Run, str(UUID(uid))) for uid in request.GET.getlist("run")[:10]]
-    except ValueError:
-        raise Http404 from None
-
-
 @never_cache
 def run_page(request: HttpRequest, uid: str) -> HttpResponse:
     run = kept.own(request, Run, uid)
@@ -57,7 +49,7 @@ def run_page(request: HttpRequest, uid: str) -> HttpResponse:
 
 @never_cache
 def compare(request: HttpRequest) -> HttpResponse:
-    chosen = chosen_runs(request)
+    chosen = kept.runs_in_query(request, 10)
     are_comparable = all(run.is_complete and run.kind == simulation.KIND.name for run in chosen)
     if not (2 <= len(chosen) <= MOST_COMPARED and are_comparable):
         text = _("Go back, and tick two or three simulations that are done.")

@@ -1,9 +1,8 @@
 """The solver's forms. Each starts a run, and can start from one of the visitor's own."""
 
 from typing import Any
-from uuid import UUID
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -107,10 +106,5 @@ def _listed(named: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _earlier(request: HttpRequest, kind: str) -> object:
-    if "run" not in request.GET:
-        return None
-    try:
-        run = kept.own(request, Run, str(UUID(request.GET["run"])))
-    except ValueError:
-        raise Http404 from None
-    return runs.parameters_of(run).to_json() if run.kind == kind else None
+    named = (run for run in kept.runs_in_query(request, 1) if run.kind == kind)
+    return next((runs.parameters_of(run).to_json() for run in named), None)

@@ -46,10 +46,6 @@ def points_of_all(
 def score_round(rules: Rules, state: RoundState) -> tuple[Outcome, Chart | None]:
     trial, result = SERVER_DOWN, None
     if not state.server_down:
-        moves = state.moves[Role.A], state.moves[Role.B]
-        situation = Situation(
-            state.levers, state.draw.worker_memory_factor, *moves, state.penalties
-        )
-        trial, result = run_trial(rules, situation)
+        trial, result = run_trial(rules, Situation.of(state))
     scores = points(rules, trial, need=state.draw.need, urgency=state.draw.urgency)
     return Outcome(scores=scores, trial=trial), result.chart() if result else None

@@ -8,7 +8,7 @@ from server_sim.engine.limits import Penalty
 from server_sim.engine.machine import Status
 from server_sim.engine.spec import Actor
 from server_sim.play.choices import Action, Choice, Role
-from server_sim.play.rounds import policies_for, shutdown_is_at_once
+from server_sim.play.rounds import RoundState, policies_for, shutdown_is_at_once
 from server_sim.play.rules import Rules
 from server_sim.policies import CapWithRequests, OnDemand, Reservation, RightToShutDown
 from server_sim.results import Result
@@ -44,6 +44,12 @@ class Situation:
     light: Choice
     penalties: tuple[Penalty, ...] = ()
     other_lights: tuple[Choice, ...] = ()
+
+    @classmethod
+    def of(cls, state: RoundState) -> "Situation":
+        """Once A and B have moved."""
+        moves = state.moves[Role.A], state.moves[Role.B]
+        return cls(state.levers, state.draw.worker_memory_factor, *moves, state.penalties)
 
     def uses(self, action: Action) -> bool:
         return any(each.action == action for each in (self.light, *self.other_lights))

@@ -11,7 +11,7 @@ from server_sim.errors import InputError
 from server_sim.policies.sets import Policies
 from server_sim.schema import About, FirstVersion, Name, Schema
 from server_sim.text import phrase as _
-from server_sim.theory.commons import Commons, count_profiles
+from server_sim.theory.commons import Commons
 from server_sim.theory.levers import usual_levers
 from server_sim.theory.progress import Progress, part, unwatched
 from server_sim.theory.simulated import Simulated
@@ -45,7 +45,7 @@ class Dilemma(Schema):
         return self._usual(2)
 
     def count_simulations(self) -> int:
-        return count_profiles(self.commons.rules(())) * (len(self.singles()) + len(self.pairs()))
+        return self.commons.rules(()).count_profiles() * (len(self.singles()) + len(self.pairs()))
 
     def _usual(self, together: int) -> list[Candidate]:
         levers = usual_levers(self.commons) if self.with_usual_levers else []
@@ -91,8 +91,8 @@ class Advice(BaseModel):
 
 
 def advise(dilemma: Dilemma, progress: Progress = unwatched) -> Advice:
-    commons, pairs = dilemma.commons, dilemma.pairs()
-    candidates = [*dilemma.singles(), *pairs]
+    commons, singles = dilemma.commons, dilemma.singles()
+    candidates = [*singles, *dilemma.pairs()]
     solved: dict[Policies, Outlook] = {}
     unsolved = []
     for at, candidate in enumerate(candidates):
@@ -104,14 +104,14 @@ def advise(dilemma: Dilemma, progress: Progress = unwatched) -> Advice:
                 unsolved.append((candidate, str(error.problems[0].cause)))
 
     def worth_listing() -> Iterator[Outlook]:
-        asked_for = {each.policies for each in dilemma.singles()}
+        asked_for = {each.policies for each in singles}
         for policies, outlook in solved.items():
             alone = (solved[p,].score for p in policies if (p,) in solved)
             if policies in asked_for or all(outlook.score > each + NEGLIGIBLE for each in alone):
                 yield outlook
 
     ranking = sorted(worth_listing(), key=lambda outlook: -round(outlook.score, 6))
-    return Advice(players=Simulated(commons.rules(())).players, ranking=ranking, unsolved=unsolved)
+    return Advice(players=commons.rules(()).players, ranking=ranking, unsolved=unsolved)
 
 
 def _outlook(commons: Commons, candidate: Candidate, progress: Progress) -> Outlook:

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from server_sim.engine.spec import Actor, Fraction, Nice, WhenMemoryIsFull, Work, Workers
 from server_sim.errors import InputError
-from server_sim.play.choices import Role
+from server_sim.play.choices import Choice, Role
 from server_sim.play.rounds import menu
 from server_sim.play.rules import MOST_LEVERS, Rules
 from server_sim.play.trials import USERS
@@ -44,6 +44,18 @@ class SolverRules(Rules):
     @property
     def every_lever(self) -> frozenset[str]:
         return frozenset(lever.key for lever in self.levers)
+
+    @property
+    def players(self) -> tuple[str, ...]:
+        return (*USERS[: 1 + len(self.light_jobs)], "LA")
+
+    def menus(self) -> list[tuple[Choice, ...]]:
+        """A's and each B's, with every lever on."""
+        return [menu(self, self.every_lever, role) for role in (Role.A, Role.B)]
+
+    def count_profiles(self) -> int:
+        heavy, light = map(len, self.menus())
+        return int(heavy * light ** len(self.light_jobs))
 
 
 class Commons(Schema):
@@ -94,6 +106,9 @@ class Commons(Schema):
         )
         return [heavy, *(job for job in self.scenario.actors if job is not heavy)]
 
+    def own_rules(self) -> SolverRules:
+        return self.rules(self.own_policies)
+
     def rules(self, policies: Sequence[Policy]) -> SolverRules:
         """With each policy as a lever."""
         heavy, light, *others = self.jobs()
@@ -127,7 +142,7 @@ class Commons(Schema):
                 "urgency": self.urgency,
             }
         )
-        if (count := count_profiles(rules)) > MOST_PROFILES:
+        if (count := rules.count_profiles()) > MOST_PROFILES:
             cause = _(
                 "the users’ moves make %(count)s combinations, and the most is %(most)s",
                 count=count,
@@ -183,10 +198,5 @@ class Commons(Schema):
             if job.start >= (self.scenario.ticks or math.inf):
                 cause = _("“%(name)s” would start after the round has ended", name=job.name)
                 raise InputError.because(cause, "scenario", "ticks")
-        self.rules(self.own_policies)
+        self.own_rules()
         return self
-
-
-def count_profiles(rules: SolverRules) -> int:
-    heavy, light = (len(menu(rules, rules.every_lever, role)) for role in (Role.A, Role.B))
-    return int(heavy * light ** len(rules.light_jobs))

@@ -39,11 +39,7 @@ def play_match(
         for role in roles_to_move(rules, state):
             if role in bots:
                 state = replace(state, moves={**state.moves, role: move(role, state)})
-        trial = SERVER_DOWN
-        if not state.server_down:
-            moves = state.moves[Role.A], state.moves[Role.B]
-            factor = state.draw.worker_memory_factor
-            trial = previewer.trial(Situation(state.levers, factor, *moves, state.penalties))
+        trial = SERVER_DOWN if state.server_down else previewer.trial(Situation.of(state))
         scores = points(rules, trial, need=state.draw.need, urgency=state.draw.urgency)
         yield state, scores
         for role, past in pasts.items():

@@ -6,8 +6,6 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from server_sim.errors import InputError
-from server_sim.play.choices import Role
-from server_sim.play.rounds import menu
 from server_sim.schema import About, FirstVersion, Keyword, Name, Schema, WholeNumber
 from server_sim.text import phrase as _
 from server_sim.theory.commons import Commons
@@ -66,9 +64,9 @@ class Puzzle(Schema):
                 _("give either a game or the commons to derive one from"), "game"
             )
         if self.commons:
-            rules = self.commons.rules(self.commons.own_policies)
+            menus = self.commons.own_rules().menus()
             try:
-                check_size([len(menu(rules, rules.every_lever, role)) for role in (Role.A, Role.B)])
+                check_size(list(map(len, menus)))
             except InputError as error:
                 cause = _("give fewer: %(why)s", why=error.problems[0].cause)
                 raise InputError.because(cause, "commons", "heavy_workers") from None

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from server_sim.engine.limits import Penalty
-from server_sim.play.choices import Action, Choice, Role
-from server_sim.play.rounds import menu, shutdown_is_at_once
+from server_sim.play.choices import Action, Choice
+from server_sim.play.rounds import shutdown_is_at_once
 from server_sim.play.scoring import points_of_all
-from server_sim.play.trials import USERS, Situation, Trials
+from server_sim.play.trials import Situation, Trials
 from server_sim.theory.commons import SolverRules
 from server_sim.theory.game import Game
 from server_sim.theory.progress import Progress, part, unwatched
@@ -43,15 +43,14 @@ class Simulated:
 
     def __init__(self, rules: SolverRules) -> None:
         self._rules, self._levers, self._trial = rules, rules.every_lever, Trials(rules)
-        self._heavy, self._light = (menu(rules, self._levers, role) for role in (Role.A, Role.B))
+        self._heavy, self._light = rules.menus()
         self._labels = [list(map(label_of, each)) for each in (self._heavy, self._light)]
         self._is_at_once = shutdown_is_at_once(rules, self._levers)
-        self.players = (*USERS[: 1 + len(rules.light_jobs)], "LA")
 
     def solved(self, discount: float, progress: Progress = unwatched) -> Stationary:
         def tree_in(state: Hashable) -> Tree:
             if state == DOWN:
-                return Leaf((0.0,) * len(self.players))
+                return Leaf((0.0,) * len(self._rules.players))
             assert isinstance(state, tuple)
             return self._tree(state, part(progress, 0.6, 0.6) if state else part(progress, 0, 0.6))
 

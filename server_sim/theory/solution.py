@@ -66,12 +66,13 @@ def solve(puzzle: Puzzle | Game, progress: Progress = unwatched) -> Solution:
     puzzle = Puzzle(game=puzzle) if isinstance(puzzle, Game) else puzzle
     game, idle, need_chance = puzzle.game, puzzle.idle, puzzle.need_chance
     if commons := puzzle.commons:
-        simulated = Simulated(commons.rules(commons.own_policies))
+        rules = commons.own_rules()
+        simulated = Simulated(rules)
         solved = simulated.solved(commons.discount, part(progress, 0, 0.8))
         trees = [
             (Standing.of(s), _trimmed(tree, len(solved.trees))) for s, tree in solved.trees.items()
         ]
-        in_turn = InTurn(simulated.players, trees, solved.trees[()].ties(), solved.footing)
+        in_turn = InTurn(rules.players, trees, solved.trees[()].ties(), solved.footing)
         game, idle = simulated.table(need=True), simulated.table(need=False)
         need_chance, progress = exact(round(commons.need_chance, 6)), part(progress, 0.8, 1)
     else:

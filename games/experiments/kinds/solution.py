@@ -13,7 +13,6 @@ from games.history.tidy import TidyTable
 from server_sim import Server
 from server_sim.text import phrase as _
 from server_sim.theory import Commons, Puzzle, Solution, solve, write_nfg
-from server_sim.theory.commons import count_profiles
 
 MOST_CELLS_ON_SHORT_QUEUE = 170
 MOST_EQUILIBRIA_SHOWN = 100
@@ -62,7 +61,7 @@ def _describe(puzzle: Puzzle) -> str:
 
 def _queue(puzzle: Puzzle) -> str:
     if commons := puzzle.commons:
-        cells = count_profiles(commons.rules(commons.own_policies))
+        cells = commons.own_rules().count_profiles()
     else:
         cells = math.prod(puzzle.game.shape) if puzzle.game else 0
     return "short" if cells <= MOST_CELLS_ON_SHORT_QUEUE else "long"
