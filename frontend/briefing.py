@@ -1,34 +1,78 @@
-"""A room's public numbers, from which the browser words its instructions."""
+"""A lesson's public numbers and instructions, in the reader's language."""
 
+from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
-from django.utils.translation import gettext
+from django.utils.translation import get_language, gettext
 
-from games.classroom.models import Room
+from games.classroom.game import Game
+from games.classroom.models import Part
+from server_sim.lessons import Lesson, instructions
 from server_sim.play.bots import USUAL
 from server_sim.play.choices import Role
+from server_sim.play.payoffs import Table
+from server_sim.play.rules import Lever
 from server_sim.policies import OnDemand
+from server_sim.text import Phrase
 
 
-def briefing(room: Room) -> dict[str, Any]:
-    rules = room.game.rules
+def rendered(phrases: Iterable[Phrase]) -> list[str]:
+    return [each.render(gettext) for each in phrases]
+
+
+def translated(text: str) -> str:
+    """What we ship has a translation, and a teacher's own passes through."""
+    return text and gettext(text)
+
+
+def briefings(part: Part) -> list[dict[str, Any]]:
+    """One for each treatment."""
+    return [_remembered(game, get_language()) for game in part.games]
+
+
+@lru_cache(maxsize=128)
+def _remembered(game: Game, _language: str) -> dict[str, Any]:
+    return briefing(game.lesson)
+
+
+def briefing(lesson: Lesson) -> dict[str, Any]:
+    rules = lesson.rules
     return {
-        "rounds": rules.rounds,
+        "name": translated(lesson.name),
+        "story": translated(lesson.story),
+        "goals": {role: instructions.goal(rules, role).render(gettext) for role in Role},
+        "instructions": {r: rendered(own) for r, own in instructions.instructions(rules).items()},
+        "ground_rules": rendered(instructions.ground_rules(rules)),
+        "seats": rules.seats,
+        "rounds": None if rules.continue_chance else rules.rounds,
+        "always_needs": all(regime.need_chance == 1 for regime in rules.regimes),
+        "is_a_race": rules.payoffs.scored_on == "finish_time" and not rules.payoffs.table,
+        "charge": rules.payoffs.charge,
+        "table": _table(rules.payoffs.table) if rules.payoffs.table else None,
+        "has_memory": bool(rules.server.memory_gb and not rules.payoffs.table),
         "worker_memory_gb": {"A": rules.heavy.worker_memory_gb, "B": rules.light.worker_memory_gb},
         "bots": {
             role.value: bot.title.render(gettext)
             for role in Role
-            if (bot := room.lineup.bot(role)).key != USUAL
+            if (bot := lesson.bots.bot(role)).key != USUAL
         },
-        "levers": {
-            lever.key: {
-                "name": gettext(lever.name),
-                "description": lever.policy.describe().render(gettext),
-                "price": lever.policy.price_per_period,
-                "price_per_use": (
-                    lever.policy.price_per_use if isinstance(lever.policy, OnDemand) else 0
-                ),
-            }
-            for lever in rules.levers
-        },
+        "levers": {lever.key: _lever(lever) for lever in rules.levers},
     }
+
+
+def _lever(lever: Lever) -> dict[str, Any]:
+    return {
+        "name": translated(lever.name),
+        "description": lever.policy.describe().render(gettext),
+        "price": lever.policy.price_per_period,
+        "price_per_use": lever.policy.price_per_use if isinstance(lever.policy, OnDemand) else 0,
+        "switched_by": lever.switched_by,
+        "family": lever.family,
+    }
+
+
+def _table(table: Table) -> dict[str, Any]:
+    matrices = {"A": table.heavy, "B": table.light}
+    points = {role: [list(map(float, row)) for row in rows] for role, rows in matrices.items()}
+    return {"rows": table.rows, "columns": table.columns, **points}

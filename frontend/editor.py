@@ -8,11 +8,16 @@ from django.utils.translation import gettext
 from pydantic_core import to_jsonable_python
 
 from server_sim import Actor, Scenario, Server, Sweep
+from server_sim.lessons import Lesson
+from server_sim.play.bots import Lineup, bots_for
+from server_sim.play.choices import Role
+from server_sim.play.payoffs import Payoffs, Table
+from server_sim.play.rules import Lever, Menu, Regime, Rules
 from server_sim.policies import policy_kinds
 from server_sim.scaling import Scaling
 from server_sim.schema import About, Schema
+from server_sim.schema.numbers import as_text
 from server_sim.sweeps import Axis
-from server_sim.theory.numbers import as_text
 
 MOST_JOBS = 50
 _TYPES = {bool: "switch", int: "number", float: "number", Fraction: "number"}
@@ -37,6 +42,12 @@ def forms() -> dict[str, Any]:
             for kind, policy in policy_kinds().items()
         },
     }
+
+
+def lesson_forms() -> dict[str, Any]:
+    bots = {r.lower(): {bot.key: bot.title.render(gettext) for bot in bots_for(r)} for r in Role}
+    schemas = (Lesson, Rules, Menu, Regime, Lever, Payoffs, Table, Lineup)
+    return forms() | described(*schemas) | {"bots": bots}
 
 
 def _fields(schema: type[Schema]) -> list[dict[str, Any]]:

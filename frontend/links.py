@@ -1,10 +1,16 @@
 """Addresses that are handed to other people."""
 
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+import segno
 from django.conf import settings
 from django.http import HttpRequest
 from django.urls import reverse
 
 from games.accounts.models import Owned
+from games.catalog.entries import kind_of
+from games.catalog.models import Lesson, Reusable, Sequence
 from games.classroom.models import Room
 from games.history.kept import Kept
 
@@ -24,3 +30,27 @@ def share_link(request: HttpRequest, item: Owned) -> str | None:
 
 def page_of(item: Kept) -> str:
     return reverse("console" if isinstance(item, Room) else "run", args=[item.uid])
+
+
+def page_of_entry(entry: Reusable) -> str:
+    if isinstance(entry, Lesson | Sequence):
+        return reverse(str(entry._meta.model_name), args=[entry.uid])
+    return reverse("entry", args=[kind_of(type(entry)), entry.uid])
+
+
+def invitation(request: HttpRequest, link: str) -> dict[str, object]:
+    """For `components/invitation.html`."""
+    site = site_address(request)
+    return {
+        "site": site.removeprefix("http://"),
+        "link": link,
+        "qr": segno.make_qr(link).svg_data_uri(border=3, light="white", omitsize=True),
+        "only_this_computer": _is_loopback(urlsplit(site).hostname or ""),
+    }
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

@@ -3,7 +3,7 @@ from django.contrib.auth.views import LogoutView
 from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 from django.views.generic import RedirectView
-from django.views.i18n import JavaScriptCatalog
+from django.views.i18n import set_language
 
 from frontend.api.app import api
 from frontend.views import (
@@ -11,6 +11,9 @@ from frontend.views import (
     catalog,
     history,
     kept,
+    languages,
+    lessons,
+    phone_check,
     play,
     rooms,
     runs,
@@ -33,10 +36,16 @@ def _keeping(page: str, model: type[Kept]) -> list[URLPattern]:
     return [path(page + end, view, {"model": model}) for end, view in views.items()]  # type: ignore[call-overload]
 
 
+def _owning(page: str, **given: str) -> list[URLPattern]:
+    views = {"copy/": catalog.copy, "share/": catalog.share, "delete/": catalog.delete}
+    return [path(page + end, view, given) for end, view in views.items()]
+
+
 urlpatterns = [
     path("", site.home, name="home"),
     path("healthz", site.health),
-    path("translations.js", JavaScriptCatalog.as_view(packages=["frontend"]), name="translations"),
+    path("translations.js", languages.scripts_words, name="translations"),
+    path("language/", set_language, name="language"),
     path("setup/<str:token>/", accounts.setup, name="setup"),
     path("sign-in/", accounts.sign_in, name="sign-in"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
@@ -44,10 +53,26 @@ urlpatterns = [
     path("join/<str:code>/", play.join, name="join"),
     path("play/", play.play_now, name="play-now"),
     path("play/<uuid:uid>/", play.play, name="play"),
+    path("play/<uuid:uid>/summary/", play.summary),
+    path("check/", phone_check.teachers_side, name="phone-check"),
+    path("check/<slug:token>/", phone_check.phones_side, name="probe"),
+    path("check/<slug:token>/progress/", phone_check.progress, name="probe-progress"),
+    path("lessons/", lessons.index, name="lessons"),
+    path("lessons/import/", lessons.import_file, name="lesson-import"),
+    path("lessons/<uuid:uid>/", lessons.lesson_page, name="lesson"),
+    path("lessons/<uuid:uid>/edit/", lessons.edit_lesson),
+    path("lessons/<uuid:uid>/lesson.json", lessons.export),
+    *_owning("lessons/<uuid:uid>/", kind="lessons"),
+    path("sequences/new/", lessons.edit_sequence, name="new-sequence"),
+    path("sequences/<uuid:uid>/", lessons.sequence_page, name="sequence"),
+    path("sequences/<uuid:uid>/edit/", lessons.edit_sequence),
+    *_owning("sequences/<uuid:uid>/", kind="sequences"),
     path("rooms/", history.games, name="history"),
     path("rooms/new/", rooms.new_room, name="new-room"),
     path("rooms/<uuid:uid>/", rooms.console, name="console"),
     path("rooms/<uuid:uid>/review/", rooms.review, name="review"),
+    path("rooms/<uuid:uid>/projector/", rooms.projector, name="projector"),
+    path("rooms/<uuid:uid>/debrief/", rooms.debrief, name="debrief"),
     path("rooms/<uuid:uid>/rationality/", solver.fit_room, name="rationality"),
     *_keeping("rooms/<uuid:uid>/", Room),
     path("sandbox/", sandbox.sandbox, name="sandbox"),
@@ -60,9 +85,7 @@ urlpatterns = [
     path("catalog/", catalog.catalog, name="catalog"),
     path("catalog/<slug:kind>/new/", catalog.new_entry, name="new-entry"),
     path("catalog/<slug:kind>/<uuid:uid>/", catalog.entry_page, name="entry"),
-    path("catalog/<slug:kind>/<uuid:uid>/copy/", catalog.copy),
-    path("catalog/<slug:kind>/<uuid:uid>/share/", catalog.share),
-    path("catalog/<slug:kind>/<uuid:uid>/delete/", catalog.delete),
+    *_owning("catalog/<slug:kind>/<uuid:uid>/"),
     path("runs/", history.simulations, name="runs"),
     path("runs/compare/", runs.compare, name="compare"),
     path("runs/<uuid:uid>/", runs.run_page, name="run"),

@@ -1,9 +1,18 @@
 """Sentences for people, kept apart from their values so that a caller can translate them."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
+from typing import Annotated, Any
+
+from pydantic import PlainSerializer, PlainValidator
 
 Translate = Callable[[str], str]
+
+
+class Numeral(str):
+    """A number written as in English. It is rendered in the reader's own format."""
 
 
 @dataclass(frozen=True)
@@ -24,9 +33,62 @@ def phrase(template: str, **values: object) -> Phrase:
     return Phrase(template, values)
 
 
+_ = phrase
+
+
+def gettext_noop(text: str) -> str:
+    """Marks text that is stored as it is, and translated when it is shown."""
+    return text
+
+
+def wording(text: str) -> Phrase:
+    """Stored text: what we ship has a translation, and a teacher's own passes through."""
+    return Phrase(text.replace("%", "%%"), {})
+
+
+def numeral(value: float | Fraction, digits: int = 2) -> Numeral:
+    text = f"{round(float(value), digits) + 0.0:,.{digits}f}"
+    return Numeral((text.rstrip("0").rstrip(".") if digits else text).replace("-", "−"))
+
+
+def percent(fraction: float | Fraction, digits: int = 0) -> Phrase:
+    return _("%(number)s%%", number=numeral(100 * fraction, digits))
+
+
+def listed(items: Sequence[object]) -> Phrase:
+    if len(items) < 2:
+        return phrase("%(only)s", only=items[0] if items else "")
+    names = {str(at): item for at, item in enumerate(items[:-1])}
+    first = Phrase(", ".join(f"%({name})s" for name in names), names)
+    return _("%(first)s and %(last)s", first=first, last=items[-1])
+
+
 def _shown(value: object, translate: Translate) -> object:
     if isinstance(value, Phrase):
         return value.render(translate)
-    if isinstance(value, float):
-        return f"{value:.15g}"
+    if isinstance(value, Numeral | float):
+        # Translators: write this number as your language does.
+        sample = re.search(r"1(\D?)234(\D)5", translate(gettext_noop("1,234.5")))
+        marks = dict(zip(",.", sample.groups(), strict=True)) if sample else {}
+        text = f"{value:.15g}" if isinstance(value, float) else value
+        return "".join(marks.get(character, character) for character in text)
     return value
+
+
+def _stored(value: object) -> object:
+    if isinstance(value, Phrase):
+        values = {name: _stored(each) for name, each in value.values.items()}
+        return {"template": value.template, "values": values}
+    return {"numeral": str(value)} if isinstance(value, Numeral) else value
+
+
+def _read(stored: Any) -> Any:
+    if not isinstance(stored, dict):
+        return stored
+    if "numeral" in stored:
+        return Numeral(stored["numeral"])
+    return Phrase(stored["template"], {name: _read(v) for name, v in stored["values"].items()})
+
+
+# A phrase in a stored result, which each reader then gets in their own language.
+Sentence = Annotated[Phrase, PlainValidator(_read), PlainSerializer(_stored)]

@@ -51,7 +51,7 @@ def sent(monkeypatch):
 
 
 @pytest.fixture
-def new_class(lesson, teacher, frozen, sent):
+def new_class(lesson, teacher, frozen, sent, queued):
     return partial(Class, lesson, teacher, frozen)
 
 

@@ -6,8 +6,11 @@ from ninja import Router, Status
 from pydantic import BaseModel, create_model
 
 from frontend.api.auth import Request
-from games.catalog import entries
+from frontend.debriefing import verdict_in_words
+from games.catalog import entries, teaching
 from games.catalog.models import Lesson, Reusable
+from games.experiments import runs
+from games.experiments.models import Run
 from server_sim.schema import Name, Schema
 
 router = Router(tags=["catalog"])
@@ -15,26 +18,49 @@ router = Router(tags=["catalog"])
 
 class EntryOut(BaseModel):
     id: UUID
+    slug: str
     name: str
     is_preset: bool
     spec: dict[str, Any]
 
 
-class LessonOut(BaseModel):
-    slug: str
-    name: str
+class LessonOut(EntryOut):
     rounds: int
     move_seconds: int
 
 
+class FindingOut(BaseModel):
+    holds: bool
+    text: str
+
+
+class VerdictOut(BaseModel):
+    """A worker derives it, so ask again until `status` is `done`."""
+
+    status: Run.Status
+    claim: str | None = None
+    holds: bool | None = None
+    findings: list[FindingOut] = []
+
+
 def entry_out(entry: Reusable) -> EntryOut:
-    is_preset = not (entry.owner_id or entry.visitor)
-    return EntryOut(id=entry.uid, name=str(entry), is_preset=is_preset, spec=entry.spec())
+    about = {"id": entry.uid, "slug": entry.slug, "name": str(entry), "is_preset": entry.is_preset}
+    return EntryOut.model_validate(about | {"spec": entry.spec()})
 
 
 @router.get("/lessons", response=list[LessonOut], summary="List the lessons")
 def list_lessons(request: Request) -> list[LessonOut]:
-    return [LessonOut.model_validate(each, from_attributes=True) for each in Lesson.objects.all()]
+    return [
+        LessonOut(**dict(entry_out(row)), rounds=row.rounds, move_seconds=row.move_seconds)
+        for row in teaching.lessons_of(request.auth)
+    ]
+
+
+@router.get("/lessons/{id}/verdict", response=VerdictOut, summary="See whether its claim holds")
+def read_verdict(request: Request, id: UUID) -> VerdictOut:
+    run = teaching.claim_check(get_object_or_404(entries.visible(Lesson, request.auth), uid=id).pk)
+    found = verdict_in_words(runs.result_of(run)) if run.is_complete else {}
+    return VerdictOut.model_validate({"status": run.status, **found})
 
 
 def _add_routes(kind: str, model: type[Reusable]) -> None:
@@ -62,7 +88,8 @@ def _add_routes(kind: str, model: type[Reusable]) -> None:
         entries.delete(get_object_or_404(entries.owned(model, request.auth), uid=id))
         return Status(204, None)
 
-    route("get", "", "list", "List your own and the presets", list[EntryOut])(list_entries)
+    if model is not Lesson:
+        route("get", "", "list", "List your own and the presets", list[EntryOut])(list_entries)
     route("post", "", "create", f"Create one {noun}", {201: EntryOut})(create)
     route("get", "/{id}", "read", f"Read one {noun}", EntryOut)(read)
     route("put", "/{id}", "replace", f"Replace your own {noun}", EntryOut)(replace)

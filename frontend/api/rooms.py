@@ -9,15 +9,17 @@ from pydantic import BaseModel, Field
 from frontend.api import history
 from frontend.api.auth import Request
 from frontend.links import join_link
-from games.catalog import entries
-from games.catalog.models import Lesson, PolicySet
+from games.catalog import entries, teaching
+from games.catalog.models import Lesson, PolicySet, Sequence
 from games.catalog.presets import OPEN_SERVER
-from games.classroom import rooms, seating
-from games.classroom.models import Room
+from games.catalog.sequences import MOST_TREATMENTS, Arrangement
+from games.classroom import opening, parts, rooms, seating
+from games.classroom.models import Player, Room
 from games.classroom.table import load_tables
 from server_sim.errors import InputError
+from server_sim.lessons.lesson import MoveSeconds
 from server_sim.play.bots import Lineup
-from server_sim.play.choices import Role
+from server_sim.play.choices import SeatName
 from server_sim.play.rules import MOST_ROUNDS
 from server_sim.schema import Name, Schema, WholeNumber
 from server_sim.text import phrase as _
@@ -25,33 +27,58 @@ from server_sim.text import phrase as _
 router = Router(tags=["rooms"])
 
 
+_Treatments = Annotated[tuple[Name, ...], Field(max_length=MOST_TREATMENTS - 1)]
+
+
 class RoomIn(Schema):
-    """`levers` is the id of a policy set. What is left out is as the lesson says."""
+    """`levers` is the id of a policy set. What is left out is as the lesson says.
+
+    Each group is drawn `lesson` or one of `treatments`. A `sequence` takes the place of both.
+    """
 
     lesson: Name = OPEN_SERVER
+    treatments: _Treatments = ()
+    sequence: Name | None = None
     title: Name | None = None
     rounds: Annotated[WholeNumber, Field(ge=1, le=MOST_ROUNDS)] | None = None
-    move_seconds: Annotated[WholeNumber, Field(ge=5, le=3600)] | None = None
+    move_seconds: MoveSeconds | None = None
     levers: UUID | None = None
     bots: Lineup = Lineup()
+    practice: bool = False
+    has_timer: bool = True
+    is_lockstep: bool = False
+    has_chat: bool = False
+    asks_student_id: bool = False
+
+
+class PartIn(Arrangement):
+    lesson: Name
+    treatments: _Treatments = ()
+
+
+class PlayerIn(Schema):
+    nickname: str | None = None
+    time_factor: Player.Time | None = None
 
 
 class RoomOut(history.KeptOut):
     status: Room.Status
     code: str | None
     join_link: str | None
+    part: int
 
 
 class SeatOut(BaseModel):
     """A bot has no nickname."""
 
-    role: Role
+    role: SeatName
     nickname: str | None
     total: float
 
 
 class GroupOut(BaseModel):
     number: int
+    treatment: int
     round: int
     finished: bool
     seats: list[SeatOut]
@@ -59,7 +86,7 @@ class GroupOut(BaseModel):
 
 def room_out(request: Request, room: Room) -> RoomOut:
     own = {"status": room.status, "code": room.code, "join_link": join_link(request, room)}
-    return RoomOut(**history.kept_fields(request, room) | own)
+    return RoomOut(**history.kept_fields(request, room) | own, part=room.part_number)
 
 
 history.add_routes(router, Room, RoomOut, room_out)
@@ -69,15 +96,33 @@ history.add_routes(router, Room, RoomOut, room_out)
 def create_room(request: Request, room: RoomIn) -> Status[RoomOut]:
     if not request.auth.user_id:
         raise AuthenticationError
-    if (lesson := Lesson.objects.filter(slug=room.lesson).first()) is None:
-        raise InputError.because(_("no lesson has this slug"), "lesson")
+    keys = {"move_seconds", "has_timer", "is_lockstep", "has_chat", "asks_student_id"}
+    options = opening.Options(room.title or "", bots=room.bots, **room.model_dump(include=keys))
+    if room.sequence:
+        if mixed := room.model_fields_set & {
+            "lesson",
+            "treatments",
+            "rounds",
+            "levers",
+            "practice",
+        }:
+            raise InputError.because(_("does not go with a sequence"), min(mixed))
+        if not (
+            sequence := entries.visible(Sequence, request.auth).filter(slug=room.sequence).first()
+        ):
+            raise InputError.because(_("no sequence has this slug"), "sequence")
+        return Status(201, room_out(request, opening.for_sequence(request.auth, sequence, options)))
     sets = entries.visible(PolicySet, request.auth)
     levers = sets.filter(uid=room.levers).first() if room.levers else None
     if room.levers and levers is None:
         raise InputError.because(_("you have no policy set with this id"), "levers")
-    timing = {"rounds": room.rounds, "move_seconds": room.move_seconds}
-    made = rooms.create_room(
-        request.auth, lesson, title=room.title or "", levers=levers, bots=room.bots, **timing
+    made = opening.for_lessons(
+        request.auth,
+        _lessons(request, room),
+        options,
+        rounds=room.rounds,
+        levers=levers,
+        practice=room.practice,
     )
     return Status(201, room_out(request, made))
 
@@ -87,6 +132,7 @@ def list_groups(request: Request, id: UUID) -> list[GroupOut]:
     return [
         GroupOut(
             number=table.group.number,
+            treatment=table.group.treatment,
             round=table.round.number,
             finished=table.group.finished,
             seats=[
@@ -98,16 +144,52 @@ def list_groups(request: Request, id: UUID) -> list[GroupOut]:
                 for role, seat in table.seats.items()
             ],
         )
-        for table in load_tables(_own(request, id).groups.all())
+        for table in load_tables(_own(request, id).current_part().groups.all())
     ]
 
 
-@router.post("/rooms/{id}/controls/{action}", response=RoomOut, summary="Start, pause or end it")
+@router.post(
+    "/rooms/{id}/controls/{action}", response=RoomOut, summary="Use one of the console's buttons"
+)
 def control_room(
-    request: Request, id: UUID, action: Literal["start", "pause", "resume", "add-time", "end"]
+    request: Request,
+    id: UUID,
+    action: Literal[
+        "start",
+        "pause",
+        "resume",
+        "add-time",
+        "close-round",
+        "end-lesson",
+        "next-lesson",
+        "regroup",
+        "rotate-roles",
+        "end",
+    ],
 ) -> RoomOut:
     rooms.CONTROLS[action](_own(request, id).pk)
     return room_out(request, _own(request, id))
+
+
+@router.patch("/rooms/{id}/settings", response=RoomOut, summary="Change its timer, chat or lock")
+def configure_room(request: Request, id: UUID, settings: rooms.Settings) -> RoomOut:
+    rooms.configure(_own(request, id).pk, settings)
+    return room_out(request, _own(request, id))
+
+
+@router.post(
+    "/rooms/{id}/parts", response=RoomOut, summary="Start another lesson, once one has ended"
+)
+def play_another(request: Request, id: UUID, part: PartIn) -> RoomOut:
+    room = _own(request, id)
+    parts.play_next(room.pk, list(map(teaching.playable, _lessons(request, part))), part)
+    return room_out(request, _own(request, id))
+
+
+@router.patch("/rooms/{id}/players/{player_id}", response={204: None}, include_in_schema=False)
+def change_player(request: Request, id: UUID, player_id: int, changes: PlayerIn) -> Status[None]:
+    seating.change(_own(request, id).pk, player_id, **dict(changes))
+    return Status(204, None)
 
 
 @router.delete("/rooms/{id}/players/{player_id}", response={204: None}, include_in_schema=False)
@@ -118,3 +200,11 @@ def remove_player(request: Request, id: UUID, player_id: int) -> Status[None]:
 
 def _own(request: Request, id: UUID) -> Room:
     return get_object_or_404(Room, request.auth.owns(), uid=id)
+
+
+def _lessons(request: Request, given: RoomIn | PartIn) -> list[Lesson]:
+    others = (
+        teaching.lesson_named(slug, request.auth, "treatments", at)
+        for at, slug in enumerate(given.treatments)
+    )
+    return [teaching.lesson_named(given.lesson, request.auth, "lesson"), *others]

@@ -6,9 +6,11 @@ from ninja import Router
 
 from frontend.api.auth import Request
 from frontend.api.errors import problems_out
+from frontend.briefing import briefing
 from frontend.editor import MOST_JOBS
 from games.experiments.kinds import simulation
 from server_sim import InputError, Scenario, simulate
+from server_sim.lessons import Lesson
 from server_sim.policies.sets import PolicySet, cautions
 from server_sim.scaling import Scaling, scale, workers_that_fit
 from server_sim.text import phrase as _
@@ -29,6 +31,11 @@ def preview_scenario(request: Request, scenario: Scenario) -> dict[str, Any]:
 @router.post("/previews/policies", include_in_schema=False)
 def preview_policies(request: Request, given: PolicySet) -> dict[str, Any]:
     return {"cautions": problems_out(cautions(given.policies))}
+
+
+@router.post("/previews/lesson", include_in_schema=False)
+def preview_lesson(request: Request, lesson: Lesson) -> dict[str, Any]:
+    return {"briefing": briefing(lesson.check_size()), "minutes": lesson.minutes()}
 
 
 @router.post("/previews/scaling", include_in_schema=False)

@@ -1,6 +1,7 @@
 from typing import Annotated, Any
 from uuid import UUID
 
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from ninja import File, Router, Status, UploadedFile
 from pydantic import BaseModel, Field
@@ -54,6 +55,14 @@ def start_tournament(request: Request, plan: Tournament) -> Status[RunOut]:
 
 
 @router.post("/rooms/{id}/rationality", response=_STARTED, summary="Start fitting λ to its moves")
-def start_rationality(request: Request, id: UUID) -> Status[RunOut]:
+def start_rationality(
+    request: Request, id: UUID, part: int | None = None, treatment: int = 1
+) -> Status[RunOut]:
+    """Of one lesson in the room: by default the latest."""
     room = get_object_or_404(Room, request.auth.owns(), uid=id)
-    return start(request, rationality.KIND, record_of(room), rationality.title_for(room.title))
+    played = {each.number: each for each in room.parts.all()}.get(part or room.part_number)
+    if played is None or not 1 <= treatment <= len(played.games):
+        raise Http404
+    return start(
+        request, rationality.KIND, record_of(played, treatment), rationality.title_for(room.title)
+    )

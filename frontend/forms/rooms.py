@@ -5,9 +5,12 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from games.accounts.models import Visitor
-from games.catalog import entries
-from games.catalog.models import Lesson, PolicySet
-from games.classroom.seating import LONGEST_NICKNAME
+from games.catalog import entries, teaching
+from games.catalog.models import PolicySet, Sequence
+from games.catalog.presets import OPEN_SERVER
+from games.classroom import opening
+from games.classroom.joining import LONGEST_NICKNAME, LONGEST_STUDENT_ID
+from games.classroom.models import Room
 from server_sim.play.bots import MOST_TRIGGER_ROUNDS, Lineup, bots_for
 from server_sim.play.choices import Role
 from server_sim.play.rules import MOST_ROUNDS
@@ -15,20 +18,20 @@ from server_sim.play.rules import MOST_ROUNDS
 
 def _bot_field(role: Role) -> forms.ChoiceField:
     def choices() -> list[tuple[str, str]]:
-        return [(bot.key, bot.title.render(gettext)) for bot in bots_for(role)]
+        bots = ((bot.key, bot.title.render(gettext)) for bot in bots_for(role))
+        return [("", gettext("As the lesson says")), *bots]
 
     return forms.ChoiceField(label=role.value, choices=choices, required=False)
 
 
 class BotsForm(forms.Form):
-    """Who fills the empty seats. What is left out is as usual."""
+    """Who fills the empty seats. What is left out is as the lesson says."""
 
     a, b, la = (_bot_field(role) for role in Role)
     trigger_rounds = forms.IntegerField(
         label=_("The rounds that a trigger punishes for"),
         min_value=1,
         max_value=MOST_TRIGGER_ROUNDS,
-        initial=Lineup().trigger_rounds,
         required=False,
     )
 
@@ -43,7 +46,12 @@ class RoomForm(forms.Form):
         required=False,
         help_text=_("Students see it, and you find the room by it later."),
     )
-    lesson = forms.ModelChoiceField(Lesson.objects.all(), label=_("Lesson"), empty_label=None)
+    lesson = forms.ChoiceField(label=_("What to play"))
+    other = forms.ChoiceField(
+        label=_("Compare with"),
+        required=False,
+        help_text=_("Then half of the groups, drawn by lot, play this one instead."),
+    )
     levers = forms.ModelChoiceField(
         PolicySet.objects.none(),
         label=_("LA’s levers"),
@@ -63,12 +71,53 @@ class RoomForm(forms.Form):
         min_value=5,
         max_value=3600,
         required=False,
-        help_text=_("Then a bot moves instead. The first round gets twice as long."),
+        help_text=_("Empty: as each lesson says. The first round gets twice as long."),
+    )
+    practice = forms.BooleanField(
+        label=_("Start with a practice round"), required=False, initial=True
+    )
+    no_timer = forms.BooleanField(label=_("No timers"), required=False)
+    is_lockstep = forms.BooleanField(
+        label=_("Groups wait for each other"),
+        required=False,
+        help_text=_("All start each round together. Else each goes at its own pace."),
+    )
+    has_chat = forms.BooleanField(
+        label=_("Group chat"),
+        required=False,
+        help_text=_("For promises and threats. You can read it, and switch it off."),
+    )
+    asks_student_id = forms.BooleanField(
+        label=_("Ask for a student id"),
+        required=False,
+        help_text=_("It is optional, and only you see it, in the participation export."),
     )
 
-    def __init__(self, teacher: Visitor, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["levers"].queryset = entries.visible(PolicySet, teacher)  # type: ignore[attr-defined]
+    def __init__(self, teacher: Visitor, data: Any, asked_for: str | None = None) -> None:
+        self._teacher = teacher
+        self._lessons = {str(row.pk): row for row in teaching.lessons_of(teacher)}
+        self._sequences = {f"sequence-{row.pk}": row for row in entries.visible(Sequence, teacher)}
+        usual = next((key for key, row in self._lessons.items() if row.slug == OPEN_SERVER), None)
+        super().__init__(data, initial={"lesson": asked_for or usual})
+        fields: dict[str, Any] = self.fields
+        fields["levers"].queryset = entries.visible(PolicySet, teacher)
+        fields["other"].choices = [("", gettext("Nothing")), *self._lessons.items()]
+        fields["lesson"].choices = [
+            (gettext("Sequences"), list(self._sequences.items())),
+            (gettext("Lessons"), list(self._lessons.items())),
+        ]
+
+    def open_room(self, bots: Lineup) -> Room:
+        given = self.cleaned_data
+        keys = ("title", "move_seconds", "is_lockstep", "has_chat", "asks_student_id")
+        options = opening.Options(
+            **{key: given[key] for key in keys}, has_timer=not given["no_timer"], bots=bots
+        )
+        if sequence := self._sequences.get(given["lesson"]):
+            return opening.for_sequence(self._teacher, sequence, options)
+        rows = [self._lessons[key] for key in (given["lesson"], given["other"]) if key]
+        changes = {key: given[key] for key in ("rounds", "levers", "practice")}
+        return opening.for_lessons(self._teacher, rows, options, **changes)
 
 
 class NicknameForm(forms.Form):
@@ -79,3 +128,14 @@ class NicknameForm(forms.Form):
             {"autofocus": True, "autocomplete": "off", "maxlength": LONGEST_NICKNAME}
         ),
     )
+    student_id = forms.CharField(
+        label=_("Student id (optional)"),
+        help_text=_("Only your teacher sees it, to record that you took part."),
+        max_length=LONGEST_STUDENT_ID,
+        required=False,
+    )
+
+    def __init__(self, room: Room, data: Any) -> None:
+        super().__init__(data)
+        if not room.asks_student_id:
+            del self.fields["student_id"]

@@ -70,15 +70,18 @@ class Socket(AsyncWebsocketConsumer):
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         if not hasattr(self, "subject_id"):
             return
+        kind = None
         try:
             self._count_message()
             request = parse_document(bytes_data or (text_data or "").encode(), "message.json")
-            await self.answer(request if isinstance(request, dict) else {})
+            request = request if isinstance(request, dict) else {}
+            kind = str(request.get("type"))[:20]
+            await self.answer(request)
         except InputError as error:
-            problem = error.problems[0].render()
-            await self._refuse(RefusedError("illegal", _("Bad message: %(why)s", why=problem)))
+            cause = _("Bad message: %(why)s", why=error.problems[0].render())
+            await self._refuse(RefusedError("illegal", cause), kind)
         except RefusedError as refusal:
-            await self._refuse(refusal)
+            await self._refuse(refusal, kind)
 
     async def dispatch(self, message: Any) -> None:
         # Channels would visit a thread to tidy connections; `database.call` tidies its own.
@@ -122,7 +125,9 @@ class Socket(AsyncWebsocketConsumer):
         if self._messages_this_second > MOST_MESSAGES_A_SECOND:
             raise RefusedError("too_fast", _("Too many messages at once. Wait a second."))
 
-    async def _refuse(self, refusal: RefusedError) -> None:
+    async def _refuse(self, refusal: RefusedError, request: str | None) -> None:
         with self.in_own_language():
             reason = refusal.reason.render(translation.gettext)
-        await self.send_json({"type": "refused", "code": refusal.code, "reason": reason})
+        await self.send_json(
+            {"type": "refused", "code": refusal.code, "reason": reason, "request": request}
+        )

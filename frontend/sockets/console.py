@@ -1,16 +1,50 @@
-from frontend import database
-from frontend.sockets.base import Socket
+"""The teacher's two screens."""
+
+from frontend import database, debriefing
+from frontend.briefing import briefings
+from frontend.sockets.base import Json, Socket
 from games.accounts.models import Visitor
-from games.classroom import announce, snapshots
-from games.classroom.models import Room
+from games.classroom import announce, projection, snapshots
+from games.classroom.models import Part, Room
 
 
-class ConsoleSocket(Socket):
+class _TeachersSocket(Socket):
     def find_subject(self, visitor: Visitor, uid: str) -> int | None:
         return Room.objects.filter(visitor.owns(), uid=uid).values_list("pk", flat=True).first()
 
+    def snapshot(self) -> Json:
+        """Runs on a database thread."""
+        raise NotImplementedError
+
+    async def send_snapshot(self) -> None:
+        def in_words() -> Json:
+            with self.in_own_language():
+                return self.snapshot()
+
+        await self.send_json(await database.call(in_words))
+
+
+class ConsoleSocket(_TeachersSocket):
     async def subscribe(self) -> None:
         await self.join_channel(announce.console_channel(self.subject_id))
 
-    async def send_snapshot(self) -> None:
-        await self.send_json(await database.call(snapshots.for_console, self.subject_id))
+    def snapshot(self) -> Json:
+        room = snapshots.for_console(self.subject_id)
+        parts = list(Part.objects.filter(room=self.subject_id))
+        listed = [
+            {"number": p.number, "name": p.name, "has_begun": bool(p.started_at)} for p in parts
+        ]
+        return room | {"parts": listed, "briefings": briefings(parts[room["part"] - 1])}
+
+
+class ProjectorSocket(_TeachersSocket):
+    async def subscribe(self) -> None:
+        """It asks now and then, so that nothing meant for the console can reach it."""
+
+    def snapshot(self) -> Json:
+        shown = projection.for_projector(self.subject_id)
+        part = Part.objects.select_related("debrief").get(
+            room=self.subject_id, number=shown["part"]
+        )
+        debrief = debriefing.for_the_class(part) if part.ended_at else None
+        return shown | {"briefings": briefings(part), "debrief": debrief}

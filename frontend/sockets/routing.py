@@ -4,14 +4,19 @@ from channels.auth import AuthMiddlewareStack
 from channels.routing import URLRouter
 from django.urls import path
 
-from frontend.sockets.console import ConsoleSocket
+from frontend.sockets.console import ConsoleSocket, ProjectorSocket
 from frontend.sockets.player import PlayerSocket
+from frontend.sockets.probe import ProbeSocket
 from frontend.sockets.run import RunSocket
 
 # Each socket lives under the address of its page.
-_SOCKETS: dict[str, Any] = {"play": PlayerSocket, "rooms": ConsoleSocket, "runs": RunSocket}
+_SOCKETS: dict[str, Any] = {
+    "play/<uuid:uid>": PlayerSocket,
+    "rooms/<uuid:uid>": ConsoleSocket,
+    "rooms/<uuid:uid>/projector": ProjectorSocket,
+    "runs/<uuid:uid>": RunSocket,
+    "check/<slug:uid>": ProbeSocket,
+}
 
-_routes: Any = [
-    path(f"{page}/<uuid:uid>/socket", each.as_asgi()) for page, each in _SOCKETS.items()
-]
+_routes: Any = [path(f"{page}/socket", each.as_asgi()) for page, each in _SOCKETS.items()]
 sockets = AuthMiddlewareStack(URLRouter(_routes))

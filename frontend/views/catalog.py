@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from frontend import editor
 from frontend.api.catalog import entry_out
-from frontend.links import share_link
+from frontend.links import page_of_entry, share_link
 from frontend.visitors import remembered_visitor, visitor_of
 from games.catalog import entries
 from games.catalog.models import Reusable
@@ -41,7 +41,7 @@ def new_entry(request: HttpRequest, kind: str) -> HttpResponse:
 @never_cache
 def entry_page(request: HttpRequest, kind: str, uid: str) -> HttpResponse:
     entry = get_object_or_404(entries.visible(_model(kind), visitor_of(request)), uid=uid)
-    own = {"is_editable": not entry_out(entry).is_preset, "share_link": share_link(request, entry)}
+    own = {"is_editable": not entry.is_preset, "share_link": share_link(request, entry)}
     return render(request, "pages/entry.html", _context(type(entry), entry) | own)
 
 
@@ -51,42 +51,41 @@ def shared_entry(request: HttpRequest, entry: Reusable) -> HttpResponse:
 
 @require_POST
 def copy(request: HttpRequest, kind: str, uid: str) -> HttpResponse:
-    visible = entries.visible(_model(kind), visitor_of(request))
+    visible = entries.visible(_model(kind, entries.KINDS), visitor_of(request))
     return copy_of(request, get_object_or_404(visible, uid=uid))
 
 
 def copy_of(request: HttpRequest, entry: Reusable) -> HttpResponse:
     made = entries.copy(entry, remembered_visitor(request))
-    return redirect("entry", _kind(type(made)), made.uid)
+    is_edited_apart = type(made) in entries.TEACHERS_KINDS.values()
+    return redirect(page_of_entry(made) + "edit/" * is_edited_apart)
 
 
 @require_POST
 def share(request: HttpRequest, kind: str, uid: str) -> HttpResponse:
-    _own(request, kind, uid).set_shared("withdraw" not in request.POST)
-    return redirect("entry", kind, uid)
+    (entry := _own(request, kind, uid)).set_shared("withdraw" not in request.POST)
+    return redirect(page_of_entry(entry))
 
 
 @require_POST
 def delete(request: HttpRequest, kind: str, uid: str) -> HttpResponse:
     entries.delete(entry := _own(request, kind, uid))
     messages.success(request, _("“%(name)s” is deleted.") % {"name": entry})
-    return redirect("catalog")
+    return redirect("catalog" if kind in entries.PARTS else "lessons")
 
 
 def _context(model: type[Reusable], entry: Reusable | None) -> dict[str, Any]:
-    shown = {"kind": _kind(model), **(entry_out(entry).model_dump() if entry else {})}
+    shown = {"kind": entries.kind_of(model), **(entry_out(entry).model_dump() if entry else {})}
     return {"entry": shown, "heading": str(entry), "forms": editor.forms()}
 
 
 def _own(request: HttpRequest, kind: str, uid: str) -> Reusable:
-    return get_object_or_404(entries.owned(_model(kind), visitor_of(request)), uid=uid)
+    return get_object_or_404(
+        entries.owned(_model(kind, entries.KINDS), visitor_of(request)), uid=uid
+    )
 
 
-def _model(kind: str) -> type[Reusable]:
-    if kind not in entries.KINDS:
+def _model(kind: str, among: dict[str, type[Reusable]] = entries.PARTS) -> type[Reusable]:
+    if kind not in among:
         raise Http404
-    return entries.KINDS[kind]
-
-
-def _kind(model: type[Reusable]) -> str:
-    return next(kind for kind, each in entries.KINDS.items() if each is model)
+    return among[kind]

@@ -10,7 +10,7 @@ from django.views.decorators.cache import never_cache
 from frontend.forms.history import FileForm
 from frontend.links import page_of
 from frontend.visitors import remembered_visitor, visitor_of
-from games.classroom import seating
+from games.classroom import joining
 from games.classroom.models import Room
 from games.experiments.kinds import kind_named, kind_names
 from games.experiments.models import Run
@@ -25,10 +25,10 @@ MOST_JOINED_SHOWN = 10
 def games(request: HttpRequest) -> HttpResponse:
     visitor = visitor_of(request)
     headcount = Count("players", filter=Q(players__removed=False))
-    rooms = Room.objects.filter(visitor.owns()).defer("rules", "story")
+    rooms = Room.objects.filter(visitor.owns())
     context = _listing(request, rooms, rooms.annotate(headcount=headcount).order_by("-created_at"))
     # A room's note and tags are its teacher's, so the rooms one has joined are not searched.
-    joined = seating.rooms_played_by(visitor).exclude(code=None)[:MOST_JOINED_SHOWN]
+    joined = joining.rooms_played_by(visitor).exclude(code=None)[:MOST_JOINED_SHOWN]
     context |= {"statuses": Room.Status.choices, "joined": joined}
     return render(request, "pages/history_games.html", context)
 

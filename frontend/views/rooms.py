@@ -1,41 +1,34 @@
 """A teacher's rooms."""
 
-from ipaddress import ip_address
 from typing import Any
-from urllib.parse import urlsplit
 
-import segno
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from frontend.briefing import briefing
+from frontend import debriefing
+from frontend.briefing import briefings
 from frontend.forms.rooms import BotsForm, RoomForm
-from frontend.links import join_link, site_address
+from frontend.links import invitation, join_link
 from frontend.views import kept
 from frontend.views.responses import reason_for
 from frontend.visitors import visitor_of
-from games.catalog.models import Lesson
-from games.catalog.presets import OPEN_SERVER
-from games.classroom import export, rooms, snapshots
-from games.classroom.models import Room
+from games.catalog import teaching
+from games.classroom import debriefs, export, participation, snapshots
+from games.classroom.models import Part, Player, Room
 from games.classroom.table import load_tables
 from server_sim.errors import RefusedError
-
-TABLES = ("moves",)
 
 
 @login_required
 def new_room(request: HttpRequest) -> HttpResponse:
-    usual = Lesson.objects.filter(slug=OPEN_SERVER).values("rounds", "move_seconds", "pk").first()
-    initial = {**usual, "lesson": usual["pk"]} if usual else {}
-    form = RoomForm(visitor_of(request), request.POST or None, initial=initial)
+    form = RoomForm(visitor_of(request), request.POST or None, asked_for=request.GET.get("lesson"))
     bots = BotsForm(request.POST or None)
     if form.is_valid() and bots.is_valid():
         try:
-            room = rooms.create_room(visitor_of(request), bots=bots.lineup(), **form.cleaned_data)
+            room = form.open_room(bots.lineup())
         except RefusedError as refusal:
             form.add_error(None, reason_for(refusal))
         else:
@@ -45,24 +38,52 @@ def new_room(request: HttpRequest) -> HttpResponse:
 
 @never_cache
 def console(request: HttpRequest, uid: str) -> HttpResponse:
-    is_own = Room.objects.filter(visitor_of(request).owns(), uid=uid).exists()
-    if not (is_own or request.user.is_authenticated):
-        return redirect_to_login(request.path)
+    if detour := _to_sign_in(request, uid):
+        return detour
     room = kept.own(request, Room, uid)
-    context = kept.keeping_context(request, room) | {"tables": TABLES}
+    context = kept.keeping_context(request, room) | {"room": room}
     if not (link := join_link(request, room)):
         return render(request, "pages/review.html", context | review_context(request, room))
-    site = site_address(request)
     context |= {
-        "room": room,
-        "briefing": briefing(room),
-        "statuses": dict(Room.Status.choices),
-        "site": site.removeprefix("http://"),
-        "link": link,
-        "qr": segno.make_qr(link).svg_data_uri(border=3, light="white", omitsize=True),
-        "only_this_computer": _is_loopback(urlsplit(site).hostname or ""),
+        "tables": ["moves", *participation.private_tables(room)],
+        "words": {"statuses": dict(Room.Status.choices), "times": Player.Time.choices},
+        "lessons": teaching.lessons_of(visitor_of(request)),
     }
-    return render(request, "pages/console.html", context)
+    return render(request, "pages/console.html", context | invitation(request, link))
+
+
+@never_cache
+def projector(request: HttpRequest, uid: str) -> HttpResponse:
+    if detour := _to_sign_in(request, uid):
+        return detour
+    room = kept.own(request, Room, uid)
+    if not (link := join_link(request, room)):
+        raise Http404
+    return render(request, "pages/projector.html", {"room": room, **invitation(request, link)})
+
+
+@never_cache
+def debrief(request: HttpRequest, uid: str) -> HttpResponse:
+    """A lesson that is under way is debriefed as far as it had got when the page was opened."""
+    room = kept.own(request, Room, uid)
+    part = part_in_query(request, room)
+    awaited = part.debrief if "waiting" in request.GET else None
+    run = awaited or debriefs.debrief_run(part.pk)
+    found = debriefs.result_of(run)
+    treatments = debriefing.for_the_teacher(room, part, found) if found else []
+    context = {
+        "room": room,
+        "part": part,
+        "parts": room.parts.exclude(started_at=None),
+        "run": run,
+        "treatments": treatments,
+        "shown": {
+            "briefings": briefings(part),
+            "treatments": [each["shown"] for each in treatments],
+        },
+        "groups": part.groups.all(),
+    }
+    return render(request, "pages/debrief.html", context)
 
 
 @never_cache
@@ -73,20 +94,32 @@ def review(request: HttpRequest, uid: str) -> HttpResponse:
 
 
 def review_context(request: HttpRequest, room: Room, *, for_others: bool = False) -> dict[str, Any]:
-    numbers = {str(number): number for number in room.groups.values_list("number", flat=True)}
+    part = part_in_query(request, room)
+    numbers = {str(number): number for number in part.groups.values_list("number", flat=True)}
     if (asked := request.GET.get("group", next(iter(numbers), ""))) not in numbers:
         raise Http404
-    [table] = load_tables(room.groups.filter(number=numbers[asked]))
-    group = {**snapshots.for_onlooker(table), "history": snapshots.history(table, None)}
+    [table] = load_tables(part.groups.filter(number=numbers[asked]))
+    chat = () if for_others else table.group.messages.select_related("player")
+    group: dict[str, Any] = snapshots.for_onlooker(table) | {
+        "history": snapshots.history(table, None),
+        "chat": list(map(snapshots.said, chat)),
+        "briefing": briefings(part)[table.group.treatment - 1],
+    }
     names = export.nicknames(room, for_others=for_others)
     for seat in group["seats"].values():
         seat["name"] = names.get(seat["player"])
-    shown = {"group": group, "numbers": numbers.values(), "tables": TABLES}
-    return {"room": room, "briefing": briefing(room), **shown}
+    shown = {"group": group, "numbers": numbers.values(), "tables": ["moves"]}
+    return {"room": room, "part": part, "parts": room.parts.exclude(started_at=None), **shown}
 
 
-def _is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+def part_in_query(request: HttpRequest, room: Room) -> Part:
+    """One that has begun; by default the latest."""
+    begun = {str(part.number): part for part in room.parts.exclude(started_at=None)}
+    if (part := begun.get(request.GET.get("part", str(room.part_number)))) is None:
+        raise Http404
+    return part
+
+
+def _to_sign_in(request: HttpRequest, uid: str) -> HttpResponse | None:
+    is_own = Room.objects.filter(visitor_of(request).owns(), uid=uid).exists()
+    return None if is_own or request.user.is_authenticated else redirect_to_login(request.path)

@@ -52,6 +52,6 @@ def from_file(request: HttpRequest) -> HttpResponse:
 def _editing(request: HttpRequest) -> dict[str, Any]:
     catalog = {
         kind: [entry_out(each).model_dump() for each in entries.visible(model, visitor_of(request))]
-        for kind, model in entries.KINDS.items()
+        for kind, model in entries.PARTS.items()
     }
     return {"forms": editor.forms(), "catalog": catalog}

@@ -5,9 +5,9 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from frontend.views import catalog, rooms, runs
+from frontend.views import catalog, lessons, rooms, runs
 from frontend.views.responses import download
-from games.catalog.models import Reusable
+from games.catalog.models import Lesson, Reusable, Sequence
 from games.classroom.models import Room
 from games.experiments import runs as stored_runs
 from games.experiments.models import Run
@@ -24,6 +24,12 @@ def page(request: HttpRequest, token: str) -> HttpResponse:
         case Room() as room:
             context = rooms.review_context(request, room, for_others=True)
             response = render(request, "pages/review.html", context | {"is_shared": True})
+        case Lesson() as lesson:
+            context = lessons.lesson_context(lesson)
+            response = render(request, "pages/lesson.html", context | {"is_shared": True})
+        case Sequence() as sequence:
+            context = lessons.sequence_context(sequence)
+            response = render(request, "pages/sequence.html", context | {"is_shared": True})
         case Reusable() as entry:
             response = catalog.shared_entry(request, entry)
         case _:
@@ -33,7 +39,9 @@ def page(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def export(request: HttpRequest, token: str, name: str) -> HttpResponseBase:
-    if not isinstance(item := keeping.shared_by(token), Kept):
+    if isinstance(item := keeping.shared_by(token), Lesson) and name == "lesson.json":
+        return lessons.as_file(item)
+    if not isinstance(item, Kept):
         raise Http404
     return download(item, name, for_others=True)
 

@@ -8,7 +8,7 @@ from django.views.decorators.cache import never_cache
 
 from frontend.views.responses import notice, reason_for
 from frontend.visitors import visitor_of
-from games.classroom import seating
+from games.classroom import joining
 from games.classroom.models import Room
 from server_sim.errors import RefusedError
 
@@ -20,10 +20,10 @@ def home(request: HttpRequest) -> HttpResponse:
     code, error = request.GET.get("code", ""), ""
     if code:
         try:
-            return redirect("join", seating.room_with_code(code).code)
+            return redirect("join", joining.room_with_code(code).code)
         except RefusedError as refusal:
             error = reason_for(refusal)
-    unfinished = seating.rooms_played_by(visitor_of(request)).exclude(status=Room.Status.ENDED)
+    unfinished = joining.rooms_played_by(visitor_of(request)).exclude(status=Room.Status.ENDED)
     context = {"code": code, "error": error, "unfinished": unfinished[:MOST_GAMES_TO_CONTINUE]}
     return render(request, "pages/home.html", context)
 

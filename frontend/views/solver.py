@@ -5,13 +5,15 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from frontend import editor
 from frontend.api.catalog import entry_out
-from frontend.views import kept
+from frontend.briefing import translated
+from frontend.views import kept, rooms
 from frontend.views.responses import in_words
 from frontend.visitors import remembered_visitor, visitor_of
 from games.catalog import entries
@@ -52,8 +54,11 @@ def question(request: HttpRequest, kind: str) -> HttpResponse:
 @require_POST
 def fit_room(request: HttpRequest, uid: str) -> HttpResponse:
     room = kept.own(request, Room, uid)
+    part = rooms.part_in_query(request, room)
+    treatments = {str(number): number for number in range(1, len(part.games) + 1)}
+    record = record_of(part, treatments.get(request.GET.get("treatment", ""), 1))
     title = rationality.title_for(room.title)
-    run = runs.submit(remembered_visitor(request), rationality.KIND, record_of(room), title)
+    run = runs.submit(remembered_visitor(request), rationality.KIND, record, title)
     return redirect("run", run.uid)
 
 
@@ -82,7 +87,7 @@ def _assumptions(commons: Commons) -> str:
     memory = _("Memory has no limit.")
     if server.memory_gb:
         memory = _("Memory is %(size)s GB, with “%(what)s” when it is full.") % {
-            "size": f"{server.memory_gb:g}",
+            "size": _number(server.memory_gb),
             "what": server.when_memory_is_full,
         }
     return _(
@@ -93,16 +98,24 @@ def _assumptions(commons: Commons) -> str:
     ) % {
         "memory": memory,
         "ticks": rules.ticks,
-        "work": f"{rules.heavy.work:g}",
+        "work": _number(rules.heavy.work),
         "heavy": " / ".join(map(str, rules.heavy_menu.workers)),
         "light": " / ".join(map(str, rules.light_menu.workers)),
-        "par": f"{rules.work_for_par:g}",
-        "need": f"{100 * commons.need_chance:g}",
+        "par": _number(rules.work_for_par),
+        "need": _number(100 * commons.need_chance),
     }
 
 
+def _number(value: float) -> str:
+    return number_format(f"{value:g}")
+
+
 def _listed(named: dict[str, Any]) -> list[dict[str, Any]]:
-    return [{"name": title.render(_), "spec": spec.to_json()} for title, spec in named.values()]
+    listed = [{"name": title.render(_), "spec": spec.to_json()} for title, spec in named.values()]
+    for game in (each["spec"].get(key) for each in listed for key in ("game", "idle")):
+        if game:
+            game["note"] = translated(game["note"])
+    return listed
 
 
 def _earlier(request: HttpRequest, kind: str) -> object:

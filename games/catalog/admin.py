@@ -7,7 +7,7 @@ from django.db import models
 from django.http import HttpRequest
 from django.utils.translation import gettext
 
-from games.catalog.models import Actor, Lesson, Policy, PolicySet, Server
+from games.catalog.models import Actor, Lesson, Policy, PolicySet, Sequence, Server
 from games.stored import as_field_errors
 from server_sim.errors import InputError
 
@@ -51,8 +51,8 @@ class PolicyAdmin(EntryAdmin):
     list_display = ["name", "kind", "applies_to", "price"]
 
 
-@admin.register(PolicySet)
-class PolicySetAdmin(EntryAdmin):
+@admin.register(PolicySet, Sequence)
+class DocumentAdmin(EntryAdmin):
     list_display = ["name", "owner"]
 
 
@@ -64,12 +64,14 @@ class LessonForm(forms.ModelForm):  # type: ignore[type-arg]
         if not self.errors:
             levers = fields.pop("levers")
             with as_field_errors(("rounds", "levers"), otherwise="settings"):
-                Lesson(**fields).rules(levers)
+                rules = Lesson(**fields).rules(levers)
+            with as_field_errors(fields, otherwise="settings"):
+                Lesson.schema.parse(Lesson(**fields).about() | {"rules": rules})
         return self.cleaned_data
 
 
 @admin.register(Lesson)
 class LessonAdmin(EntryAdmin):
     form = LessonForm
-    list_display = ["name", "server", "rounds", "move_seconds"]
+    list_display = ["name", "owner", "server", "rounds", "move_seconds"]
     filter_horizontal = ["levers"]

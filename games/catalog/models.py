@@ -6,15 +6,19 @@ from typing import Any, ClassVar
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
 from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 
 import server_sim
 from games.accounts.models import Owned
+from games.catalog import sequences
+from games.experiments.models import Run
 from games.stored import as_field_errors, first_version
-from server_sim import policies
+from server_sim import lessons, policies
 from server_sim.engine import spec
-from server_sim.errors import InputError
+from server_sim.errors import InputError, Problem
 from server_sim.play.rules import Rules
 from server_sim.schema import FirstVersion, Schema
 from server_sim.text import Phrase
@@ -59,6 +63,10 @@ class Reusable(Entry, Owned):
     def clean(self) -> None:
         with as_field_errors(self.spec()):
             self.schema.parse(self.spec())
+
+    @property
+    def is_preset(self) -> bool:
+        return not (self.owner_id or self.visitor)
 
     def spec(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in self.schema.model_fields if hasattr(self, key)}
@@ -107,15 +115,13 @@ class Actor(Reusable):
         verbose_name_plural = _("actors")
 
 
-class PolicySet(Reusable):
-    schema = policies.PolicySet
+class Document(Reusable):
+    """Kept whole, in a field named `contents`."""
 
-    contents = models.JSONField(_("policies"))
+    contents: Any
 
     class Meta:
-        ordering = ["name"]
-        verbose_name = _("policy set")
-        verbose_name_plural = _("policy sets")
+        abstract = True
 
     def clean(self) -> None:
         with as_field_errors(otherwise="contents"):
@@ -126,6 +132,17 @@ class PolicySet(Reusable):
 
     def set_spec(self, given: Schema) -> None:
         self.contents = given.to_json()
+
+
+class PolicySet(Document):
+    schema = policies.PolicySet
+
+    contents = models.JSONField(_("policies"))
+
+    class Meta:
+        ordering = ["name"]
+        verbose_name = _("policy set")
+        verbose_name_plural = _("policy sets")
 
     def as_levers(self) -> list[dict[str, object]]:
         seen: Counter[str] = Counter()
@@ -164,12 +181,27 @@ class Policy(Entry):
         columns = {"kind": self.kind, "applies_to": self.applies_to or None, "price": self.price}
         return policies.parse_policy({**_unwrapped(self.settings), **columns})
 
+    def as_lever(self) -> dict[str, object]:
+        return {"key": self.slug, "name": self.name, "policy": self.to_schema().to_json()}
 
-class Lesson(Entry):
-    story = models.TextField(_("story"))
-    server = models.ForeignKey(Server, models.PROTECT, verbose_name=_("server"))
-    heavy = models.ForeignKey(Actor, models.PROTECT, "+", verbose_name=_("A’s job"))
-    light = models.ForeignKey(Actor, models.PROTECT, "+", verbose_name=_("B’s job"))
+
+class Lesson(Reusable):
+    """A server, job or lever that it links to takes the place of the one in its `settings`."""
+
+    schema = lessons.Lesson
+
+    story = models.TextField(_("story"), blank=True)
+    questions = models.TextField(_("questions"), blank=True, help_text=_("One on each line."))
+    claim = models.CharField(_("claim"), max_length=40, blank=True)
+    server = models.ForeignKey(
+        Server, models.PROTECT, null=True, blank=True, verbose_name=_("server")
+    )
+    heavy = models.ForeignKey(
+        Actor, models.PROTECT, "+", null=True, blank=True, verbose_name=_("A’s job")
+    )
+    light = models.ForeignKey(
+        Actor, models.PROTECT, "+", null=True, blank=True, verbose_name=_("B’s job")
+    )
     levers = models.ManyToManyField(Policy, blank=True, verbose_name=_("LA’s levers"))
     rounds = models.PositiveIntegerField(_("rounds"), default=8)
     move_seconds = models.PositiveIntegerField(
@@ -180,9 +212,11 @@ class Lesson(Entry):
     settings = models.JSONField(
         _("settings"),
         default=first_version,
-        help_text=_(
-            'Menus, regimes, urgency and secrets, as docs/teaching.md explains. Keep "version".'
-        ),
+        help_text=_('The rest of the rules, as docs/lessons.md explains. Keep "version".'),
+    )
+    bots = models.JSONField(_("bots"), default=first_version, blank=True)
+    verdict = models.OneToOneField(
+        Run, models.SET_NULL, related_name="+", null=True, editable=False
     )
 
     class Meta:
@@ -190,21 +224,75 @@ class Lesson(Entry):
         verbose_name = _("lesson")
         verbose_name_plural = _("lessons")
 
+    def clean(self) -> None:
+        """The admin's form does it, since the levers are saved after the lesson."""
+
     def rules(self, levers: Iterable[Policy] | None = None) -> Rules:
         """`levers` stands in for the saved ones while a form is being checked."""
-        return Rules.parse(
-            {
-                **_unwrapped(self.settings),
-                "server": self.server.spec(),
-                "heavy": self.heavy.spec(),
-                "light": self.light.spec(),
-                "rounds": self.rounds,
-                "levers": [
-                    {"key": policy.slug, "name": policy.name, "policy": policy.to_schema()}
-                    for policy in (self.levers.all() if levers is None else levers)
-                ],
-            }
+        _unwrapped(self.settings)
+        return Rules.parse(self._rules(self.levers.all() if levers is None else levers))
+
+    def spec(self) -> dict[str, Any]:
+        return self.about() | {"rules": self._rules(self.levers.all())}
+
+    def about(self) -> dict[str, Any]:
+        """All of the spec but the rules."""
+        return {
+            "version": 1,
+            "slug": self.slug,
+            "name": self.name,
+            "story": self.story,
+            "questions": [line for line in self.questions.splitlines() if line.strip()],
+            "claim": self.claim or None,
+            "move_seconds": self.move_seconds,
+            "bots": self.bots or first_version(),
+        }
+
+    def to_schema(self) -> lessons.Lesson:
+        return lessons.Lesson.parse(self.spec())
+
+    def set_spec(self, given: Schema) -> None:
+        assert isinstance(given, lessons.Lesson)
+        try:
+            given.check_size()
+        except InputError as error:
+            raise InputError(
+                [Problem(p.cause, ("spec", *p.place)) for p in error.problems]
+            ) from None
+        self.story, self.claim, self.move_seconds = (
+            given.story,
+            given.claim or "",
+            given.move_seconds,
         )
+        self.questions = "\n".join(" ".join(each.split()) for each in given.questions if each)
+        self.settings, self.bots = given.rules.to_json(), given.bots.to_json()
+        self.rounds = self.settings.pop("rounds")
+        self.server = self.heavy = self.light = None
+        if self.pk:
+            self.levers.clear()
+
+    def _rules(self, levers: Iterable[Policy]) -> dict[str, Any]:
+        rows = {"server": self.server, "heavy": self.heavy, "light": self.light}
+        linked: dict[str, Any] = {key: row.spec() for key, row in rows.items() if row}
+        if given := [each.as_lever() for each in levers]:
+            linked["levers"] = given
+        return {**self.settings, **linked, "rounds": self.rounds}
+
+
+class Sequence(Document):
+    schema = sequences.Sequence
+
+    contents = models.JSONField(_("steps"))
+
+    class Meta:
+        ordering = ["name"]
+        verbose_name = _("sequence")
+        verbose_name_plural = _("sequences")
+
+
+@receiver(post_delete, sender=Lesson)
+def _forget_verdict(instance: Lesson, **_signal: object) -> None:
+    Run.objects.filter(pk=instance.verdict_id or 0).delete()
 
 
 class _Versioned(Schema):

@@ -5,7 +5,12 @@ from typing import Any, TypeVar
 from django.db import transaction
 from django.utils.translation import gettext_noop
 
-from games.catalog.models import Actor, Entry, Lesson, Policy, PolicySet, Server
+from games.catalog.models import Actor, Entry, Lesson, Policy, PolicySet, Sequence, Server
+from games.catalog.shipped_sequences import SEQUENCES
+from server_sim import lessons
+from server_sim.lessons import shipped_lessons
+from server_sim.play.rules import Lever
+from server_sim.schema import Schema
 
 OPEN_SERVER = "open-server"
 
@@ -15,78 +20,40 @@ _Entry = TypeVar("_Entry", bound=Entry)
 @transaction.atomic
 def load_presets() -> None:
     """Add what is missing. A preset that a teacher has edited stays as it is."""
-    memory = {"worker_memory_gb": 1, "product_memory_gb": 4}
-    server = _add(
-        Server,
-        "department",
-        gettext_noop("The department’s server"),
-        cores=32,
-        memory_gb=128,
-        when_memory_is_full="swap",
+    shipped = shipped_lessons()
+    present = set(Lesson.objects.values_list("slug", flat=True))
+    _add_open_server(shipped.pop(OPEN_SERVER), is_present=OPEN_SERVER in present)
+    Lesson.objects.bulk_create(
+        _row(lesson) for slug, lesson in shipped.items() if slug not in present
     )
-    heavy = _add(Actor, "heavy", gettext_noop("A long job"), work=3200, workers=64, **memory)
-    light = _add(Actor, "light", gettext_noop("A short job"), work=1600, workers=16, **memory)
-    levers = _levers()
     _add_policy_sets()
-    if Lesson.objects.filter(slug=OPEN_SERVER).exists():
-        return
-    lesson = Lesson.objects.create(
-        slug=OPEN_SERVER,
-        name=gettext_noop("The open server"),
-        story=gettext_noop(
-            "A department shares one server, and using it costs nothing. A always has more to "
-            "compute. B needs the server only now and then, but badly. LA, the administrator, "
-            "can set rules, and every rule has a price."
-        ),
-        server=server,
-        heavy=heavy,
-        light=light,
-        settings={
-            "version": 1,
-            "heavy_menu": {"workers": [8, 16, 32, 64, 96, 4000], "nice": [0, 10, 19]},
-            "light_menu": {"workers": [0, 8, 16, 32]},
-            "regimes": [
-                {"need_chance": 0.5, "worker_memory_factor": 1},
-                {"need_chance": 0.4, "worker_memory_factor": 0.02},
-                {"need_chance": 0.8, "worker_memory_factor": 3},
-            ],
-            "shift_chance": 0.3,
-            "urgent_chance": 0.25,
-            "urgency": 3,
-            "ticks": 100,
-            "secrets_last": "round",
-        },
-    )
-    lesson.levers.set(levers)
+    for slug, (name, contents) in SEQUENCES.items():
+        _add(Sequence, slug, name, contents=Sequence.schema.parse(contents).to_json())
 
 
-def _levers() -> list[Policy]:
-    return [
-        _policy("nice-a", gettext_noop("Force A to be nice"), "forced_nice", "A", 0.1, nice=19),
-        _policy("cap", gettext_noop("Cap the workers"), "process_cap", "", 0.2, workers=32),
-        _policy("reserve-b", gettext_noop("Reserve for B"), "reservation", "B", 0.2, cores=16),
-        _policy(
-            "on-demand-b",
-            gettext_noop("On-demand for B"),
-            "on_demand",
-            "B",
-            0.3,
-            cores=16,
-            price_per_use=2,
-        ),
-        _policy("memory-cap", gettext_noop("Cap the memory"), "memory_cap", "", 0.3, memory_gb=64),
-        _policy("fair-share", gettext_noop("Fair share"), "fair_share", "", 0.6),
-        _policy(
-            "bigger",
-            gettext_noop("Buy a bigger server"),
-            "more_capacity",
-            "",
-            1.6,
-            cores=32,
-            memory_gb=128,
-        ),
-        _policy("shutdown-b", gettext_noop("Let B shut down"), "right_to_shut_down", "B", 0),
-    ]
+def _row(lesson: lessons.Lesson) -> Lesson:
+    row = Lesson(slug=lesson.slug, name=lesson.name)
+    row.set_spec(lesson)
+    return row
+
+
+def _add_open_server(lesson: lessons.Lesson, *, is_present: bool) -> None:
+    """Its server, jobs and levers are entries of their own, for other uses too."""
+    row, rules = _row(lesson), lesson.rules
+    row.server = _part(Server, "department", gettext_noop("The department’s server"), rules.server)
+    row.heavy = _part(Actor, "heavy", gettext_noop("A long job"), rules.heavy)
+    row.light = _part(Actor, "light", gettext_noop("A short job"), rules.light)
+    levers = list(map(_policy, rules.levers))
+    if not is_present:
+        linked = ("server", "heavy", "light", "levers")
+        row.settings = {key: value for key, value in row.settings.items() if key not in linked}
+        row.save()
+        row.levers.set(levers)
+
+
+def _part(model: type[_Entry], slug: str, name: str, spec: Schema) -> _Entry:
+    columns = {field.name for field in model._meta.fields} - {"name"}
+    return _add(model, slug, name, **spec.model_dump(mode="json", include=columns))
 
 
 def _add_policy_sets() -> None:
@@ -106,9 +73,11 @@ def _add_policy_sets() -> None:
         )
 
 
-def _policy(slug: str, name: str, kind: str, who: str, price: float, **settings: int) -> Policy:
-    stored = {"version": 1, **settings}
-    return _add(Policy, slug, name, kind=kind, applies_to=who, price=price, settings=stored)
+def _policy(lever: Lever) -> Policy:
+    settings = lever.policy.to_json()
+    columns = {key: settings.pop(key) for key in ("kind", "applies_to", "price")}
+    columns["applies_to"] = columns["applies_to"] or ""
+    return _add(Policy, lever.key, lever.name, settings={"version": 1, **settings}, **columns)
 
 
 def _add(model: type[_Entry], slug: str, name: str, **fields: Any) -> _Entry:

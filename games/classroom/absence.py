@@ -4,10 +4,10 @@ import logging
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
-from games.classroom import announce, flow, rooms
+from games.classroom import announce, flow, pace, timers
 from games.classroom.models import OFFLINE_AFTER, Group, Room, Seat
 from games.classroom.table import lock_tables
 
@@ -22,10 +22,14 @@ def release_groups() -> None:
     seats = Seat.objects.filter(group=OuterRef("pk"))
     just_gone = seats.filter(player__last_seen__lte=now - GONE_AFTER, player__missed_turns=0)
     has_read = Q(done_with_round=OuterRef("round_number"))
+    # In lockstep, those who have read the result wait for the other groups.
+    may_go_on = Q(room__is_lockstep=False) | Q(round_number__lt=F("part__open_round"))
     reading = seats.filter(~has_read, player__last_seen__gt=now - OFFLINE_AFTER)
     playing = Room.objects.filter(status=Room.Status.PLAYING, code__isnull=False)
-    held = Group.objects.filter(room__in=playing, finished=False).filter(
-        Exists(just_gone) | (Exists(seats.filter(has_read)) & ~Exists(reading))
+    held = (
+        Group.under_way()
+        .filter(room__in=playing)
+        .filter(Exists(just_gone) | (Exists(seats.filter(has_read)) & ~Exists(reading) & may_go_on))
     )
     for group_id in held.values_list("pk", flat=True):
         try:
@@ -33,15 +37,15 @@ def release_groups() -> None:
         except Exception:
             # One broken group must not hold every other.
             logger.exception("Could not release group %s", group_id)
-    for room in playing.exclude(groups__finished=False):
-        rooms.end_if_finished(room.pk)
+    for room_id in playing.values_list("pk", flat=True):
+        pace.go_on_if_all_are_ready(room_id)
 
 
 @transaction.atomic
 def _release(group_id: int) -> None:
     for table in lock_tables(Group.objects.filter(pk=group_id)):
-        for role, player in table.players.items():
+        for seat, player in table.players.items():
             if timezone.now() - player.last_seen >= GONE_AFTER and not player.missed_turns:
-                flow.stop_waiting_for(table, role)
+                timers.stop_waiting_for(table, seat)
         flow.settle(table)
         announce.tables_changed([table])

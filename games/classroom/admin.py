@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest
 
-from games.classroom.models import Group, Move, Player, Room, Round, Seat
+from games.classroom.models import Group, Message, Move, Part, Player, Room, Round, Seat
 
 
 class MadeByPlay(admin.ModelAdmin):  # type: ignore[type-arg]
@@ -30,7 +30,24 @@ class RoomAdmin(MadeByPlay):
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         # The console changes the status, along with the seats and timers that go with it.
         fixed = ["status", "paused_at"]
-        return fixed if obj.status == Room.Status.LOBBY else [*fixed, "rules", "bots", "seed"]
+        return fixed if obj.status == Room.Status.LOBBY else [*fixed, "seed", "is_lockstep"]
+
+
+@admin.register(Part)
+class PartAdmin(PartOfAGroup):
+    list_display = ["__str__", "room", "number", "started_at"]
+    search_fields = ["room__title", "room__code"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        fixed = ["room", "number", "started_at", "ended_at"]
+        return [*fixed, "contents"] if obj.started_at else fixed
+
+
+@admin.register(Message)
+class MessageAdmin(MadeByPlay):
+    readonly_fields = ["group", "player", "role", "round_number", "sent_at"]
+    list_display = ["text", "player", "sent_at"]
+    search_fields = ["text", "group__room__code"]
 
 
 @admin.register(Player)
@@ -45,12 +62,12 @@ class SeatInline(admin.TabularInline):  # type: ignore[type-arg]
     raw_id_fields = ["player"]
     readonly_fields = ["role"]
     can_delete = False
-    max_num = 3
+    max_num = 0
 
 
 @admin.register(Group)
 class GroupAdmin(MadeByPlay):
-    readonly_fields = ["room"]
+    readonly_fields = ["room", "part", "treatment"]
     list_display = ["__str__", "room", "round_number", "finished"]
     search_fields = ["room__title", "room__code"]
     inlines = [SeatInline]

@@ -8,6 +8,7 @@ from channels.layers import get_channel_layer
 from django.db import transaction
 
 from games.classroom import snapshots
+from games.classroom.models import Message
 from games.classroom.table import Table
 
 
@@ -23,11 +24,17 @@ def tables_changed(tables: Iterable[Table]) -> None:
     messages = []
     for table in tables:
         messages += [
-            (player_channel(player.pk), snapshots.for_player(table, role))
-            for role, player in table.players.items()
+            (player_channel(player.pk), snapshots.for_player(table, seat))
+            for seat, player in table.players.items()
         ]
         messages.append((console_channel(table.room.pk), snapshots.for_onlooker(table)))
     _send(messages)
+
+
+def said(table: Table, message: Message) -> None:
+    news = {"type": "said", "sequence": table.group.sequence, "message": snapshots.said(message)}
+    channels = [player_channel(player.pk) for player in table.players.values()]
+    _send([(channel, news) for channel in (*channels, console_channel(table.room.pk))])
 
 
 def players_changed(player_ids: Iterable[int]) -> None:

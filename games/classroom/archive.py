@@ -7,19 +7,34 @@ from django.db.models import Prefetch
 from pydantic import AliasChoices, AwareDatetime, BaseModel, ConfigDict, Field
 
 from games.accounts.models import Visitor
-from games.classroom import export, rooms
-from games.classroom.models import Group, Move, Occupants, Penalties, Player, Room, Round, Seat
+from games.classroom import export, opening, participation
+from games.classroom.game import Setup
+from games.classroom.models import (
+    Group,
+    Message,
+    Move,
+    Occupants,
+    Part,
+    Penalties,
+    Player,
+    Room,
+    Round,
+    Seat,
+)
+from games.classroom.parts import MOST_PARTS
 from games.history.archive import Archive
 from games.history.tidy import Dataset
 from server_sim.errors import InputError, RefusedError
+from server_sim.lessons import Lesson
 from server_sim.play.bots import Lineup
-from server_sim.play.choices import Action, Role
+from server_sim.play.choices import Action, SeatName, TurnName
 from server_sim.play.rules import Rules
 from server_sim.play.scoring import Outcome
 from server_sim.results import Chart
 from server_sim.text import phrase as _
 
 _Count = Annotated[int, Field(ge=0, lt=2**31)]
+_Place = Annotated[int, Field(ge=1, le=1000)]
 
 
 class _Row(BaseModel):
@@ -30,7 +45,7 @@ class _Row(BaseModel):
 
 
 class _Move(_Row):
-    role: Role
+    role: TurnName
     player_id: int | None
     source: Move.Source
     action: Action
@@ -46,6 +61,7 @@ class _Round(_Row):
     levers: str
     server_down: bool
     need: bool
+    other_needs: Annotated[str, Field(pattern=r"^[01]{0,3}$")] = ""
     urgency: _Count
     worker_memory_factor: float
     penalties: Penalties | None
@@ -56,25 +72,39 @@ class _Round(_Row):
 
 
 class _Seat(_Row):
-    role: Role
+    role: SeatName
     player_id: int | None
     score: float
 
 
+class _Message(_Row):
+    player_id: int
+    role: SeatName
+    round_number: _Count
+    text: Annotated[str, Field(max_length=200)]
+    sent_at: AwareDatetime
+
+
 class _Group(_Row):
+    part: _Place = 1
+    treatment: _Place = 1
     number: _Count
     finished: bool
     seats: list[_Seat]
     rounds: Annotated[list[_Round], Field(min_length=1)]
+    messages: list[_Message] = []
 
 
 class _Player(_Row):
     id: int
     nickname: Annotated[str, Field(min_length=1, max_length=24)]
+    student_id: Annotated[str, Field(max_length=40)] = ""
     removed: bool
 
 
 class RoomArchive(Archive):
+    """`story`, `rules` and `bots` are the first lesson's. They are all there is without `parts`."""
+
     type: Literal["room"] = "room"
     is_solo: bool
     story: str
@@ -84,27 +114,46 @@ class RoomArchive(Archive):
     move_seconds: _Count | None
     players: list[_Player]
     groups: list[_Group]
+    parts: Annotated[list[Setup], Field(max_length=MOST_PARTS)] = []
+
+    def setups(self) -> list[Setup]:
+        name = self.labels.title or "-"
+        only = Lesson(name=name, story=self.story, rules=self.rules, bots=self.bots)
+        return self.parts or [Setup(lessons=(only,))]
 
 
 def dataset(room: Room, *, for_others: bool) -> Dataset:
     names = export.nicknames(room, for_others=for_others)
+    private = {} if for_others else participation.private_tables(room)
     return Dataset(
         about=Archive.about(room, for_others=for_others),
-        tables={"moves": export.moves_table(room, names)},
-        archive=lambda: RoomArchive(
-            **Archive.heading(room, for_others=for_others),
-            is_solo=room.is_solo,
-            story=room.story,
-            rules=room.game.rules,
-            bots=room.lineup,
-            seed=room.seed,
-            move_seconds=room.move_seconds,
-            players=[
-                _Player(id=each.pk, nickname=names[each.pk], removed=each.removed)
-                for each in room.players.all()
-            ],
-            groups=list(_groups(room)),
-        ),
+        tables={"moves": export.moves_table(room, names), **private},
+        archive=lambda: _archive(room, names, for_others=for_others),
+    )
+
+
+def _archive(room: Room, names: dict[int, str], *, for_others: bool) -> RoomArchive:
+    parts = list(room.parts.filter(number__lte=room.part_number))
+    first = parts[0].setup.lessons[0]
+    return RoomArchive(
+        **Archive.heading(room, for_others=for_others),
+        is_solo=room.is_solo,
+        story=first.story,
+        rules=first.rules,
+        bots=first.bots,
+        seed=room.seed,
+        move_seconds=room.move_seconds,
+        players=[
+            _Player(
+                id=each.pk,
+                nickname=names[each.pk],
+                student_id="" if for_others else each.student_id,
+                removed=each.removed,
+            )
+            for each in room.players.all()
+        ],
+        groups=[group for part in parts for group in _groups(part, for_others=for_others)],
+        parts=[part.setup for part in parts],
     )
 
 
@@ -117,10 +166,8 @@ def restore(owner: Visitor, document: object) -> Room:
         **owner.as_owner(),
         title=archive.labels.title or "",
         created_at=archive.created_at,
-        code=None if archive.is_solo else rooms.unused_code(),
-        story=archive.story,
-        rules=archive.rules.to_json(),
-        bots=archive.bots.to_json(),
+        code=None if archive.is_solo else opening.unused_code(),
+        part_number=len(archive.setups()),
         seed=archive.seed,
         move_seconds=archive.move_seconds,
         status=Room.Status.ENDED,
@@ -132,42 +179,66 @@ def restore(owner: Visitor, document: object) -> Room:
         for each in archive.players
     )
     new_ids = {old.id: new.pk for old, new in zip(archive.players, players, strict=True)}
+    times = {"started_at": archive.created_at, "ended_at": archive.created_at}
+    parts = Part.objects.bulk_create(
+        Part(room=room, number=number, contents=setup.to_json(), **times)
+        for number, setup in enumerate(archive.setups(), start=1)
+    )
     for index, group in enumerate(archive.groups):
-        _check(group, archive.rules, index)
-        _restore_group(room, group, new_ids)
+        part = parts[group.part - 1]
+        _check(group, part.games[group.treatment - 1].rules, index)
+        _restore_group(room, part, group, new_ids)
     return room
 
 
-def _groups(room: Room) -> Iterator[_Group]:
-    for group in room.groups.all():
+def _groups(part: Part, *, for_others: bool) -> Iterator[_Group]:
+    for group in part.groups.all():
         rounds = group.rounds.prefetch_related(Prefetch("moves", to_attr="loaded_moves"))
-        seats = list(group.seats.order_by("role"))
-        fields = {"number": group.number, "finished": group.finished}
-        yield _Group.model_validate({**fields, "seats": seats, "rounds": list(rounds)})
+        yield _Group.model_validate(
+            {
+                "part": part.number,
+                "treatment": group.treatment,
+                "number": group.number,
+                "finished": group.finished,
+                "seats": list(group.seats.order_by("role")),
+                "rounds": list(rounds),
+                "messages": [] if for_others else list(group.messages.all()),
+            }
+        )
 
 
 def _check(group: _Group, rules: Rules, index: int) -> None:
-    if sorted(seat.role for seat in group.seats) != sorted(Role):
+    if sorted(seat.role for seat in group.seats) != sorted(rules.seats):
         raise InputError.because(_("needs one seat for each role"), "groups", index, "seats")
+    if any(len(row.other_needs) != rules.light_count - 1 for row in group.rounds):
+        raise InputError.because(_("needs a need for each B"), "groups", index, "rounds")
     used = {key for row in group.rounds for key in row.levers.split()}
     used |= {move.lever for row in group.rounds for move in row.moves if move.lever}
     if unknown := used - {lever.key for lever in rules.levers}:
         cause = _("uses the lever “%(key)s”, which the rules lack", key=min(unknown))
         raise InputError.because(cause, "groups", index)
-    if any(row.outcome and row.outcome.scores.keys() != set(Role) for row in group.rounds):
+    if any(row.outcome and row.outcome.scores.keys() != set(rules.seats) for row in group.rounds):
         raise InputError.because(_("needs a score for each role"), "groups", index, "rounds")
 
 
-def _restore_group(room: Room, archived: _Group, new_ids: dict[int, int]) -> None:
+def _restore_group(room: Room, part: Part, archived: _Group, new_ids: dict[int, int]) -> None:
     def player(old_id: int | None) -> dict[str, int | None]:
         return {"player_id": None if old_id is None else new_ids[old_id]}
 
     last = max(row.number for row in archived.rounds)
     group = Group.objects.create(
-        room=room, round_number=last, **archived.columns("seats", "rounds")
+        room=room,
+        part=part,
+        round_number=last,
+        **archived.columns("part", "seats", "rounds", "messages"),
     )
     Seat.objects.bulk_create(
-        Seat(group=group, **each.columns() | player(each.player_id)) for each in archived.seats
+        Seat(group=group, is_current=False, **each.columns() | player(each.player_id))
+        for each in archived.seats
+    )
+    Message.objects.bulk_create(
+        Message(group=group, **each.columns() | player(each.player_id))
+        for each in archived.messages
     )
     for row in archived.rounds:
         if row.occupants:

@@ -7,22 +7,24 @@ from games.classroom.models import Round
 from games.classroom.table import Table, outcome_of, state_of
 from server_sim.play.bots import Lineup
 from server_sim.play.bots.base import Seen, View
-from server_sim.play.choices import Choice, Role
+from server_sim.play.choices import Choice, role_of
+from server_sim.play.rounds import PRACTICE
 from server_sim.play.sight import see
 
 
-def choose(table: Table, role: Role, lineup: Lineup) -> Choice:
+def choose(table: Table, seat: str, lineup: Lineup) -> Choice:
     rules, previewer = table.game.rules, table.game.previewer
 
     @cache
     def past() -> list[Seen]:
-        rows = Round.objects.filter(group=table.group).defer("chart").prefetch_related("moves")
+        rows = Round.objects.filter(group=table.group, number__gt=PRACTICE).defer("chart")
         return [
-            Seen(previewer, see(rules, state_of(row, row.moves.all()), role, outcome.scores))
-            for row in rows
+            Seen(previewer, see(rules, state_of(row, row.moves.all()), seat, outcome.scores))
+            for row in rows.prefetch_related("moves")
             if (outcome := outcome_of(row))
         ]
 
-    now = Seen(previewer, see(rules, table.state, role), table.last_heavy_move)
-    chance = Random(f"{table.room.seed} {table.group.number} {table.round.number} {role}")
-    return lineup.bot(role).choose(View(now, past, chance, lineup.trigger_rounds))
+    now = Seen(previewer, see(rules, table.state, seat), table.last_heavy_move)
+    seed = table.part.seed_in(table.room)
+    chance = Random(f"{seed} {table.group.number} {table.round.number} {seat}")
+    return lineup.bot(role_of(seat)).choose(View(now, past, chance, lineup.trigger_rounds))

@@ -8,10 +8,10 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from games.classroom import announce, flow, rooms
+from games.classroom import announce, flow, pace, timers
 from games.classroom.models import Deadline, Group, Heartbeat, Move, Player, Room
 from games.classroom.table import lock_tables
-from server_sim.play.choices import Role
+from server_sim.play.choices import seat_of
 
 BEAT_EVERY = timedelta(seconds=1)
 OUTAGE_AFTER = timedelta(seconds=4)
@@ -36,10 +36,10 @@ def beat() -> None:
         )
         now = timezone.now()
         if (gap := now - heartbeat.at) > OUTAGE_AFTER:
-            playing = Group.objects.filter(room__status=Room.Status.PLAYING, finished=False)
+            playing = Group.under_way()
             playing.update(sequence=F("sequence") + 1)
             Deadline.objects.filter(group__in=playing).update(due_at=F("due_at") + gap)
-            here = Player.objects.filter(seat__group__in=playing, last_seen__lte=heartbeat.at)
+            here = Player.objects.filter(seats__group__in=playing, last_seen__lte=heartbeat.at)
             here.update(last_seen=F("last_seen") + gap)
         heartbeat.at = now
         heartbeat.save()
@@ -69,17 +69,16 @@ def close(deadline: Deadline) -> None:
         if table.room.status != Room.Status.PLAYING:
             return
         table.deadlines.pop(deadline.role).delete()
-        if deadline.role == flow.RESULT:
+        if deadline.role == timers.RESULT:
             flow.open_next_round(table)
-        elif (role := Role(deadline.role)) in table.on_turn:
-            flow.move_by_bot(table, role, Move.Source.TIMEOUT)
-            if player := table.players.get(role):
+        elif deadline.role in table.on_turn:
+            flow.move_by_bot(table, deadline.role, Move.Source.TIMEOUT)
+            if player := table.players.get(seat_of(deadline.role)):
                 player.missed_turns += 1
                 player.save(update_fields=["missed_turns"])
         flow.settle(table)
         announce.tables_changed([table])
-    if table.group.finished:
-        rooms.end_if_finished(table.room.pk)
+    pace.after(table)
 
 
 def mark_seen(player_ids: Collection[int]) -> None:

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator, Mapping
 
-from games.classroom.models import Move, Occupants, Room, Round
+from games.classroom.models import Move, Room
+from games.classroom.record import counted_rounds, students_in
 from games.classroom.table import outcome_of, state_of
 from games.history.tidy import TidyTable
-from server_sim.play.choices import Action, Role
+from server_sim.play.choices import ANSWER, Action, Role
 
 COLUMNS = {
     "room": "The room's title",
-    "group": "The group's number",
+    "group": "The group's number, within its part",
     "round": "The round's number",
-    "role": "A (heavy user), B (light user) or LA (administrator)",
+    "role": "A (heavy user), B to B4 (light users) or LA (administrator)",
     "player_id": "The student's number in this room; empty for a bot's seat",
     "nickname": "The student's nickname; empty for a bot's seat",
     "made_by": "player, plan (set in advance), bot or timeout; empty with no move",
@@ -20,7 +21,7 @@ COLUMNS = {
     "workers": "The workers chosen",
     "nice": "The nice value chosen",
     "asks": "1 if the user asked for its cap to be lifted, else 0",
-    "lever": "The lever that LA switched, from the next round",
+    "lever": "The lever that LA switched or B booked, from the next round",
     "workers_run": "The workers that ran, after the policies",
     "nice_run": "The nice value that they ran at",
     "penalty_cores": "The cap on cores that a penalty set at the round's start",
@@ -28,12 +29,17 @@ COLUMNS = {
     "reason": "The main cause of how far it got",
     "score": "The points for this round",
     "levers_in_force": "The levers in force, with spaces between",
-    "need": "1 if B had a job, else 0",
+    "need": "1 if this B had a job, else 0; for A and LA, if any B had",
     "urgency": "What A's points were multiplied by",
     "worker_memory_factor": "What a worker's memory was multiplied by",
     "policy_price": "What the levers cost LA in all",
     "peak_memory_gb": "The most memory in use on the shared server",
     "utilisation": "The share of its core-ticks that did work",
+    "part": "The lesson's place in the room, from 1",
+    "lesson": "The lesson's name",
+    "treatment": "Which of the part's lessons the group was drawn, from 1",
+    "answer": "In LA's row: grant or refuse, if A's request was put to LA",
+    "answered_by": "player, bot or timeout",
 }
 
 
@@ -49,43 +55,52 @@ def moves_table(room: Room, names: Mapping[int, str]) -> TidyTable:
 
 def _rows(room: Room, names: Mapping[int, str]) -> Iterator[dict[str, object]]:
     numbers = {pk: number for number, pk in enumerate(names, start=1)}
+    parts = {part.pk: part for part in room.parts.all()}
     rounds = (
-        Round.objects.filter(group__room=room, outcome__isnull=False)
+        counted_rounds()
+        .filter(group__room=room)
         .defer("chart")
         .select_related("group")
         .prefetch_related("moves")
-        .order_by("group__number", "number")
+        .order_by("group__part__number", "group__number", "number")
     )
     for row in rounds.iterator(chunk_size=500):
-        outcome = outcome_of(row)
+        outcome, state, part = outcome_of(row), state_of(row, ()), parts[row.group.part_id]
         assert outcome is not None
-        moves = {move.role: move for move in row.moves.all()}
-        sitting = Occupants.model_validate(row.occupants).players if row.occupants else {}
-        penalties = [each for each in state_of(row, ()).penalties if each.tier]
-        jobs = {Role.A: outcome.trial.heavy, Role.B: outcome.trial.light}
-        for role in Role:
-            move = moves.get(role)
-            player_id = (move.player_id if move else sitting.get(role)) or 0
+        lesson = part.setup.lessons[row.group.treatment - 1]
+        moves, students = {move.role: move for move in row.moves.all()}, students_in(row)
+        penalties = [each for each in state.penalties if each.tier]
+        needs = dict(zip(lesson.rules.light_seats, state.draw.needs, strict=True))
+        jobs = dict(
+            zip(lesson.rules.user_seats, (outcome.trial.heavy, *outcome.trial.lights), strict=False)
+        )
+        for seat in lesson.rules.seats:
+            player_id = students.get(seat, 0)
             cells: dict[str, object] = {
                 "room": room.title,
+                "part": part.number,
+                "lesson": lesson.name,
+                "treatment": row.group.treatment,
                 "group": row.group.number,
                 "round": row.number,
-                "role": role.value,
+                "role": seat,
                 "player_id": numbers.get(player_id),
                 "nickname": names.get(player_id),
-                "penalty_cores": min((p.cores for p in penalties if p.user == role), default=None),
-                "score": outcome.scores[role],
+                "penalty_cores": min((p.cores for p in penalties if p.user == seat), default=None),
+                "score": outcome.scores[seat],
                 "levers_in_force": row.levers,
-                "need": row.need,
+                "need": needs.get(seat, any(needs.values())),
                 "urgency": row.urgency,
                 "worker_memory_factor": row.worker_memory_factor,
                 "policy_price": outcome.trial.price,
                 "peak_memory_gb": outcome.trial.peak_memory_gb,
                 "utilisation": outcome.trial.utilisation,
             }
-            if move:
+            if move := moves.get(seat):
                 cells |= _move_cells(move)
-            if job := jobs.get(role):
+            if seat == Role.LA and (answer := moves.get(ANSWER)):
+                cells |= {"answer": answer.action, "answered_by": answer.source}
+            if job := jobs.get(seat):
                 cells |= {
                     "workers_run": job.workers,
                     "nice_run": job.nice,
@@ -102,6 +117,6 @@ def _move_cells(move: Move) -> dict[str, object]:
         "action": move.action,
         "lever": move.lever,
     }
-    if move.action == Action.RUN:
+    if move.action == Action.RUN or move.workers:
         cells |= {"workers": move.workers, "nice": move.nice, "asks": move.asks}
     return cells

@@ -1,24 +1,50 @@
-"""Parsed rules and their previews, shared by every room that plays by the same numbers."""
+"""Parsed lessons and their previews, shared by every room that plays by the same numbers."""
 
 import json
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Annotated
 
+from pydantic import Field
+
+from games.catalog.sequences import MOST_TREATMENTS, Arrangement
+from server_sim.lessons import Lesson
 from server_sim.play.previews import Previewer
 from server_sim.play.rules import Rules
+from server_sim.schema import FirstVersion
 
 
-@dataclass(frozen=True)
+class Setup(Arrangement):
+    """One part of a room. It has its own copy of each lesson, which may change or go."""
+
+    version: FirstVersion = 1
+    lessons: Annotated[tuple[Lesson, ...], Field(min_length=1, max_length=MOST_TREATMENTS)]
+
+    @classmethod
+    def of(cls, lessons: list[Lesson], arrangement: Arrangement) -> "Setup":
+        given = arrangement.model_dump(include=set(Arrangement.model_fields))
+        return cls.parse({"lessons": lessons, **given})
+
+    @property
+    def first_round(self) -> int:
+        return 0 if self.practice else 1
+
+
+@dataclass(frozen=True, eq=False)
 class Game:
+    lesson: Lesson
     rules: Rules
     previewer: Previewer
 
 
-def game_for(stored_rules: object) -> Game:
-    return _parsed(json.dumps(stored_rules, sort_keys=True))
+def parsed(stored_setup: object) -> tuple[Setup, tuple[Game, ...]]:
+    return _parsed(json.dumps(stored_setup))
 
 
-@lru_cache(maxsize=16)
-def _parsed(stored_rules: str) -> Game:
-    rules = Rules.parse(json.loads(stored_rules))
-    return Game(rules, Previewer(rules))
+@lru_cache(maxsize=64)
+def _parsed(stored_setup: str) -> tuple[Setup, tuple[Game, ...]]:
+    setup = Setup.parse(json.loads(stored_setup))
+    return setup, tuple(Game(each, each.rules, _previewer(each.rules)) for each in setup.lessons)
+
+
+_previewer = lru_cache(maxsize=32)(Previewer)

@@ -1,26 +1,60 @@
-"""The moves that people made in a room, for fitting a model to."""
+"""The rounds of a room, as the library's analyses take them."""
 
 from collections import Counter
+from collections.abc import Iterator
 
-from games.classroom.models import Move, Room, Round
-from games.classroom.table import state_of
+from django.db.models import QuerySet
+
+from games.classroom.models import Move, Occupants, Part, Round
+from games.classroom.table import outcome_of, state_of
 from server_sim.errors import RefusedError
-from server_sim.play.choices import Role
+from server_sim.lessons.debrief import GroupRound
+from server_sim.play.choices import ANSWER, Role
+from server_sim.play.rounds import PRACTICE
+from server_sim.play.rules import Rules
 from server_sim.text import phrase as _
 from server_sim.theory.quantal import Observed, Record
 
 
-def record_of(room: Room) -> Record:
-    scored = Round.objects.filter(group__room=room, outcome__isnull=False, server_down=False)
+def counted_rounds() -> QuerySet[Round]:
+    return Round.objects.filter(outcome__isnull=False, number__gt=PRACTICE)
+
+
+def students_in(row: Round) -> dict[str, int]:
+    """By seat. A move belongs to whoever had the seat when it was made."""
+    sitting = Occupants.model_validate(row.occupants).players if row.occupants else {}
+    movers = {move.role: move.player_id for move in row.moves.all() if move.role != ANSWER}
+    return {seat: who for seat, who in {**sitting, **movers}.items() if who}
+
+
+def group_rounds(part_id: int, treatment: int) -> Iterator[GroupRound]:
+    rows = counted_rounds().filter(group__part=part_id, group__treatment=treatment)
+    for row in rows.defer("chart").select_related("group").prefetch_related("moves").iterator(500):
+        outcome, moves = outcome_of(row), row.moves.all()
+        assert outcome is not None
+        by_bots = frozenset(move.role for move in moves if move.source in Move.BY_BOTS)
+        yield GroupRound(
+            row.group.number, state_of(row, moves), outcome.scores, students_in(row), by_bots
+        )
+
+
+def record_of(part: Part, treatment: int = 1) -> Record:
+    """The moves that people made, for fitting a model to."""
+    rules = part.games[treatment - 1].rules
+    if not can_be_fitted(rules):
+        cause = _("The fit is for lessons with one B, and no requests for LA to answer.")
+        raise RefusedError("no_fit", cause)
     counts: Counter[Observed] = Counter()
-    for row in scored.defer("chart", "outcome").prefetch_related("moves").iterator(500):
-        state = state_of(row, row.moves.all())
-        people = {move.role for move in row.moves.all() if move.source not in Move.BY_BOTS}
+    for each in group_rounds(part.pk, treatment):
+        state = each.state
+        people = state.moves.keys() - each.by_bots
         if decided := tuple(role for role in (Role.A, Role.B) if role in people):
             observed = Observed(
                 levers=tuple(sorted(state.levers)),
                 penalties=state.penalties,
-                **vars(state.draw),
+                need=state.draw.need,
+                urgency=state.draw.urgency,
+                worker_memory_factor=state.draw.worker_memory_factor,
                 heavy=state.moves[Role.A],
                 light=state.moves[Role.B],
                 decided=decided,
@@ -29,4 +63,8 @@ def record_of(room: Room) -> Record:
     if not counts:
         raise RefusedError("no_moves", _("No person has played a round as A or B in this room."))
     rounds = tuple(each.model_copy(update={"count": count}) for each, count in counts.items())
-    return Record(rules=room.game.rules, rounds=rounds)
+    return Record(rules=rules, rounds=rounds)
+
+
+def can_be_fitted(rules: Rules) -> bool:
+    return rules.light_count == 1 and not rules.answers_requests

@@ -1,59 +1,16 @@
-"""Joining, coming late, coming back and being removed."""
+"""Coming late, coming back, getting more time and being removed."""
 
-import re
-import unicodedata
+from collections import Counter
 
 from django.db import transaction
-from django.db.models import Count, Max, Min, QuerySet
+from django.db.models import Max, Min
 from django.utils import timezone
 
-from games.accounts.models import Visitor
-from games.classroom import announce, flow, snapshots
-from games.classroom.models import Group, Player, Room, Seat
-from games.classroom.rooms import end_if_finished, lock_room
+from games.classroom import announce, flow, pace, snapshots, timers
+from games.classroom.changing import lock_room, moved_on
+from games.classroom.joining import free_nickname
+from games.classroom.models import NO_ROUND, Group, Player, Room, Seat
 from games.classroom.table import Table, lock_tables
-from server_sim.errors import RefusedError
-from server_sim.play.choices import Role
-from server_sim.text import phrase as _
-
-MOST_PLAYERS = 2000
-LONGEST_NICKNAME = 24
-
-
-def room_with_code(typed: str) -> Room:
-    """Finds the code however it was typed: `bcd fg`, `BCD-FG`."""
-    room = Room.objects.filter(code=re.sub(r"[^A-Z0-9]", "", typed.upper())).first()
-    if room is None:
-        raise RefusedError("no_room", _("No room has that code. Check it on the teacher’s screen."))
-    return room
-
-
-def player_in(room: Room, visitor: Visitor) -> Player | None:
-    return room.players.filter(visitor=visitor.token, removed=False).first()
-
-
-def rooms_played_by(visitor: Visitor) -> QuerySet[Room]:
-    if not visitor.token:
-        return Room.objects.none()
-    return Room.objects.filter(players__visitor=visitor.token, players__removed=False)
-
-
-@transaction.atomic
-def join(room_id: int, visitor: Visitor, nickname: str) -> Player:
-    """A browser that joins twice gets the same player twice."""
-    room = lock_room(room_id)
-    if player := player_in(room, visitor):
-        return player
-    if room.status == Room.Status.ENDED:
-        raise RefusedError("ended", _("This game has ended."))
-    nickname = _tidy(nickname)
-    taken = room.players.filter(removed=False).values_list("nickname", flat=True)
-    if len(taken) >= MOST_PLAYERS:
-        raise RefusedError("full", _("A room holds %(most)s players.", most=MOST_PLAYERS))
-    if nickname.casefold() in (name.casefold() for name in taken):
-        raise RefusedError("taken", _("Someone here already has that nickname. Pick another."))
-    announce.room_changed(room.pk)
-    return Player.objects.create(room=room, visitor=visitor.token, nickname=nickname)
 
 
 def enter(player_id: int) -> snapshots.Json:
@@ -64,87 +21,130 @@ def enter(player_id: int) -> snapshots.Json:
     if not player.is_online:
         announce.room_changed(player.room_id)
     Player.objects.filter(pk=player_id).update(last_seen=timezone.now())
-    if not Seat.objects.filter(player=player).exists():
+    if not player.seats.filter(is_current=True).exists():
         _seat_latecomer(player)
     with transaction.atomic():
         tables = lock_tables(Group.of_player(player_id))
-        role = tables[0].role_of(player_id) if tables else None
-        if role is None:
+        if (seat := tables[0].seat_of(player_id) if tables else None) is None:
             return snapshots.for_unseated(player)
         table = tables[0]
         if player.is_away:
-            flow.welcome_back(table, role)
+            timers.welcome_back(table, seat)
             _publish(table)
-        return {**snapshots.for_player(table, role), "history": snapshots.history(table, role)}
+        return {**snapshots.for_player(table, seat), **snapshots.so_far(table, seat)}
 
 
 def is_up_to_date(player_id: int, sequence: int | None) -> bool:
-    """`sequence` is None for a browser that has seen only the lobby."""
+    """`sequence` is None for a browser that has no seat."""
     if sequence is not None:
         return Group.of_player(player_id).filter(sequence=sequence).exists()
-    in_lobby = Player.objects.filter(pk=player_id, removed=False, room__status=Room.Status.LOBBY)
-    return in_lobby.exists()
+    waiting = (Room.Status.LOBBY, Room.Status.BETWEEN)
+    player = Player.objects.filter(pk=player_id, removed=False, room__status__in=waiting)
+    return player.exclude(seats__is_current=True).exists()
+
+
+@transaction.atomic
+def change(
+    room_id: int, player_id: int, *, nickname: str | None = None, time_factor: int | None = None
+) -> None:
+    room = lock_room(room_id)
+    player = _player_in(room, player_id)
+    before = player.time_factor
+    if nickname is not None:
+        player.nickname = free_nickname(room.players.exclude(pk=player_id), nickname)
+    player.time_factor = before if time_factor is None else time_factor
+    player.save(update_fields=["nickname", "time_factor"])
+    for table in lock_tables(Group.of_player(player_id)):
+        if player.time_factor != before:
+            _rescale(table, str(table.seat_of(player_id)), before, player.time_factor)
+        _publish(table)
+    announce.players_changed([player_id])
+    announce.room_changed(room_id)
+
+
+def set_double_time(player_id: int, is_wanted: bool) -> None:
+    """A student's own choice. Any longer time is the teacher's to give and to take."""
+    player = Player.objects.get(pk=player_id)
+    if player.time_factor in (Player.Time.USUAL, Player.Time.DOUBLE):
+        change(
+            player.room_id,
+            player_id,
+            time_factor=Player.Time.DOUBLE if is_wanted else Player.Time.USUAL,
+        )
 
 
 def remove(room_id: int, player_id: int) -> None:
     with transaction.atomic():
         room = lock_room(room_id)
-        player = room.players.filter(pk=player_id, removed=False).first()
-        if player is None or room.status == Room.Status.ENDED:
-            raise RefusedError("wrong_state", _("The room has moved on, so nothing was changed."))
+        player = _player_in(room, player_id)
+        if room.status == Room.Status.ENDED:
+            raise moved_on()
         for table in lock_tables(Group.of_player(player_id)):
-            _put_in_seat(table, Role(player.seat.role), None)
+            _put_in_seat(table, str(table.seat_of(player_id)), None)
+        Seat.objects.filter(kept_for=player).update(kept_for=None)
         player.removed = True
         player.save(update_fields=["removed"])
         announce.players_changed([player_id])
         announce.room_changed(room_id)
-    if room.status == Room.Status.PLAYING:
-        end_if_finished(room_id)
+    pace.go_on_if_all_are_ready(room_id)
+
+
+def _player_in(room: Room, player_id: int) -> Player:
+    if (player := room.players.filter(pk=player_id, removed=False).first()) is None:
+        raise moved_on()
+    return player
+
+
+def _rescale(table: Table, seat: str, before: int, after: int) -> None:
+    """What is left is stretched, so that switching back and forth wins no time."""
+    for key in [timers.RESULT] if table.is_scored else table.turns_of(seat):
+        if (deadline := table.deadlines.get(key)) and before and after:
+            now = table.room.clock()
+            deadline.due_at = now + (deadline.due_at - now) * after / before
+            deadline.save(update_fields=["due_at"])
 
 
 @transaction.atomic
 def _seat_latecomer(player: Player) -> None:
-    """Take over a bot in the fullest group that has one, or else start a group."""
+    """Take the seat that was kept, or a bot's in the fullest group, or else start a group."""
     room = lock_room(player.room_id)
-    unseated = room.players.filter(pk=player.pk, removed=False, seat=None).exists()
-    if room.status in (Room.Status.LOBBY, Room.Status.ENDED) or not unseated:
+    unseated = room.players.filter(pk=player.pk, removed=False).exclude(seats__is_current=True)
+    if room.status not in Room.IN_PLAY or not unseated.exists():
         return
-    playing = room.groups.filter(finished=False)
-    with_bots = playing.annotate(people=Count("seats__player")).filter(people__lt=len(Role))
-    if group := with_bots.order_by("-people", "number").first():
-        [table] = lock_tables(Group.objects.filter(pk=group.pk))
-        _put_in_seat(table, next(role for role in Role if role not in table.players), player)
+    part = room.current_part()
+    playing = part.groups.filter(finished=False)
+    seats = list(Seat.objects.filter(group__in=playing).order_by("pk"))
+    empty = Counter(seat.group_id for seat in seats if seat.player_id is None)
+    if free := [seat for seat in seats if seat.player_id is None]:
+        best = min(
+            free, key=lambda s: (s.kept_for_id != player.pk, bool(s.kept_for_id), empty[s.group_id])
+        )
+        [table] = lock_tables(Group.objects.filter(pk=best.group_id))
+        _put_in_seat(table, best.role, player)
         return
     # Starting where the slowest group is lets everyone end together.
-    first_round = playing.aggregate(first=Min("round_number"))["first"] or 1
-    number = (room.groups.aggregate(last=Max("number"))["last"] or 0) + 1
-    _publish(flow.open_table(room, number, first_round, {Role.A: player}))
+    first_round = playing.aggregate(first=Min("round_number"))["first"]
+    number = (part.groups.aggregate(last=Max("number"))["last"] or 0) + 1
+    drawn = Counter(part.groups.values_list("treatment", flat=True))
+    treatment = min(range(1, len(part.games) + 1), key=lambda each: drawn[each])
+    _publish(
+        flow.open_table(
+            room, part, number, {"A": player}, treatment=treatment, first_round=first_round
+        )
+    )
 
 
-def _put_in_seat(table: Table, role: Role, player: Player | None) -> None:
-    seat = table.seats[role]
-    seat.player, seat.done_with_round = player, 0
-    seat.save(update_fields=["player", "done_with_round"])
-    if role == Role.B and table.round.plan:
-        table.round.plan = None
-        table.round.save(update_fields=["plan"])
+def _put_in_seat(table: Table, name: str, player: Player | None) -> None:
+    seat = table.seats[name]
+    seat.player, seat.kept_for, seat.done_with_round = player, None, NO_ROUND
+    seat.save(update_fields=["player", "kept_for", "done_with_round"])
+    if name in (plans := table.plans).seats:
+        del plans.seats[name]
+        table.round.plans = plans.model_dump(mode="json")
+        table.round.save(update_fields=["plans"])
     _publish(table)
 
 
 def _publish(table: Table) -> None:
     flow.settle(table)
     announce.tables_changed([table])
-
-
-def _tidy(nickname: str) -> str:
-    # Format characters reverse or hide text; the joiner stays, since emoji are built with it.
-    kept = (
-        character
-        for character in unicodedata.normalize("NFC", " ".join(nickname.split()))
-        if unicodedata.category(character) not in ("Cc", "Cf", "Cs") or character == "\u200d"
-    )
-    tidy = "".join(kept).strip(" \u200d")
-    if not 0 < len(tidy) <= LONGEST_NICKNAME:
-        cause = _("A nickname has 1 to %(most)s characters.", most=LONGEST_NICKNAME)
-        raise RefusedError("nickname", cause)
-    return tidy

@@ -5,6 +5,7 @@ import sys
 
 import click
 
+from games.cli.lessons import lessons
 from games.cli.manage import manage
 from games.cli.serve import serve
 from games.cli.simulate import simulate
@@ -13,7 +14,8 @@ from games.cli.trigger import trigger
 
 
 @click.group(
-    commands=[serve, simulate, solve, trigger, manage], context_settings={"max_content_width": 100}
+    commands=[serve, simulate, solve, trigger, lessons, manage],
+    context_settings={"max_content_width": 100},
 )
 @click.version_option(package_name="server-sim")
 def main() -> None:

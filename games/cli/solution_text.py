@@ -8,8 +8,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from server_sim.schema.numbers import as_text
 from server_sim.theory import Game, Solution
-from server_sim.theory.numbers import as_text
 from server_sim.theory.solution import Repetition
 
 MOST_COLUMNS_SHOWN = 6

@@ -8,9 +8,9 @@ import click
 from games.cli.shared import BadInputError, json_option, reporting_bad_input, showing_progress
 from games.cli.solution_text import print_solution
 from server_sim import InputError, load_scenario, theory
+from server_sim.schema.numbers import exact
 from server_sim.text import phrase as _
 from server_sim.theory.examples import essays_games
-from server_sim.theory.numbers import exact
 
 _PATH = click.Path(path_type=Path)
 

@@ -69,6 +69,7 @@ def restore(owner: Visitor, document: object) -> Run:
     run.save()
     run.relabel(archive.labels)
     run.documents.create(part=Document.Part.RESULT, content=stored)
+    assert kind.display is not None
     display = kind.display(parameters, result).model_dump_json()
     run.documents.create(part=Document.Part.DISPLAY, content=display)
     return run

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from django.db import DatabaseError, connection, transaction
 from django.db.models import F, QuerySet
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.translation import gettext
 from pydantic import BaseModel
 
@@ -37,6 +37,12 @@ def execute(run_id: int) -> None:
             return
         run = Run.objects.get(pk=run_id)
     runs.update_whole(run)
+    with translation.override((run.whole or run).language):
+        _try(run)
+    runs.update_whole(run)
+
+
+def _try(run: Run) -> None:
     attempt = _Attempt(run)
     try:
         with attempt.heartbeat():
@@ -45,11 +51,11 @@ def execute(run_id: int) -> None:
         pass
     except InputError as error:
         # Some limits show only on the way.
-        attempt.fail(gettext("It cannot be done: %(why)s.") % {"why": error})
+        why = "\n".join(problem.render(gettext) for problem in error.problems)
+        attempt.fail(gettext("It cannot be done: %(why)s.") % {"why": why})
     except Exception:
         logger.exception("Run %s failed", run.uid)
         attempt.fail(gettext("The run met an error in the program. The server’s log has details."))
-    runs.update_whole(run)
 
 
 class _Attempt:
@@ -72,7 +78,7 @@ class _Attempt:
             result = kind.execute(parameters, run.part, self._report)
         done = {"status": Run.Status.DONE, "progress": 1, "finished_at": timezone.now()}
         contents = {Document.Part.RESULT: result.model_dump_json()}
-        if not run.whole:
+        if kind.display and not run.whole:
             contents[Document.Part.DISPLAY] = kind.display(parameters, result).model_dump_json()
         self._write(contents, digest=digest_of(contents[Document.Part.RESULT]), **done)
         run.parts.all().delete()

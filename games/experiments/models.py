@@ -25,6 +25,8 @@ class Run(Kept):
     digest = models.CharField(max_length=64, blank=True, editable=False)
     expected_digest = models.CharField(max_length=64, blank=True, editable=False)
     code_version = models.CharField(_("code version"), max_length=40)
+    # The worker words the result in it.
+    language = models.CharField(_("language"), max_length=10, default="en")
     status = models.CharField(
         _("status"), max_length=10, choices=Status, default=Status.QUEUED, db_index=True
     )

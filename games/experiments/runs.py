@@ -8,11 +8,12 @@ from importlib.metadata import version
 from statistics import fmean
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.text import Truncator
-from django.utils.translation import gettext_noop
+from django.utils.translation import get_language, gettext_noop
 
 from games.accounts.models import Visitor
 from games.celery import app
@@ -27,6 +28,7 @@ MOST_UNFINISHED = 20
 MOST_WORKERS_LOST = 3
 WORKER_LOST_AFTER = timedelta(seconds=15)
 MESSAGE_LOST_AFTER = timedelta(seconds=60)
+FAILURE_STANDS_FOR = timedelta(seconds=60)
 
 
 @transaction.atomic
@@ -60,6 +62,7 @@ def new_run(
         queue=kind.queue(parameters),
         seed=kind.seed(parameters),
         code_version=version("server-sim"),
+        language=get_language() or settings.LANGUAGE_CODE,
     )
     run.documents.create(part=Document.Part.PARAMETERS, content=parameters.model_dump_json())
     return run
@@ -71,6 +74,21 @@ def repeat(owner: Visitor, earlier: Run) -> Run:
     run.tags, run.expected_digest = earlier.tags, earlier.digest
     run.save(update_fields=["tags", "expected_digest", "search_text"])
     return run
+
+
+def up_to_date(latest: Run | None, kind: RunKind[Parameters, Any], parameters: Parameters) -> Run:
+    """For a run that a lesson or a room keeps for itself. Whoever calls holds that row's lock."""
+    if latest is None:
+        return submit(Visitor(""), kind, parameters)
+    is_stale = latest.code_version != version("server-sim") or (
+        document(latest, Document.Part.PARAMETERS) != parameters.model_dump_json()
+    )
+    if not (is_stale or latest.is_complete) and latest.finished_at:
+        is_stale = timezone.now() - latest.finished_at > FAILURE_STANDS_FOR
+    if not is_stale:
+        return latest
+    latest.delete()
+    return submit(Visitor(""), kind, parameters)
 
 
 @transaction.atomic

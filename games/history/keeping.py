@@ -58,7 +58,7 @@ def shared_by(token: str) -> Owned | None:
 def delete(item: Kept) -> None:
     """A worker finds its run gone, and stops."""
     if isinstance(item, Room):
-        if item.status in (Room.Status.PLAYING, Room.Status.PAUSED) and not item.is_solo:
+        if item.status in Room.IN_PLAY and not item.is_solo:
             raise RefusedError("playing", _("End the game before you delete the room."))
         announce.players_changed(item.players.values_list("pk", flat=True))
     item.delete()

@@ -14,6 +14,25 @@ class Role(StrEnum):
     LA = "LA"
 
 
+# A group has a seat for each role, and may have up to three more for B.
+LIGHTS = ("B", "B2", "B3", "B4")
+USERS = ("A", *LIGHTS)
+SEATS = (*USERS, "LA")
+# A turn has the name of its seat, but for the extra one in which LA answers a request.
+ANSWER = "answer"
+
+SeatName = Annotated[str, Field(pattern=r"^(A|B[234]?|LA)$")]
+TurnName = Annotated[str, Field(pattern=r"^(A|B[234]?|LA|answer)$")]
+
+
+def seat_of(turn: str) -> str:
+    return Role.LA.value if turn == ANSWER else turn
+
+
+def role_of(turn: str) -> Role:
+    return Role.B if turn in LIGHTS else Role(seat_of(turn))
+
+
 class Action(StrEnum):
     RUN = "run"
     ON_DEMAND = "on_demand"
@@ -21,16 +40,28 @@ class Action(StrEnum):
     KEEP = "keep"
     SWITCH_ON = "switch_on"
     SWITCH_OFF = "switch_off"
+    GRANT = "grant"
+    REFUSE = "refuse"
 
 
 class Choice(Schema):
-    """`workers`, `nice` and `asks` go with `run`, and `lever` with the two switches."""
+    """`workers`, `nice` and `asks` go with `run`, and `lever` with the two switches.
+
+    In a move of B's, `lever` books that lever for the next round.
+    """
 
     action: Action = Action.RUN
     workers: Annotated[int, Field(strict=True)] = 0
     nice: Annotated[int, Field(strict=True)] = 0
     asks: Annotated[bool, Field(strict=True)] = False
     lever: Annotated[str, Field(max_length=80)] = ""
+
+    def booking(self, lever: str) -> "Choice":
+        return self if lever == self.lever else self.model_copy(update={"lever": lever})
+
+    def turn_of(self, seat: str) -> str:
+        is_an_answer = seat == Role.LA and self.action in (Action.GRANT, Action.REFUSE)
+        return ANSWER if is_an_answer else seat
 
 
 class Reply(Schema):

@@ -3,7 +3,7 @@
 import random
 from dataclasses import dataclass
 
-from server_sim.play.rules import Rules
+from server_sim.play.rules import MOST_ROUNDS, Rules
 
 
 @dataclass(frozen=True)
@@ -11,21 +11,41 @@ class Draw:
     need: bool
     urgency: int
     worker_memory_factor: float
+    other_needs: tuple[bool, ...] = ()
+
+    @property
+    def needs(self) -> tuple[bool, ...]:
+        return (self.need, *self.other_needs)
+
+
+def practice_draw(rules: Rules) -> Draw:
+    """Everyone has a job to try things on."""
+    return Draw(True, 1, rules.regimes[0].worker_memory_factor, (True,) * (rules.light_count - 1))
+
+
+def draw_length(rules: Rules, seed: int) -> int:
+    chance, rounds = random.Random(f"length {seed}").random, rules.rounds
+    while rounds < MOST_ROUNDS and chance() < rules.continue_chance:
+        rounds += 1
+    return rounds
 
 
 def draw_game(rules: Rules, seed: int) -> tuple[Draw, ...]:
     """One draw per round. The game opens in the first regime."""
     # Python promises the same sequence in every version for `random()` alone.
-    chance = random.Random(seed).random
+    chance, for_others = random.Random(seed).random, random.Random(f"needs {seed}").random
     regime = 0
     draws = []
-    for _round in range(rules.rounds):
+    for _round in range(draw_length(rules, seed)):
         current = rules.regimes[regime]
         draws.append(
             Draw(
                 need=chance() < current.need_chance,
                 urgency=rules.urgency if chance() < rules.urgent_chance else 1,
                 worker_memory_factor=current.worker_memory_factor,
+                other_needs=tuple(
+                    for_others() < current.need_chance for _b in rules.light_seats[1:]
+                ),
             )
         )
         shifts, step = chance() < rules.shift_chance, 1 + int(chance() * (len(rules.regimes) - 1))

@@ -1,12 +1,12 @@
 """What each move would do, worked out from one role's sight alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
 from server_sim.engine.limits import Penalty
-from server_sim.play.choices import Action, Choice, Role
-from server_sim.play.rounds import levers_after, menu
+from server_sim.play.choices import ANSWER, Action, Choice, Role
+from server_sim.play.rounds import awaits_answer, levers_after, menu, ways_to_work
 from server_sim.play.rules import Rules
 from server_sim.play.scoring import points
 from server_sim.play.sight import Sight
@@ -31,7 +31,12 @@ class Forecast:
             "penalised": sorted({each.user for each in self.trial.penalties if each.tier}),
             "moves": {"A": self.situation.heavy.to_json(), "B": self.situation.light.to_json()},
             "jobs": {
-                role: {"done": round(job.done, 4), "workers": job.workers, "nice": job.nice}
+                role: {
+                    "done": round(job.done, 4),
+                    "workers": job.workers,
+                    "nice": job.nice,
+                    "ticks": job.ticks,
+                }
                 for role, job in jobs.items()
             },
         }
@@ -39,27 +44,34 @@ class Forecast:
 
 @dataclass(frozen=True)
 class Option:
-    """A and LA get two forecasts: B stays away, and B has a job. B gets the one certain one."""
+    """A and LA get two forecasts: no B has a job, and every B has.
+
+    A lone B gets the one certain one. One of several gets two: alone, and with all doing the same.
+    """
 
     choice: Choice
     forecasts: tuple[Forecast, ...]
+    if_refused: tuple[Forecast, ...] = ()
 
     @cached_property
     def json(self) -> dict[str, Any]:
         return {
             "choice": self.choice.to_json(),
             "forecasts": [forecast.to_json() for forecast in self.forecasts],
+            "if_refused": [round(forecast.points, 3) for forecast in self.if_refused],
         }
 
 
 @dataclass(frozen=True)
 class _Question:
     role: Role
+    is_an_answer: bool
     levers: frozenset[str]
     worker_memory_factor: float
     need: bool
     urgency: int
     heavy: Choice
+    is_refused: bool
     penalties: tuple[Penalty, ...]
 
 
@@ -70,49 +82,79 @@ class Previewer:
         self._options = lru_cache(maxsize=256)(self._work_out)
 
     def options(self, sight: Sight, last_heavy_move: Choice | None) -> tuple[Option, ...]:
-        """LA's forecasts assume that A repeats its latest move."""
+        """LA's forecasts assume that A repeats its latest move. A request is answered first."""
         assert sight.role is not None
-        heavy = sight.moves.get(Role.A, last_heavy_move) if sight.role != Role.A else None
+        rules, role = self.rules, sight.role
+        made = sight.moves.get(Role.A) if role != Role.A else None
+        is_open = bool(made and awaits_answer(rules, sight.levers, made))
+        is_an_answer = role == Role.LA and is_open and ANSWER not in sight.moves
+        assumed = last_heavy_move if role != Role.A else None
+        # LA's levers are for the next round, whose penalties are not known yet.
+        is_for_now = role != Role.LA or is_an_answer
         return self._options(
             _Question(
-                sight.role,
+                role,
+                is_an_answer,
                 sight.levers,
                 sight.worker_memory_factor,
-                bool(sight.need),
+                role == Role.B and bool(sight.need),
                 sight.urgency or 1,
-                heavy or Choice(workers=self.rules.heavy.workers, nice=self.rules.heavy.nice),
-                # LA's choice is for the next round, whose penalties are not known yet.
-                sight.penalties if sight.role != Role.LA else (),
+                made or assumed or Choice(workers=rules.heavy.workers, nice=rules.heavy.nice),
+                role != Role.A and sight.is_refused,
+                _as_the_first_b(sight) if is_for_now else (),
             )
         )
 
     def _work_out(self, question: _Question) -> tuple[Option, ...]:
-        choices = menu(self.rules, question.levers, question.role)
-        return tuple(Option(choice, self._forecasts(question, choice)) for choice in choices)
+        def option(choice: Choice) -> Option:
+            forecasts = self._forecasts(question, choice)
+            if question.role != Role.A or not awaits_answer(self.rules, question.levers, choice):
+                return Option(choice, forecasts)
+            refused = self._forecasts(replace(question, is_refused=True), choice)
+            return Option(choice, forecasts, refused)
+
+        turn = ANSWER if question.is_an_answer else question.role
+        return tuple(map(option, menu(self.rules, question.levers, turn)))
 
     def _forecasts(self, question: _Question, choice: Choice) -> tuple[Forecast, ...]:
-        levers = levers_after(question.levers, choice)
+        rules = self.rules
+        levers = levers_after(rules, question.levers, choice)
         heavy = choice if question.role == Role.A else question.heavy
-        if heavy.asks and heavy not in menu(self.rules, levers, Role.A):
+        if heavy.asks and heavy not in menu(rules, levers, Role.A):
             heavy = heavy.model_copy(update={"asks": False})
-        memory_size = self.rules.server_with(levers).memory_gb
+        is_refused = heavy.asks and (question.is_refused or choice.action == Action.REFUSE)
+        memory_size = rules.server_with(levers).memory_gb
+        count = rules.light_count - 1
 
-        def forecast(light: Choice, *, need: bool) -> Forecast:
+        def forecast(light: Choice, others: Choice, *, need: bool) -> Forecast:
+            conditions = levers, question.worker_memory_factor
             situation = Situation(
-                levers, question.worker_memory_factor, heavy, light, question.penalties
+                *conditions, heavy, light, question.penalties, (others,) * count, is_refused
             )
             trial = self.trial(situation)
-            worth = points(self.rules, trial, need=need, urgency=question.urgency)
+            worth = points(rules, trial, need=need, urgency=question.urgency)
             return Forecast(situation, trial, worth[question.role], memory_size)
 
         if question.role == Role.B:
-            return (forecast(choice, need=question.need),)
+            own = choice.booking("")
+            company = (_SITS_OUT, own) if count else (_SITS_OUT,)
+            return tuple(forecast(own, others, need=question.need) for others in company)
         # B is expected to do its best for its own job, with the fewest workers that get there.
         working = []
-        for light in menu(self.rules, levers, Role.B):
+        for light in ways_to_work(rules, levers, Role.B):
             if light.action != Action.SHUT_DOWN:
-                working.append(forecast(light, need=True))
-                if working[-1].trial.light.done == 1:
+                working.append(forecast(light, light, need=True))
+                if working[-1].trial.light.done == 1 and rules.payoffs.scored_on == "work":
                     break
-        best_reply = max(working, key=lambda each: round(each.trial.light.done, 9))
-        return forecast(_SITS_OUT, need=False), best_reply
+        best_reply = max(
+            working, key=lambda each: round(points(rules, each.trial, need=True, urgency=1)["B"], 9)
+        )
+        return forecast(_SITS_OUT, _SITS_OUT, need=False), best_reply
+
+
+def _as_the_first_b(sight: Sight) -> tuple[Penalty, ...]:
+    """The Bs differ in their penalties alone, so each can be previewed as the first."""
+    if sight.role != Role.B or sight.seat in (None, "A", "B", "LA"):
+        return sight.penalties
+    swapped = {"B": str(sight.seat), sight.seat: "B"}
+    return tuple(replace(each, user=swapped.get(each.user, each.user)) for each in sight.penalties)

@@ -5,11 +5,14 @@ from dataclasses import dataclass, field, replace
 
 from server_sim.engine.limits import Penalty
 from server_sim.errors import RefusedError
-from server_sim.play.choices import Action, Choice, Plan, Role
+from server_sim.play.choices import ANSWER, Action, Choice, Plan, Role, role_of
 from server_sim.play.draws import Draw
 from server_sim.play.rules import Menu, Rules
 from server_sim.policies import CapWithRequests, OnDemand, Policy, RightToShutDown
 from server_sim.text import phrase as _
+
+# The number of the round that counts for nothing.
+PRACTICE = 0
 
 _RIGHTS = {Action.ON_DEMAND: OnDemand, Action.SHUT_DOWN: RightToShutDown}
 
@@ -20,72 +23,103 @@ class RoundState:
     draw: Draw
     levers: frozenset[str] = frozenset()
     server_down: bool = False
-    moves: Mapping[Role, Choice] = field(default_factory=dict)
+    moves: Mapping[str, Choice] = field(default_factory=dict)
     penalties: tuple[Penalty, ...] = ()
 
-
-def roles_to_move(rules: Rules, state: RoundState) -> tuple[Role, ...]:
-    """Everyone with a move in this round. LA has none when no round follows."""
-    users = () if state.server_down else (Role.A, Role.B)
-    return (*users, Role.LA) if rules.levers and state.number < rules.rounds else users
+    @property
+    def is_refused(self) -> bool:
+        return ANSWER in self.moves and self.moves[ANSWER].action == Action.REFUSE
 
 
-def on_turn(rules: Rules, state: RoundState) -> tuple[Role, ...]:
-    """Who may move now. The round is ready to be scored when nobody may."""
-    return tuple(
-        role
-        for role in roles_to_move(rules, state)
-        if role not in state.moves and (role != Role.B or Role.A in state.moves)
-    )
+def turns_in(rules: Rules, state: RoundState) -> tuple[str, ...]:
+    """This round's, as far as is known yet. LA has none when no round can follow."""
+    heavy = state.moves.get(Role.A)
+    answer = (ANSWER,) if heavy and awaits_answer(rules, state.levers, heavy) else ()
+    users = () if state.server_down else ("A", *answer, *rules.light_seats)
+    may_go_on = state.number < rules.rounds or rules.continue_chance
+    return (*users, "LA") if rules.switches and may_go_on else users
 
 
-def menu(rules: Rules, levers: frozenset[str], role: Role) -> tuple[Choice, ...]:
+def on_turn(rules: Rules, state: RoundState) -> tuple[str, ...]:
+    """The turns that are open. The round is ready to be scored when none is."""
+    left = [turn for turn in turns_in(rules, state) if turn not in state.moves]
+    is_too_early = Role.A in left or ANSWER in left
+    return tuple(turn for turn in left if not (is_too_early and role_of(turn) == Role.B))
+
+
+def awaits_answer(rules: Rules, levers: frozenset[str], heavy: Choice) -> bool:
+    if not (heavy.asks and rules.answers_requests):
+        return False
+    policies = policies_for(rules, levers, Role.A)
+    return any(isinstance(policy, CapWithRequests) and policy.granted for policy in policies)
+
+
+def menu(rules: Rules, levers: frozenset[str], turn: str) -> tuple[Choice, ...]:
     """The legal moves, the most modest first."""
-    if role != Role.LA:
-        policies = policies_for(rules, levers, role)
-        options = rules.heavy_menu if role == Role.A else rules.light_menu
-        may_ask = any(isinstance(policy, CapWithRequests) for policy in policies)
-        rights = [
-            action for action in _RIGHTS if any(isinstance(p, _RIGHTS[action]) for p in policies)
-        ]
-        return (
-            *_ways_to_run(options, may_ask),
-            *(Choice(action=a) for a in rights if role == Role.B),
+    if turn == ANSWER:
+        return Choice(action=Action.GRANT), Choice(action=Action.REFUSE)
+    if turn == Role.LA:
+        switches = (
+            Choice(action=Action.SWITCH_OFF if key in levers else Action.SWITCH_ON, lever=key)
+            for key in (lever.key for lever in rules.switches)
         )
-    switches = (
-        Choice(action=Action.SWITCH_OFF if key in levers else Action.SWITCH_ON, lever=key)
-        for key in (lever.key for lever in rules.levers)
-    )
-    return (Choice(action=Action.KEEP), *switches)
+        return (Choice(action=Action.KEEP), *switches)
+    ways = ways_to_work(rules, levers, role_of(turn))
+    if turn != Role.A and (lever := rules.bookable):
+        return (*ways, *(way.booking(lever.key) for way in ways))
+    return ways
 
 
-def play(rules: Rules, state: RoundState, role: Role, choice: Choice) -> RoundState:
+def ways_to_work(rules: Rules, levers: frozenset[str], role: Role) -> tuple[Choice, ...]:
+    """A user's moves, apart from any booking."""
+    policies, options = policies_for(rules, levers, role), rules.menu_of(role)
+    runs = _ways_to_run(options, any(isinstance(policy, CapWithRequests) for policy in policies))
+    if role == Role.A:
+        return runs
+    rights = [action for action in _RIGHTS if any(isinstance(p, _RIGHTS[action]) for p in policies)]
+    # A table has no column for staying away, so B works on until the shutdown comes.
+    works_on = rules.payoffs.table and not shutdown_is_at_once(rules, levers)
+    counts = options.workers if works_on else (0,)
+    return (*runs, *(Choice(action=right, workers=count) for right in rights for count in counts))
+
+
+def play(rules: Rules, state: RoundState, turn: str, choice: Choice) -> RoundState:
     """The state after a move, or a `RefusedError`."""
-    _check_still_to_move(rules, state, role)
-    if role not in on_turn(rules, state):
-        raise RefusedError("out_of_turn", _("It is not your turn yet: A moves first."))
-    _check_on_menu(rules, state, role, choice)
-    return replace(state, moves={**state.moves, role: choice})
+    _check_still_to_move(rules, state, turn)
+    if turn not in on_turn(rules, state):
+        raise RefusedError("out_of_turn", _("It is not your turn yet."))
+    _check_on_menu(rules, state, turn, choice)
+    return replace(state, moves={**state.moves, turn: choice})
 
 
-def check_plan(rules: Rules, state: RoundState, role: Role, plan: Plan) -> None:
-    if role != Role.B:
+def may_plan(rules: Rules, state: RoundState, seat: str) -> bool:
+    is_to_come = seat in turns_in(rules, state) and seat not in state.moves
+    return role_of(seat) == Role.B and is_to_come and seat not in on_turn(rules, state)
+
+
+def check_plan(rules: Rules, state: RoundState, seat: str, plan: Plan) -> None:
+    if role_of(seat) != Role.B:
         raise RefusedError("illegal", _("Only B can set replies in advance."))
-    _check_still_to_move(rules, state, role)
-    if Role.A in state.moves:
+    _check_still_to_move(rules, state, seat)
+    if not may_plan(rules, state, seat):
         raise RefusedError("late", _("A has already moved, so it is your turn now."))
     for reply in plan.replies:
         _check_on_menu(rules, state, Role.A, reply.to)
-        _check_on_menu(rules, state, Role.B, reply.play)
+        _check_on_menu(rules, state, seat, reply.play)
 
 
 def next_round(
     rules: Rules, state: RoundState, draw: Draw, penalties: tuple[Penalty, ...] = ()
 ) -> RoundState:
     """`penalties` are those that this round ended with. They lapse with their lever."""
-    levers = levers_after(state.levers, state.moves.get(Role.LA))
-    kinds = {policy.kind for policy in rules.policies(levers)}
-    shuts_down = Role.B in state.moves and state.moves[Role.B].action == Action.SHUT_DOWN
+    if state.number == PRACTICE:
+        return RoundState(1, draw, rules.first_levers)
+    lights = [state.moves[seat] for seat in rules.light_seats if seat in state.moves]
+    levers = levers_after(rules, state.levers, state.moves.get(Role.LA))
+    if lights and (bookable := rules.bookable):
+        levers = levers - {bookable.key} | {move.lever for move in lights if move.lever}
+    kinds = {policy.kind for policy in rules.policies(levers & state.levers)}
+    shuts_down = any(move.action == Action.SHUT_DOWN for move in lights)
     return RoundState(
         number=state.number + 1,
         draw=draw,
@@ -95,8 +129,10 @@ def next_round(
     )
 
 
-def levers_after(levers: frozenset[str], choice: Choice | None) -> frozenset[str]:
-    return levers ^ {choice.lever} if choice and choice.lever else levers
+def levers_after(rules: Rules, levers: frozenset[str], choice: Choice | None) -> frozenset[str]:
+    if choice and choice.action == Action.SWITCH_ON:
+        return rules.with_lever(levers, choice.lever)
+    return levers - {choice.lever} if choice and choice.action == Action.SWITCH_OFF else levers
 
 
 def policies_for(rules: Rules, levers: frozenset[str], role: Role) -> list[Policy]:
@@ -110,16 +146,17 @@ def shutdown_is_at_once(rules: Rules, levers: frozenset[str]) -> bool:
     )
 
 
-def _check_still_to_move(rules: Rules, state: RoundState, role: Role) -> None:
-    if role in state.moves:
+def _check_still_to_move(rules: Rules, state: RoundState, turn: str) -> None:
+    if turn in state.moves:
         raise RefusedError("repeated", _("You have already moved in this round."))
-    if role not in roles_to_move(rules, state):
+    if turn not in turns_in(rules, state):
         raise RefusedError("out_of_turn", _("You have no move in this round."))
 
 
-def _check_on_menu(rules: Rules, state: RoundState, role: Role, choice: Choice) -> None:
-    if choice not in menu(rules, state.levers, role):
-        cause = _("That is not one of the moves open to %(role)s in this round.", role=role.value)
+def _check_on_menu(rules: Rules, state: RoundState, turn: str, choice: Choice) -> None:
+    if choice not in menu(rules, state.levers, turn):
+        role = role_of(turn).value
+        cause = _("That is not one of the moves open to %(role)s in this round.", role=role)
         raise RefusedError("illegal", cause)
 
 

@@ -1,51 +1,71 @@
 """From how far the jobs got, and what they were worth, to points."""
 
-import math
 from collections.abc import Sequence
 from itertools import compress
 from typing import Literal
 
 from pydantic import BaseModel
 
-from server_sim.play.choices import Role
+from server_sim.engine.spec import Actor
+from server_sim.play.choices import SeatName
 from server_sim.play.rounds import RoundState
 from server_sim.play.rules import Rules
-from server_sim.play.trials import SERVER_DOWN, Situation, Trial, run_trial
+from server_sim.play.trials import SERVER_DOWN, JobOutcome, Situation, Trial, run_trial
 from server_sim.results import Chart
-
-FULL_POINTS = 10.0
 
 
 class Outcome(BaseModel):
     version: Literal[1] = 1
-    scores: dict[Role, float]
+    scores: dict[SeatName, float]
     trial: Trial
 
 
-def points(rules: Rules, trial: Trial, *, need: bool, urgency: int) -> dict[Role, float]:
-    return dict(zip(Role, points_of_all(rules, trial, (need,), urgency), strict=True))
+def points(
+    rules: Rules, trial: Trial, *, need: bool | Sequence[bool], urgency: int
+) -> dict[str, float]:
+    """By seat, with LA's even if it has none. `need` is each B's, or that of them all."""
+    needs = need if isinstance(need, Sequence) else [need] * rules.light_count
+    scores = points_of_all(rules, trial, needs, urgency)
+    return dict(zip((*rules.user_seats, "LA"), scores, strict=True))
 
 
 def points_of_all(
     rules: Rules, trial: Trial, needs: Sequence[bool], urgency: int
 ) -> tuple[float, ...]:
-    """Of A, each B, and LA.
-
-    Each extra bit of work is worth less to A. To B, half a job is worth next to nothing.
-    """
+    """Of A, each B, and LA."""
     if trial.shut_down:
         return (0.0,) * (len(needs) + 2)
-    of_par = trial.heavy.done * (rules.heavy.work / rules.work_for_par)
-    heavy = FULL_POINTS * math.sqrt(of_par) * urgency - trial.heavy.fee
-    jobs = zip((trial.light, *trial.other_lights), needs, strict=True)
-    light = [FULL_POINTS * job.done**3 * need - job.fee for job, need in jobs]
+    payoffs = rules.payoffs
+
+    def net(job: JobOutcome, worth: float) -> float:
+        return worth - job.fee - payoffs.charge * job.workers
+
+    of_par = rules.heavy.work / rules.work_for_par
+    worth = _worth(rules, trial.heavy, rules.heavy, payoffs.heavy_power, of_par)
+    heavy = net(trial.heavy, worth * urgency)
+    light = [
+        net(job, _worth(rules, job, usual, payoffs.light_power) * need)
+        for job, need, usual in zip(trial.lights, needs, rules.light_jobs, strict=False)
+    ]
     users = (heavy + sum(compress(light, needs))) / (1 + sum(needs))
     return heavy, *light, users - trial.price
+
+
+def _worth(rules: Rules, job: JobOutcome, usual: Actor, power: float, of_par: float = 1) -> float:
+    payoffs = rules.payoffs
+    if payoffs.table:
+        return job.payoff
+    if payoffs.scored_on == "work":
+        return payoffs.full_points * float((job.done * of_par) ** power)
+    # A job that is not done is taken to go on at the pace it had.
+    alone = usual.work / rules.server.cores
+    return payoffs.full_points * alone * job.done / (job.ticks or rules.ticks)
 
 
 def score_round(rules: Rules, state: RoundState) -> tuple[Outcome, Chart | None]:
     trial, result = SERVER_DOWN, None
     if not state.server_down:
         trial, result = run_trial(rules, Situation.of(state))
-    scores = points(rules, trial, need=state.draw.need, urgency=state.draw.urgency)
-    return Outcome(scores=scores, trial=trial), result.chart() if result else None
+    scores = points(rules, trial, need=state.draw.needs, urgency=state.draw.urgency)
+    outcome = Outcome(scores={seat: scores[seat] for seat in rules.seats}, trial=trial)
+    return outcome, result.chart() if result else None

@@ -3,19 +3,19 @@
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import lru_cache
+from itertools import pairwise
 
 from server_sim.engine.limits import Penalty
 from server_sim.engine.machine import Status
 from server_sim.engine.spec import Actor
-from server_sim.play.choices import Action, Choice, Role
+from server_sim.play.choices import LIGHTS, USERS, Action, Choice, role_of
 from server_sim.play.rounds import RoundState, policies_for, shutdown_is_at_once
 from server_sim.play.rules import Rules
+from server_sim.play.tables import Cell, cell_of
 from server_sim.policies import CapWithRequests, OnDemand, Reservation, RightToShutDown
 from server_sim.results import Result
 from server_sim.scenario import Scenario
 from server_sim.simulation import Simulation
-
-USERS = ("A", "B", "B2", "B3", "B4")
 
 
 class Reason(StrEnum):
@@ -34,6 +34,7 @@ class Reason(StrEnum):
     RESERVED = "reserved"
     CROWDED = "crowded"
     SERVER_TOO_SMALL = "server_too_small"
+    TABLE = "table"
 
 
 @dataclass(frozen=True)
@@ -44,12 +45,16 @@ class Situation:
     light: Choice
     penalties: tuple[Penalty, ...] = ()
     other_lights: tuple[Choice, ...] = ()
+    is_refused: bool = False
 
     @classmethod
     def of(cls, state: RoundState) -> "Situation":
-        """Once A and B have moved."""
-        moves = state.moves[Role.A], state.moves[Role.B]
-        return cls(state.levers, state.draw.worker_memory_factor, *moves, state.penalties)
+        """Once the users have moved. A booking is for the next round, and so is left out."""
+        light, *others = (state.moves[seat].booking("") for seat in LIGHTS if seat in state.moves)
+        conditions = state.levers, state.draw.worker_memory_factor
+        return cls(
+            *conditions, state.moves["A"], light, state.penalties, tuple(others), state.is_refused
+        )
 
     def uses(self, action: Action) -> bool:
         return any(each.action == action for each in (self.light, *self.other_lights))
@@ -57,11 +62,16 @@ class Situation:
 
 @dataclass(frozen=True)
 class JobOutcome:
+    """`cores` is the mean on the shared server, `ticks` the time to finish, `payoff` a table's."""
+
     done: float
     reason: Reason
     workers: int = 0
     nice: int = 0
     fee: float = 0.0
+    cores: float = 0.0
+    ticks: float | None = None
+    payoff: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -75,6 +85,10 @@ class Trial:
     price: float = 0.0
     penalties: tuple[Penalty, ...] = ()
     other_lights: tuple[JobOutcome, ...] = ()
+
+    @property
+    def lights(self) -> tuple[JobOutcome, ...]:
+        return (self.light, *self.other_lights)
 
     @property
     def shut_down(self) -> bool:
@@ -105,11 +119,14 @@ class Trials:
         return replace(trial, price=trial.price + sum(self._rights[key] for key in sorted(unused)))
 
 
-def run_trial(rules: Rules, situation: Situation) -> tuple[Trial, Result | None]:
+def run_trial(rules: Rules, situation: Situation) -> tuple[Trial, Result | Cell | None]:
     """There is no result to draw when nothing ran."""
     if situation.uses(Action.SHUT_DOWN) and shutdown_is_at_once(rules, situation.levers):
         return SERVER_DOWN, None
     policies = rules.policies(situation.levers)
+    if table := rules.payoffs.table:
+        cell = cell_of(rules, table, policies, situation.heavy.workers, situation.light.workers)
+        return _from_table(cell, sum(policy.price_per_period for policy in policies)), cell
     moves = (situation.heavy, situation.light, *situation.other_lights)
     users = zip(USERS, (rules.heavy, *rules.light_jobs), moves, strict=False)
     jobs = [_job(rules, situation, *user) for user in users]
@@ -125,16 +142,27 @@ def run_trial(rules: Rules, situation: Situation) -> tuple[Trial, Result | None]
     )
     simulation = Simulation(scenario, situation.penalties)
     result = simulation.result()
-    heavy, light, *others = (_outcome(scenario, result, job) if job else idle for job in jobs)
+    heavy, light, *others = (
+        _outcome(rules, scenario, result, job, move) if job else idle
+        for job, move in zip(jobs, moves, strict=False)
+    )
     usage = result.peak_memory_gb, result.utilisation
     return Trial(heavy, light, *usage, price, simulation.penalties(), tuple(others)), result
+
+
+def _from_table(cell: Cell, price: float) -> Trial:
+    heavy, light = (
+        JobOutcome(each.done, Reason.TABLE, each.workers, cores=each.cores, payoff=each.payoff)
+        for each in (cell.heavy, cell.light)
+    )
+    return Trial(heavy, light, 0.0, (heavy.cores + light.cores) / cell.rules.server.cores, price)
 
 
 def _job(
     rules: Rules, situation: Situation, name: str, usual: Actor, choice: Choice
 ) -> Actor | None:
     """An idle B's workers run a worthless job of the usual size."""
-    role = Role(name[0])
+    role = role_of(name)
     workers = choice.workers
     if on_demand := choice.action == Action.ON_DEMAND:
         workers = next(
@@ -152,17 +180,20 @@ def _job(
             "worker_memory_gb": usual.worker_memory_gb * situation.worker_memory_factor,
             "on_demand": on_demand,
             "shuts_down": False,
-            "asks_for_more": choice.asks,
+            "asks_for_more": choice.asks and not (situation.is_refused and name == "A"),
             "work_spread": 0.0,
             "start_spread": 0.0,
         }
     )
 
 
-def _outcome(scenario: Scenario, result: Result, job: Actor) -> JobOutcome:
+def _outcome(
+    rules: Rules, scenario: Scenario, result: Result, job: Actor, move: Choice
+) -> JobOutcome:
     ran = result.actor(job.name)
+    ticks = None if ran.finished_at is None else ran.finished_at - job.start
     if job.on_demand:
-        return JobOutcome(ran.fraction_done, Reason.ON_DEMAND, job.workers)
+        return JobOutcome(ran.fraction_done, Reason.ON_DEMAND, job.workers, ticks=ticks)
     workers, size = ran.workers, result.timeline.cores
     cores = next(band.cores for band in result.timeline.bands if band.name == job.name)
     reservations = (each for each in scenario.policies if isinstance(each, Reservation))
@@ -189,8 +220,12 @@ def _outcome(scenario: Scenario, result: Result, job: Actor) -> JobOutcome:
     else:
         reason = Reason.RESERVED if held_for_other else Reason.SERVER_TOO_SMALL
     asked = (p for p in scenario.policies if isinstance(p, CapWithRequests) and p.covers(job))
-    fee = sum(policy.fee for policy in asked if job.asks_for_more)
-    return JobOutcome(ran.fraction_done, reason, workers, ran.nice, fee)
+    fee = sum(policy.fee for policy in asked if move.asks)
+    # A race is over when its last job ends, and any other round when its time is up.
+    span = result.duration if rules.payoffs.scored_on == "finish_time" else rules.ticks
+    steps = zip(cores, pairwise(result.timeline.edges), strict=True)
+    mean = sum(own * (end - start) for own, (start, end) in steps) / (span or 1)
+    return JobOutcome(ran.fraction_done, reason, workers, ran.nice, fee, mean, ticks)
 
 
 def _waited_for_memory(result: Result, job: Actor, cores: list[float]) -> bool:

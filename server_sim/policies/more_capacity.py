@@ -6,7 +6,7 @@ from pydantic import Field
 from server_sim.engine.spec import Price, Server
 from server_sim.policies.base import ForEveryone, Policy
 from server_sim.schema import About, Keyword, Number, WholeNumber
-from server_sim.text import Phrase
+from server_sim.text import Numeral, Phrase
 from server_sim.text import phrase as _
 
 
@@ -43,6 +43,6 @@ class MoreCapacity(Policy):
     def describe(self) -> Phrase:
         return _(
             "The server changes by %(cores)s cores and %(size)s GB.",
-            cores=f"{self.cores:+}",
-            size=f"{self.memory_gb:+g}",
+            cores=Numeral(f"{self.cores:+}"),
+            size=Numeral(f"{self.memory_gb:+g}"),
         )

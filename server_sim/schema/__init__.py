@@ -5,6 +5,7 @@ from server_sim.schema.base import Schema
 from server_sim.schema.spelling import (
     FirstVersion,
     Keyword,
+    Listed,
     Name,
     Number,
     WholeNumber,
@@ -16,6 +17,7 @@ __all__ = [
     "About",
     "FirstVersion",
     "Keyword",
+    "Listed",
     "Name",
     "Number",
     "Schema",

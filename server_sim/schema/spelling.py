@@ -83,3 +83,9 @@ Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_plain_num
 WholeNumber = Annotated[int, BeforeValidator(_plain_number)]
 Name = Annotated[str, Field(min_length=1, max_length=80), AfterValidator(_printable)]
 FirstVersion = Annotated[int, AfterValidator(_is_first_version)]
+# A list may be typed on one line.
+Listed = BeforeValidator(
+    lambda given: (
+        re.split(r"[\s,;]+", str(given).strip(" ,;")) if isinstance(given, str | int) else given
+    )
+)

@@ -12,7 +12,6 @@ from server_sim.policies.sets import Policies
 from server_sim.schema import About, FirstVersion, Name, Schema
 from server_sim.text import phrase as _
 from server_sim.theory.commons import Commons
-from server_sim.theory.levers import usual_levers
 from server_sim.theory.progress import Progress, part, unwatched
 from server_sim.theory.simulated import Simulated
 from server_sim.theory.stationary import Footing
@@ -48,7 +47,7 @@ class Dilemma(Schema):
         return self.commons.rules(()).count_profiles() * (len(self.singles()) + len(self.pairs()))
 
     def _usual(self, together: int) -> list[Candidate]:
-        levers = usual_levers(self.commons) if self.with_usual_levers else []
+        levers = self.commons.usual_levers() if self.with_usual_levers else []
         return [Candidate(policies=each) for each in combinations(levers, together)]
 
     @model_validator(mode="after")
@@ -111,7 +110,7 @@ def advise(dilemma: Dilemma, progress: Progress = unwatched) -> Advice:
                 yield outlook
 
     ranking = sorted(worth_listing(), key=lambda outlook: -round(outlook.score, 6))
-    return Advice(players=commons.rules(()).players, ranking=ranking, unsolved=unsolved)
+    return Advice(players=commons.rules(()).seats, ranking=ranking, unsolved=unsolved)
 
 
 def _outlook(commons: Commons, candidate: Candidate, progress: Progress) -> Outlook:

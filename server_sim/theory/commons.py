@@ -1,24 +1,23 @@
 """A scenario as a game: its largest job is A's, and each of the others is a B's."""
 
 import math
-import re
 from collections.abc import Sequence
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from server_sim.engine.spec import Actor, Fraction, Nice, WhenMemoryIsFull, Work, Workers
 from server_sim.errors import InputError
-from server_sim.play.choices import Choice, Role
+from server_sim.play.choices import USERS, Choice, Role
 from server_sim.play.rounds import menu
 from server_sim.play.rules import MOST_LEVERS, Rules
-from server_sim.play.trials import USERS
 from server_sim.policies import CapWithRequests, Policy
 from server_sim.policies.sets import Policies
 from server_sim.scaling import workers_that_fit
 from server_sim.scenario import Scenario
-from server_sim.schema import About, Number, Schema, WholeNumber
+from server_sim.schema import About, Listed, Number, Schema, WholeNumber
 from server_sim.text import phrase as _
+from server_sim.theory.levers import usual_levers
 
 MOST_PROFILES = 5000
 # A's usual choices, as multiples of the cores.
@@ -26,12 +25,6 @@ _MULTIPLES = (0.25, 0.5, 1, 2, 3)
 # And if memory does not stop A. It takes 68 workers at nice 19 to weigh as one.
 _EXCESSES = (16, 1000)
 _MOST_WORKERS = 10_000_000
-
-_Listed = BeforeValidator(
-    lambda given: (
-        re.split(r"[\s,;]+", str(given).strip(" ,;")) if isinstance(given, str | int) else given
-    )
-)
 
 
 class SolverRules(Rules):
@@ -44,10 +37,6 @@ class SolverRules(Rules):
     @property
     def every_lever(self) -> frozenset[str]:
         return frozenset(lever.key for lever in self.levers)
-
-    @property
-    def players(self) -> tuple[str, ...]:
-        return (*USERS[: 1 + len(self.light_jobs)], "LA")
 
     def menus(self) -> list[tuple[Choice, ...]]:
         """A's and each B's, with every lever on."""
@@ -66,16 +55,16 @@ class Commons(Schema):
     heavy_workers: Annotated[
         tuple[Workers, ...],
         Field(max_length=12),
-        _Listed,
+        Listed,
         About(_("A’s workers"), _("With spaces between. Empty: to suit the server.")),
     ] = ()
     heavy_nice: Annotated[
-        tuple[Nice, ...], Field(min_length=1, max_length=4), _Listed, About(_("A’s nice"))
+        tuple[Nice, ...], Field(min_length=1, max_length=4), Listed, About(_("A’s nice"))
     ] = (0, 10, 19)
     light_workers: Annotated[
         tuple[Workers, ...],
         Field(max_length=11),
-        _Listed,
+        Listed,
         About(_("B’s workers"), _("B can also stay away. Empty: to suit the server.")),
     ] = ()
     need_chance: Annotated[
@@ -105,6 +94,9 @@ class Commons(Schema):
             self.scenario.actors, key=lambda job: (job.role == "A", job.role != "B", job.work)
         )
         return [heavy, *(job for job in self.scenario.actors if job is not heavy)]
+
+    def usual_levers(self) -> list[Policy]:
+        return usual_levers(self.scenario.server, self.jobs()[0])
 
     def own_rules(self) -> SolverRules:
         return self.rules(self.own_policies)

@@ -6,8 +6,8 @@ from fractions import Fraction
 from itertools import permutations, product
 from operator import ge, gt
 
+from server_sim.schema.numbers import Ratio
 from server_sim.theory.game import Game
-from server_sim.theory.numbers import Ratio
 from server_sim.theory.pivoting import minimax
 
 _Rows = dict[int, list[Fraction]]

@@ -7,8 +7,8 @@ from typing import Annotated
 from pydantic import Field
 
 from server_sim.schema import Schema, WholeNumber
+from server_sim.schema.numbers import Chance, Ratio
 from server_sim.theory.game import Game
-from server_sim.theory.numbers import Chance, Ratio
 
 STEPS_SHOWN = 16
 

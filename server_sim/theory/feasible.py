@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from server_sim.schema.numbers import Ratio
 from server_sim.theory.game import Game
-from server_sim.theory.numbers import Ratio
 from server_sim.theory.pivoting import minimax
 
 Point = tuple[Ratio, ...]

@@ -10,8 +10,8 @@ from pydantic import Field, model_validator
 
 from server_sim.errors import InputError
 from server_sim.schema import FirstVersion, Name, Schema, keyword
+from server_sim.schema.numbers import Exact
 from server_sim.text import phrase as _
-from server_sim.theory.numbers import Exact
 
 MOST_MOVES = 50
 MOST_CELLS_FOR_TWO = 324

@@ -5,10 +5,10 @@ from dataclasses import replace
 from random import Random
 
 from server_sim.play.bots.base import Bot, Seen, View
-from server_sim.play.choices import Choice, Role
+from server_sim.play.choices import Choice, Role, role_of, seat_of
 from server_sim.play.draws import Draw
 from server_sim.play.previews import Previewer
-from server_sim.play.rounds import RoundState, next_round, roles_to_move
+from server_sim.play.rounds import RoundState, next_round, on_turn
 from server_sim.play.scoring import points
 from server_sim.play.sight import see
 from server_sim.play.trials import SERVER_DOWN, Situation
@@ -23,27 +23,26 @@ def play_match(
     levers: frozenset[str] = frozenset(),
     noise: float = 0.0,
     trigger_rounds: int = 3,
-) -> Iterator[tuple[RoundState, dict[Role, float]]]:
+) -> Iterator[tuple[RoundState, dict[str, float]]]:
     """Each round with its scores. With the chance `noise`, a user's hand slips to any move."""
     rules = previewer.rules
-    pasts: dict[Role, list[Seen]] = {role: [] for role in bots}
+    pasts: dict[str, list[Seen]] = {seat: [] for seat in rules.seats if role_of(seat) in bots}
     state, last_heavy_move = RoundState(1, draws[0], levers), None
 
-    def move(role: Role, state: RoundState) -> Choice:
-        now = Seen(previewer, see(rules, state, role), last_heavy_move)
-        if role != Role.LA and chance.random() < noise:
+    def move(seat: str, state: RoundState) -> Choice:
+        now = Seen(previewer, see(rules, state, seat), last_heavy_move)
+        if seat != Role.LA and chance.random() < noise:
             return chance.choice(now.options).choice
-        return bots[role].choose(View(now, lambda: pasts[role], chance, trigger_rounds))
+        return bots[role_of(seat)].choose(View(now, lambda: pasts[seat], chance, trigger_rounds))
 
     for following in (*draws[1:], None):
-        for role in roles_to_move(rules, state):
-            if role in bots:
-                state = replace(state, moves={**state.moves, role: move(role, state)})
+        while turn := next((t for t in on_turn(rules, state) if seat_of(t) in pasts), None):
+            state = replace(state, moves={**state.moves, turn: move(seat_of(turn), state)})
         trial = SERVER_DOWN if state.server_down else previewer.trial(Situation.of(state))
-        scores = points(rules, trial, need=state.draw.need, urgency=state.draw.urgency)
+        scores = points(rules, trial, need=state.draw.needs, urgency=state.draw.urgency)
         yield state, scores
-        for role, past in pasts.items():
-            past.append(Seen(previewer, see(rules, state, role, scores)))
+        for seat, past in pasts.items():
+            past.append(Seen(previewer, see(rules, state, seat, scores)))
         if following:
             last_heavy_move = state.moves.get(Role.A)
             state = next_round(rules, state, following, trial.penalties)

@@ -7,11 +7,11 @@ from pydantic import Field, model_validator
 
 from server_sim.errors import InputError
 from server_sim.schema import About, FirstVersion, Keyword, Name, Schema, WholeNumber
+from server_sim.schema.numbers import Chance, Discount
 from server_sim.text import phrase as _
 from server_sim.theory.commons import Commons
 from server_sim.theory.escalation import Demand
 from server_sim.theory.game import Cell, Game, check_size
-from server_sim.theory.numbers import Chance, Discount
 
 
 class Puzzle(Schema):

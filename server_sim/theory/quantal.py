@@ -6,7 +6,6 @@ to err with the same λ. At 0 every move is as likely, and at infinity only the 
 
 from collections import defaultdict
 from dataclasses import dataclass
-from statistics import fmean
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -96,9 +95,7 @@ class Stage:
             [trials(Situation(levers, factor, a, b, penalties)) for b in self.light]
             for a in self.heavy
         ]
-        # A worker's memory is there for all to see, and tells which conditions hold.
-        alike = [each for each in rules.regimes if each.worker_memory_factor == factor]
-        need = fmean(each.need_chance for each in alike or rules.regimes)
+        need = rules.regime_seen(factor).need_chance
         self._chances = np.array([1 - need, need])
 
     def log_chances(self, lambdas: Floats, urgency: int) -> tuple[Floats, Floats]:

@@ -5,13 +5,13 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from server_sim.schema.numbers import Ratio, exact
 from server_sim.theory.automata import Repeated
 from server_sim.theory.dominance import Elimination, iterated_dominance
 from server_sim.theory.escalation import Step
 from server_sim.theory.feasible import Reach, reach
 from server_sim.theory.game import Cell, Game
 from server_sim.theory.nash import Equilibrium, equilibria
-from server_sim.theory.numbers import Ratio, exact
 from server_sim.theory.progress import Progress, part, unwatched
 from server_sim.theory.puzzle import Puzzle
 from server_sim.theory.simulated import Simulated, Standing
@@ -72,7 +72,7 @@ def solve(puzzle: Puzzle | Game, progress: Progress = unwatched) -> Solution:
         trees = [
             (Standing.of(s), _trimmed(tree, len(solved.trees))) for s, tree in solved.trees.items()
         ]
-        in_turn = InTurn(rules.players, trees, solved.trees[()].ties(), solved.footing)
+        in_turn = InTurn(rules.seats, trees, solved.trees[()].ties(), solved.footing)
         game, idle = simulated.table(need=True), simulated.table(need=False)
         need_chance, progress = exact(round(commons.need_chance, 6)), part(progress, 0.8, 1)
     else:

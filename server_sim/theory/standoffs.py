@@ -8,8 +8,8 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from server_sim.schema import About, FirstVersion, Schema
+from server_sim.schema.numbers import Chance, Discount, Exact, Figure, Ratio
 from server_sim.text import phrase as _
-from server_sim.theory.numbers import Chance, Discount, Exact, Figure, Ratio
 from server_sim.theory.triggers import Rounds, Trigger, punishing_cost
 
 MAP_DISCOUNTS = tuple(Fraction(step, 50) for step in range(50))

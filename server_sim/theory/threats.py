@@ -6,9 +6,9 @@ from fractions import Fraction
 from itertools import product
 from typing import Literal, NamedTuple, cast
 
+from server_sim.schema.numbers import Ratio
 from server_sim.theory.automata import Automaton, Repeated, deviations
 from server_sim.theory.game import Cell
-from server_sim.theory.numbers import Ratio
 from server_sim.theory.triggers import Trigger
 
 Phase = Literal["sharing", "punishing", "ended"]

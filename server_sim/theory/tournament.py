@@ -22,7 +22,6 @@ from server_sim.play.rules import MOST_ROUNDS
 from server_sim.schema import About, FirstVersion, Schema, WholeNumber
 from server_sim.text import phrase as _
 from server_sim.theory.commons import Commons
-from server_sim.theory.levers import usual_levers
 from server_sim.theory.matches import play_match
 from server_sim.theory.progress import Progress, unwatched
 
@@ -88,7 +87,7 @@ def hold_tournament(plan: Tournament, progress: Progress = unwatched) -> Standin
     ruled = np.zeros((len(administrators), len(heavy), plan.repeats))
     fixed, open_to_la = (
         plan.commons.rules(policies).model_copy(update={"rounds": plan.rounds})
-        for policies in (plan.commons.own_policies, usual_levers(plan.commons))
+        for policies in (plan.commons.own_policies, plan.commons.usual_levers())
     )
     previewers = Previewer(fixed), Previewer(open_to_la)
     count, matches = 0, (len(light) + len(administrators)) * len(heavy) * plan.repeats

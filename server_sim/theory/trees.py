@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
+from server_sim.schema.numbers import Figure
 from server_sim.theory.game import Game
-from server_sim.theory.numbers import Figure
 
 # What the engine measured is taken as equal when this close. Fractions are compared exactly.
 NEGLIGIBLE = 1e-7

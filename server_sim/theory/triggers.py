@@ -8,8 +8,8 @@ from typing import Annotated
 from pydantic import Field
 
 from server_sim.schema import About, Schema, WholeNumber
+from server_sim.schema.numbers import Exact
 from server_sim.text import phrase as _
-from server_sim.theory.numbers import Exact
 
 MOST_ROUNDS = 1000
 

@@ -47,11 +47,11 @@ def test_what_the_catalog_cannot_keep_is_refused_and_not_dropped(client):
 
 def test_editing_or_deleting_a_policy_set_changes_no_room(signed_in):
     levers = create(signed_in, "policy-sets")["id"]
-    page = api(signed_in, "post", "rooms", {"levers": levers}).json()["page"]
+    api(signed_in, "post", "rooms", {"levers": levers})
     changed = {"name": "mine", "spec": {"policies": [{"kind": "core_cap", "cores": 2}]}}
     assert api(signed_in, "put", f"policy-sets/{levers}", changed).status_code == 200
     assert api(signed_in, "delete", f"policy-sets/{levers}").status_code == 204
-    assert "At most 8 cores" in signed_in.get(page).text
+    assert Room.objects.get().current_part().games[0].rules.levers[0].policy.cores == 8
 
 
 def test_a_set_that_does_not_fit_the_lesson_says_why(signed_in, lesson):

@@ -88,7 +88,7 @@ def test_a_limit_met_on_the_way_is_explained(signed_in, work, monkeypatch):
 def test_a_teacher_picks_the_bots(signed_in, lesson):
     signed_in.post("/rooms/new/", {"lesson": lesson.pk, "b": "trigger", "trigger_rounds": 2})
     api(signed_in, "post", "rooms", {"bots": {"LA": "Best policy"}})
-    by_script, by_form = (room.lineup for room in Room.objects.all())
+    by_script, by_form = (room.current_part().games[0].lesson.bots for room in Room.objects.all())
     assert (by_form.a, by_form.b, by_form.trigger_rounds) == ("best_response", "trigger", 2)
     assert by_script.la == "best_policy"
     assert signed_in.post("/play/", {"role": "B", "a": "strict"}).status_code == 400

@@ -5,7 +5,7 @@ from django import forms
 from django.urls import reverse
 
 from games.catalog.models import Actor, Lesson, Policy, Server
-from games.classroom import rooms
+from games.classroom import parts
 from games.classroom.models import Group, Move, Player, Room, Round
 
 
@@ -81,9 +81,10 @@ def test_a_bad_value_is_named_at_its_field(new_class, edit, model, field, value,
     assert message in " ".join(errors[field])
 
 
-def test_a_rooms_rules_can_be_changed_only_until_it_starts(new_class, edit):
-    room = new_class(start=False).room
-    assert "reads version 1 only" in edit(room, rules='{"version": 2}')["rules"][0]
-    rooms.start(room.pk)
-    edit(room, rules=json.dumps(room.rules | {"rounds": 1}))
-    assert Room.objects.get().rules["rounds"] == 3
+def test_a_rooms_lesson_can_be_changed_only_until_it_starts(new_class, edit):
+    part = new_class(start=False).room.current_part()
+    assert "reads version 1 only" in edit(part, contents='{"version": 2}')["contents"][0]
+    assert edit(part, contents=json.dumps(part.contents | {"practice": True})) == {}
+    parts.start(part.room_id)
+    edit(part, contents=json.dumps(part.contents | {"practice": False}))
+    assert part.contents["practice"]

@@ -1,6 +1,7 @@
 """A teacher and three students play a game in Chromium, from the first start to the export."""
 
 import csv
+import json
 import math
 import sqlite3
 from contextlib import closing
@@ -28,8 +29,8 @@ SCORES = [
 
 def load_the_dice(server):
     with closing(sqlite3.connect(f"{server.facts['data_dir']}/db.sqlite3")) as database, database:
-        [[stored]] = database.execute("SELECT rules FROM classroom_room")
-        rules = Rules.model_validate_json(stored)
+        [[stored]] = database.execute("SELECT contents FROM classroom_part")
+        rules = Rules.parse(json.loads(stored)["lessons"][0]["rules"])
         seed = next(
             seed
             for seed in count()
@@ -101,7 +102,7 @@ def test_a_class_plays_a_whole_game(tmp_path, new_page):
         go_on(students)
 
         # Round 2: the reservation holds, B replies in advance, and the teacher pauses.
-        light.get_by_text("Set your reply in advance").click()
+        light.get_by_text("Set your reply to each move").click()
         light.locator("label.plan-row").nth(2).locator("select").select_option(label="16 workers")
         teacher.get_by_role("button", name="Pause").click()
         expect(heavy.locator("#paused")).to_be_visible()

@@ -42,6 +42,8 @@ def chromium():
 def create_room(page, site, title, *, rounds, seconds=600):
     page.goto(f"{site}/rooms/new/")
     page.get_by_label("Name").fill(title)
+    page.get_by_label("Start with a practice round").uncheck()
+    page.get_by_text("Rounds and timers").click()
     page.get_by_label("Rounds", exact=True).fill(str(rounds))
     page.get_by_label("Seconds per move").fill(str(seconds))
     page.get_by_role("button", name="Create room").click()

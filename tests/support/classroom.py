@@ -2,8 +2,11 @@
 
 from hashlib import md5
 
+from django.db.models import F
+
 from games.accounts.models import Visitor
-from games.classroom import absence, clock, rooms, seating, turns
+from games.catalog.models import Lesson
+from games.classroom import absence, clock, joining, opening, parts, seating, turns
 from games.classroom.models import Group
 from games.classroom.table import load_tables
 from server_sim.play.choices import Action, Choice, Role
@@ -16,17 +19,27 @@ def switch_on(lever):
 
 
 class Class:
-    def __init__(self, lesson, teacher, time, students=3, *, rounds=3, start=True, **options):
+    def __init__(self, lesson, teacher, time, students=3, *, rounds=3, start=True, **given):
+        """`given` are the room's options, and perhaps `slugs` of other lessons or a `sequence`."""
         self.time = time
         owner = Visitor("teacher", teacher.pk)
-        self.room = rooms.create_room(owner, lesson, rounds=rounds, move_seconds=30, **options)
+        rows = [Lesson.objects.get(slug=slug) for slug in given.pop("slugs", ())] or [lesson]
+        changes = {key: given.pop(key) for key in ("levers", "practice") if key in given}
+        sequence, options = (
+            given.pop("sequence", None),
+            opening.Options(**{"move_seconds": 30, **given}),
+        )
+        if sequence:
+            self.room = opening.for_sequence(owner, sequence, options)
+        else:
+            self.room = opening.for_lessons(owner, rows, options, rounds=rounds, **changes)
         self.players = [self.join(f"student {number}") for number in range(students)]
         self.connected = {player.pk for player in self.players}
         if start:
-            rooms.start(self.room.pk)
+            parts.start(self.room.pk)
 
     def join(self, nickname):
-        return seating.join(self.room.pk, Visitor(md5(nickname.encode()).hexdigest()), nickname)
+        return joining.join(self.room.pk, Visitor(md5(nickname.encode()).hexdigest()), nickname)
 
     def come_late(self, nickname):
         player = self.join(nickname)
@@ -34,10 +47,14 @@ class Class:
         return seating.enter(player.pk)
 
     def table(self, number=1):
-        return load_tables(Group.objects.filter(room=self.room, number=number))[0]
+        return self.tables()[number - 1]
+
+    def tables(self):
+        current = Group.objects.filter(room=self.room, part__number=F("room__part_number"))
+        return sorted(load_tables(current), key=lambda table: table.group.number)
 
     def id_of(self, role, group=1):
-        return self.table(group).players[Role(role)].pk
+        return self.table(group).players[role].pk
 
     def view(self, role, group=1):
         return seating.enter(self.id_of(role, group))

@@ -2,7 +2,10 @@ import { byId, h } from "./dom.js";
 
 const TOAST_MILLISECONDS = 6000;
 
-export const badge = (role) => h("span.badge", { "data-role": role }, role);
+/** The seats B2 to B4 have the role B. */
+export const roleOf = (seat) => (seat.startsWith("B") ? "B" : seat);
+
+export const badge = (seat) => h("span.badge", { "data-role": roleOf(seat) }, seat);
 
 export const meter = (fraction, role) =>
   h("div.meter", { "data-role": role }, h("span", { style: `width: ${100 * fraction}%` }));

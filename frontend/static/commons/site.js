@@ -2,6 +2,7 @@
 import { _, dateAndTime } from "./words.js";
 
 const DOUBLE_TAP_MILLISECONDS = 2000;
+const LOOK_AGAIN_MILLISECONDS = 600;
 
 for (const time of document.querySelectorAll("time")) {
   time.textContent = dateAndTime(new Date(time.dateTime));
@@ -32,3 +33,22 @@ for (const input of document.querySelectorAll("[data-most-bytes]")) {
 for (const input of document.querySelectorAll("input[readonly]")) input.addEventListener("focus", () => input.select());
 
 for (const button of document.querySelectorAll("[data-closes]")) button.addEventListener("click", () => button.closest("dialog").close());
+
+for (const button of document.querySelectorAll("[data-prints]")) button.addEventListener("click", () => print());
+
+// A part that a worker has yet to fill is fetched again. One that names an address takes the page there.
+for (const part of document.querySelectorAll("[data-pending]")) {
+  const address = part.dataset.pending || location.href;
+  const look = async () => {
+    const text = await fetch(address).then((response) => response.ok && response.text()).catch(() => false);
+    const now = text && new DOMParser().parseFromString(text, "text/html").getElementById(part.id);
+    if (!text || now?.hasAttribute("data-pending")) return setTimeout(look, LOOK_AGAIN_MILLISECONDS);
+    if (part.dataset.pending) return location.replace(address);
+    part.removeAttribute("data-pending");
+    return part.replaceChildren(...(now?.childNodes ?? []));
+  };
+  setTimeout(look, LOOK_AGAIN_MILLISECONDS);
+}
+
+// The mark above is for one load only, so that a reload brings the page up to date.
+if (location.search.endsWith("&waiting")) history.replaceState(null, "", location.href.replace("&waiting", ""));

@@ -2,6 +2,8 @@ import { h } from "./dom.js";
 
 const URGENT_SECONDS = 10;
 
+export const playOutMilliseconds = () => (matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 2200);
+
 /** Counts down from when the message came, so the phone's own clock may be wrong. */
 export function timer(state, seconds) {
   if (seconds == null) return null;
@@ -15,6 +17,7 @@ export function timer(state, seconds) {
 function show(element) {
   const left = Math.max(0, Math.ceil(element.secondsLeft()));
   element.textContent = `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`;
+  if (left <= URGENT_SECONDS && !element.classList.contains("urgent")) element.dispatchEvent(new Event("urgent", { bubbles: true }));
   element.classList.toggle("urgent", left <= URGENT_SECONDS);
 }
 

@@ -26,8 +26,10 @@ export function figure(value) {
   return formatted(Math.abs(value) < 1e-9 ? 0 : value, { maximumSignificantDigits: Math.abs(value) < 10 ? 3 : 4 });
 }
 
+export const usesDecimalComma = number(0.5).includes(",");
+
 export const points = (value) =>
-  value == null ? "?" : formatted(value, { minimumFractionDigits: 1, maximumFractionDigits: 1 });
+  value == null ? "?" : formatted(Math.abs(value) < 0.05 ? 0 : value, { minimumFractionDigits: 1, maximumFractionDigits: 1 });
 
 /** Never rounds up to 100%, which would say that an unfinished job is done. */
 export const percent = (fraction) =>

@@ -8,7 +8,9 @@ from games.experiments.kinds.base import RunKind
 
 
 def kind_names() -> list[str]:
-    return [module.name for module in pkgutil.iter_modules(__path__) if module.name != "base"]
+    """Of those that a person can start, and finds in their history."""
+    names = (module.name for module in pkgutil.iter_modules(__path__) if module.name != "base")
+    return [name for name in names if kind_named(name).is_listed]
 
 
 def kind_named(name: str) -> RunKind[Any, Any]:

@@ -36,11 +36,16 @@ class RunKind(Generic[Parameters, Result]):
     describe: Callable[[Parameters], str]
     queue: Callable[[Parameters], str]
     execute: Callable[[Parameters, int, Report], Result]
-    display: Callable[[Parameters, Result], BaseModel]
-    table_names: Sequence[str]
-    tables: Callable[[Parameters, Result], Mapping[str, TidyTable]]
+    display: Callable[[Parameters, Result], BaseModel] | None = None
+    table_names: Sequence[str] = ()
+    tables: Callable[[Parameters, Result], Mapping[str, TidyTable]] = lambda _given, _result: {}
     seed: Callable[[Parameters], int] = lambda _parameters: 0
     # Further downloads, as text by file name.
     files: Mapping[str, Callable[[Result], str]] = field(default_factory=dict)
     count_parts: Callable[[Parameters], int] = lambda _parameters: 1
     join: Callable[[Sequence[Result]], Result] = lambda parts: parts[0]
+
+    @property
+    def is_listed(self) -> bool:
+        """A kind with nothing to display has no page: a lesson or a room shows its result."""
+        return self.display is not None

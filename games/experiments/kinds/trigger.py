@@ -6,9 +6,9 @@ from django.utils.translation import gettext
 
 from games.experiments.kinds.base import RunKind
 from games.history.tidy import TidyTable
+from server_sim.schema.numbers import as_text
 from server_sim.text import phrase as _
 from server_sim.theory import Stability, Standoff, stability
-from server_sim.theory.numbers import as_text
 
 MAP = {
     "player": "A, or B if a second player was given",

@@ -1,6 +1,9 @@
 """Bots for LA's seat."""
 
+from statistics import fmean
+
 from server_sim.play.bots.base import Bot, View
+from server_sim.play.bots.conduct import selfish, worth
 from server_sim.play.choices import Action, Choice, Role
 from server_sim.play.previews import Option
 from server_sim.play.rounds import levers_after
@@ -9,17 +12,50 @@ from server_sim.policies import MoreCapacity, OnDemand, RightToShutDown
 from server_sim.text import phrase as _
 
 _KEEP = Choice(action=Action.KEEP)
+_GRANT, _REFUSE = Choice(action=Action.GRANT), Choice(action=Action.REFUSE)
+# How far a grant's chance stays below the one at which a calm A would ask too.
+_MARGIN = 0.9
+
+
+def _is_asked(view: View) -> bool:
+    return view.now.options[0].choice == _GRANT
+
+
+def _hands_off(view: View) -> Choice:
+    return _GRANT if _is_asked(view) else _KEEP
 
 
 def _strict(view: View) -> Choice:
-    for lever in view.now.previewer.rules.levers:
+    if _is_asked(view):
+        return _REFUSE
+    rules = view.now.previewer.rules
+    for lever in rules.switches:
         is_a_limit = not isinstance(lever.policy, MoreCapacity | OnDemand | RightToShutDown)
-        if is_a_limit and lever.key not in view.now.sight.levers:
+        is_on = (
+            e.key in view.now.sight.levers for e in rules.levers if e is lever or lever.replaces(e)
+        )
+        if is_a_limit and not any(is_on):
             return Choice(action=Action.SWITCH_ON, lever=lever.key)
     return _KEEP
 
 
+def _screen(view: View) -> Choice:
+    """Grants at random, and seldom enough that only an urgent A finds asking worth the fee."""
+    if not view.now.previewer.rules.urgent_chance:
+        return selfish(view.now)
+    calm = view.now.imagined(role=Role.A, urgency=1)
+    quiet = max(worth(each) for each in calm if not each.if_refused)
+    asking = max((each for each in calm if each.if_refused), key=worth)
+    granted, refused = (
+        fmean(f.points for f in each) for each in (asking.forecasts, asking.if_refused)
+    )
+    is_granted = view.chance.random() * (granted - refused) <= _MARGIN * (quiet - refused)
+    return _GRANT if is_granted else _REFUSE
+
+
 def _best_policy(view: View) -> Choice:
+    if _is_asked(view):
+        return _screen(view)
     now, rules = view.now, view.now.previewer.rules
     alike = (
         s.sight
@@ -37,7 +73,7 @@ def _best_policy(view: View) -> Choice:
         return round(idle + need_chance * (needing - idle), 6)
 
     def once_users_adapt(choice: Choice) -> float:
-        levers = levers_after(now.sight.levers, choice)
+        levers = levers_after(rules, now.sight.levers, choice)
         options = now.imagined(role=Role.A, levers=levers, urgency=1, penalties=())
         return expected(max(options, key=lambda each: expected(each, Role.A)), Role.LA)
 
@@ -45,7 +81,7 @@ def _best_policy(view: View) -> Choice:
 
 
 BOTS = (
-    Bot("hands_off", _("Hands-off"), _("Never changes a rule."), (Role.LA,), lambda _view: _KEEP),
+    Bot("hands_off", _("Hands-off"), _("Never changes a rule."), (Role.LA,), _hands_off),
     Bot(
         "strict",
         _("Strict"),

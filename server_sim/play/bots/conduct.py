@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from server_sim.play.bots.base import Seen
-from server_sim.play.choices import Action, Choice, Role
+from server_sim.play.choices import LIGHTS, Action, Choice, Role
 from server_sim.play.previews import Option
 
 # The share of a job that can be lost without taking offence.
@@ -12,7 +12,7 @@ SLIGHT = 0.01
 
 
 def worth(option: Option) -> float:
-    return round(fmean(forecast.points for forecast in option.forecasts), 6)
+    return round(fmean(each.points for each in (*option.forecasts, *option.if_refused)), 6)
 
 
 def best(options: Sequence[Option]) -> Option:
@@ -21,14 +21,24 @@ def best(options: Sequence[Option]) -> Option:
 
 
 def selfish(seen: Seen) -> Choice:
-    return best(seen.options).choice
+    """B also books what it may, if its next job would fare worse without."""
+    choice, levers = best(seen.options).choice, seen.sight.levers
+    if seen.sight.role != Role.B or (lever := seen.previewer.rules.bookable) is None:
+        return choice
+    booked, unbooked = (
+        best(seen.imagined(role=Role.A, levers=each, urgency=1, penalties=())).forecasts[-1]
+        for each in (levers | {lever.key}, levers - {lever.key})
+    )
+    gains = booked.trial.light.done > unbooked.trial.light.done + SLIGHT
+    return choice.booking(lever.key) if gains else choice
 
 
 def modest(seen: Seen) -> Choice:
-    """The best of the moves that, for A, leave B's job room and, for B, take half the cores."""
+    """The best of the moves that, for A, leave B's job room and, for B, take an equal share."""
     if seen.sight.role == Role.A:
         return best(leaving_room(seen.options)).choice
-    within = [each for each in seen.options if each.choice.workers <= seen.sight.server.cores / 2]
+    share = seen.sight.server.cores / (1 + len(seen.sight.needs))
+    within = [each for each in seen.options if each.choice.workers <= share]
     return best(within if any(each.choice.workers for each in within) else seen.options).choice
 
 
@@ -47,14 +57,18 @@ def leaving_room(options: Sequence[Option]) -> list[Option]:
 def was_wronged(seen: Seen) -> bool:
     """By a move of A's that left no room, or one of B's that took more than its job called for."""
     sight = seen.sight
-    other = Role.B if sight.role == Role.A else Role.A
-    if (move := sight.moves.get(other)) is None:
+    if sight.role == Role.A:
+        return any(_took_too_much(seen, seat) for seat in LIGHTS if seat in sight.moves)
+    if (move := sight.moves.get(Role.A)) is None:
         return False
-    if other == Role.A:
-        options = seen.imagined(role=Role.A, need=None, urgency=1)
-        return move not in [each.choice for each in leaving_room(options)]
-    options = seen.imagined(role=Role.B, need=sight.need is not False, urgency=1)
-    made = next(each for each in options if each.choice == move)
+    options = seen.imagined(role=Role.A, need=None, urgency=1)
+    return move not in [each.choice for each in leaving_room(options)]
+
+
+def _took_too_much(seen: Seen, seat: str) -> bool:
+    need = seen.sight.needs[seat] is not False
+    options = seen.imagined(seat=seat, role=Role.B, need=need, urgency=1)
+    made = next(each for each in options if each.choice == seen.sight.moves[seat])
     return _left_for_heavy(made) < _left_for_heavy(best(options)) - SLIGHT
 
 

@@ -22,8 +22,7 @@ _STYLES = (modest, _tough)
 
 def _style_played(seen: Seen) -> int | None:
     """None unless the move was one style's, and not the other's."""
-    assert seen.sight.role is not None
-    if (move := seen.sight.moves.get(seen.sight.role)) is None:
+    if (move := seen.sight.moves.get(str(seen.sight.seat))) is None:
         return None
     matching = [at for at, style in enumerate(_STYLES) if style(seen) == move]
     return matching[0] if len(matching) == 1 else None
@@ -37,7 +36,7 @@ def _gain(seen: Seen) -> float:
     fair = best(leaving_room(seen.imagined(role=Role.A, need=None, urgency=1)))
     usual = points(seen.previewer.rules, fair.forecasts[need].trial, need=need, urgency=1)
     urgency = (sight.urgency or 1) if sight.role == Role.A else 1
-    return sight.scores[sight.role] / urgency - usual[sight.role]
+    return sight.scores[str(sight.seat)] / urgency - usual[sight.role]
 
 
 def _light_ran(seen: Seen) -> bool:

@@ -5,8 +5,8 @@ import unicodedata
 from fractions import Fraction
 
 from server_sim.errors import InputError
+from server_sim.schema.numbers import exact
 from server_sim.text import phrase as _
-from server_sim.theory.numbers import exact
 
 LONGEST_CELL = 200
 

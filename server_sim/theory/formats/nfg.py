@@ -9,10 +9,10 @@ from string import ascii_uppercase
 from typing import TypeVar
 
 from server_sim.errors import InputError
+from server_sim.schema.numbers import as_text, exact
 from server_sim.text import Phrase
 from server_sim.text import phrase as _
 from server_sim.theory.game import LONGEST_NOTE, MOST_CELLS, Cell, Game, check_size, numbered
-from server_sim.theory.numbers import as_text, exact
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}"]|[^\s,{}"]+', re.DOTALL)
 _Item = TypeVar("_Item")

@@ -52,8 +52,11 @@ def test_no_operation_reaches_what_is_anothers(
     work()
     other = script(tokens.create(django_user_model.objects.create_user("other").pk, "theirs"))
     own = [(m, path) for m, path in operations(other) if f"/{kept_at}/" in path]
+    body = {True: '{"lesson": "memory"}', False: "{}"}
     answers = {
-        other.generic(m.upper(), filled(path, id), "{}", "application/json").status_code
+        other.generic(
+            m.upper(), filled(path, id), body["parts" in path], "application/json"
+        ).status_code
         for m, path in own
     }
     assert (len(own) > 6, answers) == (True, {404})

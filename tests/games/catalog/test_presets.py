@@ -15,7 +15,7 @@ def test_loading_again_keeps_a_teachers_edits(lesson):
     Server.objects.update(cores=48)
     lesson.levers.remove(Policy.objects.get(slug="cap"))
     load_presets()
-    rules = Lesson.objects.get().rules()
+    rules = Lesson.objects.get(pk=lesson.pk).rules()
     assert (rules.server.cores, len(rules.levers)) == (48, 7)
 
 

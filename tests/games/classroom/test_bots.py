@@ -34,7 +34,7 @@ def test_the_teachers_bot_remembers_earlier_rounds(alone):
 
 
 def is_calm(room, seed):
-    draws = draw_game(room.game.rules, seed)
+    draws = draw_game(room.current_part().games[0].rules, seed)
     return not any(draw.need or draw.worker_memory_factor != 1 for draw in draws)
 
 
@@ -46,14 +46,15 @@ def test_a_student_who_runs_out_of_time_gets_the_best_response_and_not_the_bots_
 def test_the_bots_go_with_an_export(alone, teacher):
     rooms.end(alone.room.pk)
     with transfer.export(alone.room, "all.json") as file:
-        assert transfer.import_file(Visitor("x", teacher.pk), file).lineup.b == "grim"
+        copy = transfer.import_file(Visitor("x", teacher.pk), file)
+    assert copy.current_part().games[0].lesson.bots.b == "grim"
 
 
 def test_only_peoples_own_moves_are_fitted(alone):
     alone.wait(61)
     with pytest.raises(RefusedError, match="No person has played"):
-        record_of(alone.room)
+        record_of(alone.room.current_part())
     alone.wait(41)
     alone.move("A", MODEST)
-    [observed] = record_of(alone.room).rounds
+    [observed] = record_of(alone.room.current_part()).rounds
     assert (observed.heavy, observed.decided) == (MODEST, ("A",))

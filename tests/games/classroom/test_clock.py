@@ -89,8 +89,7 @@ def test_a_game_ends_even_if_everyone_leaves(new_class):
 
 def test_a_broken_room_does_not_stop_the_clock_of_another(new_class, caplog):
     broken, sound = new_class(), new_class()
-    broken.room.rules = {"version": 1}
-    broken.room.save(update_fields=["rules"])
+    broken.room.parts.update(contents={"version": 1})
     sound.wait(60)
     assert Role.A in sound.table().moves
     assert "Could not close a deadline" in caplog.text

@@ -3,7 +3,7 @@ import math
 import pytest
 
 from games.accounts.models import Visitor
-from games.classroom import rooms, seating
+from games.classroom import joining, parts, rooms, seating
 from games.classroom.models import Seat
 from server_sim.errors import RefusedError
 from server_sim.play.choices import Role
@@ -23,7 +23,7 @@ def test_a_no_show_gets_no_seat_until_coming_back(new_class):
     absent = lecture.players[0].pk
     lecture.connected.remove(absent)
     lecture.wait(15)
-    rooms.start(lecture.room.pk)
+    parts.start(lecture.room.pk)
     assert lecture.room.groups.count() == 1
     assert seating.enter(absent)["group"] == 2
 
@@ -52,6 +52,7 @@ def test_coming_back_gives_the_same_seat_and_state(new_class, sent):
     lecture.move("A", 64)
     again = lecture.view("B")
     assert [played["number"] for played in again.pop("history")] == [1]
+    assert again.pop("chat") == []
     assert again == sent[f"player.{lecture.id_of('B')}"][-1]
 
 
@@ -65,7 +66,7 @@ def test_joining_twice_gives_one_player(new_class):
 )
 def test_a_bad_nickname_is_refused(new_class, nickname, code):
     with pytest.raises(RefusedError) as raised:
-        seating.join(new_class().room.pk, Visitor("new"), nickname)
+        joining.join(new_class().room.pk, Visitor("new"), nickname)
     assert raised.value.code == code
 
 
@@ -82,7 +83,7 @@ def test_an_ended_room_admits_nobody(new_class):
 
 def test_a_code_is_found_however_it_is_typed(new_class):
     room = new_class().room
-    assert seating.room_with_code(f" {room.code[:3].lower()}-{room.code[3:]} ") == room
+    assert joining.room_with_code(f" {room.code[:3].lower()}-{room.code[3:]} ") == room
 
 
 def test_a_bot_takes_over_from_a_removed_player(new_class):

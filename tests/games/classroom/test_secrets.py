@@ -21,7 +21,7 @@ SECRETS = {
 def hear(new_class, sent, monkeypatch):
     def hear(draw, play):
         """All that each role and the console get: what is pushed, and what a reload fetches."""
-        monkeypatch.setattr(flow, "draw_game", lambda rules, seed: [draw] * rules.rounds)
+        monkeypatch.setattr(flow, "draw_for", lambda game, seed, number: draw)
         monkeypatch.setattr("random.Random.shuffle", lambda self, players: None)
         lecture = new_class()
         heard = {role: sent[f"player.{lecture.id_of(role)}"] for role in Role}

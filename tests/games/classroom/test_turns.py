@@ -7,7 +7,7 @@ from django.core import serializers
 from django.db import connection
 
 from games.accounts.models import Visitor
-from games.classroom import rooms, seating, turns
+from games.classroom import opening, rooms, seating, turns
 from games.classroom.models import Deadline, Group, Move, Player, Round, Seat
 from games.classroom.table import outcome_of, state_of
 from server_sim.errors import RefusedError
@@ -126,9 +126,11 @@ def test_editing_the_lesson_leaves_a_room_as_it_was(new_class, lesson):
 
 @pytest.mark.parametrize("role", Role)
 @pytest.mark.parametrize("seed", range(3))
-def test_a_random_solo_game_ends_and_replays_from_its_moves(lesson, sent, monkeypatch, role, seed):
-    monkeypatch.setattr(rooms.secrets, "randbits", lambda bits: seed)
-    room = rooms.create_solo_game(Visitor("me"), lesson, role, "You")
+def test_a_random_solo_game_ends_and_replays_from_its_moves(
+    lesson, sent, queued, monkeypatch, role, seed
+):
+    monkeypatch.setattr(opening.secrets, "randbits", lambda bits: seed)
+    room = opening.for_one(Visitor("me"), lesson, role, "You")
     player, pick = room.players.get().pk, random.Random(seed).choice
     while not (view := seating.enter(player))["over"]:
         if view["options"]:
@@ -137,7 +139,10 @@ def test_a_random_solo_game_ends_and_replays_from_its_moves(lesson, sent, monkey
         else:
             turns.leave_result(player, view["round"]["number"])
     rounds = Round.objects.filter(group__room=room)
-    replayed = [score_round(room.game.rules, state_of(r, r.moves.all()))[0] for r in rounds]
+    replayed = [
+        score_round(room.current_part().games[0].rules, state_of(r, r.moves.all()))[0]
+        for r in rounds
+    ]
     assert replayed == [outcome_of(row) for row in rounds]
     assert len(replayed) == lesson.rounds
     assert view["seats"][role]["total"] == pytest.approx(sum(r.scores[role] for r in replayed))

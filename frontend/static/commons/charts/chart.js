@@ -57,6 +57,8 @@ export class Charts {
   constructor() {
     const redraw = () => this.#charts.size && performance.now() > this.#playsUntil && this.#play(0);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
+    // Paper is white, whatever the screen is.
+    matchMedia("print").addEventListener("change", () => this.#charts.forEach((each) => window.Plotly && each.draw(window.Plotly, 1)));
     new ResizeObserver(redraw).observe(this.element);
   }
 

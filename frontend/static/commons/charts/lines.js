@@ -1,17 +1,17 @@
 import { table } from "../components.js";
 import { h } from "../dom.js";
 import { _, figure } from "../words.js";
-import { asText, colour, dashed, dashedKey, layout, swatch } from "./plotly.js";
+import { asText, colour, dashed, dashedKey, dottedKey, layout, swatch } from "./plotly.js";
 
-/** Each series has `name`, `colour`, `x` and `y`, and may have a band from `low` to `high`. */
+/** Each series has `name`, `colour`, `x` and `y`, and may have a `dash`, or a band from `low` to `high`. */
 export function lines({ x, y, series, marks = [], hasPoints = false, ...naming }) {
   const line = (each) => ({
     type: "scatter",
-    mode: hasPoints ? "lines+markers" : "lines",
+    mode: hasPoints && !(each.dash && each.x.length > 1) ? "lines+markers" : "lines",
     name: asText(each.name),
     x: each.x.map((value) => (typeof value === "string" ? asText(value) : value)),
     y: each.y,
-    line: { width: x.type === "category" ? 0 : 2.2, color: colour(each.colour) },
+    line: { width: x.type === "category" ? 0 : 2.2, color: colour(each.colour), dash: each.dash },
     marker: { size: x.type === "category" ? 11 : 5 },
     cliponaxis: false,
     error_y: each.low && {
@@ -29,7 +29,7 @@ export function lines({ x, y, series, marks = [], hasPoints = false, ...naming }
   return {
     ...naming,
     legend: [
-      ...(series.length > 1 ? series.map((each) => swatch(each.name, each.colour)) : []),
+      ...(series.length > 1 ? series.map((each) => ({ dash: dashedKey, dot: dottedKey })[each.dash]?.(each) ?? swatch(each.name, each.colour)) : []),
       ...marks.map(dashedKey),
     ],
     plot: () => ({ traces: series.map(line), layout: { ...layout(x, y), shapes: marks.map(dashed) } }),

@@ -1,6 +1,6 @@
 // Loading Plotly, and the look that all charts share.
 import { h } from "../dom.js";
-import { number } from "../words.js";
+import { usesDecimalComma } from "../words.js";
 
 export const CONFIG = { displayModeBar: false };
 
@@ -41,6 +41,8 @@ export function dashed({ x, y, colour: token = "ink" }) {
   return { type: "line", ...place, line: { color: colour(token), width: 1.5, dash: "5px,4px" } };
 }
 
+export const dottedKey = ({ name, colour: token }) => ({ name, style: `height: 0; border-top: 3px dotted var(--${token})` });
+
 export const dashedKey = ({ name, colour: token = "ink" }) => ({ name, style: `height: 2px; background: ${stripes(token, 90)}` });
 
 export function layout(x, y) {
@@ -58,8 +60,8 @@ export function layout(x, y) {
     xaxis: axis({ showgrid: false, hoverformat: ",.4~r", ...x }),
     yaxis: axis(y),
     margin: { l: 46, r: 12, t: 6, b: 38 },
-    font: { family: getComputedStyle(document.body).fontFamily, size: 11, color: colour("muted") },
-    separators: number(0.5).includes(",") ? ",." : ".,",
+    font: { family: getComputedStyle(document.body).fontFamily, size: Math.round(parseFloat(getComputedStyle(document.documentElement).fontSize) * 0.69), color: colour("muted") },
+    separators: usesDecimalComma ? ",." : ".,",
     paper_bgcolor: "rgba(0,0,0,0)",
     plot_bgcolor: "rgba(0,0,0,0)",
     hovermode: "x unified",

@@ -8,9 +8,10 @@ const serversOf = (chart) => [chart.timeline, ...chart.extra_servers];
 
 export const endOf = (chart) => Math.max(...serversOf(chart).map((each) => each.edges.at(-1))) || 1;
 
-export function roundFigures(chart) {
-  const scale = { end: endOf(chart), colourOf: palette([chart]) };
-  return [coresFigure(chart.timeline, scale), memoryFigure(chart.timeline, scale), ...extraFigures(chart, scale)];
+export function roundFigures(chart, hasMemory) {
+  const scale = { end: endOf(chart), colourOf: (band) => band.name };
+  const memory = hasMemory ? [memoryFigure(chart.timeline, scale)] : [];
+  return [coresFigure(chart.timeline, scale), ...memory, ...extraFigures(chart, scale)];
 }
 
 export const extraFigures = (chart, scale) =>

@@ -1,30 +1,37 @@
-import { call } from "../api.js";
-import { toast } from "../components.js";
 import { Connection } from "../connection.js";
-import { byId, fill, fillIfChanged, h, pageData, showStatus } from "../dom.js";
+import { byId, fill, fillIfChanged, h, showStatus } from "../dom.js";
+import { showMessages } from "../game/messages.js";
 import { seatList } from "../game/seats.js";
-import { roundOf, rulesInForce } from "../game/wording.js";
+import { briefing, roundOf, rulesInForce, useBriefing } from "../game/wording.js";
 import { timer } from "../timer.js";
 import { _, ngettext } from "../words.js";
+import { editStudent, showSettings, wireUp, words } from "./actions.js";
 
 const SYNC_DELAY_MILLISECONDS = 300;
 
-const statuses = pageData("statuses");
 // Going offline sends no message, so the ping asks for everything.
 const connection = new Connection(receive, () => ({ type: "sync" }));
 const cards = new Map();
+const chatLog = byId("chat").querySelector(".messages");
 
 let room;
 let syncing;
 
+wireUp(() => connection.send({ type: "sync" }));
+byId("revealing").addEventListener("change", () => cards.forEach((card) => showGroup(card.state)));
+
 function receive(message) {
   if (message.type === "room") {
+    if (room?.part !== message.part) forgetGroups();
     room = message;
     for (const group of room.groups) showGroup({ ...group, receivedAt: message.receivedAt });
     showRoom();
-  } else if (message.type === "group" && room) {
+    showChat(room.chat);
+  } else if (message.type === "group" && message.part === room?.part) {
     showGroup(message);
     showTally();
+  } else if (message.type === "said") {
+    showChat([message.message]);
   } else if (message.type === "stale") {
     // A class joining at once would otherwise ask for one snapshot for each student.
     syncing ??= setTimeout(() => {
@@ -34,37 +41,66 @@ function receive(message) {
   }
 }
 
+function forgetGroups() {
+  cards.clear();
+  fill(byId("groups"));
+  fill(chatLog);
+}
+
+const isInPlay = () => ["playing", "paused"].includes(room.status);
+
 function showRoom() {
-  showStatus(byId("room-status"), room.status, statuses[room.status]);
+  showStatus(byId("room-status"), room.status, words.statuses[room.status]);
+  showSettings(room);
   byId("invitation").classList.toggle("compact", room.status !== "lobby");
   byId("nobody").hidden = room.players.length > 0;
-  fillIfChanged(byId("players"), [room.players, room.status], () => room.players.map(person));
+
+  const next = room.parts.find((part) => !part.has_begun);
+  const isAfter = ["between", "ended"].includes(room.status);
+  byId("next-lesson").hidden = !(isAfter && next);
+  byId("next-lesson").textContent = next ? _("Next: %(lesson)s", { lesson: next.name }) : "";
+  byId("to-debrief").hidden = !(isAfter && room.parts[0].has_begun);
+  byId("to-debrief").classList.toggle("primary", !next);
+  fillIfChanged(byId("parts"), [room.parts, room.part, room.status], () => room.parts.map(step));
   showTally();
+}
+
+function step({ number, name, has_begun: hasBegun }) {
+  const current = { "aria-current": number === room.part && room.status !== "ended" ? "step" : null };
+  return h("li.pill", current, `${number}. ${name}`, hasBegun && h("a", { href: `debrief/?part=${number}`, target: "_blank" }, _("debrief")));
 }
 
 function showTally() {
   const groups = [...cards.values()].map((card) => card.state);
+  const undecided = new Set(groups.flatMap((group) => (group.round.trial ? [] : group.waiting_for.map((seat) => group.seats[seat].player))));
   const here = room.players.filter((player) => player.online).length;
   const finished = groups.filter((group) => group.over).length;
   const parts =
     room.status === "ended"
       ? [ngettext("%(count)s student", "%(count)s students", room.players.length)]
       : [ngettext("%(count)s student here", "%(count)s students here", here)];
+  if (room.status !== "ended" && here < room.players.length) parts.push(_("%(count)s offline", { count: room.players.length - here }));
+  if (undecided.size) parts.push(_("%(count)s undecided", { count: undecided.size }));
   if (groups.length) parts.push(ngettext("%(count)s group", "%(count)s groups", groups.length));
-  if (finished && room.status !== "ended") parts.push(_("%(count)s finished", { count: finished }));
+  if (finished && isInPlay()) parts.push(_("%(count)s finished", { count: finished }));
   byId("tally").textContent = parts.join(" · ");
+  byId("close-round").textContent = undecided.size ? _("Close the round") : _("Go to the next round");
+  fillIfChanged(byId("players"), [room.players.map(({ id, name, time_factor: factor }) => [id, name, factor]), room.status], () => room.players.map(person));
+  for (const [at, { id, online }] of room.players.entries()) {
+    const mark = room.status === "ended" ? "" : !online ? _("(offline)") : undecided.has(id) ? _("(undecided)") : "";
+    const element = byId("players").children[at].querySelector(".mark");
+    if (element.textContent !== mark) element.textContent = mark;
+  }
 }
 
-function person({ id, name, online }) {
-  const isOpen = room.status !== "ended";
-  const question = _("Remove %(name)s? A bot takes over the seat.", { name });
-  const onclick = () => confirm(question) && act("DELETE", `players/${id}`);
-  return h(
-    online || !isOpen ? "li.pill.person" : "li.pill.person.offline",
-    h("bdi.clipped", name),
-    isOpen && !online && _("(offline)"),
-    isOpen && h("button", { onclick, "aria-label": _("Remove %(name)s", { name }) }, "×"),
-  );
+function person(player) {
+  const time = player.time_factor !== 1 && h("span.muted", player.time_factor ? `×${player.time_factor}` : "∞");
+  return h("li", h("button.pill.person", { onclick: () => editStudent(player) }, h("bdi.clipped", player.name), time, h("span.muted.mark")));
+}
+
+function showChat(messages) {
+  byId("chat").hidden = !(messages.length || chatLog.children.length);
+  showMessages(chatLog, messages, ({ group }) => h("span.muted", _("Group %(number)s", { number: group }), " · "));
 }
 
 function showGroup(state) {
@@ -72,34 +108,20 @@ function showGroup(state) {
   const card = cards.get(state.group);
   if (state.sequence < card.state?.sequence) return;
   card.state = state;
+  useBriefing(room.briefings[state.treatment - 1]);
   const left = Object.values(state.seconds_left);
   const isOffline = (id) => !state.over && room.players.some((player) => player.id === id && !player.online);
-  fill(card.progress, state.over ? _("Finished") : roundOf(state.round), left.length > 0 && [" · ", timer(state, Math.min(...left))]);
-  const isDiscreet = room.status !== "ended" && !byId("revealing").checked;
-  fill(card.body, seatList(state, { isOffline, isDiscreet }), h("p.hint", rulesInForce(state.round)));
+  const isDiscreet = isInPlay() && !byId("revealing").checked;
+  const round = roundOf(state.round, isDiscreet ? briefing.rounds : room.lengths[state.treatment - 1]);
+  fill(card.progress, state.over ? _("Finished") : round, left.length > 0 && [" · ", timer(state, Math.min(...left))]);
+  const footnote = room.briefings.length > 1 ? briefing.name : rulesInForce(state.round);
+  fill(card.body, seatList(state, { isOffline, isDiscreet }), h("p.hint", footnote));
 }
 
 function newCard(number) {
   const card = { progress: h("p.hint"), body: h("div.stack.snug") };
-  const title = h("h2", h("a", { href: `review/?group=${number}` }, _("Group %(number)s", { number })));
+  const title = h("h2", h("a", { href: `review/?part=${room.part}&group=${number}` }, _("Group %(number)s", { number })));
   const attributes = { style: `order: ${number}`, "data-group": number };
   byId("groups").append(h("article.card.stack.snug", attributes, h("div.row.spread", title, card.progress), card.body));
   return card;
-}
-
-async function act(method, path) {
-  const { problems } = await call(method, `rooms/${byId("groups").dataset.room}/${path}`);
-  if (problems) toast(problems[0].message);
-  connection.send({ type: "sync" });
-}
-
-byId("revealing").addEventListener("change", () => cards.forEach((card) => showGroup(card.state)));
-
-for (const button of document.querySelectorAll("[data-action]")) {
-  button.addEventListener("click", async () => {
-    if (button.dataset.confirm && !confirm(button.dataset.confirm)) return;
-    button.disabled = true;
-    await act("POST", `controls/${button.dataset.action}`);
-    button.disabled = false;
-  });
 }

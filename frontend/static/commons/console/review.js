@@ -1,13 +1,33 @@
 import { byId, fill, h, pageData } from "../dom.js";
+import { showMessages } from "../game/messages.js";
 import { PlayedRounds } from "../game/rounds.js";
 import { scoreList } from "../game/scores.js";
 import { seatList } from "../game/seats.js";
+import { roundOf, scoresTitle, useBriefing } from "../game/wording.js";
+import { playOutMilliseconds } from "../timer.js";
 import { _ } from "../words.js";
 
+const MILLISECONDS_A_ROUND = 4500;
+
 const group = pageData("group");
+useBriefing(group.briefing);
 
-const showScores = (round) =>
-  fill(byId("stage"), h("h2", _("Scores for round %(number)s", { number: round.number })), scoreList(round));
-
+const rounds = new PlayedRounds((round) => fill(byId("stage"), h("h2", scoresTitle(round)), scoreList(round)));
+rounds.update(group.history);
 fill(byId("seats"), h("h2", _("Totals")), seatList(group));
-new PlayedRounds(showScores).update(group.history);
+byId("chat").hidden = !group.chat.length;
+showMessages(byId("chat").querySelector(".messages"), group.chat, ({ round }) => h("span.muted", roundOf({ number: round }, null), " · "));
+
+const button = byId("replay");
+const label = button?.textContent;
+let replaying;
+
+function replayFrom(at) {
+  const isOver = at === group.history.length;
+  clearTimeout(replaying);
+  button.textContent = isOver ? label : _("Stop");
+  replaying = isOver ? undefined : setTimeout(() => replayFrom(at + 1), MILLISECONDS_A_ROUND);
+  if (!isOver) rounds.pick(group.history[at], playOutMilliseconds());
+}
+
+button?.addEventListener("click", () => replayFrom(replaying ? group.history.length : 0));

@@ -3,7 +3,8 @@ import { call, latestOnly } from "../api.js";
 import { byId, fill, pageData } from "../dom.js";
 import { fields, forms } from "./fields.js";
 import { policiesPart, serverPart } from "./parts.js";
-import { goToProblem, showProblems } from "./problems.js";
+import { showProblems } from "./problems.js";
+import { saveOnSubmit, withinSpec } from "./saving.js";
 
 const KEPT_OF_A_JOB = ["work", "workers", "nice", "worker_memory_gb", "product_memory_gb", "serial_fraction", "overhead"];
 const NEW = { servers: { cores: 32, memory_gb: 128 }, actors: { work: 3200, workers: 32 }, "policy-sets": { policies: [] } };
@@ -18,29 +19,12 @@ const parts = {
 };
 fill(byId("settings"), fields(forms.scenario, entry, "", ["name"]), parts[kind]());
 
-const withinSpec = (found = []) => found.map((each) => ({ ...each, path: `spec.${each.path}` }));
 const checkPolicies = latestOnly(async () => {
   if (kind !== "policy-sets" || byId("settings").disabled) return;
   const { data, problems } = spec.policies.length ? await call("POST", "previews/policies", spec) : {};
   showProblems(form, withinSpec(problems), withinSpec(data?.cautions));
 }, form);
 checkPolicies();
+form.addEventListener("edit", checkPolicies);
 
-let isUnsaved = false;
-form.addEventListener("edit", () => {
-  isUnsaved = true;
-  checkPolicies();
-});
-addEventListener("beforeunload", (event) => isUnsaved && event.preventDefault());
-
-form.addEventListener("submit", async (event) => {
-  event.preventDefault();
-  event.submitter.disabled = true;
-  const body = kind === "actors" ? { ...entry, spec: { ...spec, name: "-" } } : entry;
-  const { data, problems } = await (id ? call("PUT", `${kind}/${id}`, body) : call("POST", kind, body));
-  event.submitter.disabled = false;
-  showProblems(form, problems);
-  if (!data) return goToProblem(form);
-  isUnsaved = false;
-  location.assign(form.action);
-});
+saveOnSubmit(form, { kind, id, body: () => (kind === "actors" ? { ...entry, spec: { ...spec, name: "-" } } : entry) });

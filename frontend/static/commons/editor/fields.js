@@ -1,5 +1,6 @@
 // Inputs drawn from the server's descriptions. They keep what was typed, and the server judges it.
 import { h, pageData } from "../dom.js";
+import { usesDecimalComma } from "../words.js";
 
 export const forms = pageData("forms");
 
@@ -14,7 +15,18 @@ const SLIDERS = {
   overhead: [0, 5, 0.05],
 };
 
+const PROSE = ["story", "questions", "note", "introduction"];
+const LISTS_OF_COUNTS = ["workers", "rows", "columns", "heavy_workers", "light_workers"];
+
 let count = 0;
+
+/** A number as this language writes it, and back. Other text passes through. */
+export const asTyped = (value) => (usesDecimalComma && /^-?\d+\.\d+$/.test(value) ? String(value).replace(".", ",") : value);
+
+export function fromTyped(text) {
+  if (!usesDecimalComma || !/^-?([1-9]\d{0,2}(\.\d{3})+|\d+)(,\d+)?$/.test(text)) return text;
+  return text.replaceAll(".", "").replace(",", ".");
+}
 
 /** Tells the form that its data has changed. */
 export const changed = (element) => element.dispatchEvent(new Event("edit", { bubbles: true }));
@@ -26,7 +38,8 @@ export const fields = (descriptions, target, path, keys = descriptions.map((each
   keys.map((key) => field(descriptions.find((each) => each.key === key), target, pathTo(path, key)));
 
 function field(description, target, path) {
-  const { key, label, hint, type } = description;
+  const { key, label, hint } = description;
+  const type = PROSE.includes(key) ? "prose" : description.type;
   const id = `field-${++count}`;
   const set = (value) => {
     if (value === "") delete target[key];
@@ -49,15 +62,18 @@ function field(description, target, path) {
   return element;
 }
 
+const shown = ({ type }, value) => (type === "number" || Array.isArray(value) ? [value ?? ""].flat().map(asTyped).join(" ") : (value ?? ""));
+
 const typed = (description, value, set) =>
   h("input", {
-    value: [value ?? ""].flat().join(" "),
-    placeholder: [description.default ?? ""].flat().join(" "),
+    value: shown(description, value),
+    placeholder: shown(description, description.default),
     autocomplete: "off",
     // A phone's number pad has no minus.
     inputmode: description.type === "number" && description.key !== "nice" && description.default !== 0 ? "decimal" : null,
     oninput: ({ target }) => {
-      const text = target.value.trim();
+      const isNumeric = description.type === "number" || LISTS_OF_COUNTS.includes(description.key);
+      const text = isNumeric ? target.value.trim().split(" ").map(fromTyped).join(" ") : target.value.trim();
       set(description.type === "number" && text && Number.isFinite(+text) && String(+text) === text ? +text : text);
     },
   });
@@ -65,6 +81,7 @@ const typed = (description, value, set) =>
 const CONTROLS = {
   text: typed,
   number: typed,
+  prose: (_description, value, set) => h("textarea", { rows: 4, oninput: ({ target }) => set(target.value) }, value ?? ""),
   switch: (_description, value, set) => h("input", { type: "checkbox", checked: value, onchange: ({ target }) => set(target.checked) }),
   choice: ({ choices, default: usual }, value, set) =>
     h(
@@ -79,12 +96,15 @@ function sliderFor(input, [min, max, step], label, set) {
   // The field beside it does the same for a keyboard or a screen reader.
   const slider = h("input", { type: "range", min, max, step, tabindex: -1, "aria-hidden": "true", title: label });
   const follow = () => {
-    const value = input.value === "" ? max : Number(input.value.replace(",", "."));
+    const value = input.value === "" ? max : Number(fromTyped(input.value).replace(",", "."));
     if (!Number.isFinite(value)) return;
     Object.assign(slider, { min: Math.min(min, Math.max(value, -max)), max: Math.max(max, value) }).value = value;
   };
   follow();
   input.addEventListener("input", follow);
-  slider.addEventListener("input", () => set(Number((input.value = slider.value))));
+  slider.addEventListener("input", () => {
+    input.value = asTyped(slider.value);
+    set(Number(slider.value));
+  });
   return slider;
 }

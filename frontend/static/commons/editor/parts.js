@@ -28,7 +28,7 @@ const fromCatalog = (entries, use) => ({
 });
 
 /** Draws `draw(redraw)`, where `redraw` also tells the form. */
-function part(path, draw) {
+export function part(path, draw) {
   const element = h("div.stack.snug", { "data-path": path });
   const show = () => fill(element, h("div.problems"), draw(redraw));
   const redraw = (toShow) => {
@@ -42,12 +42,12 @@ function part(path, draw) {
   return show();
 }
 
-function drop(list, index, redraw) {
+export function drop(list, index, redraw) {
   list.splice(index, 1);
   redraw();
 }
 
-function card(path, heading, remove, content) {
+export function card(path, heading, remove, content) {
   const button = remove && h("button.button.small.quiet", { type: "button", onclick: remove, "aria-label": _("Remove") }, "×");
   return h("div.part.stack.snug", { "data-path": path }, h("div.row.tight", heading, button), h("div.problems"), content);
 }
@@ -86,6 +86,18 @@ export function jobsPart(scenario, catalog) {
   });
 }
 
+export function policyFields(policy, path) {
+  const { summary, fields: described } = forms.policies[policy.kind];
+  const keys = described.map((each) => each.key);
+  const common = ["applies_to", "price"].filter((key) => keys.includes(key));
+  return [h("p.hint", summary), fields(described, policy, path, [...keys.filter((key) => !common.includes(key)), ...common])];
+}
+
+export function policyOffers(title, open, add) {
+  const offer = (kind) => h("li", h("button.offer", { type: "button", onclick: () => add(kind) }, h("strong", kind.title), h("span.hint", kind.summary)));
+  return h("details.adding", { open }, h("summary", title), h("ul", Object.values(forms.policies).map(offer)));
+}
+
 export function policiesPart(policies, within, catalog = []) {
   const listPath = pathTo(within, "policies");
   return part(listPath, (redraw) => {
@@ -94,20 +106,12 @@ export function policiesPart(policies, within, catalog = []) {
       redraw(".part");
     };
     const policyCard = (policy, index) => {
-      const { title, summary, fields: described } = forms.policies[policy.kind];
       const path = `${listPath}[${index}]`;
-      const keys = described.map((each) => each.key);
-      const common = ["applies_to", "price"].filter((key) => keys.includes(key));
-      return card(path, h("h3.grow", title), () => drop(policies, index, redraw), [
-        h("p.hint", summary),
-        fields(described, policy, path, [...keys.filter((key) => !common.includes(key)), ...common]),
-      ]);
+      return card(path, h("h3.grow", forms.policies[policy.kind].title), () => drop(policies, index, redraw), policyFields(policy, path));
     };
-    const offer = ({ title, summary, example }) =>
-      h("li", h("button.offer", { type: "button", onclick: () => add(example) }, h("strong", title), h("span.hint", summary)));
     return [
       policies.map(policyCard),
-      h("details.adding", { open: !policies.length }, h("summary", _("Add a policy")), h("ul", Object.values(forms.policies).map(offer))),
+      policyOffers(_("Add a policy"), !policies.length, ({ example }) => add(example)),
       catalog.length > 0 && menu(_("Add a policy set…"), fromCatalog(catalog, (set) => add(...set.policies))),
     ];
   });

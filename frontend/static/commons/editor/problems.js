@@ -10,8 +10,8 @@ export function showProblems(form, problems = [], cautions = []) {
   for (const { path, message } of problems) {
     const part = nearest(form, path);
     listOf(part).append(h("p.errorlist", sentence(message)));
-    part.querySelector(":scope > :is(input:not([type=range]), select)")?.setAttribute("aria-invalid", true);
-    part.closest("details")?.setAttribute("open", "");
+    part.querySelector(":scope > :is(input:not([type=range]), select, textarea)")?.setAttribute("aria-invalid", true);
+    for (let around = part.closest("details"); around; around = around.parentElement.closest("details")) around.open = true;
   }
 }
 

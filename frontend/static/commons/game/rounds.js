@@ -3,7 +3,7 @@ import { roundFigures } from "../charts/timeline.js";
 import { badge, table } from "../components.js";
 import { byId, fill, fillIfChanged, h } from "../dom.js";
 import { _, points } from "../words.js";
-import { moveInWords, ROLES, rulesInForce } from "./wording.js";
+import { briefing, moveInWords, PRACTICE, rulesInForce } from "./wording.js";
 
 /** The rounds played so far, as a table in #history, and one of them as plots in #plots. */
 export class PlayedRounds {
@@ -23,19 +23,24 @@ export class PlayedRounds {
     const isNew = rounds.at(-1)?.number !== this.#rounds.at(-1)?.number;
     this.#rounds = rounds;
     byId("plots").hidden = byId("history").hidden = !rounds.length;
-    if (isNew) this.#show(rounds.at(-1), milliseconds);
+    if (isNew && rounds.length) this.#show(rounds.at(-1), milliseconds);
+    this.#list();
+  }
+
+  pick(round, milliseconds = 0) {
+    this.#show(round, milliseconds);
     this.#list();
   }
 
   #show(round, milliseconds) {
     this.#shown = round.number;
-    const title = _("The server in round %(number)s", { number: round.number });
+    const title = round.number === PRACTICE ? _("The server in the practice round") : _("The server in round %(number)s", { number: round.number });
     fill(this.#heading, h("h2", title), h("p.hint", rulesInForce(round)));
     const wasDown = round.trial.heavy.reason === "shut_down";
     this.#nothingRan.textContent = wasDown ? _("It was shut down, so nothing ran.") : _("Nobody started a worker.");
     this.#nothingRan.hidden = Boolean(round.chart);
     this.#plots.element.hidden = !round.chart;
-    if (round.chart) this.#plots.show(roundFigures(round.chart), milliseconds);
+    if (round.chart) this.#plots.show(roundFigures(round.chart, briefing.has_memory), milliseconds);
     this.onPick(round);
   }
 
@@ -44,8 +49,8 @@ export class PlayedRounds {
     fillIfChanged(byId("history"), key, () => [
       h("div", h("h2", _("Round by round")), h("p.hint", _("Pick a round to see its plots."))),
       table(
-        [[_("Round")], ...ROLES.map((role) => [badge(role)])],
-        this.#rounds.map((round) => [this.#button(round), ...ROLES.map((role) => cell(round, role))]),
+        [[_("Round")], ...briefing.seats.map((role) => [badge(role)])],
+        this.#rounds.map((round) => [this.#button(round), ...briefing.seats.map((role) => cell(round, role))]),
       ),
     ]);
     for (const button of byId("history").querySelectorAll("button")) {
@@ -55,17 +60,16 @@ export class PlayedRounds {
 
   #button(round) {
     const onclick = () => {
-      this.#show(round, 0);
-      this.#list();
+      this.pick(round);
       byId("plots").scrollIntoView({ block: "nearest" });
     };
-    const label = _("Show round %(number)s", { number: round.number });
+    const label = round.number === PRACTICE ? _("Practice round") : _("Show round %(number)s", { number: round.number });
     return h("button.button.small", { onclick, value: round.number, "aria-label": label }, round.number);
   }
 }
 
 function cell(round, role) {
-  const hadNoJob = role === "B" && round.need === false;
+  const hadNoJob = round.needs[role] === false;
   return [
     h("strong", hadNoJob ? _("no job") : points(round.scores[role])),
     round.moves[role] && h("span.hint", moveInWords(round.moves[role])),

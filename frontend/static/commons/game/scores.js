@@ -2,20 +2,20 @@ import { badge } from "../components.js";
 import { h } from "../dom.js";
 import { points } from "../words.js";
 import { madeMove } from "./seats.js";
-import { ROLES, why } from "./wording.js";
+import { briefing, why } from "./wording.js";
 
-/** A scored round: each role's move, points and the reason for them, with `ownRole` first. */
-export function scoreList(round, ownRole) {
-  const roles = [...ROLES].sort((one, other) => (other === ownRole) - (one === ownRole));
+/** A scored round: each seat's move, points and the reason for them, with `ownSeat` first. */
+export function scoreList(round, ownSeat) {
+  const seats = [...briefing.seats].sort((one, other) => (other === ownSeat) - (one === ownSeat));
   return h(
     "ul.list",
-    roles.map((role) =>
+    seats.map((seat) =>
       h(
         "li",
-        { "data-score": role },
-        badge(role),
-        h("div.grow", round.moves[role] && h("strong", madeMove(round, role)), h("p.hint", why(round, role))),
-        h("span.points", points(round.scores[role])),
+        { "data-score": seat },
+        badge(seat),
+        h("div.grow", round.moves[seat] && h("strong", madeMove(round, seat)), h("p.hint", why(round, seat))),
+        h("span.points", points(round.scores[seat])),
       ),
     ),
   );

@@ -1,14 +1,14 @@
-import { badge } from "../components.js";
+import { badge, roleOf } from "../components.js";
 import { h } from "../dom.js";
 import { _, points } from "../words.js";
-import { briefing, moveInWords, ROLES } from "./wording.js";
+import { briefing, moveInWords } from "./wording.js";
 
-/** A group's three seats, with what each is doing and its total.
+/** A group's seats, with what each is doing and its total.
  * `isDiscreet` leaves out what would give a round's secrets away to a group that has yet to play it. */
 export function seatList(state, { isOffline = () => false, isDiscreet = false } = {}) {
   return h(
     "ul.list.seats",
-    ROLES.map((role) => {
+    briefing.seats.map((role) => {
       const seat = state.seats[role];
       const name = h("p.clipped", seat.name && h("strong", h("bdi", seat.name)), " ", label(state, role, isOffline));
       return h(
@@ -24,7 +24,8 @@ export function seatList(state, { isOffline = () => false, isDiscreet = false } 
 
 function label(state, role, isOffline) {
   const { player, name } = state.seats[role];
-  if (player === null) return h("span.pill", briefing.bots[role] ? _("Bot: %(name)s", { name: briefing.bots[role] }) : _("Bot"));
+  const bot = briefing.bots[roleOf(role)];
+  if (player === null) return h("span.pill", bot ? _("Bot: %(name)s", { name: bot }) : _("Bot"));
   if (isOffline(player)) return h("span.pill", { "data-status": "paused" }, _("offline"));
   return role === state.role && name !== _("You") && h("span.pill", _("you"));
 }
@@ -32,9 +33,9 @@ function label(state, role, isOffline) {
 function activity({ round, over, waiting_for: waitingFor }, role, isDiscreet) {
   if (over) return "";
   if (waitingFor.includes(role)) return round.trial ? _("Reading the result…") : _("Deciding…");
-  if (round.moves[role] && !(isDiscreet && role === "B")) return madeMove(round, role);
+  if (round.moves[role] && !(isDiscreet && roleOf(role) === "B")) return madeMove(round, role);
   if (round.made_by[role]) return _("Has decided");
-  return role === "B" && waitingFor.includes("A") ? _("Moves after A") : _("No move this round");
+  return roleOf(role) === "B" && !round.server_down ? _("Moves after A") : _("No move this round");
 }
 
 export function madeMove(round, role) {

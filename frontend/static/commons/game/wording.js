@@ -1,24 +1,30 @@
 // Roles, moves and results in words.
-import { pageData } from "../dom.js";
+import { roleOf } from "../components.js";
 import { _, listOf, ngettext, number, percent } from "../words.js";
 
-export const ROLES = ["A", "B", "LA"];
-export const briefing = pageData("briefing");
+export const PRACTICE = 0;
 
-export const roleTitle = (role) =>
-  ({ A: _("the heavy user"), B: _("the light user"), LA: _("the administrator") })[role];
+/** The lesson that is being worded. A room goes through several, and may play two at once. */
+export let briefing;
 
-export const goal = (role) =>
-  ({
-    A: _("Get as much of your long job done as you can."),
-    B: _("When you have a job, get all of it done."),
-    LA: _("Keep both users content, at the lowest price."),
-  })[role];
+export function useBriefing(given) {
+  briefing = given;
+}
+
+export const lightSeats = () => briefing.seats.filter((seat) => roleOf(seat) === "B");
+
+export const roleTitle = (seat) =>
+  ({ A: _("the heavy user"), B: lightSeats().length > 1 ? _("a light user") : _("the light user"), LA: _("the administrator") })[roleOf(seat)];
 
 const seatName = (seat) => seat.name ?? _("Bot");
 
-export const roundOf = (round) =>
-  _("Round %(number)s of %(rounds)s", { number: round.number, rounds: briefing.rounds });
+export function roundOf({ number: at }, rounds = briefing.rounds) {
+  if (at === PRACTICE) return _("Practice round");
+  return rounds ? _("Round %(number)s of %(rounds)s", { number: at, rounds }) : _("Round %(number)s", { number: at });
+}
+
+export const scoresTitle = ({ number: at }) =>
+  at === PRACTICE ? _("Scores for the practice round") : _("Scores for round %(number)s", { number: at });
 
 export const workers = (count) => ngettext("%(count)s worker", "%(count)s workers", count);
 
@@ -27,17 +33,20 @@ export const running = (job) =>
 
 export function moveInWords(choice) {
   const rule = briefing.levers[choice.lever]?.name;
-  return {
+  const move = {
     run() {
       if (!choice.workers) return _("Stay away");
       return choice.asks ? _("%(workers)s, asking for more", { workers: running(choice) }) : running(choice);
     },
     on_demand: () => _("Go on demand"),
-    shut_down: () => _("Shut down"),
+    shut_down: () => (choice.workers ? _("%(workers)s, and shut down the next round", { workers: running(choice) }) : _("Shut down")),
     keep: () => _("No change"),
     switch_on: () => _("Add rule: %(rule)s", { rule }),
     switch_off: () => _("Lift rule: %(rule)s", { rule }),
+    grant: () => _("Grant the request"),
+    refuse: () => _("Refuse the request"),
   }[choice.action]();
+  return rule && !choice.action.startsWith("switch") ? _("%(move)s, and book the next round", { move }) : move;
 }
 
 export function priceOf(lever) {
@@ -56,41 +65,49 @@ export const waitingFor = (state) =>
     players: listOf(state.waiting_for.map((role) => `${seatName(state.seats[role])} (${role})`)),
   });
 
-/** Why a role scored what it did. */
-export function why(round, role) {
+export const jobOf = ({ heavy, light, other_lights: others = [] }, seat) =>
+  seat === "A" ? heavy : [light, ...others][lightSeats().indexOf(seat)];
+
+/** Why a seat scored what it did. */
+export function why(round, seat) {
   if (round.trial.heavy.reason === "shut_down") return _("B shut the server down, so nobody scored.");
-  if (role === "LA") return administratorsReason(round);
-  if (role === "B" && round.need === false) {
-    const crowded = round.trial.light.reason !== "on_demand" && round.trial.light.workers;
-    return crowded
-      ? _("Had no job, so there was nothing to score. The workers only took up room.")
-      : _("Had no job, so there was nothing to score.");
-  }
-  const job = role === "A" ? round.trial.heavy : round.trial.light;
-  const { workers: asked = 0, nice = 0 } = round.moves[role] ?? {};
-  return [
-    job.workers > 0 && job.workers < asked && job.reason !== "capped" && _("A cap let only %(workers)s run.", { workers: workers(job.workers) }),
-    job.workers > 0 && job.nice > nice && _("Nice was forced to %(nice)s.", job),
-    jobsReason(round, role),
-    role === "A" && round.urgency > 1 && _("The round was urgent, so it counts %(times)s times.", { times: round.urgency }),
-    job.fee > 0 && _("Asking for more cost %(fee)s.", { fee: number(job.fee, 2) }),
-  ]
-    .filter(Boolean)
-    .join(" ");
+  if (seat === "LA") return administratorsReason(round);
+  const job = jobOf(round.trial, seat);
+  const charge = briefing.charge * job.workers;
+  const charged = charge > 0 && _("The workers cost %(charge)s.", { charge: number(charge, 2) });
+  const { workers: asked = 0, nice = 0 } = round.moves[seat] ?? {};
+  const sentences =
+    round.needs[seat] === false
+      ? [_("Had no job, so there was nothing to score."), job.reason !== "on_demand" && job.workers > 0 && _("The workers only took up room."), charged]
+      : [
+          seat === "A" && round.moves.answer && (round.moves.answer.action === "grant" ? _("LA granted the request.") : _("LA refused the request.")),
+          job.workers > 0 && job.workers < asked && job.reason !== "capped" && _("A cap let only %(workers)s run.", { workers: workers(job.workers) }),
+          job.workers > 0 && job.nice > nice && _("Nice was forced to %(nice)s.", job),
+          jobsReason(round, seat, job),
+          seat === "A" && round.urgency > 1 && _("The round was urgent, so it counts %(times)s times.", { times: round.urgency }),
+          job.fee > 0 && _("Asking for more cost %(fee)s.", { fee: number(job.fee, 2) }),
+          charged,
+        ];
+  return sentences.filter(Boolean).join(" ");
 }
 
-function jobsReason({ trial, memory_gb: memory }, role) {
-  const [job, other] = role === "A" ? [trial.heavy, trial.light] : [trial.light, trial.heavy];
+function jobsReason({ trial, memory_gb: memory, cores }, seat, job) {
+  const others = briefing.seats.filter((each) => each !== seat && each !== "LA" && jobOf(trial, each).cores !== 0);
+  const theirs = others.map((each) => _("%(who)s’s %(workers)s", { who: each, workers: running(jobOf(trial, each)) }));
   const values = {
     done: percent(job.done),
     own: running(job),
-    others: running(other),
-    other: role === "A" ? "B" : "A",
+    others: listOf(theirs),
+    other: seat === "A" ? "B" : "A",
     peak: number(trial.peak_memory_gb, 0),
     memory: number(memory),
+    ticks: number(job.ticks ?? 0),
+    got: number(job.cores ?? 0, 2),
+    cores,
   };
   return {
-    finished: () => _("Finished the job with %(own)s.", values),
+    table: () => (job.cores ? _("Got %(got)s of the %(cores)s cores.", values) : _("Got nothing: the job cannot run with %(own)s.", values)),
+    finished: () => (briefing.is_a_race ? _("Was done after %(ticks)s ticks.", values) : _("Finished the job with %(own)s.", values)),
     on_demand: () => _("Got %(done)s done on the on-demand server.", values),
     sat_out: () => _("Started no workers, so nothing got done.", values),
     killed: () => _("Was killed as the largest job when memory ran out.", values),
@@ -103,12 +120,13 @@ function jobsReason({ trial, memory_gb: memory }, role) {
     capped: () => _("Got %(done)s done: the cap let only %(own)s run.", values),
     few_workers: () => _("Got %(done)s done: %(own)s cannot do more in one round.", values),
     reserved: () => _("Got %(done)s done: the other cores were reserved for %(other)s.", values),
-    crowded: () => _("Got %(done)s done: %(own)s shared the cores with %(other)s’s %(others)s.", values),
+    crowded: () => _("Got %(done)s done: %(own)s shared the cores with %(others)s.", values),
     server_too_small: () => _("Got %(done)s done: the server has no more cores.", values),
   }[job.reason]();
 }
 
-function administratorsReason({ need, trial }) {
+function administratorsReason({ needs, trial }) {
+  const need = lightSeats().length > 1 ? null : needs.B;
   const values = { price: number(trial.price, 2) };
   if (need === null && !trial.price) return _("The mean score of the users who had work.");
   if (need === null) return _("The mean score of the users who had work, less %(price)s for the rules.", values);

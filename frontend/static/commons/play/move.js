@@ -1,30 +1,48 @@
 // The form in which a player picks a move.
+import { roleOf } from "../components.js";
 import { fill, h } from "../dom.js";
-import { briefing, moveInWords, priceOf, rulesInForce, running } from "../game/wording.js";
+import { payoffTable } from "../game/payoffs.js";
+import { briefing, moveInWords, priceOf, rulesInForce } from "../game/wording.js";
 import { _, number } from "../words.js";
 import { forecasts, pointsRange } from "./forecast.js";
+import { question } from "./question.js";
+
+// What a move can have besides its workers and nice. Each is a box to tick.
+const EXTRAS = {
+  asks: { has: (choice) => choice.asks, label: () => _("Ask for the cap to be lifted this round") },
+  stops: { has: (choice) => choice.action === "shut_down" && choice.workers > 0, label: () => _("Shut the server down in the next round") },
+  books: {
+    has: (choice) => Boolean(choice.lever) && !choice.action.startsWith("switch"),
+    label: (choice) => _("Book for the next round: %(rule)s", { rule: briefing.levers[choice.lever].description }),
+  },
+};
+
+const plain = (choice) => ({ ...choice, action: EXTRAS.stops.has(choice) ? "run" : choice.action, lever: EXTRAS.books.has(choice) ? "" : choice.lever });
+
+const tileOf = ({ choice }) => `${plain(choice).action}:${plain(choice).lever || choice.workers}`;
 
 export function moveForm(state, send) {
-  const { role } = state;
+  const isAdministrator = state.role === "LA";
   let { options } = state;
-  // A tile stands for every option that differs only in nice, or in asking for more.
-  const tileOf = ({ choice }) => `${choice.action}:${choice.lever || choice.workers}`;
   const tiles = [...new Set(options.map(tileOf))];
   const ranges = new Map(tiles.map((tile) => [tile, h("span.hint")]));
   const heading = h("div.stack.question");
-  const preview = h("div");
+  const preview = h("div.stack.snug");
   const submit = h("button.button.primary.large");
 
   const optionFor = (tile) => {
-    const { nice, asks } = form.elements;
+    const { nice } = form.elements;
     const onTile = options.filter((option) => tileOf(option) === tile);
-    const fits = ({ choice }) => (!nice || String(choice.nice) === nice.value) && choice.asks === Boolean(asks?.checked);
-    return onTile.find(fits) ?? onTile[0];
+    const misfits = ({ choice }) =>
+      Boolean(nice && String(choice.nice) !== nice.value) +
+      Object.entries(EXTRAS).filter(([name, { has }]) => has(choice) !== Boolean(form.elements[name]?.checked)).length;
+    return onTile.sort((one, other) => misfits(one) - misfits(other))[0];
   };
   const chosen = () => optionFor(new FormData(form).get("move"));
   const showChoice = () => {
-    for (const [tile, range] of ranges) range.textContent = pointsRange(optionFor(tile));
-    fill(preview, chosen() ? forecasts(chosen(), state) : h("p.hint", _("Pick one to see what it would do.")));
+    for (const [tile, range] of ranges) range.textContent = pointsRange(optionFor(tile), state);
+    if (briefing.table && !isAdministrator) return fill(preview, markedTable(chosen()?.choice, state));
+    return fill(preview, chosen() ? forecasts(chosen(), state) : h("p.hint", _("Pick one to see what it would do.")));
   };
   const refresh = () => {
     showChoice();
@@ -39,27 +57,38 @@ export function moveForm(state, send) {
   };
   const onsubmit = (event) => {
     event.preventDefault();
-    send({ type: "move", choice: chosen().choice }, submit);
+    if (chosen() && !submit.disabled) send({ type: "move", choice: chosen().choice }, submit);
   };
 
   const tile = (value) => {
     const { choice } = options.find((option) => tileOf(option) === value);
-    const content = role === "LA" ? leverTile(choice, state, ranges.get(value)) : [workersTile(choice), ranges.get(value)];
+    const content = isAdministrator ? leverTile(choice, state, ranges.get(value)) : [workersTile(choice), ranges.get(value)];
     return h("label.choice", h("input", { type: "radio", name: "move", value }), content);
   };
-  const columns = role === "LA" ? ".rows" : tiles.length % 3 ? ".pairs" : "";
+  const box = ([name, { has, label }]) => {
+    const { choice } = options.find((option) => has(option.choice)) ?? {};
+    const checked = name === "books" && state.round.levers.includes(choice?.lever);
+    return choice && h("label.extra", h("input", { type: "checkbox", name, checked }), label(choice));
+  };
+  const legend = { LA: _("Change at most one"), answer: _("Your answer") }[state.turn] ?? _("Workers");
+  const columns = isAdministrator ? ".rows" : tiles.length === 2 || tiles.length === 4 ? ".pairs" : "";
   const form = h(
     "form.stack.move",
     { onchange: refresh, onsubmit },
-    h("fieldset", h("legend", role === "LA" ? _("Change at most one") : _("Workers")), h(`div.choices${columns}`, tiles.map(tile))),
+    h("fieldset", h("legend", legend), h(`div.choices${columns}`, tiles.map(tile))),
     niceChoices(state),
-    options.some((option) => option.choice.asks) && h("label", h("input", { type: "checkbox", name: "asks" }), _("Ask for the cap to be lifted this round")),
+    Object.entries(EXTRAS).map(box),
     preview,
     submit,
   );
   showForecasts(state);
   refresh();
   return [heading, Object.assign(form, { showForecasts })];
+}
+
+function markedTable(choice, { role, round }) {
+  if (role === "A") return payoffTable({ row: choice?.workers, urgency: round.urgency });
+  return payoffTable({ row: round.moves.A.workers, column: choice?.workers, need: round.need });
 }
 
 function workersTile(choice) {
@@ -69,15 +98,14 @@ function workersTile(choice) {
 function leverTile(choice, state, range) {
   const lever = briefing.levers[choice.lever];
   const title = choice.action === "switch_on" ? lever.name : moveInWords(choice);
-  return [
-    h("span.row.spread.tight", h("strong", title), h("span.pill.whole", range)),
-    h("span.hint", lever ? `${lever.description} ${priceOf(lever)}` : rulesInForce(state.round)),
-  ];
+  const replaced = choice.action === "switch_on" && lever.family && state.round.levers.map((key) => briefing.levers[key]).find((on) => on.family === lever.family);
+  const about = lever ? [lever.description, priceOf(lever), replaced ? _("It replaces “%(rule)s”.", { rule: replaced.name }) : ""].join(" ") : rulesInForce(state.round);
+  return [h("span.row.spread.tight", h("strong", title), h("span.pill.whole", range)), state.turn === "LA" && h("span.hint", about)];
 }
 
 function niceChoices({ options, role }) {
   const runs = options.filter((option) => option.choice.workers);
-  const afterRules = new Map(runs.map(({ choice, forecasts: [first] }) => [choice.nice, first.jobs[role].nice]));
+  const afterRules = new Map(runs.map(({ choice, forecasts: [first] }) => [choice.nice, first.jobs[roleOf(role)].nice]));
   const values = [...afterRules.keys()];
   if (values.length < 2) return null;
   const meaning = (nice) => {
@@ -98,38 +126,4 @@ function niceChoices({ options, role }) {
 function confirmation(choice) {
   if (choice.workers) return _("Start %(workers)s", { workers: moveInWords(choice) });
   return choice.action === "keep" ? _("Keep the rules as they are") : moveInWords(choice);
-}
-
-function question(state) {
-  const { role, round, options } = state;
-  const [forecast] = options[0].forecasts;
-  if (role === "LA") {
-    const assumed = _("The points shown assume that A starts %(workers)s, and that the round is not urgent.", {
-      workers: running(forecast.moves.A),
-    });
-    return [h("h2", _("Which rules hold from the next round?")), h("p.hint", assumed)];
-  }
-  const size = number(briefing.worker_memory_gb[role] * state.worker_memory_factor, 2);
-  const facts = _("The server has %(cores)s cores. A worker takes %(size)s GB this round.", { cores: round.cores, size });
-  const rules = round.levers.map((key) => briefing.levers[key].description);
-  const heavy = role === "B" && forecast.jobs.A;
-  return [
-    h("h2", role === "A" ? _("How many workers do you start?") : _("A has moved. What do you do?")),
-    h("p.hint", facts),
-    rules.length > 0 && h("p.callout", { "data-role": "LA" }, h("strong", _("Rules in force.")), " ", rules.join(" ")),
-    round.penalties.map((penalty) => h("p.callout.warning", _("A penalty holds %(role)s to %(cores)s cores.", { ...penalty, cores: number(penalty.cores) }))),
-    secret(state),
-    heavy && h("p.callout", { "data-role": "A" }, _("A is running %(workers)s.", { workers: running(heavy) })),
-  ];
-}
-
-/** What only this player knows. */
-export function secret({ role, round }) {
-  if (role === "A" && round.urgency > 1) {
-    return h("p.callout", h("strong", _("This round is urgent.")), " ", _("Your points count %(times)s times, and only you know.", { times: round.urgency }));
-  }
-  if (role !== "B") return null;
-  return round.need
-    ? h("p.callout", h("strong", _("You have a job this round.")), " ", _("Only you know."))
-    : h("p.callout", h("strong", _("You have no job this round.")), " ", _("You score 0 either way, but your workers can still get in A’s way."));
 }

@@ -1,18 +1,21 @@
 import { loadPlotly } from "../charts/plotly.js";
-import { badge } from "../components.js";
+import { badge, roleOf } from "../components.js";
 import { Connection } from "../connection.js";
 import { byId, fill, fillIfChanged, h } from "../dom.js";
+import { howToPlay } from "../game/instructions.js";
 import { PlayedRounds } from "../game/rounds.js";
 import { seatList } from "../game/seats.js";
-import { goal, roleTitle, roundOf } from "../game/wording.js";
-import { timer } from "../timer.js";
+import { briefing, PRACTICE, roleTitle, roundOf, useBriefing } from "../game/wording.js";
+import { playOutMilliseconds, timer } from "../timer.js";
 import { _ } from "../words.js";
+import { Chat } from "./chat.js";
 import { stage, unseatedStage } from "./stage.js";
-
-const PLAY_OUT_MILLISECONDS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 2200;
+import { showSummary } from "./summary.js";
 
 const playedRounds = new PlayedRounds();
 const connection = new Connection(receive, () => ({ type: "ping", sequence: state?.sequence }));
+const chat = new Chat((text) => connection.send({ type: "say", text }));
+const moreTime = byId("more-time").querySelector("input");
 
 let state;
 let history = [];
@@ -21,13 +24,29 @@ let playingOut;
 let pending;
 let setbacks = 0;
 
+const sync = () => connection.send({ type: "sync" });
+
+moreTime.addEventListener("change", () => connection.send({ type: "time", is_wanted: moreTime.checked }));
+byId("status").addEventListener("urgent", () => state.turn && announce(_("Ten seconds left.")));
+
 function receive(message) {
-  if (message.type === "stale") connection.send({ type: "sync" });
+  if (message.type === "stale") sync();
   if (message.type === "lobby" || message.type === "removed") showUnseated(message);
   if (message.type === "state") update(message);
+  if (message.type === "said") hear(message);
   if (message.type === "accepted" && message.request === pending?.request.type) pending = undefined;
-  if (message.type === "refused") setBack();
+  if (message.type === "refused") message.request === "say" ? chat.giveBack() : setBack();
   if (message.isFirst && pending) sendAgain();
+}
+
+function announce(text) {
+  byId("announcer").textContent = text;
+}
+
+function hear({ sequence, message }) {
+  if (sequence !== state?.sequence + 1) return void sync();
+  state.sequence = sequence;
+  chat.add([message]);
 }
 
 function setBack() {
@@ -38,28 +57,28 @@ function setBack() {
 }
 
 function send(request, button) {
-  pending = { request: { ...request, round: state.round.number }, button };
+  pending = { request: { ...request, round: state.round.number }, button, part: state.part, turn: state.turn };
   if (button) button.disabled = true;
   connection.send(pending.request);
 }
 
 /** The old connection may or may not have delivered it, and the new snapshot tells which. */
 function sendAgain() {
-  const { request } = pending;
-  const isOpen = state?.round.number === request.round && !state.over;
-  const isWanted = isOpen && { move: state.options.length, plan: state.planning, next: !state.has_left_result }[request.type];
+  const { request, part, turn } = pending;
+  const isOpen = state?.part === part && state.round.number === request.round && !state.over;
+  const isWanted = isOpen && { move: state.turn === turn, plan: state.planning, next: !state.has_left_result }[request.type];
   if (isWanted) connection.send(request);
   else pending = undefined;
 }
 
 function update(next) {
-  const before = state;
-  if (!next.history) {
-    if (before && next.sequence <= before.sequence) return;
-    const missedSome = !before || next.sequence > before.sequence + 1;
-    const revealsSecrets = next.over && history.some((past) => past.need === null || past.urgency === null);
-    if (missedSome || revealsSecrets) connection.send({ type: "sync" });
-  }
+  const before = state?.part === next.part ? state : undefined;
+  if (state && next.sequence < state.sequence + !next.history) return;
+  // Only a whole snapshot brings a lesson's briefing.
+  if (!next.history && !before) return void sync();
+  const revealsSecrets = next.over && history.some((past) => Object.values(past.needs).includes(null) || past.urgency === null);
+  if (!next.history && (next.sequence > before.sequence + 1 || revealsSecrets)) sync();
+  if (!before) beginLesson(next.briefing);
   if (before?.status === "paused" && next.status !== "paused") connection.dismissRefusal?.();
   state = next;
   history = next.history ?? history;
@@ -67,12 +86,23 @@ function update(next) {
   if (round.trial && history.at(-1)?.number !== round.number) history = [...history, { ...round, chart: next.chart }];
 
   const justScored = round.trial && before && !(before.round.trial && before.round.number === round.number);
-  if (justScored && next.chart && PLAY_OUT_MILLISECONDS) playOut();
+  if (justScored && next.chart && playOutMilliseconds()) playOut();
   if (!round.trial) playingOut = undefined;
-  if (justScored || (before && before.round.number !== round.number)) scrollTo({ top: 0 });
-  if (!before || (before.round.number === 1 && round.number > 1)) byId("how-to-play").open = round.number === 1;
-  draw();
-  if (!before) loadPlotly().catch(() => {});
+  const isTyping = byId("chat").contains(document.activeElement);
+  if (!isTyping && (justScored || before?.round.number !== round.number)) scrollTo({ top: 0 });
+  draw(!before);
+  chat.add(next.chat ?? []);
+  if (before && (before.status === "paused") !== (next.status === "paused")) announce(next.status === "paused" ? byId("paused").textContent : _("The game goes on."));
+}
+
+function beginLesson(given) {
+  useBriefing(given);
+  playingOut = undefined;
+  playedRounds.update([]);
+  chat.clear();
+  Object.assign(byId("how-to-play"), { hidden: !given, open: false });
+  fill(byId("how-to-play").lastElementChild, given && howToPlay());
+  loadPlotly().catch(() => {});
 }
 
 function playOut() {
@@ -81,52 +111,74 @@ function playOut() {
     playingOut = undefined;
     draw();
     // On a phone the scores are below the plots.
-    byId("stage").scrollIntoView({ block: "nearest", behavior: "smooth" });
-  }, PLAY_OUT_MILLISECONDS);
+    if (!byId("chat").contains(document.activeElement)) byId("stage").scrollIntoView({ block: "nearest", behavior: "smooth" });
+  }, playOutMilliseconds());
 }
 
-function draw() {
+function draw(isNewLesson = false) {
   if (!state) return;
   const { role, round } = state;
   const game = byId("game");
-  game.dataset.role = role;
-  game.dataset.phase = round.trial ? "result" : "move";
+  game.dataset.role = roleOf(role);
+  game.dataset.phase = state.over && !playingOut ? "over" : round.trial ? "result" : "move";
   byId("status").hidden = byId("seats").hidden = false;
+  byId("untitled").hidden = true;
   byId("paused").hidden = state.status !== "paused" || state.over;
+  byId("chat").hidden = !state.has_chat || state.over;
+  byId("more-time").hidden = !state.has_timer || state.over || ![1, 2].includes(state.time_factor);
+  moreTime.checked = state.time_factor === 2;
   fill(byId("status"), statusBar());
-  playedRounds.update(history, playingOut ? PLAY_OUT_MILLISECONDS : 0);
+  showIntroduction();
+  showSummary(["between", "ended"].includes(state.status) && state.part);
+  playedRounds.update(history, playingOut ? playOutMilliseconds() : 0);
 
   const current = stage(state, { isPlayingOut: Boolean(playingOut), setbacks }, send);
   // A button that was disabled when pressed has dropped the focus to the body.
   const hadFocus = byId("stage").contains(document.activeElement) || document.activeElement === document.body;
-  const withGoal = () => [!round.trial && !state.over && h("p.eyebrow.goal", goal(role)), current.draw()];
-  if (!fillIfChanged(byId("stage"), current.key, withGoal)) byId("stage").querySelector("form.move")?.showForecasts(state);
-  else if (hadFocus) byId("stage").focus({ preventScroll: true });
-  if (!playingOut) fill(byId("seats"), h("h2", _("Your group")), away(), seatList(state));
+  const withGoal = () => [!round.trial && !state.over && h("p.eyebrow.goal", briefing.goals[roleOf(role)]), current.draw()];
+  if (fillIfChanged(byId("stage"), current.key, withGoal)) {
+    if (hadFocus) byId("stage").focus({ preventScroll: true });
+    announce(isNewLesson ? `${briefing.name}. ${ownRole()}. ${current.says}` : current.says);
+  } else byId("stage").querySelector("form.move")?.showForecasts(state);
+  if (!playingOut) fill(byId("seat-list"), away(), seatList(state));
+}
+
+const ownRole = () => _("You are %(role)s, %(title)s", { role: state.role, title: roleTitle(state.role) });
+
+/** For whoever has read nothing: until their first result, the story and their own role. */
+function showIntroduction() {
+  const { role, round, over } = state;
+  const hasPlayed = history.some((past) => past.made_by[role] !== "bot" && past.number !== round.number);
+  byId("intro").hidden = over || Boolean(round.trial) || (hasPlayed && round.number !== PRACTICE);
+  fillIfChanged(byId("intro"), [state.part, role, round.number === PRACTICE], () => [
+    h("h2", briefing.name),
+    briefing.story && h("p.prose", briefing.story),
+    h("p.hint", briefing.instructions[roleOf(role)].join(" ")),
+    round.number === PRACTICE && h("p", h("strong", _("This round is for practice. Nothing in it counts."))),
+  ]);
 }
 
 function statusBar() {
-  const { role, round, seconds_left: left } = state;
-  const seconds = left[role] ?? left.result ?? left[state.waiting_for[0]];
-  return [
-    badge(role),
-    h("div.grow", h("h1.role-title", _("You are %(role)s, %(title)s", { role, title: roleTitle(role) })), h("p.hint", roundOf(round))),
-    timer(state, seconds),
-  ];
+  const { role, round, turn, seconds_left: left } = state;
+  const seconds = turn ? left[turn] : (left.result ?? left.answer ?? left[state.waiting_for[0]]);
+  const where = [roundOf(round), " · ", briefing.name];
+  return [badge(role), h("div.grow", h("h1.role-title", ownRole()), h("p.hint.clipped", where)), timer(state, seconds)];
 }
 
 function away() {
   if (!state.away || state.over) return null;
-  const onclick = () => connection.send({ type: "sync" });
-  return h("div.callout.warning.row", h("p.grow", _("You missed your turns, so the group waits only briefly for you.")), h("button.button", { onclick }, _("I am back")));
+  return h("div.callout.warning.row", h("p.grow", _("You missed your turns, so the group waits only briefly for you.")), h("button.button", { onclick: sync }, _("I am back")));
 }
 
 function showUnseated(message) {
   state = undefined;
   history = [];
   byId("game").dataset.phase = "lobby";
-  for (const id of ["status", "paused", "seats", "plots", "history"]) byId(id).hidden = true;
-  if (!fillIfChanged(byId("stage"), [message.type, message.status], () => unseatedStage(message))) return;
-  byId("how-to-play").open = message.status === "lobby";
-  if (message.status === "lobby") loadPlotly().catch(() => {});
+  byId("untitled").hidden = false;
+  for (const id of ["status", "paused", "intro", "chat", "seats", "plots", "history"]) byId(id).hidden = true;
+  showSummary(["between", "ended"].includes(message.status) && message.part);
+  if (!fillIfChanged(byId("stage"), [message.type, message.status, message.name], () => unseatedStage(message))) return;
+  beginLesson(message.status === "lobby" ? message.briefing : null);
+  byId("how-to-play").open = true;
+  announce(byId("stage").querySelector("h2").textContent);
 }

@@ -3,7 +3,7 @@ import { fill, h } from "../dom.js";
 import { moveInWords, workers } from "../game/wording.js";
 import { _ } from "../words.js";
 
-const key = (choice) => JSON.stringify([choice.action, choice.workers, choice.nice, choice.asks]);
+const key = (choice) => JSON.stringify([choice.action, choice.workers, choice.nice, choice.asks, choice.lever]);
 
 export function planForm({ moves, replies, plan }, send) {
   const planned = new Map((plan?.replies ?? []).map(({ to, play }) => [key(to), key(play)]));
@@ -15,33 +15,39 @@ export function planForm({ moves, replies, plan }, send) {
     return set.size === 1 ? [...set][0] : null;
   };
 
-  const row = (group) => {
+  const select = (group, afterwards) => {
     const onchange = ({ target }) => {
       for (const move of group) planned.set(key(move), target.value || undefined);
       const pairs = moves.map((to) => ({ to, play: replies.find((reply) => key(reply) === planned.get(key(to))) }));
       send({ type: "plan", plan: { version: 1, replies: pairs.filter(({ play }) => play) } });
+      afterwards();
     };
     const option = (reply) => h("option", { value: key(reply), selected: key(reply) === replyTo(group) }, moveInWords(reply));
-    const move = group.length > 1 ? workers(group[0].workers) : moveInWords(group[0]);
-    const select = h("select", { onchange }, h("option", { value: "" }, _("Ask me")), replies.map(option));
-    return h("label.plan-row", move, select);
+    return h("select", { onchange }, h("option", { value: "" }, replyTo(group) === null ? _("It depends") : _("Ask me")), replies.map(option));
   };
+  const row = (group) => h("label.plan-row", group.length > 1 ? workers(group[0].workers) : moveInWords(group[0]), select(group, showAlways));
 
+  const always = h("label.plan-always");
   const rows = h("div.stack.snug");
+  const showAlways = () => fill(always, _("Whatever A does"), select(moves, showRows));
   const showRows = () => fill(rows, (separately.checked ? moves.map((move) => [move]) : byWorkers).map(row));
   const differsWithin = byWorkers.some((group) => replyTo(group) === null);
   const separately = h("input", { type: "checkbox", checked: differsWithin, onchange: showRows });
+  showAlways();
   showRows();
-  return h(
-    "details",
-    { open: planned.size > 0 },
-    h("summary", _("Set your reply in advance")),
+  return [
+    h("p.hint", _("You can reply in advance. It is played the moment A moves.")),
+    always,
     h(
-      "div.stack.snug",
-      h("p.hint", _("It is played the moment A moves.")),
-      h("p.plan-row", h("strong", _("If A starts")), h("strong", _("You play"))),
-      rows,
-      byWorkers.length < moves.length && h("label.hint", separately, _("Reply to each of A’s moves separately")),
+      "details.minor",
+      { open: replyTo(moves) === null },
+      h("summary", _("Set your reply to each move")),
+      h(
+        "div.stack.snug",
+        h("p.plan-row", h("strong", _("If A starts")), h("strong", _("You play"))),
+        rows,
+        byWorkers.length < moves.length && h("label.hint", separately, _("Reply to each of A’s moves separately")),
+      ),
     ),
-  );
+  ];
 }

@@ -1,0 +1,129 @@
+"""A stored debrief in the reader's language, for the teacher, the class or one student."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django.db.models import Q
+from django.utils.translation import gettext
+
+from frontend.briefing import rendered, translated
+from games.catalog.sequences import MOST_TREATMENTS
+from games.classroom import debriefs
+from games.classroom.models import Part, Player, Room
+from games.classroom.record import can_be_fitted
+from games.experiments.kinds.debrief import Debriefs
+from server_sim.lessons import Lesson, Verdict
+from server_sim.lessons.debrief import Debrief
+
+MOST_EARLIER_ROOMS = 5
+
+
+def verdict_in_words(verdict: Verdict) -> dict[str, Any]:
+    findings = [
+        {"holds": each.holds, "text": each.sentence.render(gettext)} for each in verdict.findings
+    ]
+    return {
+        "claim": verdict.claim and verdict.claim.render(gettext),
+        "holds": verdict.holds,
+        "findings": findings,
+    }
+
+
+def for_the_class(part: Part) -> list[dict[str, Any]] | None:
+    """No name is in it. None until a worker has made it."""
+    found = debriefs.result_of(part.debrief)
+    return list(map(_anonymous, part.setup.lessons, found.treatments)) if found else None
+
+
+def for_the_teacher(room: Room, part: Part, found: Debriefs) -> list[dict[str, Any]]:
+    names = dict(room.players.values_list("pk", "nickname"))
+
+    def treatment(lesson: Lesson, debrief: Debrief) -> dict[str, Any]:
+        levers = {lever.key: translated(lever.name) for lever in lesson.rules.levers}
+        boards: dict[str, list[object]] = {}
+        for student in debrief.students:
+            boards.setdefault(student.role, []).append((names.get(student.id), student))
+        return {
+            "shown": _anonymous(lesson, debrief)
+            | {
+                "earlier": _earlier(room, part, lesson),
+                "moves": {
+                    k: [[e.move.to_json(), e.count] for e in own]
+                    for k, own in debrief.moves.items()
+                },
+            },
+            "lesson": lesson,
+            "can_be_fitted": can_be_fitted(lesson.rules),
+            "overall": debrief.overall,
+            "by_policy": [
+                (" · ".join(levers[k] for k in e.levers), e.summary) for e in debrief.by_policy
+            ],
+            "replays": [
+                (e.name.render(gettext), e.rule and e.rule.render(gettext), e)
+                for e in debrief.replays
+            ],
+            "boards": boards,
+            "verdict": verdict_in_words(debrief.verdict),
+        }
+
+    return list(map(treatment, part.setup.lessons, found.treatments))
+
+
+def for_student(player: Player) -> dict[str, Any]:
+    """Their own, for each lesson that has ended, the latest first."""
+    parts = Part.objects.filter(groups__seats__player=player, ended_at__isnull=False)
+    summaries, is_pending = [], False
+    for part in parts.select_related("debrief").order_by("-number"):
+        run = part.debrief or debriefs.debrief_run(part.pk)
+        is_pending |= run.status in run.UNFINISHED
+        found = debriefs.result_of(run)
+        for lesson, debrief in zip(
+            part.setup.lessons, found.treatments if found else (), strict=False
+        ):
+            if own := next((each for each in debrief.students if each.id == player.pk), None):
+                summaries.append(
+                    {"name": translated(lesson.name), "sentences": rendered(own.sentences)}
+                )
+    return {"summaries": summaries, "is_pending": is_pending}
+
+
+def _anonymous(lesson: Lesson, debrief: Debrief) -> dict[str, Any]:
+    return {
+        "name": translated(lesson.name),
+        "sentences": rendered(debrief.sentences),
+        "questions": list(map(translated, lesson.questions)),
+        "by_round": list(map(asdict, debrief.by_round)),
+        "workers_are_geometric": debrief.workers_are_geometric,
+    }
+
+
+def _earlier(room: Room, part: Part, lesson: Lesson) -> list[dict[str, Any]]:
+    """The same teacher's classes. One that has no debrief yet is left for the next visit."""
+    if not (lesson.slug and room.owner_id and part.started_at) or room.is_solo:
+        return []
+    has_it = Q()
+    for at in range(MOST_TREATMENTS):
+        has_it |= Q(**{f"contents__lessons__{at}__slug": lesson.slug})
+    parts = Part.objects.filter(
+        has_it, room__owner=room.owner_id, room__code__isnull=False, ended_at__lte=part.started_at
+    ).exclude(pk=part.pk)
+    found = []
+    for earlier in parts.select_related("room", "debrief").order_by("-ended_at")[
+        :MOST_EARLIER_ROOMS
+    ]:
+        result = debriefs.result_of(earlier.debrief or debriefs.debrief_run(earlier.pk))
+        for other, debrief in zip(
+            earlier.setup.lessons, result.treatments if result else (), strict=False
+        ):
+            if other.slug == lesson.slug and debrief.overall and earlier.ended_at:
+                found.append(
+                    {
+                        "title": earlier.room.title,
+                        "at": earlier.ended_at.isoformat(),
+                        "differs": other.rules
+                        != lesson.rules.model_copy(update={"rounds": other.rules.rounds}),
+                        "overall": asdict(debrief.overall),
+                        "points": [[each.number, each.points.played] for each in debrief.by_round],
+                    }
+                )
+    return found

@@ -1,0 +1,21 @@
+from frontend.sockets.base import Socket
+from games.accounts.models import Visitor
+from games.classroom import probes
+
+
+class ProbeSocket(Socket):
+    """That it opens at all is the test."""
+
+    keeps_cookies = False
+
+    def find_subject(self, visitor: Visitor, uid: str) -> int | None:
+        self.keeps_cookies = bool(visitor.token)
+        return (
+            probes.open_with(uid).update(has_socket=True, keeps_cookies=self.keeps_cookies) or None
+        )
+
+    async def subscribe(self) -> None:
+        """There is no news."""
+
+    async def send_snapshot(self) -> None:
+        await self.send_json({"type": "probed", "keeps_cookies": self.keeps_cookies})

@@ -1,0 +1,174 @@
+"""Reading, trying, editing and passing on lessons and sequences."""
+
+import json
+from contextlib import suppress
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+
+from frontend import editor
+from frontend.briefing import briefing, translated
+from frontend.debriefing import verdict_in_words
+from frontend.forms.history import FileForm
+from frontend.forms.rooms import BotsForm
+from frontend.links import page_of_entry, share_link
+from frontend.visitors import visitor_of
+from games.accounts.models import Visitor
+from games.catalog import entries, sequences, teaching
+from games.catalog.models import Lesson, Reusable, Sequence
+from games.experiments import runs
+from server_sim import lessons
+from server_sim.documents import MAX_BYTES, parse_document
+from server_sim.errors import InputError, RefusedError
+from server_sim.play.choices import role_of
+
+
+@never_cache
+def index(request: HttpRequest) -> HttpResponse:
+    visitor = visitor_of(request)
+    cards, courses = [], []
+    for row in teaching.lessons_of(visitor):
+        with suppress(RefusedError):
+            cards.append(_card(row, teaching.playable(row)))
+    for course in entries.visible(Sequence, visitor):
+        try:
+            courses.append((course, _timeline(course, visitor)))
+        except RefusedError:
+            courses.append((course, {}))
+    return render(request, "pages/lessons.html", {"cards": cards, "courses": courses})
+
+
+@never_cache
+def lesson_page(request: HttpRequest, uid: str) -> HttpResponse:
+    row = get_object_or_404(entries.visible(Lesson, visitor_of(request)), uid=uid)
+    return render(request, "pages/lesson.html", lesson_context(row) | _own(request, row))
+
+
+def lesson_context(row: Lesson) -> dict[str, Any]:
+    lesson = teaching.playable(row)
+    run = teaching.claim_check(row.pk) if lesson.claim else None
+    return _card(row, lesson) | {
+        "briefing": briefing(lesson),
+        "questions": list(map(translated, lesson.questions)),
+        "roles": list(dict.fromkeys(map(role_of, lesson.rules.seats))),
+        "bots": BotsForm(),
+        "check": run,
+        "verdict": verdict_in_words(runs.result_of(run)) if run and run.is_complete else None,
+    }
+
+
+def export(request: HttpRequest, uid: str) -> HttpResponse:
+    return as_file(get_object_or_404(entries.visible(Lesson, visitor_of(request)), uid=uid))
+
+
+def as_file(row: Lesson) -> HttpResponse:
+    text = json.dumps(teaching.playable(row).to_json(), indent=2, ensure_ascii=False)
+    name = f"{slugify(row.name, allow_unicode=True) or 'lesson'}.json"
+    headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
+    return HttpResponse(text, content_type="application/json", headers=headers)
+
+
+@login_required
+def import_file(request: HttpRequest) -> HttpResponse:
+    files = request.FILES if request.method == "POST" else None
+    form = FileForm(
+        files,
+        _("Lesson file"),
+        _("JSON, as it is exported, or the same in YAML or TOML."),
+        MAX_BYTES,
+    )
+    if form.is_valid():
+        file = form.cleaned_data["file"]
+        try:
+            lesson = lessons.Lesson.parse(
+                parse_document(file.read(MAX_BYTES + 1), file.name)
+            ).check_size()
+        except InputError as error:
+            form.show(error)
+        else:
+            return redirect(
+                page_of_entry(entries.create(Lesson, visitor_of(request), lesson.name, lesson))
+            )
+    return render(request, "pages/lesson_import.html", {"form": form})
+
+
+@never_cache
+@login_required
+def edit_lesson(request: HttpRequest, uid: str) -> HttpResponse:
+    row = get_object_or_404(entries.owned(Lesson, visitor_of(request)), uid=uid)
+    lesson = teaching.playable(row)
+    texts = [lesson.story, *lesson.questions, *(lever.name for lever in lesson.rules.levers)]
+    context = _editing(row, lesson.to_json(), texts) | {"forms": editor.lesson_forms()}
+    return render(request, "pages/lesson_edit.html", context)
+
+
+@never_cache
+def sequence_page(request: HttpRequest, uid: str) -> HttpResponse:
+    visitor = visitor_of(request)
+    row = get_object_or_404(entries.visible(Sequence, visitor), uid=uid)
+    return render(request, "pages/sequence.html", sequence_context(row) | _own(request, row))
+
+
+def sequence_context(row: Sequence) -> dict[str, Any]:
+    return {"row": row, **_timeline(row, Visitor("", row.owner_id))}
+
+
+@never_cache
+@login_required
+def edit_sequence(request: HttpRequest, uid: str | None = None) -> HttpResponse:
+    visitor = visitor_of(request)
+    row = get_object_or_404(entries.owned(Sequence, visitor), uid=uid) if uid else None
+    offered = [(each.slug, str(each)) for each in teaching.lessons_of(visitor)]
+    spec: dict[str, Any] = (
+        row.spec() if row else {"steps": [{"lessons": [offered[0][0]], "practice": True}]}
+    )
+    texts = [spec.get("introduction", ""), *(step.get("note", "") for step in spec["steps"])]
+    forms = editor.described(sequences.Sequence, sequences.Step, lessons.Lesson) | {
+        "offered": offered
+    }
+    return render(
+        request, "pages/sequence_edit.html", _editing(row, spec, texts) | {"forms": forms}
+    )
+
+
+def _card(row: Lesson, lesson: lessons.Lesson) -> dict[str, Any]:
+    return {
+        "row": row,
+        "lesson": lesson,
+        "story": translated(lesson.story),
+        "seats": [(seat, role_of(seat)) for seat in lesson.rules.seats],
+        "minutes": lesson.minutes(),
+        "claim": lesson.claimed and lesson.claimed.statement.render(_),
+    }
+
+
+def _timeline(row: Sequence, visitor: Visitor) -> dict[str, Any]:
+    sequence = sequences.Sequence.parse(row.contents)
+    minute, stops = sequence.opening_minutes, []
+    for stop in teaching.stops_of(row, visitor):
+        played = [
+            _card(each, lesson) | {"questions": list(map(translated, lesson.questions))}
+            for each, lesson in zip(stop.rows, stop.lessons, strict=True)
+        ]
+        stops.append(
+            {"at": minute, "stop": stop, "note": translated(stop.step.note), "played": played}
+        )
+        minute += stop.minutes + stop.step.talk_minutes
+    return {"introduction": translated(sequence.introduction), "stops": stops, "minutes": minute}
+
+
+def _own(request: HttpRequest, row: Reusable) -> dict[str, Any]:
+    return {"is_editable": not row.is_preset, "share_link": share_link(request, row)}
+
+
+def _editing(row: Reusable | None, spec: dict[str, Any], texts: list[str]) -> dict[str, Any]:
+    """A shipped text is edited in the teacher's language. Left alone, it stays in every one."""
+    words = {text: translated(text) for text in texts}
+    entry = {"id": row and row.uid, "name": row and row.name, "spec": spec, "words": words}
+    return {"entry": entry, "row": row}

@@ -1,0 +1,50 @@
+"""Lessons one after another, for one class."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from server_sim.lessons.lesson import LONGEST_STORY, Prose
+from server_sim.play.rules import MOST_ROUNDS
+from server_sim.schema import About, FirstVersion, Keyword, Name, Schema, WholeNumber
+from server_sim.text import phrase as _
+
+MOST_TREATMENTS = 4
+MOST_STEPS = 20
+
+_Note = Annotated[Prose, Field(max_length=LONGEST_STORY)]
+
+
+class Arrangement(Schema):
+    """How a class goes into a lesson from the one before."""
+
+    groups: Annotated[
+        Literal["keep", "shuffle"],
+        Keyword,
+        About(_("Groups"), choices={"keep": _("Keep the groups"), "shuffle": _("Shuffle them")}),
+    ] = "keep"
+    rotate_roles: Annotated[bool, About(_("Rotate the roles"))] = False
+    practice: Annotated[bool, About(_("Start with a practice round"))] = False
+
+
+class Step(Arrangement):
+    """With several lessons, by their slugs, each group is drawn one of them as its treatment."""
+
+    lessons: Annotated[tuple[Name, ...], Field(min_length=1, max_length=MOST_TREATMENTS)]
+    rounds: Annotated[
+        Annotated[WholeNumber, Field(ge=1, le=MOST_ROUNDS)] | None,
+        About(_("Rounds"), _("Empty: as the lesson says.")),
+    ] = None
+    talk_minutes: Annotated[
+        WholeNumber, Field(ge=0, le=600), About(_("Minutes to talk afterwards"))
+    ] = 5
+    note: Annotated[_Note, About(_("Note for the teacher"))] = ""
+
+
+class Sequence(Schema):
+    version: FirstVersion = 1
+    introduction: Annotated[_Note, About(_("Introduction"), _("For the teacher."))] = ""
+    opening_minutes: Annotated[
+        WholeNumber, Field(ge=0, le=600), About(_("Minutes to join and to introduce it"))
+    ] = 5
+    steps: Annotated[tuple[Step, ...], Field(min_length=1, max_length=MOST_STEPS)]

@@ -1,0 +1,32 @@
+"""Having a part debriefed by a worker, and reading the result."""
+
+from functools import lru_cache
+
+from django.db import transaction
+
+from games.classroom.models import Part
+from games.classroom.record import counted_rounds
+from games.experiments import runs
+from games.experiments.kinds.debrief import KIND, Debriefs, Played
+from games.experiments.models import Run
+
+
+@transaction.atomic
+def debrief_run(part_id: int) -> Run:
+    """Started anew when more rounds have been played."""
+    part = Part.objects.select_for_update(no_key=True).get(pk=part_id)
+    played = Played(part=part_id, rounds=counted_rounds().filter(group__part=part_id).count())
+    run = runs.up_to_date(part.debrief, KIND, played)
+    Part.objects.filter(pk=part_id).exclude(debrief=run).update(debrief=run)
+    return run
+
+
+def result_of(run: Run | None) -> Debriefs | None:
+    return _parsed(run, run.uid) if run and run.is_complete else None
+
+
+@lru_cache(maxsize=16)
+def _parsed(run: Run, _uid: object) -> Debriefs:
+    """A whole class asks for the same one at once."""
+    found: Debriefs = runs.result_of(run)
+    return found

@@ -1,0 +1,123 @@
+"""Making a room, for a class or for one player."""
+
+import secrets
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.utils import timezone
+
+from games.accounts.models import Visitor
+from games.catalog import teaching
+from games.catalog.models import Lesson, PolicySet, Sequence
+from games.catalog.sequences import Arrangement
+from games.classroom import flow
+from games.classroom.game import Setup
+from games.classroom.models import Part, Player, Room
+from server_sim import lessons
+from server_sim.errors import RefusedError
+from server_sim.play.bots import Lineup
+from server_sim.text import phrase as _
+
+# Letters alone, so that a phone needs one keyboard; no vowels, so that no word is spelt.
+CODE_LETTERS = "BCDFGHJKMNPQRSTVWXZ"
+CODE_LENGTH = 5
+
+
+@dataclass(frozen=True)
+class Options:
+    """What is not given is as each lesson says. So is each bot that `bots` does not name."""
+
+    title: str = ""
+    move_seconds: int | None = None
+    has_timer: bool = True
+    is_lockstep: bool = False
+    has_chat: bool = False
+    asks_student_id: bool = False
+    bots: Lineup | None = None
+
+
+def for_lessons(
+    teacher: Visitor,
+    rows: list[Lesson],
+    options: Options,
+    *,
+    rounds: int | None = None,
+    levers: PolicySet | None = None,
+    practice: bool = False,
+) -> Room:
+    """With several, each group is drawn one of them."""
+    changes = {"rounds": rounds, "levers": levers and levers.as_levers()}
+    played = [teaching.playable(row, **changes) for row in rows]
+    return _class_room(
+        teacher, rows[0], str(rows[0]), [(played, Arrangement(practice=practice))], options
+    )
+
+
+def for_sequence(teacher: Visitor, sequence: Sequence, options: Options) -> Room:
+    stops = teaching.stops_of(sequence, teacher)
+    steps: list[tuple[list[lessons.Lesson], Arrangement]] = [(s.lessons, s.step) for s in stops]
+    return _class_room(teacher, stops[0].rows[0], str(sequence), steps, options)
+
+
+@transaction.atomic
+def for_one(
+    visitor: Visitor, row: Lesson, seat: str, nickname: str, bots: Lineup | None = None
+) -> Room:
+    lesson = _with_bots(teaching.playable(row), bots)
+    if seat not in lesson.rules.seats:
+        raise RefusedError("no_seat", _("This lesson has no seat for %(role)s.", role=str(seat)))
+    room = Room.objects.create(
+        **visitor.as_owner(),
+        title=str(row),
+        lesson=row,
+        seed=secrets.randbits(48),
+        status=Room.Status.PLAYING,
+    )
+    contents = Setup.of([lesson], Arrangement()).to_json()
+    part = room.parts.create(number=1, contents=contents, started_at=timezone.now())
+    player = Player.objects.create(room=room, visitor=visitor.token, nickname=nickname)
+    flow.settle(flow.open_table(room, part, 1, {seat: player}))
+    return room
+
+
+def unused_code() -> str:
+    """Codes are never reused, so an old link cannot lead into a new class."""
+    while True:
+        code = "".join(secrets.choice(CODE_LETTERS) for _letter in range(CODE_LENGTH))
+        if not Room.objects.filter(code=code).exists():
+            return code
+
+
+@transaction.atomic
+def _class_room(
+    teacher: Visitor,
+    first: Lesson,
+    title: str,
+    steps: list[tuple[list[lessons.Lesson], Arrangement]],
+    options: Options,
+) -> Room:
+    room = Room.objects.create(
+        **teacher.as_owner(),
+        title=options.title or title,
+        lesson=first,
+        code=unused_code(),
+        seed=secrets.randbits(48),
+        move_seconds=(options.move_seconds or first.move_seconds) if options.has_timer else None,
+        has_own_timer=bool(options.move_seconds) or not options.has_timer,
+        is_lockstep=options.is_lockstep,
+        has_chat=options.has_chat,
+        asks_student_id=options.asks_student_id,
+    )
+    setups = (
+        Setup.of([_with_bots(each, options.bots) for each in played], how) for played, how in steps
+    )
+    Part.objects.bulk_create(
+        Part(room=room, number=number, contents=setup.to_json())
+        for number, setup in enumerate(setups, start=1)
+    )
+    return room
+
+
+def _with_bots(lesson: lessons.Lesson, bots: Lineup | None) -> lessons.Lesson:
+    named = bots.model_dump(exclude_unset=True) if bots else {}
+    return lesson.model_copy(update={"bots": lesson.bots.model_copy(update=named)})

@@ -1,0 +1,46 @@
+"""What waits for every group: the end of a lesson and, in lockstep, the next round."""
+
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, Q
+
+from games.classroom import flow
+from games.classroom.changing import changing, lock_room
+from games.classroom.models import Group, Room, Round
+from games.classroom.table import Table
+
+
+def after(table: Table) -> None:
+    """Once the transaction that changed this table is over, since the room is locked first."""
+    if table.group.finished or table.waits_for_the_class:
+        go_on_if_all_are_ready(table.room.pk)
+
+
+def go_on_if_all_are_ready(room_id: int) -> None:
+    if not _all_are_ready(room_id):
+        return
+    with transaction.atomic():
+        if lock_room(room_id).status != Room.Status.PLAYING or not _all_are_ready(room_id):
+            return
+        with changing(room_id, Room.Status.PLAYING) as change:
+            change.part.open_round += 1
+            change.part.save(update_fields=["open_round"])
+
+
+def close_round(room_id: int) -> None:
+    """Bots move for whoever has not. If all groups have a result, they go on to the next round."""
+    with changing(room_id, Room.Status.PLAYING) as change:
+        undecided = [table for table in change.tables if table.on_turn]
+        for table in change.tables:
+            if undecided:
+                flow.close_round(table)
+            elif not (table.is_over or table.waits_for_the_class):
+                flow.open_next_round(table)
+    go_on_if_all_are_ready(room_id)
+
+
+def _all_are_ready(room_id: int) -> bool:
+    scored = Round.objects.filter(
+        group=OuterRef("pk"), number=OuterRef("round_number"), outcome__isnull=False
+    )
+    is_waiting = Q(room__is_lockstep=True, round_number__gte=F("part__open_round")) & Exists(scored)
+    return not Group.under_way().filter(room=room_id).exclude(is_waiting).exists()

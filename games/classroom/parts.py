@@ -1,0 +1,102 @@
+"""Going from one lesson to the next, without anyone joining again."""
+
+from random import Random
+
+from django.utils import timezone
+
+from games.catalog.sequences import Arrangement
+from games.classroom import flow, grouping
+from games.classroom.changing import Change, changing, moved_on
+from games.classroom.game import Setup
+from games.classroom.models import Part, Room, Seat
+from server_sim.errors import RefusedError
+from server_sim.lessons import Lesson
+from server_sim.text import phrase as _
+
+MOST_PARTS = 100
+
+_AFTER_A_LESSON = (Room.Status.BETWEEN, Room.Status.ENDED)
+
+
+def start(room_id: int) -> None:
+    with changing(room_id, Room.Status.LOBBY) as change:
+        _begin(change, change.part)
+
+
+def end_lesson(room_id: int) -> None:
+    with changing(room_id, *Room.IN_PLAY) as change:
+        change.end_part()
+
+
+def next_lesson(room_id: int) -> None:
+    """Never from the middle of one, so that a double tap cannot skip a lesson."""
+    with changing(room_id, *_AFTER_A_LESSON) as change:
+        if (part := change.room.parts.filter(started_at=None).first()) is None:
+            raise moved_on()
+        _begin(change, part)
+
+
+def play_next(room_id: int, lessons: list[Lesson], arrangement: Arrangement) -> None:
+    """Now, and before any that are planned."""
+    with changing(room_id, *_AFTER_A_LESSON) as change:
+        _begin(change, _insert(change, Setup.of(lessons, arrangement)))
+
+
+def regroup(room_id: int) -> None:
+    _play_again(room_id, Arrangement(groups="shuffle"))
+
+
+def rotate_roles(room_id: int) -> None:
+    _play_again(room_id, Arrangement(rotate_roles=True))
+
+
+def _play_again(room_id: int, arrangement: Arrangement) -> None:
+    """From round 1 and with new luck, since changing seats in mid-game would mix the secrets."""
+    with changing(room_id, *Room.IN_PLAY, *_AFTER_A_LESSON) as change:
+        _begin(change, _insert(change, Setup.of(list(change.part.setup.lessons), arrangement)))
+
+
+def _insert(change: Change, setup: Setup) -> Part:
+    room = change.room
+    if room.parts.count() >= MOST_PARTS:
+        raise RefusedError("too_many", _("A room plays at most %(most)s lessons.", most=MOST_PARTS))
+    number = room.parts.exclude(started_at=None).count() + 1
+    for later in room.parts.filter(number__gte=number).order_by("-number"):
+        Part.objects.filter(pk=later.pk).update(number=later.number + 1)
+    return room.parts.create(number=number, contents=setup.to_json())
+
+
+def _begin(change: Change, part: Part) -> None:
+    """Seat those who are here. Whoever has left gets a seat on coming back, as a latecomer."""
+    room, setup = change.room, part.setup
+    if room.is_solo:
+        raise moved_on()
+    if room.share_token:
+        raise RefusedError(
+            "shared", _("Withdraw the read-only link first. It would show the game.")
+        )
+    present = {each.pk: each for each in room.players.filter(removed=False) if each.is_online}
+    if not present:
+        raise RefusedError("empty", _("Nobody is here yet. Students join with the code."))
+    earlier = [
+        {name: seat.player_id or seat.kept_for_id for name, seat in table.seats.items()}
+        for table in change.tables
+    ]
+    change.end_part()
+    change.settle()
+    Seat.objects.filter(group__part=change.part).update(is_current=False)
+
+    part.started_at, part.open_round = timezone.now(), setup.first_round
+    part.save(update_fields=["started_at", "open_round"])
+    room.status, room.part_number = Room.Status.PLAYING, part.number
+    if not room.has_own_timer:
+        room.move_seconds = max(lesson.move_seconds for lesson in setup.lessons)
+    seatings = [game.rules.seats for game in part.games]
+    teams = grouping.arrange(list(present), earlier, seatings, setup, Random(part.seed_in(room)))
+    change.part, change.tables = part, []
+    for number, team in enumerate(teams, start=1):
+        players = {seat: present[who] for seat, who in team.members.items() if who in present}
+        absent = {seat: who for seat, who in team.members.items() if who not in present}
+        change.tables.append(
+            flow.open_table(room, part, number, players, treatment=team.treatment, kept_for=absent)
+        )

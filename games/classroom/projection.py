@@ -1,0 +1,59 @@
+"""What the whole class may see: counts and means, with no name and no secret."""
+
+from collections import defaultdict
+
+from django.db.models import Count, Min, Q
+from django.utils import timezone
+
+from games.classroom.models import OFFLINE_AFTER, Move, Part, Room
+from games.classroom.snapshots import Json
+from server_sim.lessons.debrief.figures import typical_workers
+from server_sim.play.rounds import PRACTICE
+
+# Fewer would let a class work out what one student did.
+FEWEST_IN_A_MEAN = 3
+
+
+def for_projector(room_id: int) -> Json:
+    room = Room.objects.get(pk=room_id)
+    part = room.current_part()
+    here = room.players.filter(removed=False, last_seen__gt=timezone.now() - OFFLINE_AFTER)
+    groups = part.groups.aggregate(
+        all=Count("pk"),
+        finished=Count("pk", filter=Q(finished=True)),
+        slowest=Min("round_number", filter=Q(finished=False)),
+    )
+    playing = part.groups.filter(finished=False).order_by("round_number")
+    return {
+        "type": "projection",
+        "status": room.status,
+        "is_locked": room.is_locked,
+        "part": part.number,
+        "here": here.count(),
+        "groups": groups["all"],
+        "finished": groups["finished"],
+        "in_round": list(playing.values_list("round_number").annotate(Count("pk"))),
+        "workers": _heavy_workers(part, groups["slowest"] or 0),
+    }
+
+
+def _heavy_workers(part: Part, before: int) -> list[list[tuple[int, float]]]:
+    """For each treatment, and only of rounds that every group is past."""
+    moves = Move.objects.filter(
+        round__group__part=part, role="A", round__number__gt=PRACTICE, round__number__lt=before
+    ).exclude(source__in=Move.BY_BOTS)
+    made: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for treatment, number, workers in moves.values_list(
+        "round__group__treatment", "round__number", "workers"
+    ):
+        made[treatment][number].append(workers)
+    return [
+        [
+            (number, typical_workers(game.rules, workers))
+            for number, workers in sorted(made[treatment].items())
+            # A's moves would give its urgency away.
+            if len(workers) >= FEWEST_IN_A_MEAN
+            and not (game.rules.secrets_last == "game" and game.rules.urgent_chance)
+        ]
+        for treatment, game in enumerate(part.games, start=1)
+    ]

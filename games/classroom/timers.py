@@ -1,0 +1,66 @@
+"""How long a locked table waits, and for whom."""
+
+from datetime import timedelta
+
+from games.classroom.models import Deadline, Player
+from games.classroom.table import Table
+from server_sim.play.choices import Role, seat_of
+
+RESULT = ""
+SECONDS_WHEN_AWAY = 5
+
+
+def set_deadlines(table: Table) -> None:
+    """A timer that is running is left to run."""
+    wanted = _seconds_allowed(table)
+    for key in table.deadlines.keys() - wanted.keys():
+        table.deadlines.pop(key).delete()
+    for key in wanted.keys() - table.deadlines.keys():
+        due_at = table.room.clock() + timedelta(seconds=wanted[key])
+        table.deadlines[key] = Deadline.objects.create(group=table.group, role=key, due_at=due_at)
+
+
+def restart(table: Table, seat: str | None = None) -> None:
+    """One seat's timers or all of them, which start anew when the table is next settled."""
+    for key in [key for key in table.deadlines if seat in (None, seat_of(key))]:
+        table.deadlines.pop(key).delete()
+
+
+def welcome_back(table: Table, seat: str) -> None:
+    """Forget the missed turns, and give back the time that being away cut short."""
+    player = table.players[seat]
+    player.missed_turns = 0
+    player.save(update_fields=["missed_turns"])
+    restart(table, seat)
+
+
+def stop_waiting_for(table: Table, seat: str) -> None:
+    """Treat a player who has gone as away, without waiting for a turn to be missed."""
+    player = table.players[seat]
+    player.missed_turns = 1
+    player.save(update_fields=["missed_turns"])
+    soon = table.room.clock() + timedelta(seconds=SECONDS_WHEN_AWAY)
+    if any(each.due_at > soon for key, each in table.deadlines.items() if seat_of(key) == seat):
+        restart(table, seat)
+
+
+def _seconds_allowed(table: Table) -> dict[str, float]:
+    if table.is_over or table.waits_for_the_class or table.room.is_solo:
+        return {}
+    # In the first round, everyone is still reading what their role is.
+    is_first = table.round.number == table.part.setup.first_round
+    seconds = (table.room.move_seconds or 0) * (2 if is_first else 1)
+    if table.is_scored:
+        factors = [table.players[seat].time_factor for seat in table.still_reading()]
+        if seconds and Player.Time.UNLIMITED not in factors:
+            return {RESULT: seconds * 2 / 3 * max(factors, default=1)}
+        return {} if factors else {RESULT: SECONDS_WHEN_AWAY}
+    allowed: dict[str, float] = {}
+    for turn in table.on_turn:
+        if player := table.players.get(seat_of(turn)):
+            # LA decides while A and B do, so LA has as long as both.
+            full = seconds * player.time_factor * (2 if turn == Role.LA else 1)
+            allowed[turn] = (
+                min(full or SECONDS_WHEN_AWAY, SECONDS_WHEN_AWAY) if player.is_away else full
+            )
+    return {turn: each for turn, each in allowed.items() if each}

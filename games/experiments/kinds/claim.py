@@ -1,0 +1,15 @@
+"""Whether a lesson's claim holds."""
+
+from games.experiments.kinds.base import RunKind
+from server_sim.lessons import Lesson, Verdict, check_claim
+from server_sim.text import phrase as _
+
+KIND = RunKind(
+    name="claim",
+    title=_("Claim"),
+    parameters=Lesson,
+    result=Verdict,
+    describe=lambda lesson: str(lesson.claim),
+    queue=lambda _lesson: "short",
+    execute=lambda lesson, _part, _report: check_claim(lesson),
+)

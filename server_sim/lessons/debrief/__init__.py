@@ -1,0 +1,48 @@
+"""What a class did in one lesson, beside what theory says it would and could have done."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import BaseModel
+
+from server_sim.lessons.claims import Verdict, check_claim
+from server_sim.lessons.debrief import figures, narration, replays, students
+from server_sim.lessons.debrief.rounds import GroupRound, Review
+from server_sim.lessons.lesson import Lesson
+from server_sim.text import Sentence
+from server_sim.theory.progress import Progress, part, unwatched
+
+__all__ = ["Debrief", "GroupRound", "debrief"]
+
+
+class Debrief(BaseModel):
+    """Nobody is named here: students have the numbers that they came with."""
+
+    version: Literal[1] = 1
+    sentences: list[Sentence]
+    overall: figures.Summary | None
+    by_round: list[figures.RoundFigures]
+    workers_are_geometric: bool
+    by_policy: list[figures.PolicyFigures]
+    moves: dict[str, list[figures.MoveCount]]
+    replays: list[replays.Replay]
+    students: list[students.Student]
+    verdict: Verdict
+
+
+def debrief(
+    lesson: Lesson, rounds: Sequence[GroupRound], progress: Progress = unwatched
+) -> Debrief:
+    """`rounds` are in order, group by group."""
+    review = Review(lesson.rules, rounds, part(progress, 0, 0.6))
+    return Debrief(
+        sentences=list(narration.about_the_class(review)),
+        overall=figures.summary(review.rules, review.shared) if review.shared else None,
+        by_round=figures.by_round(review),
+        workers_are_geometric=figures.has_a_wide_menu(review.rules),
+        by_policy=figures.by_policy(review),
+        moves=figures.move_counts(review),
+        replays=list(replays.replays(review, part(progress, 0.6, 1))),
+        students=students.students(review),
+        verdict=check_claim(lesson, review.theory),
+    )

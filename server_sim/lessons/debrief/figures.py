@@ -1,0 +1,159 @@
+"""The class's figures: by round, by policy and by move."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import compress
+from statistics import fmean, geometric_mean
+
+from server_sim.lessons.debrief.rounds import Compared, Review, mean
+from server_sim.lessons.selfish import Played
+from server_sim.play.choices import ANSWER, Choice, Role, role_of
+from server_sim.play.rules import Rules
+from server_sim.simulation import jain_index
+
+# Beyond this ratio of most to fewest workers, one large move would swamp an ordinary mean.
+_WIDE = 50
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Means for a round. B's points are for a round with a job, and so is fairness."""
+
+    rounds: int
+    scores: dict[Role, float | None]
+    users_points: float
+    fairness: float | None
+    wasted_cores: float
+    price: float
+
+
+@dataclass(frozen=True)
+class Three:
+    played: float | None
+    selfish: float | None
+    optimum: float | None
+
+
+@dataclass(frozen=True)
+class RoundFigures:
+    number: int
+    groups: int
+    workers: Three
+    points: Three
+    wasted_cores: Three
+
+
+@dataclass(frozen=True)
+class PolicyFigures:
+    levers: list[str]
+    summary: Summary
+
+
+@dataclass(frozen=True)
+class MoveCount:
+    move: Choice
+    count: int
+
+
+def summary(rules: Rules, rounds: Sequence[Compared]) -> Summary:
+    return summary_of(rules, [each.played for each in rounds])
+
+
+def summary_of(rules: Rules, plays: Sequence[Played]) -> Summary:
+    """Each play counts by its chance."""
+
+    def weighted(measure: Callable[[Played], Iterable[float]]) -> float | None:
+        pairs = [(play.chance, value) for play in plays for value in measure(play)]
+        return sum(c * v for c, v in pairs) / sum(c for c, _v in pairs) if pairs else None
+
+    def with_a_job(play: Played) -> list[float]:
+        return [play.scores[seat] for seat in compress(rules.light_seats, play.draw.needs)]
+
+    def fairness(play: Played) -> list[float]:
+        jobs = (play.trial.heavy, *compress(play.trial.lights, play.draw.needs))
+        of_par = rules.heavy.work / rules.work_for_par
+        done = [min(1, jobs[0].done * of_par), *(job.done for job in jobs[1:])]
+        return [jain_index(done)] if len(done) > 1 and any(done) else []
+
+    scores = {Role.A: weighted(lambda play: [play.scores["A"]]), Role.B: weighted(with_a_job)}
+    if rules.has_administrator:
+        scores[Role.LA] = weighted(lambda play: [play.scores["LA"]])
+    return Summary(
+        rounds=round(sum(play.chance for play in plays)),
+        scores=scores,
+        users_points=weighted(lambda play: [play.users_points]) or 0.0,
+        fairness=weighted(fairness),
+        wasted_cores=weighted(lambda play: [play.wasted_cores]) or 0.0,
+        price=weighted(lambda play: [play.trial.price]) or 0.0,
+    )
+
+
+def three(rounds: Sequence[Compared], measure: Callable[[Played], float]) -> Three:
+    is_solved = all(each.selfish for each in rounds)
+    expected = (sum(play.chance * measure(play) for play in each.selfish) for each in rounds)
+    return Three(
+        played=mean(measure(each.played) for each in rounds),
+        selfish=mean(expected) if is_solved else None,
+        optimum=mean(measure(each.optimum) for each in rounds),
+    )
+
+
+def has_a_wide_menu(rules: Rules) -> bool:
+    counts = rules.menu_of(Role.A).workers
+    return counts[-1] > _WIDE * max(1, counts[0])
+
+
+def typical_workers(rules: Rules, counts: Sequence[int]) -> float:
+    return (
+        geometric_mean(max(1, each) for each in counts) if has_a_wide_menu(rules) else fmean(counts)
+    )
+
+
+def heavy_workers(rules: Rules, rounds: Sequence[Compared]) -> Three:
+    own = [each for each in rounds if each.own_move("A")]
+    if not has_a_wide_menu(rules):
+        return three(own, lambda play: play.situation.heavy.workers)
+    logs = three(own, lambda play: math.log(max(1, play.situation.heavy.workers)))
+    return Three(*(None if each is None else math.exp(each) for each in vars(logs).values()))
+
+
+def by_round(review: Review) -> list[RoundFigures]:
+    found = []
+    for number in sorted({each.source.state.number for each in review.rounds}):
+        every, shared = (
+            [each for each in rounds if each.source.state.number == number]
+            for rounds in (review.rounds, review.shared)
+        )
+        found.append(
+            RoundFigures(
+                number=number,
+                groups=len(shared),
+                workers=heavy_workers(review.rules, every),
+                points=three(shared, lambda play: play.users_points),
+                wasted_cores=three(shared, lambda play: play.wasted_cores),
+            )
+        )
+    return found
+
+
+def by_policy(review: Review) -> list[PolicyFigures]:
+    """The most played first."""
+    under: dict[frozenset[str], list[Compared]] = defaultdict(list)
+    for each in review.shared:
+        under[each.source.state.levers].append(each)
+    ordered = sorted(under.items(), key=lambda each: (-len(each[1]), sorted(each[0])))
+    return [PolicyFigures(sorted(levers), summary(review.rules, own)) for levers, own in ordered]
+
+
+def move_counts(review: Review) -> dict[str, list[MoveCount]]:
+    """Students' own, the most made first. B's are parted by whether it had a job."""
+    counts: dict[str, Counter[Choice]] = {key: Counter() for key in ("A", "B", "idle", "LA")}
+    for each in review.rounds:
+        for turn in (*review.rules.seats, ANSWER):
+            if move := each.own_move(turn):
+                counts[role_of(turn) if each.has_work(turn) else "idle"][move] += 1
+    return {
+        key: [MoveCount(*each) for each in own.most_common()] for key, own in counts.items() if own
+    }

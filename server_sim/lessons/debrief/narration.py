@@ -1,0 +1,149 @@
+"""What this class did, in plain sentences."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from server_sim.lessons.debrief.figures import heavy_workers, three
+from server_sim.lessons.debrief.rounds import Compared, Review
+from server_sim.play.choices import ANSWER, Action, Choice
+from server_sim.text import Phrase, numeral, percent, wording
+from server_sim.text import phrase as _
+
+# Relative changes below these are not worth a word.
+_TREND = 0.15
+_CLOSE = 0.03
+_FINISHED = 0.99
+
+
+def about_the_class(review: Review) -> Iterator[Phrase]:
+    if not review.shared:
+        yield _("No student made a move, so there is nothing to tell.")
+        return
+    for topic in (_together, _heavy, _light, _requests, _rules, _left_out):
+        yield from topic(review)
+
+
+def _together(review: Review) -> Iterator[Phrase]:
+    points = three(review.shared, lambda play: play.users_points)
+    played, selfish, optimum = points.played or 0.0, points.selfish, points.optimum or 0.0
+    values = {"played": numeral(played, 1), "optimum": numeral(optimum, 1)}
+    yield _(
+        "A group’s users got %(played)s points a round together, of the %(optimum)s that were "
+        "possible under the rules they had.",
+        **values,
+    )
+    if selfish is None:
+        return
+    if abs(played - selfish) <= _CLOSE * abs(optimum):
+        yield _("That is about what selfish play gives: %(selfish)s.", selfish=numeral(selfish, 1))
+    elif played > selfish:
+        yield _("That beats selfish play, which gives %(selfish)s.", selfish=numeral(selfish, 1))
+    else:
+        yield _("Even selfish play gives more: %(selfish)s.", selfish=numeral(selfish, 1))
+
+
+def _heavy(review: Review) -> Iterator[Phrase]:
+    own = [each for each in review.rounds if each.own_move("A")]
+    if solved := [each for each in own if each.selfish]:
+        same = sum(each.own_move("A") == each.selfish[0].situation.heavy for each in solved)
+        yield _(
+            "A made the selfish move in %(share)s of the rounds.", share=percent(same / len(solved))
+        )
+    if len(numbers := sorted({each.source.state.number for each in own})) < 2:
+        return
+    first, last = (
+        heavy_workers(review.rules, [e for e in own if e.source.state.number == number]).played or 0
+        for number in (numbers[0], numbers[-1])
+    )
+    values = {"first": numeral(first, 1), "last": numeral(last, 1)}
+    if last > first * (1 + _TREND):
+        yield _(
+            "A went from %(first)s workers in the first round up to %(last)s in the last.", **values
+        )
+    elif last < first * (1 - _TREND):
+        yield _(
+            "A went from %(first)s workers in the first round down to %(last)s in the last.",
+            **values,
+        )
+
+
+def _light(review: Review) -> Iterator[Phrase]:
+    rules = review.rules
+    moves = [
+        (each, seat, move)
+        for each in review.rounds
+        for seat in rules.light_seats
+        if (move := each.own_move(seat))
+    ]
+    done = [
+        dict(zip(rules.light_seats, each.played.trial.lights, strict=False)).get(seat)
+        for each, seat, _move in moves
+        if each.has_work(seat)
+    ]
+    is_partial = rules.payoffs.scored_on == "work" and any(r.need_chance < 1 for r in rules.regimes)
+    if done and is_partial:
+        share = sum(bool(job and job.done >= _FINISHED) for job in done) / len(done)
+        yield _(
+            "When B had a job, it got all of it done in %(share)s of the rounds.",
+            share=percent(share),
+        )
+    if stops := [e.has_work(seat) for e, seat, move in moves if move.action == Action.SHUT_DOWN]:
+        yield _(
+            "B shut the server down with %(share)s of its moves, and had no job to lose in "
+            "%(idle)s of those.",
+            share=percent(len(stops) / len(moves)),
+            idle=percent(1 - sum(stops) / len(stops)),
+        )
+    if rules.bookable and moves:
+        share = sum(bool(move.lever) for _each, _seat, move in moves) / len(moves)
+        yield _("B booked the next round with %(share)s of its moves.", share=percent(share))
+
+
+def _requests(review: Review) -> Iterator[Phrase]:
+    if asked := [e for e in review.rounds if (e.own_move("A") or Choice()).asks]:
+        urgent = sum(each.played.draw.urgency > 1 for each in asked) / len(asked)
+        yield _("Of A’s requests for more, %(share)s came in urgent rounds.", share=percent(urgent))
+    if answers := [move for each in review.rounds if (move := each.own_move(ANSWER))]:
+        granted = sum(move.action == Action.GRANT for move in answers) / len(answers)
+        yield _("LA granted %(share)s of the requests.", share=percent(granted))
+
+
+def _rules(review: Review) -> Iterator[Phrase]:
+    if not (
+        ruled := _last_rounds([each for each in review.rounds if "LA" in each.source.students])
+    ):
+        return
+    names = {lever.key: lever.name for lever in review.rules.switches}
+    kept = Counter(
+        key for each in ruled for key in sorted(each.source.state.levers) if key in names
+    )
+    if not kept:
+        yield _("No LA ended with a rule of its own in force.")
+        return
+    [(key, count)] = kept.most_common(1)
+    yield _(
+        "In the end, the rule that most LAs had in force was “%(lever)s”: %(count)s of %(all)s.",
+        lever=wording(names[key]),
+        count=count,
+        all=len(ruled),
+    )
+
+
+def _last_rounds(rounds: Sequence[Compared]) -> list[Compared]:
+    return list({each.source.group: each for each in rounds}.values())
+
+
+def _left_out(review: Review) -> Iterator[Phrase]:
+    moves = sum(len(each.source.state.moves) for each in review.rounds)
+    by_bots = sum(len(each.source.by_bots) for each in review.rounds)
+    if review.includes_bots:
+        yield _(
+            "Every round had a bot among its users, so the figures for a group include bots’ moves."
+        )
+    elif by_bots:
+        yield _(
+            "Bots made %(count)s of the %(all)s moves, in empty seats or when time ran out. Those "
+            "are left out.",
+            count=numeral(by_bots),
+            all=numeral(moves),
+        )

@@ -1,0 +1,113 @@
+"""The class's own moves under other policies, beside what selfish users would make of those."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from server_sim.engine.limits import Penalty
+from server_sim.lessons.debrief.figures import Summary, summary_of
+from server_sim.lessons.debrief.rounds import Compared, Review, selfish_plays
+from server_sim.lessons.selfish import Played, Theory
+from server_sim.play.choices import Action, Choice, Role
+from server_sim.play.rounds import ways_to_work
+from server_sim.play.rules import Lever, Rules
+from server_sim.policies import Policy, ProcessCap
+from server_sim.policies.sets import contradictions
+from server_sim.text import Phrase, Sentence, wording
+from server_sim.text import phrase as _
+from server_sim.theory.levers import usual_levers
+from server_sim.theory.progress import Progress
+
+
+@dataclass(frozen=True)
+class Replay:
+    """Only the rounds in which the users moved are replayed."""
+
+    name: Sentence
+    rule: Sentence | None
+    same_moves: Summary
+    adapted: Summary | None
+
+
+def replays(review: Review, progress: Progress) -> Iterator[Replay]:
+    rounds = [each for each in review.shared if not each.source.state.server_down]
+    if not rounds:
+        return
+    yield Replay(
+        _("As it was played"), None, summary_of(review.rules, [e.played for e in rounds]), None
+    )
+    candidates = list(_candidates(review))
+    for at, (name, rule, theory, levers) in enumerate(candidates):
+        progress(at / len(candidates))
+        yield _replay(name, rule, theory, levers, rounds)
+
+
+def _replay(
+    name: Phrase,
+    rule: Phrase | None,
+    theory: Theory,
+    levers: frozenset[str],
+    rounds: Sequence[Compared],
+) -> Replay:
+    rules = theory.rules
+    rights = {choice.action for choice in ways_to_work(rules, levers, Role.B)}
+
+    def within_the_rules(move: Choice) -> Choice:
+        if move.action in rights:
+            return move
+        return Choice(
+            workers=rules.light.workers if move.action == Action.ON_DEMAND else move.workers
+        )
+
+    def same_moves(played: Played, penalties: tuple[Penalty, ...]) -> list[Played]:
+        made = played.situation
+        light, *others = map(within_the_rules, (made.light, *made.other_lights))
+        situation = replace(
+            made, levers=levers, penalties=penalties, light=light, other_lights=tuple(others)
+        )
+        return [theory.played(situation, played.draw)]
+
+    adapted = _played_through(
+        rounds, lambda e, penalties: selfish_plays(theory, levers, e.draw, penalties)
+    )
+    same = summary_of(rules, _played_through(rounds, same_moves))
+    return Replay(name, rule, same, summary_of(rules, adapted) if adapted else None)
+
+
+def _played_through(
+    rounds: Sequence[Compared], play: Callable[[Played, tuple[Penalty, ...]], list[Played]]
+) -> list[Played]:
+    """A penalty is carried into the same group's next round."""
+    carried: dict[tuple[int, int], tuple[Penalty, ...]] = {}
+    found = []
+    for each in rounds:
+        group, number = each.source.group, each.source.state.number
+        if not (plays := play(each.played, carried.get((group, number), ()))):
+            return []
+        carried[group, number + 1] = max(plays, key=lambda one: one.chance).trial.penalties
+        found += plays
+    return found
+
+
+def _candidates(review: Review) -> Iterator[tuple[Phrase, Phrase | None, Theory, frozenset[str]]]:
+    """Each of the lesson's levers, and each usual one of a kind that it lacks."""
+    rules, theory = review.rules, review.theory
+    standing = rules.standing_levers
+    if rules.levers:
+        yield _("No policy"), None, theory, frozenset()
+    for lever in rules.levers:
+        if lever.key not in standing:
+            yield wording(lever.name), lever.policy.describe(), theory, standing | {lever.key}
+    kinds = {lever.policy.kind for lever in rules.levers}
+    for policy in _usual(rules):
+        together = [*rules.policies(standing), policy]
+        if policy.kind not in kinds and not any(contradictions(together, rules.server)):
+            # No lever of a lesson can have a key with a space.
+            added = Lever.model_construct(key="added lever", name=policy.kind, policy=policy)
+            wider = Theory(rules.model_copy(update={"levers": (*rules.levers, added)}))
+            yield policy.title, policy.describe(), wider, standing | {added.key}
+
+
+def _usual(rules: Rules) -> list[Policy]:
+    if rules.payoffs.table:
+        return [ProcessCap(workers=max(1, rules.server.cores // 2))]
+    return usual_levers(rules.server, rules.heavy)

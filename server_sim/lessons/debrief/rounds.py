@@ -1,0 +1,101 @@
+"""Each round that was played, with the selfish and the best play under the same conditions."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from statistics import fmean
+
+from server_sim.engine.limits import Penalty
+from server_sim.errors import InputError
+from server_sim.lessons.selfish import Played, Theory
+from server_sim.play.choices import LIGHTS, Choice, seat_of
+from server_sim.play.draws import Draw
+from server_sim.play.rounds import RoundState
+from server_sim.play.rules import Rules
+from server_sim.play.trials import SERVER_DOWN, Situation
+from server_sim.theory.progress import Progress
+
+
+@dataclass(frozen=True)
+class GroupRound:
+    """`students` are by seat. `by_bots` are the turns that a bot took, for any reason."""
+
+    group: int
+    state: RoundState
+    scores: Mapping[str, float]
+    students: Mapping[str, int]
+    by_bots: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Compared:
+    """`selfish` is empty where the game is too large to solve."""
+
+    source: GroupRound
+    played: Played
+    selfish: Sequence[Played]
+    optimum: Played
+
+    def counts_for(self, seat: str) -> bool:
+        source = self.source
+        return seat in source.students and seat not in map(seat_of, source.by_bots)
+
+    def own_move(self, turn: str) -> Choice | None:
+        """A student's, if one was made."""
+        return None if turn in self.source.by_bots else self.source.state.moves.get(turn)
+
+    def has_work(self, seat: str) -> bool:
+        return dict(zip(LIGHTS, self.played.draw.needs, strict=False)).get(seat, True)
+
+
+class Review:
+    """`shared` are the rounds that count for figures of a whole group.
+
+    Those are the ones with no bot among the users or, if there are none, with any student.
+    """
+
+    def __init__(self, rules: Rules, rounds: Sequence[GroupRound], progress: Progress) -> None:
+        self.rules, self.theory = rules, Theory(rules)
+        self._benchmarks = cache(self._solve)
+        self.rounds: list[Compared] = []
+        for each in rounds:
+            self.rounds.append(self._compared(each))
+            progress(len(self.rounds) / len(rounds))
+        pure = [each for each in self.rounds if all(map(each.counts_for, rules.user_seats))]
+        self.shared = pure or [e for e in self.rounds if any(map(e.counts_for, rules.seats))]
+        self.includes_bots = not pure
+
+    def _compared(self, source: GroupRound) -> Compared:
+        state = source.state
+        if state.server_down:
+            nothing = Situation(state.levers, state.draw.worker_memory_factor, Choice(), Choice())
+            cores = self.rules.server_with(state.levers).cores
+            played = Played(nothing, state.draw, SERVER_DOWN, {"LA": 0.0}, cores)
+        else:
+            played = self.theory.played(Situation.of(state), state.draw)
+        played = replace(played, scores={**played.scores, **source.scores})
+        return Compared(
+            source, played, *self._benchmarks(state.levers, state.draw, state.penalties)
+        )
+
+    def _solve(
+        self, levers: frozenset[str], draw: Draw, penalties: tuple[Penalty, ...]
+    ) -> tuple[list[Played], Played]:
+        return selfish_plays(self.theory, levers, draw, penalties), self.theory.optimum(
+            levers, draw, penalties
+        )
+
+
+def selfish_plays(
+    theory: Theory, levers: frozenset[str], draw: Draw, penalties: tuple[Penalty, ...]
+) -> list[Played]:
+    try:
+        selfish = theory.selfish(levers, theory.rules.regime_seen(draw.worker_memory_factor))
+    except InputError:
+        return []
+    return list(selfish.plays(draw, penalties))
+
+
+def mean(values: Iterable[float]) -> float | None:
+    listed = list(values)
+    return fmean(listed) if listed else None

@@ -1,0 +1,108 @@
+"""A game with what a class needs around it."""
+
+import math
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field
+
+from server_sim.documents import read_document
+from server_sim.errors import InputError
+from server_sim.lessons.claims import CLAIMS, Claim
+from server_sim.play.bots import Lineup
+from server_sim.play.choices import Role
+from server_sim.play.rounds import ways_to_work
+from server_sim.play.rules import Rules
+from server_sim.schema import About, FirstVersion, Keyword, Name, Schema, WholeNumber
+from server_sim.text import phrase as _
+
+LONGEST_STORY = 3000
+LONGEST_QUESTION = 500
+MOST_QUESTIONS = 20
+MOST_PROFILES = 1500
+MOST_TICKS = 10_000
+# What a round is taken to last, as a share of the time that one move may take.
+_PACE = 1.1
+
+
+def _known_claim(key: str) -> str:
+    if key not in CLAIMS:
+        raise InputError.because(_("must be one of %(kinds)s", kinds=", ".join(CLAIMS)))
+    return key
+
+
+def _storable(text: str) -> str:
+    return text.replace("\0", "").replace("\r\n", "\n")
+
+
+Prose = Annotated[str, AfterValidator(_storable)]
+MoveSeconds = Annotated[WholeNumber, Field(ge=5, le=3600)]
+
+
+class Lesson(Schema):
+    """`claim` names what the solvers are to derive from these rules."""
+
+    version: FirstVersion = 1
+    slug: Annotated[str, Field(pattern=r"^[\w-]{0,80}$")] = ""
+    name: Annotated[Name, About(_("Name"))] = "Lesson"
+    story: Annotated[Prose, About(_("Story"), _("Students read it first. Keep it short."))] = ""
+    questions: tuple[Prose, ...] = ()
+    claim: Annotated[
+        Annotated[str, Keyword, AfterValidator(_known_claim)] | None,
+        About(
+            _("Claim"),
+            _("The solvers check it against the lesson’s numbers."),
+            {key: claim.statement for key, claim in CLAIMS.items()},
+        ),
+    ] = None
+    move_seconds: Annotated[
+        MoveSeconds, About(_("Seconds per move"), _("Then a bot moves instead."))
+    ] = 45
+    rules: Rules
+    bots: Lineup = Lineup()
+
+    @property
+    def claimed(self) -> Claim | None:
+        return CLAIMS[self.claim] if self.claim else None
+
+    def minutes(self, *, practice: bool = True) -> int:
+        """An estimate, with a minute for reading."""
+        rounds = self.rules.expected_rounds + practice
+        return 1 + math.ceil(rounds * self.move_seconds * _PACE / 60)
+
+    def changed(self, **rules: object) -> Self:
+        return self.model_copy(update={"rules": Rules.parse(self.rules.to_json() | rules)})
+
+    def check_size(self) -> Self:
+        """For a new lesson. Previews are worked out while a class waits, so they must be quick."""
+        rules, every_lever = self.rules, frozenset(lever.key for lever in self.rules.levers)
+        heavy, light = (len(ways_to_work(rules, every_lever, role)) for role in (Role.A, Role.B))
+        if (
+            count := heavy * math.comb(light + rules.light_count - 1, rules.light_count)
+        ) > MOST_PROFILES:
+            cause = _(
+                "the users’ moves make %(count)s combinations, and the most is %(most)s",
+                count=count,
+                most=MOST_PROFILES,
+            )
+            raise InputError.because(cause, "rules", "heavy_menu")
+        if rules.ticks > MOST_TICKS:
+            cause = _("must be at most %(limit)s, not %(got)s", limit=MOST_TICKS, got=rules.ticks)
+            raise InputError.because(cause, "rules", "ticks")
+        if len(self.questions) > MOST_QUESTIONS:
+            cause = _("must have at most %(limit)s entries", limit=MOST_QUESTIONS)
+            raise InputError.because(cause, "questions")
+        texts = (
+            ("story", [self.story], LONGEST_STORY),
+            ("questions", self.questions, LONGEST_QUESTION),
+        )
+        for key, each, most in texts:
+            if any(len(text) > most for text in each):
+                cause = _("must be at most %(limit)s characters long", limit=most)
+                raise InputError.because(cause, key)
+        return self
+
+
+def load_lesson(path: str | Path) -> Lesson:
+    """From JSON, YAML or TOML. Raises `InputError`."""
+    return Lesson.parse(read_document(Path(path))).check_size()
