@@ -2,8 +2,9 @@
 PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
+LOCALE := frontend/locale/da/LC_MESSAGES
 
-.PHONY: run test check
+.PHONY: run test check translations
 
 run: .venv/.runs
 	@exec $(BIN)/server-sim serve $(ARGS)
@@ -16,6 +17,14 @@ check: .venv/.tests
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Needs GNU gettext. Run it again after editing the .po files, and commit the .mo files too.
+translations: .venv/.tests
+	for domain in django djangojs; do \
+		$(BIN)/python manage.py makemessages --locale da --domain $$domain --no-location \
+			--no-obsolete --no-wrap --ignore vendor --ignore tests --ignore benchmarks || exit; \
+		msgfmt --check --statistics -o $(LOCALE)/$$domain.mo $(LOCALE)/$$domain.po || exit; \
+	done
 
 .venv/.runs: pyproject.toml uv.lock | $(UV)
 	$(UV) sync --frozen --inexact --compile-bytecode --no-dev --python $(PYTHON)

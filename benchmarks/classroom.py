@@ -121,6 +121,10 @@ def main():
         asyncio.run(hold_class(rehearsal, teacher, console, handshakes))
         p50, p95, most = np.percentile(rehearsal.milliseconds(), [50, 95, 100])
         print(f"last move to result: p50 {p50:.0f} ms, p95 {p95:.0f} ms, max {most:.0f} ms")
+        ended_at = time.perf_counter()
+        while "data-pending" in teacher.get(f"{console}debrief/").text:
+            time.sleep(0.2)
+        print(f"debrief on the page {time.perf_counter() - ended_at:.1f} s after the last result")
         stored = teacher.get(f"{console}moves.csv").text.count(",player,")
         print(f"moves sent {rehearsal.moves_sent}, stored {stored}")
         print(f"web process: {psutil.Process(server.process.pid).memory_info().rss / 1e6:.0f} MB")

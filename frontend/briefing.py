@@ -48,6 +48,9 @@ def briefing(lesson: Lesson) -> dict[str, Any]:
         "rounds": None if rules.continue_chance else rules.rounds,
         "always_needs": all(regime.need_chance == 1 for regime in rules.regimes),
         "is_a_race": rules.payoffs.scored_on == "finish_time" and not rules.payoffs.table,
+        "has_urgency": bool(rules.urgent_chance),
+        # A share of a job that is meant to be too large would say little.
+        "endless_work": rules.heavy.work if rules.heavy.work > rules.work_for_par else None,
         "charge": rules.payoffs.charge,
         "table": _table(rules.payoffs.table) if rules.payoffs.table else None,
         "has_memory": bool(rules.server.memory_gb and not rules.payoffs.table),

@@ -125,6 +125,8 @@ LANGUAGES = [("en", "English"), ("da", "Dansk")]
 LANGUAGE_COOKIE_NAME = "server_sim_language"
 LANGUAGE_COOKIE_AGE = SESSION_COOKIE_AGE
 LANGUAGE_COOKIE_SAMESITE = "Lax"
+# One catalogue holds the words of all three packages.
+LOCALE_PATHS = [Path(__file__).parents[1] / "frontend" / "locale"]
 TIME_ZONE = "UTC"
 
 STATIC_URL = "static/"

@@ -123,7 +123,7 @@ SEQUENCES: dict[str, tuple[str, dict[str, Any]]] = {
                     "lessons": ["open-server"],
                     "groups": "shuffle",
                     "rotate_roles": True,
-                    "talk_minutes": 12,
+                    "talk_minutes": 16,
                     "note": _OPEN_SERVER,
                 },
             ],

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from django.db.models import Count, Min, Q
+from django.db.models import Count
 from django.utils import timezone
 
 from games.classroom.models import OFFLINE_AFTER, Move, Part, Room
@@ -18,22 +18,19 @@ def for_projector(room_id: int) -> Json:
     room = Room.objects.get(pk=room_id)
     part = room.current_part()
     here = room.players.filter(removed=False, last_seen__gt=timezone.now() - OFFLINE_AFTER)
-    groups = part.groups.aggregate(
-        all=Count("pk"),
-        finished=Count("pk", filter=Q(finished=True)),
-        slowest=Min("round_number", filter=Q(finished=False)),
-    )
     playing = part.groups.filter(finished=False).order_by("round_number")
+    in_round = list(playing.values_list("round_number").annotate(Count("pk")))
+    groups = part.groups.count()
     return {
         "type": "projection",
         "status": room.status,
         "is_locked": room.is_locked,
         "part": part.number,
         "here": here.count(),
-        "groups": groups["all"],
-        "finished": groups["finished"],
-        "in_round": list(playing.values_list("round_number").annotate(Count("pk"))),
-        "workers": _heavy_workers(part, groups["slowest"] or 0),
+        "groups": groups,
+        "finished": groups - sum(count for _number, count in in_round),
+        "in_round": in_round,
+        "workers": _heavy_workers(part, in_round[0][0] if in_round else PRACTICE),
     }
 
 

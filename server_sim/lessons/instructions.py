@@ -64,7 +64,7 @@ def _for_heavy(rules: Rules) -> Iterator[Phrase]:
             "gives %(half)s.",
             full=numeral(payoffs.full_points),
             work=numeral(rules.work_for_par),
-            half=numeral(payoffs.full_points * 0.5**payoffs.heavy_power, 1),
+            half=numeral(payoffs.full_points * 0.5**payoffs.heavy_power),
         )
     if rules.urgent_chance:
         yield _(
@@ -87,7 +87,7 @@ def _for_light(rules: Rules) -> Iterator[Phrase]:
             "gives %(half)s.",
             full=numeral(payoffs.full_points),
             work=numeral(rules.light.work),
-            half=numeral(payoffs.full_points * 0.5**payoffs.light_power, 1),
+            half=numeral(payoffs.full_points * 0.5**payoffs.light_power),
         )
     if len(chances) > 1:
         yield _("B has a job in some rounds only, and scores nothing in the others.")

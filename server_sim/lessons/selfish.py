@@ -1,17 +1,19 @@
 """What theory says of a lesson's round: what selfish users do, and what would be best for them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations_with_replacement, product
 
 from server_sim.engine.limits import Penalty
+from server_sim.engine.spec import Scheduler
 from server_sim.play.choices import Choice, Role
 from server_sim.play.draws import Draw
-from server_sim.play.rounds import awaits_answer, ways_to_work
+from server_sim.play.rounds import awaits_answer, policies_for, ways_to_work
 from server_sim.play.rules import Regime, Rules
 from server_sim.play.scoring import points
 from server_sim.play.trials import Situation, Trial, Trials
+from server_sim.policies import ForcedNice, ProcessCap
 from server_sim.theory.simulated import Simulated, Simultaneous
 from server_sim.theory.stationary import Stationary
 from server_sim.theory.trees import Branch, induce
@@ -35,11 +37,31 @@ class Played:
         return sum(score for seat, score in self.scores.items() if seat != Role.LA)
 
 
+class _MergingTrials(Trials):
+    """Moves that the policies make the same are run once. Only the reason given can differ."""
+
+    def __init__(self, rules: Rules) -> None:
+        super().__init__(rules)
+        self._as_run = cache(self._after_policies)
+
+    def __call__(self, situation: Situation) -> Trial:
+        return super().__call__(
+            replace(situation, heavy=self._as_run(situation.levers, situation.heavy))
+        )
+
+    def _after_policies(self, levers: frozenset[str], heavy: Choice) -> Choice:
+        policies = policies_for(self._rules, levers, Role.A)
+        workers = min([heavy.workers, *(p.workers for p in policies if isinstance(p, ProcessCap))])
+        nice = max([heavy.nice, *(p.nice for p in policies if isinstance(p, ForcedNice))])
+        is_fair = self._rules.server_with(levers).scheduler == Scheduler.PER_USER
+        return heavy.model_copy(update={"workers": workers, "nice": 0 if is_fair else nice})
+
+
 class Theory:
     """Everything here shares one store of trials, and keeps what it has solved."""
 
     def __init__(self, rules: Rules) -> None:
-        self.rules, self.trials = rules, Trials(rules)
+        self.rules, self.trials = rules, _MergingTrials(rules)
         self.solved = cache(self._solve)
 
     def selfish(self, levers: frozenset[str], regime: Regime | None = None) -> "Selfish":

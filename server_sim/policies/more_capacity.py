@@ -41,8 +41,9 @@ class MoreCapacity(Policy):
         return None
 
     def describe(self) -> Phrase:
-        return _(
-            "The server changes by %(cores)s cores and %(size)s GB.",
-            cores=Numeral(f"{self.cores:+}"),
-            size=Numeral(f"{self.memory_gb:+g}"),
-        )
+        values = {"cores": Numeral(f"{self.cores:+}"), "size": Numeral(f"{self.memory_gb:+g}")}
+        if not self.memory_gb:
+            return _("The server changes by %(cores)s cores.", **values)
+        if not self.cores:
+            return _("The server changes by %(size)s GB.", **values)
+        return _("The server changes by %(cores)s cores and %(size)s GB.", **values)

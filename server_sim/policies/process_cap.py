@@ -5,7 +5,7 @@ from server_sim.engine.limits import Limits, lower
 from server_sim.engine.spec import Actor, Workers
 from server_sim.policies.base import Policy
 from server_sim.schema import About, Keyword
-from server_sim.text import Phrase
+from server_sim.text import Phrase, numeral
 from server_sim.text import phrase as _
 
 
@@ -23,4 +23,8 @@ class ProcessCap(Policy):
         lower(limits.most_workers_by_user, actors, self.workers)
 
     def describe(self) -> Phrase:
-        return _("At most %(workers)s workers run for %(who)s.", who=self.who, workers=self.workers)
+        return _(
+            "At most %(workers)s workers run for %(who)s.",
+            who=self.who,
+            workers=numeral(self.workers),
+        )

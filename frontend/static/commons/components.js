@@ -25,13 +25,13 @@ export function table(columns, rows) {
 }
 
 /** Returns a function that takes the message away. */
-export function stickyToast(text) {
-  const message = byId("toasts").appendChild(h("p", text));
+export function stickyToast(text, attributes = {}) {
+  const message = byId("toasts").appendChild(h("p", attributes, text));
   return () => message.remove();
 }
 
-export function toast(text) {
-  const dismiss = stickyToast(text);
+export function toast(text, attributes) {
+  const dismiss = stickyToast(text, attributes);
   setTimeout(dismiss, TOAST_MILLISECONDS);
   return dismiss;
 }

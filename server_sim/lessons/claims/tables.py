@@ -38,8 +38,7 @@ def _escalation(theory: Theory) -> Iterator[Finding]:
     yield Finding(
         always_pays and len(found) == 1,
         _(
-            "Equilibria: %(count)s. In the first, A asks for %(heavy)s and B for %(light)s.",
-            count=len(found),
+            "In equilibrium, A asks for %(heavy)s and B for %(light)s.",
             heavy=ends[0],
             light=ends[1],
         ),

@@ -11,6 +11,7 @@ from server_sim.lessons.debrief.rounds import Compared, Review, mean
 from server_sim.lessons.selfish import Played
 from server_sim.play.choices import ANSWER, Choice, Role, role_of
 from server_sim.play.rules import Rules
+from server_sim.play.scoring import points
 from server_sim.simulation import jain_index
 
 # Beyond this ratio of most to fewest workers, one large move would swamp an ordinary mean.
@@ -72,10 +73,11 @@ def summary_of(rules: Rules, plays: Sequence[Played]) -> Summary:
         return [play.scores[seat] for seat in compress(rules.light_seats, play.draw.needs)]
 
     def fairness(play: Played) -> list[float]:
-        jobs = (play.trial.heavy, *compress(play.trial.lights, play.draw.needs))
-        of_par = rules.heavy.work / rules.work_for_par
-        done = [min(1, jobs[0].done * of_par), *(job.done for job in jobs[1:])]
-        return [jain_index(done)] if len(done) > 1 and any(done) else []
+        """Of the users' points, as shares of full ones, and leaving urgency out."""
+        calm = points(rules, play.trial, need=play.draw.needs, urgency=1)
+        busy = ("A", *compress(rules.light_seats, play.draw.needs))
+        shares = [min(1, max(0, calm[seat] / _full_points(rules, seat))) for seat in busy]
+        return [jain_index(shares)] if len(shares) > 1 and any(shares) else []
 
     scores = {Role.A: weighted(lambda play: [play.scores["A"]]), Role.B: weighted(with_a_job)}
     if rules.has_administrator:
@@ -88,6 +90,12 @@ def summary_of(rules: Rules, plays: Sequence[Played]) -> Summary:
         wasted_cores=weighted(lambda play: [play.wasted_cores]) or 0.0,
         price=weighted(lambda play: [play.trial.price]) or 0.0,
     )
+
+
+def _full_points(rules: Rules, seat: str) -> float:
+    if (table := rules.payoffs.table) is None:
+        return rules.payoffs.full_points
+    return float(max(map(max, table.heavy if seat == Role.A else table.light))) or 1
 
 
 def three(rounds: Sequence[Compared], measure: Callable[[Played], float]) -> Three:

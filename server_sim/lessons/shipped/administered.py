@@ -159,7 +159,7 @@ LESSONS: list[dict[str, Any]] = [
         "slug": "memory",
         "name": gettext_noop("Memory"),
         "story": gettext_noop(
-            "The cores are now shared fairly, however many workers A starts. But every worker "
+            "The cores are shared fairly, however many workers A starts. But every worker "
             "takes memory, and a job that does not fit has to wait."
         ),
         "questions": [
@@ -276,15 +276,15 @@ LESSONS: list[dict[str, Any]] = [
         | {
             "light_menu": {"workers": [0, 8, 16]},
             "levers": [
-                _penalty(gettext_noop("A mild penalty"), 16, 0.1),
-                _penalty(gettext_noop("A firm penalty"), 8, 0.2),
                 _penalty(gettext_noop("A harsh penalty"), 4, 0.3),
+                _penalty(gettext_noop("A firm penalty"), 8, 0.2),
+                _penalty(gettext_noop("A mild penalty"), 16, 0.1),
             ],
             "regimes": [{"need_chance": 0.7}],
             "rounds": 4,
             "continue_chance": 0.9,
         },
-        "bots": {"la": "strict"},
+        "bots": {"a": "farsighted", "la": "strict"},
     },
     {
         "slug": "open-server",

@@ -87,8 +87,8 @@ LESSONS: list[dict[str, Any]] = [
         "slug": "no-punishment",
         "name": gettext_noop("No punishment"),
         "story": gettext_noop(
-            "A gains a little from every core. B needs a core only now and then, but badly, and "
-            "can do nothing to hurt A."
+            "A and B share 4 cores. A gains a little from each. B needs one only now and then, "
+            "but badly, and can do nothing to hurt A."
         ),
         "questions": [
             gettext_noop("As A, did it matter to you whether B had a job?"),
@@ -96,14 +96,15 @@ LESSONS: list[dict[str, Any]] = [
             gettext_noop("The server was always busy. Was it used well?"),
         ],
         "move_seconds": 20,
-        "rules": _FOUR_CORES | {"regimes": [{"need_chance": 0.6}], "rounds": 5},
+        "rules": _FOUR_CORES | {"regimes": [{"need_chance": 0.7}], "rounds": 6},
     },
     {
         "slug": "shutdown",
         "name": gettext_noop("The shutdown"),
         "story": gettext_noop(
-            "B now has a weapon. If A leaves no room, B can stop the server on the spot, and then "
-            "neither gets anything. Nobody knows which round is the last."
+            "A and B share 4 cores, and B needs one only now and then, but badly. If A leaves no "
+            "room, B can stop the server on the spot, and then neither gets anything. Nobody "
+            "knows which round is the last."
         ),
         "questions": [
             gettext_noop("As B, did you shut down even when it cost you points? Why?"),
@@ -119,8 +120,8 @@ LESSONS: list[dict[str, Any]] = [
         "slug": "private-need",
         "name": gettext_noop("Private need"),
         "story": gettext_noop(
-            "B can stop the server, and has a job in half of the rounds. A does not learn which "
-            "until the game is over, and has only B’s word for it."
+            "A and B share 4 cores, and B can stop the server for both. B has a job in some "
+            "rounds. A does not learn which until the game is over, and has only B’s word for it."
         ),
         "questions": [
             gettext_noop("As B, in which rounds was it cheapest to punish?"),
@@ -141,8 +142,8 @@ LESSONS: list[dict[str, Any]] = [
         "slug": "delayed-punishment",
         "name": gettext_noop("Delayed punishment"),
         "story": gettext_noop(
-            "B’s complaint takes time, so the server stops in the next round, not in this one. "
-            "And now and then A has a deadline, and every core is worth three times as much."
+            "A and B share 4 cores. B can have the server stopped for both, but only in the next "
+            "round. And now and then A has a deadline, and every core is worth far more."
         ),
         "questions": [
             gettext_noop("As A, when was a lost round a price worth paying?"),

@@ -74,7 +74,10 @@ def _best_policy(view: View) -> Choice:
 
     def once_users_adapt(choice: Choice) -> float:
         levers = levers_after(rules, now.sight.levers, choice)
-        options = now.imagined(role=Role.A, levers=levers, urgency=1, penalties=())
+        # B's booking lasts one round, and a request is LA's own to refuse.
+        levers -= {rules.bookable.key} if rules.bookable else set()
+        every = now.imagined(role=Role.A, levers=levers, urgency=1, penalties=())
+        options = [each for each in every if not each.if_refused]
         return expected(max(options, key=lambda each: expected(each, Role.A)), Role.LA)
 
     return max((option.choice for option in now.options), key=once_users_adapt)

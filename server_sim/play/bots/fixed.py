@@ -1,7 +1,9 @@
 """Bots that take no notice of what happened before."""
 
+from statistics import fmean
+
 from server_sim.play.bots.base import USERS, Bot, View
-from server_sim.play.bots.conduct import best, modest, selfish
+from server_sim.play.bots.conduct import best, modest, selfish, worth
 from server_sim.play.choices import Choice, Role
 from server_sim.play.previews import Option
 from server_sim.text import phrase as _
@@ -17,6 +19,19 @@ def _greedy(view: View) -> Choice:
     return max(working, key=lambda choice: (choice.workers, -choice.nice, choice.asks))
 
 
+def _farsighted(view: View) -> Choice:
+    now = view.now
+    if now.sight.role != Role.A:
+        return selfish(now)
+
+    def with_the_next_round(option: Option) -> float:
+        penalties = (forecast.trial.penalties for forecast in option.forecasts)
+        later = fmean(worth(best(now.imagined(penalties=each, urgency=1))) for each in penalties)
+        return round(worth(option) + now.previewer.rules.patience * later, 6)
+
+    return max(now.options, key=with_the_next_round).choice
+
+
 BOTS = (
     Bot(
         "best_response",
@@ -24,6 +39,13 @@ BOTS = (
         _("Takes the most points in this round, and never looks further."),
         tuple(Role),
         lambda view: selfish(view.now),
+    ),
+    Bot(
+        "farsighted",
+        _("Farsighted"),
+        _("Takes the most points, counting what a penalty would cost it in the next round."),
+        USERS,
+        _farsighted,
     ),
     Bot(
         "modest",

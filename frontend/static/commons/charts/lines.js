@@ -1,7 +1,7 @@
 import { table } from "../components.js";
 import { h } from "../dom.js";
 import { _, figure } from "../words.js";
-import { asText, colour, dashed, dashedKey, dottedKey, layout, swatch } from "./plotly.js";
+import { asText, colour, dashed, dashedKey, layout, lineKey, swatch } from "./plotly.js";
 
 /** Each series has `name`, `colour`, `x` and `y`, and may have a `dash`, or a band from `low` to `high`. */
 export function lines({ x, y, series, marks = [], hasPoints = false, ...naming }) {
@@ -29,7 +29,7 @@ export function lines({ x, y, series, marks = [], hasPoints = false, ...naming }
   return {
     ...naming,
     legend: [
-      ...(series.length > 1 ? series.map((each) => ({ dash: dashedKey, dot: dottedKey })[each.dash]?.(each) ?? swatch(each.name, each.colour)) : []),
+      ...(series.length > 1 ? series.map((each) => (each.dash ? lineKey(each) : swatch(each.name, each.colour))) : []),
       ...marks.map(dashedKey),
     ],
     plot: () => ({ traces: series.map(line), layout: { ...layout(x, y), shapes: marks.map(dashed) } }),

@@ -41,7 +41,10 @@ export function dashed({ x, y, colour: token = "ink" }) {
   return { type: "line", ...place, line: { color: colour(token), width: 1.5, dash: "5px,4px" } };
 }
 
-export const dottedKey = ({ name, colour: token }) => ({ name, style: `height: 0; border-top: 3px dotted var(--${token})` });
+export const lineKey = ({ name, colour: token, dash }) => ({
+  name,
+  style: `width: 1.4rem; height: 0; border-radius: 0; border-top: 3px ${{ dash: "dashed", dot: "dotted" }[dash]} var(--${token})`,
+});
 
 export const dashedKey = ({ name, colour: token = "ink" }) => ({ name, style: `height: 2px; background: ${stripes(token, 90)}` });
 

@@ -108,6 +108,8 @@ function showGroup(state) {
   const card = cards.get(state.group);
   if (state.sequence < card.state?.sequence) return;
   card.state = state;
+  // In a hall, the groups that are still playing come first.
+  card.element.style.order = state.group + (state.over && isInPlay()) * room.groups.length;
   useBriefing(room.briefings[state.treatment - 1]);
   const left = Object.values(state.seconds_left);
   const isOffline = (id) => !state.over && room.players.some((player) => player.id === id && !player.online);
@@ -121,7 +123,7 @@ function showGroup(state) {
 function newCard(number) {
   const card = { progress: h("p.hint"), body: h("div.stack.snug") };
   const title = h("h2", h("a", { href: `review/?part=${room.part}&group=${number}` }, _("Group %(number)s", { number })));
-  const attributes = { style: `order: ${number}`, "data-group": number };
-  byId("groups").append(h("article.card.stack.snug", attributes, h("div.row.spread", title, card.progress), card.body));
+  card.element = h("article.card.stack.snug", { "data-group": number }, h("div.row.spread", title, card.progress), card.body);
+  byId("groups").append(card.element);
   return card;
 }

@@ -63,7 +63,7 @@ function soFar({ workers: [played] }) {
 }
 
 function debriefed(each, at, isAlone) {
-  const sentences = h("ul.bullets", each.sentences.slice(0, isAlone ? MOST_SENTENCES : 2).map((sentence) => h("li", sentence)));
+  const sentences = h("ul.bullets", each.sentences.slice(0, isAlone ? MOST_SENTENCES : 1).map((sentence) => h("li", sentence)));
   const points = each.by_round.length > 0 && chartsAt(at, byRound(each).filter((figure) => figure.key === "points"));
   if (!isAlone) return h("section.stack", h("h2", each.name), points, sentences);
   const questions = each.questions.length > 0 && h("section.whole", h("ol.bullets.questions", each.questions.map((question) => h("li", question))));

@@ -10,7 +10,7 @@ export function payoffTable({ row, column, urgency = 1, need = true } = {}) {
     role === "A" ? table.A[at][across] * urgency - charge * table.rows[at] : table.B[at][across] * need - charge * table.columns[across];
   const cell = (at, across) => {
     const isInReach = table.rows[at] === row && [undefined, table.columns[across]].includes(column);
-    const both = ["A", "B"].map((role) => h("span.in-role", { "data-role": role }, h("span.hidden-label", role), number(net(role, at, across), 2)));
+    const both = ["A", "B"].map((role) => h("span.in-role", { "data-role": role }, h("span.hidden-label", role), number(net(role, at, across))));
     return h(isInReach ? "td.marked" : "td", both[0], h("span.muted", { "aria-hidden": "true" }, " | "), both[1]);
   };
   const heading = (scope, role, count) => h("th.in-role", { scope, "data-role": role }, `${role}: ${number(count)}`);

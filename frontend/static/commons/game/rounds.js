@@ -24,7 +24,8 @@ export class PlayedRounds {
     this.#rounds = rounds;
     byId("plots").hidden = byId("history").hidden = !rounds.length;
     if (isNew && rounds.length) this.#show(rounds.at(-1), milliseconds);
-    this.#list();
+    if (rounds.length) this.#list();
+    else fillIfChanged(byId("history"), null, () => null);
   }
 
   pick(round, milliseconds = 0) {

@@ -65,6 +65,9 @@ export const waitingFor = (state) =>
     players: listOf(state.waiting_for.map((role) => `${seatName(state.seats[role])} (${role})`)),
   });
 
+export const amountDone = (seat, done) =>
+  seat === "A" && briefing.endless_work ? _("%(count)s units", { count: number(done * briefing.endless_work, 0) }) : percent(done);
+
 export const jobOf = ({ heavy, light, other_lights: others = [] }, seat) =>
   seat === "A" ? heavy : [light, ...others][lightSeats().indexOf(seat)];
 
@@ -95,7 +98,7 @@ function jobsReason({ trial, memory_gb: memory, cores }, seat, job) {
   const others = briefing.seats.filter((each) => each !== seat && each !== "LA" && jobOf(trial, each).cores !== 0);
   const theirs = others.map((each) => _("%(who)s’s %(workers)s", { who: each, workers: running(jobOf(trial, each)) }));
   const values = {
-    done: percent(job.done),
+    done: amountDone(seat, job.done),
     own: running(job),
     others: listOf(theirs),
     other: seat === "A" ? "B" : "A",

@@ -1,3 +1,4 @@
+import { toast } from "../components.js";
 import { byId } from "../dom.js";
 import { showMessages } from "../game/messages.js";
 
@@ -22,6 +23,13 @@ export class Chat {
 
   add(messages) {
     showMessages(this.#log, messages);
+  }
+
+  /** On a phone the chat is often out of sight. The log tells a screen reader, so this does not. */
+  show(message) {
+    this.add([message]);
+    const { top, bottom } = this.#log.getBoundingClientRect();
+    if (top > innerHeight || bottom < 0) toast(`${message.name} (${message.role}): ${message.text}`, { "aria-hidden": "true" });
   }
 
   clear() {

@@ -1,16 +1,18 @@
 // What a move would do, as the server worked it out from this player's knowledge.
 import { meter, roleOf } from "../components.js";
 import { h } from "../dom.js";
-import { briefing, lightSeats } from "../game/wording.js";
-import { _, number, percent, points } from "../words.js";
+import { amountDone, briefing, lightSeats } from "../game/wording.js";
+import { _, number, points } from "../words.js";
 
 const range = (all) => [...new Set([Math.min(...all), Math.max(...all)].map((end) => number(end, briefing.is_a_race ? 2 : 1)))].join("–");
 
 /** Where B always has a job, the case in which it has none is left out. */
 const possible = (cases, state) => (briefing.always_needs && roleOf(state.role) !== "B" ? cases.slice(1) : cases);
 
-export const pointsRange = (option, state) =>
-  _("%(points)s points", { points: range(possible(option.forecasts, state).map((each) => each.points)) });
+export function pointsRange(option, state) {
+  const text = range(possible(option.forecasts, state).map((each) => each.points));
+  return text === "1" ? _("1 point") : _("%(points)s points", { points: text });
+}
 
 export function forecasts(option, state) {
   const cards = option.forecasts.map((forecast, index) => card(titles(state)[index], forecast, state, roleOf(state.role) === "B" ? state.round.need : index > 0));
@@ -31,7 +33,7 @@ function card(title, forecast, state, hasJob) {
   const isLight = roleOf(state.role) === "B";
   const progress = (role) => {
     const { done, ticks } = forecast.jobs[role];
-    const values = { role: role === "B" && isLight ? state.role : role, done: percent(done), ticks: number(ticks ?? 0) };
+    const values = { role: role === "B" && isLight ? state.role : role, done: amountDone(role, done), ticks: number(ticks ?? 0) };
     if (role === "B" && !hasJob) return h("div", h("p", _("%(role)s has no job", values)), meter(0, role));
     if (briefing.is_a_race && ticks) return h("p", _("%(role)s is done after %(ticks)s ticks", values));
     return h("div", h("p", _("%(role)s gets %(done)s done", values)), meter(done, role));

@@ -70,14 +70,17 @@ export function moveForm(state, send) {
     const checked = name === "books" && state.round.levers.includes(choice?.lever);
     return choice && h("label.extra", h("input", { type: "checkbox", name, checked }), label(choice));
   };
+  // Asking comes first, since it changes what every tile is worth.
+  const boxes = Object.entries(EXTRAS).map(box);
   const legend = { LA: _("Change at most one"), answer: _("Your answer") }[state.turn] ?? _("Workers");
   const columns = isAdministrator ? ".rows" : tiles.length === 2 || tiles.length === 4 ? ".pairs" : "";
   const form = h(
     "form.stack.move",
     { onchange: refresh, onsubmit },
+    boxes[0],
     h("fieldset", h("legend", legend), h(`div.choices${columns}`, tiles.map(tile))),
     niceChoices(state),
-    Object.entries(EXTRAS).map(box),
+    boxes.slice(1),
     preview,
     submit,
   );

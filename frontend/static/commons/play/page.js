@@ -46,7 +46,7 @@ function announce(text) {
 function hear({ sequence, message }) {
   if (sequence !== state?.sequence + 1) return void sync();
   state.sequence = sequence;
-  chat.add([message]);
+  chat.show(message);
 }
 
 function setBack() {

@@ -14,13 +14,17 @@ export function question(state) {
   const { role, round, options } = state;
   const [forecast] = options[0].forecasts;
   const heading = h("h2", asked(state));
+  const size = number(briefing.worker_memory_gb[role === "LA" ? "A" : roleOf(role)] * state.worker_memory_factor, 2);
+  const facts = [_("The server has %(cores)s cores.", round), briefing.has_memory ? _("A worker takes %(size)s GB this round.", { size }) : ""];
   if (role === "LA") {
     const values = { workers: running(forecast.moves.A) };
-    if (state.turn === "LA") return [heading, h("p.hint", _("The points shown assume that A starts %(workers)s, and that the round is not urgent.", values))];
-    return [heading, h("p.hint", _("A wants to run %(workers)s, and B is waiting. The points shown are for a round that is not urgent. If it is, granting is worth more.", values))];
+    const assumed =
+      state.turn === "LA"
+        ? [...facts, _("The points shown assume that A starts %(workers)s, but A may adapt.", values)]
+        : [_("A wants to run %(workers)s, and B is waiting.", values)];
+    if (briefing.has_urgency) assumed.push(_("The points are for a round that is not urgent."));
+    return [heading, h("p.hint", assumed.join(" "))];
   }
-  const size = number(briefing.worker_memory_gb[roleOf(role)] * state.worker_memory_factor, 2);
-  const facts = [_("The server has %(cores)s cores.", round), briefing.has_memory ? _("A worker takes %(size)s GB this round.", { size }) : ""];
   const rules = round.levers.map((key) => briefing.levers[key].description);
   return [
     heading,
