@@ -1,7 +1,7 @@
 """Sentences for people, kept apart from their values so that a caller can translate them."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Annotated, Any
@@ -53,14 +53,6 @@ def numeral(value: float | Fraction, digits: int = 2) -> Numeral:
 
 def percent(fraction: float | Fraction, digits: int = 0) -> Phrase:
     return _("%(number)s%%", number=numeral(100 * fraction, digits))
-
-
-def listed(items: Sequence[object]) -> Phrase:
-    if len(items) < 2:
-        return phrase("%(only)s", only=items[0] if items else "")
-    names = {str(at): item for at, item in enumerate(items[:-1])}
-    first = Phrase(", ".join(f"%({name})s" for name in names), names)
-    return _("%(first)s and %(last)s", first=first, last=items[-1])
 
 
 def _shown(value: object, translate: Translate) -> object:

@@ -4,9 +4,13 @@ from pathlib import Path
 import pytest
 
 from games.classroom.export import COLUMNS
+from games.classroom.participation import CHAT, PARTICIPATION
 from server_sim import Actor, Scenario, Server, simulate
 from server_sim.documents import parse_document
+from server_sim.lessons import Lesson, shipped_lessons
 from server_sim.play.bots import BOTS
+from server_sim.play.payoffs import Payoffs, Table
+from server_sim.play.rules import Lever, Regime, Rules
 from server_sim.policies import policy_kinds
 from server_sim.theory import Commons
 
@@ -40,8 +44,12 @@ def test_links_lead_somewhere(page):
 def test_every_key_and_column_is_in_the_manual():
     manual = "".join(page.read_text() for page in PAGES)
     schemas = (Scenario, Server, Actor, Commons, *policy_kinds().values())
+    schemas += (Lesson, Rules, Lever, Regime, Payoffs, Table)
     names = {
         *COLUMNS,
+        *PARTICIPATION,
+        *CHAT,
+        *shipped_lessons(),
         *BOTS,
         *policy_kinds(),
         *(key for each in schemas for key in each.model_fields),

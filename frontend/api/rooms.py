@@ -160,6 +160,7 @@ def control_room(
         "resume",
         "add-time",
         "close-round",
+        "next-round",
         "end-lesson",
         "next-lesson",
         "regroup",

@@ -41,8 +41,8 @@ def _add_open_server(lesson: lessons.Lesson, *, is_present: bool) -> None:
     """Its server, jobs and levers are entries of their own, for other uses too."""
     row, rules = _row(lesson), lesson.rules
     row.server = _part(Server, "department", gettext_noop("The department’s server"), rules.server)
-    row.heavy = _part(Actor, "heavy", gettext_noop("A long job"), rules.heavy)
-    row.light = _part(Actor, "light", gettext_noop("A short job"), rules.light)
+    row.heavy = _part(Actor, "heavy", rules.heavy.name, rules.heavy)
+    row.light = _part(Actor, "light", rules.light.name, rules.light)
     levers = list(map(_policy, rules.levers))
     if not is_present:
         linked = ("server", "heavy", "light", "levers")

@@ -8,7 +8,7 @@ from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
 from games.classroom import announce, flow, pace, timers
-from games.classroom.models import OFFLINE_AFTER, Group, Room, Seat
+from games.classroom.models import MISSED_WHEN_AWAY, OFFLINE_AFTER, Group, Room, Seat
 from games.classroom.table import lock_tables
 
 # Long enough to wake a phone that has dimmed.
@@ -20,7 +20,9 @@ logger = logging.getLogger(__name__)
 def release_groups() -> None:
     now = timezone.now()
     seats = Seat.objects.filter(group=OuterRef("pk"))
-    just_gone = seats.filter(player__last_seen__lte=now - GONE_AFTER, player__missed_turns=0)
+    just_gone = seats.filter(
+        player__last_seen__lte=now - GONE_AFTER, player__missed_turns__lt=MISSED_WHEN_AWAY
+    )
     has_read = Q(done_with_round=OuterRef("round_number"))
     # In lockstep, those who have read the result wait for the other groups.
     may_go_on = Q(room__is_lockstep=False) | Q(round_number__lt=F("part__open_round"))
@@ -45,7 +47,8 @@ def release_groups() -> None:
 def _release(group_id: int) -> None:
     for table in lock_tables(Group.objects.filter(pk=group_id)):
         for seat, player in table.players.items():
-            if timezone.now() - player.last_seen >= GONE_AFTER and not player.missed_turns:
+            is_gone = timezone.now() - player.last_seen >= GONE_AFTER
+            if is_gone and player.missed_turns < MISSED_WHEN_AWAY:
                 timers.stop_waiting_for(table, seat)
         flow.settle(table)
         announce.tables_changed([table])

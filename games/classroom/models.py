@@ -27,6 +27,7 @@ from server_sim.results import Chart
 
 SEAT_CHOICES = {seat: seat for seat in SEATS}
 NO_ROUND = -1
+MISSED_WHEN_AWAY = 2
 OFFLINE_AFTER = timedelta(seconds=12)
 
 
@@ -213,7 +214,7 @@ class Player(models.Model):
     @property
     def is_away(self) -> bool:
         """The group stops waiting for someone who has left, or has stopped answering."""
-        return self.missed_turns >= (2 if self.is_online else 1)
+        return self.missed_turns >= (MISSED_WHEN_AWAY if self.is_online else 1)
 
 
 class Group(models.Model):

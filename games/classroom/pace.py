@@ -27,15 +27,19 @@ def go_on_if_all_are_ready(room_id: int) -> None:
 
 
 def close_round(room_id: int) -> None:
-    """Bots move for whoever has not. If all groups have a result, they go on to the next round."""
+    """Bots move for whoever has not."""
     with changing(room_id, Room.Status.PLAYING) as change:
-        undecided = [table for table in change.tables if table.on_turn]
         for table in change.tables:
-            if undecided:
-                flow.close_round(table)
-            elif not (table.is_over or table.waits_for_the_class):
-                flow.open_next_round(table)
+            flow.close_round(table)
     go_on_if_all_are_ready(room_id)
+
+
+def next_round(room_id: int) -> None:
+    """Every group that has a result goes on, read or not."""
+    with changing(room_id, Room.Status.PLAYING) as change:
+        for table in change.tables:
+            if table.is_scored and not (table.is_over or table.waits_for_the_class):
+                flow.open_next_round(table)
 
 
 def _all_are_ready(room_id: int) -> bool:

@@ -21,6 +21,11 @@ def for_projector(room_id: int) -> Json:
     playing = part.groups.filter(finished=False).order_by("round_number")
     in_round = list(playing.values_list("round_number").annotate(Count("pk")))
     groups = part.groups.count()
+    slowest = in_round[0][0] if in_round else PRACTICE
+    # How far the fastest have come would tell the others when a random game ends.
+    sure = (game.rules.rounds for game in part.games if game.rules.continue_chance)
+    if veiled_from := 0 if room.is_lockstep else min(sure, default=0):
+        in_round = [each for each in in_round if each[0] < veiled_from]
     return {
         "type": "projection",
         "status": room.status,
@@ -28,9 +33,10 @@ def for_projector(room_id: int) -> Json:
         "part": part.number,
         "here": here.count(),
         "groups": groups,
-        "finished": groups - sum(count for _number, count in in_round),
+        "further": groups - sum(count for _number, count in in_round),
+        "veiled_from": veiled_from,
         "in_round": in_round,
-        "workers": _heavy_workers(part, in_round[0][0] if in_round else PRACTICE),
+        "workers": _heavy_workers(part, slowest),
     }
 
 

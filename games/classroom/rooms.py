@@ -69,6 +69,7 @@ CONTROLS = {
     "resume": resume,
     "add-time": add_time,
     "close-round": pace.close_round,
+    "next-round": pace.next_round,
     "end-lesson": parts.end_lesson,
     "next-lesson": parts.next_lesson,
     "regroup": parts.regroup,

@@ -49,14 +49,17 @@ def change(
 ) -> None:
     room = lock_room(room_id)
     player = _player_in(room, player_id)
-    before = player.time_factor
+    # As everywhere, the group is locked before its player is written.
+    tables = lock_tables(Group.of_player(player_id))
+    seat = tables[0].seat_of(player_id) if tables else None
+    player = tables[0].players[seat] if seat else player
+    before = timers.factors(tables[0]) if tables else {}
     if nickname is not None:
         player.nickname = free_nickname(room.players.exclude(pk=player_id), nickname)
-    player.time_factor = before if time_factor is None else time_factor
+    player.time_factor = player.time_factor if time_factor is None else time_factor
     player.save(update_fields=["nickname", "time_factor"])
-    for table in lock_tables(Group.of_player(player_id)):
-        if player.time_factor != before:
-            _rescale(table, str(table.seat_of(player_id)), before, player.time_factor)
+    for table in tables:
+        timers.rescale(table, before)
         _publish(table)
     announce.players_changed([player_id])
     announce.room_changed(room_id)
@@ -95,15 +98,6 @@ def _player_in(room: Room, player_id: int) -> Player:
     return player
 
 
-def _rescale(table: Table, seat: str, before: int, after: int) -> None:
-    """What is left is stretched, so that switching back and forth wins no time."""
-    for key in [timers.RESULT] if table.is_scored else table.turns_of(seat):
-        if (deadline := table.deadlines.get(key)) and before and after:
-            now = table.room.clock()
-            deadline.due_at = now + (deadline.due_at - now) * after / before
-            deadline.save(update_fields=["due_at"])
-
-
 @transaction.atomic
 def _seat_latecomer(player: Player) -> None:
     """Take the seat that was kept, or a bot's in the fullest group, or else start a group."""
@@ -114,6 +108,7 @@ def _seat_latecomer(player: Player) -> None:
     part = room.current_part()
     playing = part.groups.filter(finished=False)
     seats = list(Seat.objects.filter(group__in=playing).order_by("pk"))
+    Seat.objects.filter(kept_for=player).update(kept_for=None)
     empty = Counter(seat.group_id for seat in seats if seat.player_id is None)
     if free := [seat for seat in seats if seat.player_id is None]:
         best = min(

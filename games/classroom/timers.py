@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from games.classroom.models import Deadline, Player
+from games.classroom.models import MISSED_WHEN_AWAY, Deadline, Player
 from games.classroom.table import Table
 from server_sim.play.choices import Role, seat_of
 
@@ -26,6 +26,24 @@ def restart(table: Table, seat: str | None = None) -> None:
         table.deadlines.pop(key).delete()
 
 
+def factors(table: Table) -> dict[str, int]:
+    """What each timer is multiplied by, where 0 is no limit. A result waits for the slowest."""
+    if not table.is_scored:
+        turns = ((turn, table.players.get(seat_of(turn))) for turn in table.on_turn)
+        return {turn: player.time_factor for turn, player in turns if player}
+    own = [table.players[seat].time_factor for seat in table.still_reading()]
+    return {RESULT: max(own, default=1) if all(own) else Player.Time.UNLIMITED}
+
+
+def rescale(table: Table, before: dict[str, int]) -> None:
+    """What is left is stretched, so that switching back and forth wins no time."""
+    now = table.room.clock()
+    for key, factor in factors(table).items():
+        if (deadline := table.deadlines.get(key)) and factor and before[key]:
+            deadline.due_at = now + (deadline.due_at - now) * factor / before[key]
+            deadline.save(update_fields=["due_at"])
+
+
 def welcome_back(table: Table, seat: str) -> None:
     """Forget the missed turns, and give back the time that being away cut short."""
     player = table.players[seat]
@@ -37,7 +55,7 @@ def welcome_back(table: Table, seat: str) -> None:
 def stop_waiting_for(table: Table, seat: str) -> None:
     """Treat a player who has gone as away, without waiting for a turn to be missed."""
     player = table.players[seat]
-    player.missed_turns = 1
+    player.missed_turns = MISSED_WHEN_AWAY
     player.save(update_fields=["missed_turns"])
     soon = table.room.clock() + timedelta(seconds=SECONDS_WHEN_AWAY)
     if any(each.due_at > soon for key, each in table.deadlines.items() if seat_of(key) == seat):
@@ -51,10 +69,9 @@ def _seconds_allowed(table: Table) -> dict[str, float]:
     is_first = table.round.number == table.part.setup.first_round
     seconds = (table.room.move_seconds or 0) * (2 if is_first else 1)
     if table.is_scored:
-        factors = [table.players[seat].time_factor for seat in table.still_reading()]
-        if seconds and Player.Time.UNLIMITED not in factors:
-            return {RESULT: seconds * 2 / 3 * max(factors, default=1)}
-        return {} if factors else {RESULT: SECONDS_WHEN_AWAY}
+        if full := seconds * 2 / 3 * factors(table)[RESULT]:
+            return {RESULT: full}
+        return {} if table.still_reading() else {RESULT: SECONDS_WHEN_AWAY}
     allowed: dict[str, float] = {}
     for turn in table.on_turn:
         if player := table.players.get(seat_of(turn)):

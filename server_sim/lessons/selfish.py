@@ -162,8 +162,17 @@ class Selfish:
                 elif branch.verdict == "drawn" and branch.label == _drawn(draw, at.player):
                     yield from walk(branch, moves, chance, is_refused)
 
-        tree = self.solution.trees.get(penalties) or induce(self.game.tree(penalties))
-        return walk(tree, (), 1.0, not self.grant_chance)
+        return walk(self._tree(penalties), (), 1.0, not self.grant_chance)
+
+    def best_for_heavy(self, draw: Draw, penalties: tuple[Penalty, ...]) -> frozenset[Choice]:
+        """Every move that ties for it."""
+        tree = self._tree(penalties)
+        turn = next((each for each in tree.branches if each.label == _drawn(draw, 0)), tree)
+        best = (each.label for each in turn.branches if each.verdict in ("chosen", "tied"))
+        return frozenset(self.game.choice(0, label) for label in best)
+
+    def _tree(self, penalties: tuple[Penalty, ...]) -> Branch:
+        return self.solution.trees.get(penalties) or induce(self.game.tree(penalties))
 
 
 def wasted_cores(

@@ -10,11 +10,12 @@ import pytest
 from django.core.management import call_command
 from django.utils import translation
 
-from games.catalog.models import PolicySet
+from games.catalog.models import PolicySet, Sequence
 from tests.support.api import api
 from tests.support.scenarios import essay
 
 ROOT = Path(__file__).parents[2]
+DANISH = ROOT / "frontend/locale/da/LC_MESSAGES"
 MARKED = re.compile(r"⟦[^⟦⟧]*⟧")
 SAME_IN_EVERY_LANGUAGE = re.compile(r"Server Commons|\b(A|B|LA|CSV|JSON|Excel|\w+\.csv)\b|http\S+")
 
@@ -45,10 +46,10 @@ def bracketed(tmp_path, settings, monkeypatch):
     if not shutil.which("xgettext"):
         pytest.skip("needs GNU gettext")
     for package in ("frontend", "games", "server_sim"):
-        ignore = shutil.ignore_patterns("vendor", "__pycache__")
+        ignore = shutil.ignore_patterns("vendor", "__pycache__", "locale")
         shutil.copytree(ROOT / package, tmp_path / package, ignore=ignore)
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "locale").mkdir()
+    settings.LOCALE_PATHS = [tmp_path / "locale"]
     folder = tmp_path / "locale/da/LC_MESSAGES"
     for domain in ("django", "djangojs"):
         call_command("makemessages", locale=["da"], domain=domain, verbosity=0)
@@ -56,7 +57,6 @@ def bracketed(tmp_path, settings, monkeypatch):
     bracket = ["msgfilter", "--keep-header", "--newline", "sed", "s/.*/⟦&⟧/"]
     catalogue = subprocess.check_output(bracket, input=english)
     subprocess.run(["msgfmt", "-o", folder / "django.mo", "-"], input=catalogue, check=True)
-    settings.LOCALE_PATHS = [tmp_path / "locale"]
     settings.LANGUAGES = [("da", "Bracketed")]
     settings.LANGUAGE_CODE = "da"
     yield folder
@@ -71,15 +71,27 @@ def test_pages_and_scripts_can_be_translated(bracketed, new_class, signed_in, cl
     solo = client.post("/play/", {"role": "A"}).url
     anonymous = ["/", "/sign-in/", "/runs/", "/nowhere/", f"/join/{room.code}/", solo, "/imports/"]
     anonymous += ["/sandbox/", "/sandbox/scaling/", "/sandbox/file/", "/catalog/"]
+    anonymous += [
+        "/lessons/",
+        f"/lessons/{room.lesson.uid}/",
+        f"/sequences/{Sequence.objects.first().uid}/",
+    ]
     anonymous += ["/catalog/servers/new/", f"/catalog/policy-sets/{PolicySet.objects.first().uid}/"]
     anonymous += ["/solver/", "/solver/threats/", "/solver/policies/", "/solver/tournament/"]
     plan = {"commons": {"scenario": essay({"kind": "fair_share"})}}
     advice = api(signed_in, "post", "advice", plan).json()
     teachers = ["/rooms/", "/rooms/new/", f"/rooms/{room.uid}/", f"/rooms/{room.uid}/review/"]
-    teachers += [run["page"], advice["page"], "/account/"]
+    teachers += [run["page"], advice["page"], "/account/", "/check/", "/lessons/import/"]
+    teachers += [f"/rooms/{room.uid}/{end}/" for end in ("projector", "debrief")]
     pages = {path: client.get(path).text for path in anonymous}
     pages |= {path: signed_in.get(path).text for path in teachers}
-    not_ours = {room.code, "teacher", "Brugernavn", "Adgangskode"}  # Django's own Danish.
+    not_ours = {
+        room.code,
+        "teacher",
+        "Bracketed",
+        "Brugernavn",
+        "Adgangskode",
+    }  # Django's own Danish.
     unmarked = {path: Words(page).unmarked() - not_ours for path, page in pages.items()}
     assert {path: words for path, words in unmarked.items() if words} == {}
 
@@ -88,3 +100,19 @@ def test_pages_and_scripts_can_be_translated(bracketed, new_class, signed_in, cl
     used = set(re.findall(r'\b_\(\s*"([^"]+)"', scripts))
     assert len(used) > 100
     assert {text for text in used if f'msgid "{text}"' not in extracted} == set()
+
+    # Here, since extracting takes some seconds.
+    for domain in ("django", "djangojs"):
+        assert_is_in_danish(bracketed / f"{domain}.po", DANISH / f"{domain}.po")
+
+
+def assert_is_in_danish(extracted, catalogue):
+    """If not, run `make translations`, fill the gaps, and run it again."""
+    compared = subprocess.run(
+        ["msgcmp", "--use-untranslated", catalogue, extracted], capture_output=True, text=True
+    )
+    assert (compared.returncode, compared.stderr) == (0, "")
+    for gap in ("--untranslated", "--only-fuzzy"):
+        assert subprocess.check_output(["msgattrib", gap, catalogue]) == b""
+    compiled = subprocess.check_output(["msgfmt", "--check-format", "-o", "-", catalogue])
+    assert compiled == catalogue.with_suffix(".mo").read_bytes()

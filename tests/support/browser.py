@@ -83,3 +83,15 @@ def plotted(page, chart):
         "plot => plot.data.map(({name, x, y, customdata}) => ({name, x, y, own: customdata}))"
     )
     return {trace.pop("name"): trace for trace in traces}
+
+
+def sign_in(page, server):
+    """Returns the same teacher as a client, for what is quicker done without a browser."""
+    teacher = server.teacher()
+    cookies = teacher.cookies.items()
+    page.context.add_cookies([{"name": n, "value": v, "url": server.url} for n, v in cookies])
+    return teacher
+
+
+def new_room(teacher, **given):
+    return teacher.as_a_page("POST", "/api/v1/rooms", json={"has_timer": False, **given}).json()

@@ -6,10 +6,10 @@ from django.db.models import F
 
 from games.accounts.models import Visitor
 from games.catalog.models import Lesson
-from games.classroom import absence, clock, joining, opening, parts, seating, turns
+from games.classroom import absence, clock, joining, opening, parts, seating, snapshots, turns
 from games.classroom.models import Group
 from games.classroom.table import load_tables
-from server_sim.play.choices import Action, Choice, Role
+from server_sim.play.choices import Action, Choice, Role, seat_of
 
 KEEP = Choice(action=Action.KEEP)
 
@@ -72,6 +72,26 @@ class Class:
         table = self.table(group)
         for role in table.still_reading():
             turns.leave_result(table.players[role].pk, table.round.number)
+
+    def play_out(self, chance):
+        """Every student plays at random from what their own screen offers, to the lesson's end."""
+        for _step in range(1000):
+            if self.status() != "playing":
+                return
+            for table in self.tables():
+                for seat in [*dict.fromkeys(map(seat_of, table.on_turn))][:1]:
+                    options = snapshots.for_player(table, seat)["options"]
+                    self.move(
+                        seat, Choice.parse(chance.choice(options)["choice"]), table.group.number
+                    )
+                if table.is_scored and not table.is_over:
+                    self.next_round(table.group.number)
+        raise AssertionError("The lesson never ended")
+
+    def seating(self):
+        return [
+            {seat: player.pk for seat, player in table.players.items()} for table in self.tables()
+        ]
 
     def wait(self, seconds):
         """What the web process does meanwhile, a second at a time."""

@@ -9,6 +9,10 @@ def use_every_part(server):
     teacher, student = server.teacher(), Client(server.url)
     console, code = teacher.new_room(rounds=1)
     page = student.join(code, "Otter")
+    assert (
+        "Kaldenavn"
+        in Client(server.url).get(f"/join/{code}/", headers={"Accept-Language": "da"}).text
+    )
     for asset in re.findall(r'"(/static/[^"]+)"', student.get(page).text):
         student.get(asset).raise_for_status()
     with student.socket(page) as socket, teacher.socket(console) as watching:

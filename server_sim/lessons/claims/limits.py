@@ -176,7 +176,7 @@ def _overload_penalty(theory: Theory) -> Iterator[Finding]:
     for key, penalty in penalties:
         selfish = theory.selfish(base | {key})
         workers = selfish.in_a_round().situation.heavy.workers
-        shares = workers <= rules.server.cores / 2 and selfish.solution.footing != "none"
+        shares = workers <= rules.server.cores / 2
         # The harshest must work, and the mildest of several must not.
         is_as_claimed = (
             shares if key == penalties[0][0] else not (shares and key == penalties[-1][0])
@@ -192,6 +192,8 @@ def _overload_penalty(theory: Theory) -> Iterator[Finding]:
                 workers=numeral(workers),
             ),
         )
+        if key == penalties[0][0] and shares and selfish.solution.footing != "firm":
+            yield Finding(False, _("That rests on B being harsh when it gains nothing by it."))
 
 
 CLAIMS = (

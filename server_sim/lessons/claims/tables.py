@@ -238,8 +238,10 @@ def _agreement(rules: Rules, discount: Fraction | None = None) -> Agreement:
     needs, need = _game(rules), _exact(need_chance_of(rules))
     repeated = Repeated(needs, (discount, discount), True, _game(rules, need=False), need)
     row, column = Agreement(repeated).cell
+    if column == len(_table(rules).columns):
+        raise InputError.because(_("no way of sharing is better than a shutdown"))
     cells, top = needs.table(), needs.shape[0] - 1
-    reply = max(range(needs.shape[1]), key=lambda each: cells[top, each][1])
+    reply = max(range(len(_table(rules).columns)), key=lambda each: cells[top, each][1])
     return Agreement(repeated, (row, reply if cells[row, reply] == cells[row, column] else column))
 
 

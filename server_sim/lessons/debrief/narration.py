@@ -45,7 +45,7 @@ def _together(review: Review) -> Iterator[Phrase]:
 def _heavy(review: Review) -> Iterator[Phrase]:
     own = [each for each in review.rounds if each.own_move("A")]
     if solved := [each for each in own if each.selfish]:
-        same = sum(each.own_move("A") == each.selfish[0].situation.heavy for each in solved)
+        same = sum(each.own_move("A") in each.selfish_moves for each in solved)
         yield _(
             "A made the selfish move in %(share)s of the rounds.", share=percent(same / len(solved))
         )

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from server_sim.engine.limits import Penalty
-from server_sim.lessons.debrief.figures import Summary, summary_of
-from server_sim.lessons.debrief.rounds import Compared, Review, selfish_plays
+from server_sim.lessons.debrief.figures import Summary, summary, summary_of
+from server_sim.lessons.debrief.rounds import Compared, Review, solved
 from server_sim.lessons.selfish import Played, Theory
 from server_sim.play.choices import Action, Choice, Role
 from server_sim.play.rounds import ways_to_work
@@ -20,7 +20,7 @@ from server_sim.theory.progress import Progress
 
 @dataclass(frozen=True)
 class Replay:
-    """Only the rounds in which the users moved are replayed."""
+    """A round in which the server was down has no moves, and so is not replayed."""
 
     name: Sentence
     rule: Sentence | None
@@ -32,9 +32,7 @@ def replays(review: Review, progress: Progress) -> Iterator[Replay]:
     rounds = [each for each in review.shared if not each.source.state.server_down]
     if not rounds:
         return
-    yield Replay(
-        _("As it was played"), None, summary_of(review.rules, [e.played for e in rounds]), None
-    )
+    yield Replay(_("As it was played"), None, summary(review.rules, review.shared), None)
     candidates = list(_candidates(review))
     for at, (name, rule, theory, levers) in enumerate(candidates):
         progress(at / len(candidates))
@@ -66,9 +64,11 @@ def _replay(
         )
         return [theory.played(situation, played.draw)]
 
-    adapted = _played_through(
-        rounds, lambda e, penalties: selfish_plays(theory, levers, e.draw, penalties)
-    )
+    def adapting(played: Played, penalties: tuple[Penalty, ...]) -> list[Played]:
+        selfish = solved(theory, levers, played.draw)
+        return list(selfish.plays(played.draw, penalties)) if selfish else []
+
+    adapted = _played_through(rounds, adapting)
     same = summary_of(rules, _played_through(rounds, same_moves))
     return Replay(name, rule, same, summary_of(rules, adapted) if adapted else None)
 

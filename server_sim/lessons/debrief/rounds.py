@@ -7,7 +7,7 @@ from statistics import fmean
 
 from server_sim.engine.limits import Penalty
 from server_sim.errors import InputError
-from server_sim.lessons.selfish import Played, Theory
+from server_sim.lessons.selfish import Played, Selfish, Theory
 from server_sim.play.choices import LIGHTS, Choice, seat_of
 from server_sim.play.draws import Draw
 from server_sim.play.rounds import RoundState
@@ -34,6 +34,7 @@ class Compared:
     source: GroupRound
     played: Played
     selfish: Sequence[Played]
+    selfish_moves: frozenset[Choice]
     optimum: Played
 
     def counts_for(self, seat: str) -> bool:
@@ -74,26 +75,29 @@ class Review:
         else:
             played = self.theory.played(Situation.of(state), state.draw)
         played = replace(played, scores={**played.scores, **source.scores})
-        return Compared(
-            source, played, *self._benchmarks(state.levers, state.draw, state.penalties)
-        )
+        selfish, moves, optimum = self._benchmarks(state.levers, state.draw, state.penalties)
+        # The search takes several Bs to be alike, which a penalty on one of them can spoil.
+        optimum = max(optimum, played, key=lambda each: round(each.users_points, 6))
+        return Compared(source, played, selfish, moves, optimum)
 
     def _solve(
         self, levers: frozenset[str], draw: Draw, penalties: tuple[Penalty, ...]
-    ) -> tuple[list[Played], Played]:
-        return selfish_plays(self.theory, levers, draw, penalties), self.theory.optimum(
-            levers, draw, penalties
+    ) -> tuple[list[Played], frozenset[Choice], Played]:
+        optimum = self.theory.optimum(levers, draw, penalties)
+        if (selfish := solved(self.theory, levers, draw)) is None:
+            return [], frozenset(), optimum
+        return (
+            list(selfish.plays(draw, penalties)),
+            selfish.best_for_heavy(draw, penalties),
+            optimum,
         )
 
 
-def selfish_plays(
-    theory: Theory, levers: frozenset[str], draw: Draw, penalties: tuple[Penalty, ...]
-) -> list[Played]:
+def solved(theory: Theory, levers: frozenset[str], draw: Draw) -> Selfish | None:
     try:
-        selfish = theory.selfish(levers, theory.rules.regime_seen(draw.worker_memory_factor))
+        return theory.selfish(levers, theory.rules.regime_seen(draw.worker_memory_factor))
     except InputError:
-        return []
-    return list(selfish.plays(draw, penalties))
+        return None
 
 
 def mean(values: Iterable[float]) -> float | None:

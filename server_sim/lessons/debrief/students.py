@@ -15,7 +15,7 @@ from server_sim.text import phrase as _
 class Student:
     """`points` is the mean of the rounds that count: their own moves and, for B, with a job.
 
-    Whoever made fewer than half of their group's moves has no `place`.
+    Whoever moved in fewer than half of the lesson's rounds has no `place`.
     """
 
     id: int
@@ -86,7 +86,7 @@ def _conduct(seat: str, rounds: Sequence[Compared]) -> Iterator[Phrase]:
     if seat == Role.A and (solved := [pair for pair in moved if pair[0].selfish]):
         yield _(
             "Moves that were the selfish one in theory: %(count)s of %(all)s.",
-            count=sum(move == each.selfish[0].situation.heavy for each, move in solved),
+            count=sum(move in each.selfish_moves for each, move in solved),
             all=len(solved),
         )
     if seat == Role.LA and moved:

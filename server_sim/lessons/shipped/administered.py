@@ -13,8 +13,8 @@ def _jobs(worker_gb: float = 1, heavy: int = 3200, light: int = 1600) -> dict[st
     memory = {"worker_memory_gb": worker_gb, "product_memory_gb": 4}
     return {
         "server": _SERVER,
-        "heavy": {"name": "A", "work": heavy, "workers": 64, **memory},
-        "light": {"name": "B", "work": light, "workers": 16, **memory},
+        "heavy": {"name": gettext_noop("A long job"), "work": heavy, "workers": 64, **memory},
+        "light": {"name": gettext_noop("A short job"), "work": light, "workers": 16, **memory},
         "heavy_menu": {"workers": [8, 16, 32, 64, 96]},
         "light_menu": {"workers": [0, 8, 16, 32]},
         "par_work": 3200,

@@ -148,5 +148,5 @@ def test_a_bot_in_as_seat_cannot_tell_bs_need(bot):
 
 
 def test_a_bot_cannot_take_a_seat_that_it_cannot_play():
-    with pytest.raises(InputError, match="a: must be one of best_response, modest"):
+    with pytest.raises(InputError, match="a: must be one of best_response, farsighted"):
         Lineup.parse({"A": "bluffer"})

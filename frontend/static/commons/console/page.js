@@ -84,6 +84,7 @@ function showTally() {
   if (groups.length) parts.push(ngettext("%(count)s group", "%(count)s groups", groups.length));
   if (finished && isInPlay()) parts.push(_("%(count)s finished", { count: finished }));
   byId("tally").textContent = parts.join(" · ");
+  byId("close-round").dataset.action = undecided.size ? "close-round" : "next-round";
   byId("close-round").textContent = undecided.size ? _("Close the round") : _("Go to the next round");
   fillIfChanged(byId("players"), [room.players.map(({ id, name, time_factor: factor }) => [id, name, factor]), room.status], () => room.players.map(person));
   for (const [at, { id, online }] of room.players.entries()) {

@@ -35,7 +35,7 @@ function show(room) {
   const tally = [ngettext("%(count)s student here", "%(count)s students here", room.here), status === "paused" && _("Paused")];
   fillIfChanged(byId("tally"), tally, () => tally.filter(Boolean).join(" · "));
   useBriefing(briefings[0]);
-  const key = isInPlay ? [room.part, room.in_round, room.finished, room.workers] : [room.part, status, debrief];
+  const key = isInPlay ? [room.part, room.in_round, room.further, room.workers] : [room.part, status, debrief];
   fillIfChanged(byId("wall"), key, () => {
     if (debrief) return debrief.map((each, at) => debriefed(each, at, debrief.length === 1));
     if (isInPlay) return [h("section.stack", progress(room, isBlind), !isBlind && story()), h("section.stack", isBlind ? null : soFar(room))];
@@ -45,9 +45,9 @@ function show(room) {
 
 const story = () => h("p.prose", briefing.story);
 
-function progress({ in_round: inRound, finished, groups }, isBlind) {
+function progress({ in_round: inRound, further, veiled_from: veiledFrom, groups }, isBlind) {
   const rows = inRound.map(([number, count]) => [roundOf({ number }, isBlind ? null : briefing.rounds), count]);
-  if (finished) rows.push([_("Finished"), finished]);
+  if (further) rows.push([veiledFrom ? _("Round %(number)s or later", { number: veiledFrom }) : _("Finished"), further]);
   const bar = ([label, count]) =>
     h("li", h("p.row.spread", h("strong", label), h("span.muted", ngettext("%(count)s group", "%(count)s groups", count))), h("div.meter", h("span", { style: `width: ${(100 * count) / groups}%` })));
   return h("ul.stack.snug", rows.map(bar));

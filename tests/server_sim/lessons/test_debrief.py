@@ -1,0 +1,133 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from server_sim.lessons.debrief import Debrief, GroupRound, debrief
+from server_sim.lessons.selfish import Theory
+from server_sim.play.choices import Action, Choice, Role
+from server_sim.play.draws import Draw
+from server_sim.play.rounds import RoundState, ways_to_work
+from server_sim.play.scoring import points, score_round
+from server_sim.play.trials import Situation, run_trial
+from tests.support.lessons import LESSONS
+from tests.support.rules import LEVERS, reference_rules
+
+THEORY = Theory(reference_rules())
+NEED = Draw(True, 1, 1)
+
+
+def played(slug, group, number, heavy, light, *, need=True, by_bots=()):
+    rules = LESSONS[slug].rules
+    moves = {
+        "A": Choice(workers=heavy),
+        "B": Choice(workers=light) if isinstance(light, int) else light,
+    }
+    state = RoundState(number, Draw(need, 1, 1), rules.first_levers, moves=moves)
+    students = {"A": 10 * group, "B": 10 * group + 1}
+    return GroupRound(
+        group, state, score_round(rules, state)[0].scores, students, frozenset(by_bots)
+    )
+
+
+@pytest.mark.parametrize(
+    ("levers", "workers", "scores"),
+    [([], 96, (9.258, 0.233)), (["nice"], 32, (7.071, 10)), (["demand"], 32, (10, 10))],
+)
+def test_selfish_play_is_the_reference_games(levers, workers, scores):
+    found = THEORY.selfish(frozenset(levers)).in_a_round()
+    assert found.situation.heavy.workers == workers
+    assert (found.scores["A"], found.scores["B"]) == pytest.approx(scores, abs=1e-3)
+
+
+@settings(max_examples=40)
+@given(st.frozensets(st.sampled_from(sorted(LEVERS)), max_size=4), st.booleans(), st.data())
+def test_merged_trials_score_as_the_engine_does_and_none_beats_the_optimum(levers, need, data):
+    rules, draw = THEORY.rules, Draw(need, 1, 1)
+    moves = [data.draw(st.sampled_from(ways_to_work(rules, levers, r))) for r in (Role.A, Role.B)]
+    situation = Situation(levers, 1, *moves)
+    merged = THEORY.played(situation, draw)
+    assert merged.scores == pytest.approx(
+        points(rules, run_trial(rules, situation)[0], need=need, urgency=1)
+    )
+    assert merged.users_points <= THEORY.optimum(levers, draw, ()).users_points + 1e-6
+
+
+def test_no_one_of_several_bs_gains_by_leaving_the_equilibrium():
+    rules = LESSONS["many-light-users"].rules.model_copy(
+        update={"regimes": reference_rules(regimes=[{"need_chance": 1}]).regimes}
+    )
+    theory = Theory(rules)
+    found = theory.selfish(frozenset(["core-cap"])).in_a_round()
+    for move in ways_to_work(rules, frozenset(), Role.B):
+        other = theory.played(Situation(**vars(found.situation) | {"light": move}), found.draw)
+        assert other.scores["B"] <= found.scores["B"] + 1e-9
+
+
+@pytest.fixture(scope="module")
+def found():
+    stop = Choice(action=Action.SHUT_DOWN)
+    rounds = [
+        *(played("shutdown", 1, 1, 4, 2), played("shutdown", 1, 2, 4, stop, need=False)),
+        *(played("shutdown", 2, 1, 2, 1), played("shutdown", 2, 2, 2, 1, need=False)),
+        *(played("shutdown", 3, n, 1, 1, need=n == 1, by_bots=["A"]) for n in (1, 2)),
+    ]
+    return Debrief.model_validate_json(debrief(LESSONS["shutdown"], rounds).model_dump_json())
+
+
+def test_the_class_stands_beside_equilibrium_and_optimum_with_bots_left_out(found):
+    first, second = found.by_round
+    assert vars(first.workers) == {"played": 3, "selfish": 4, "optimum": 2}
+    assert vars(first.points) == pytest.approx(
+        {"played": (5.2 + 12) / 2, "selfish": 5.2, "optimum": 12}
+    )
+    assert vars(second.wasted_cores) == pytest.approx({"played": 3, "selfish": 0.5, "optimum": 0})
+    assert found.overall.scores == pytest.approx({"A": 7.2 / 4, "B": 6})
+
+
+def test_the_sentences_say_what_this_class_did(found):
+    assert list(map(str, found.sentences)) == [
+        "A group’s users got 4.8 points a round together, of the 8 that were possible under the "
+        "rules they had.",
+        "That beats selfish play, which gives 4.3.",
+        "A made the selfish move in 50% of the rounds.",
+        "When B had a job, it got all of it done in 67% of the rounds.",
+        "B shut the server down with 17% of its moves, and had no job to lose in 100% of those.",
+        "Bots made 2 of the 12 moves, in empty seats or when time ran out. Those are left out.",
+    ]
+
+
+def test_the_same_moves_are_replayed_under_other_policies(found):
+    replays = {str(each.name): each for each in found.replays}
+    assert replays["No policy"].same_moves.scores["A"] == pytest.approx((3.2 + 3.5 + 2 + 2) / 4)
+    assert replays["No policy"].adapted.scores == pytest.approx({"A": 3.35, "B": 2})
+    assert replays["Process cap"].same_moves.scores["B"] == 10
+
+
+def test_students_are_placed_within_their_role_and_ties_share_a_place(found):
+    places = {each.id: each.place for each in found.students}
+    assert places == {20: 1, 10: 2, 30: None, 21: 1, 31: 1, 11: 3}
+    own = next(each for each in found.students if each.id == 11)
+    assert "number 3 of 3 in your role" in " ".join(map(str, own.sentences))
+
+
+def test_a_lesson_that_nobody_played_has_a_debrief_too():
+    assert "nothing to tell" in str(debrief(LESSONS["escalation"], []).sentences[0])
+
+
+def test_a_move_that_ties_with_the_best_is_selfish_too():
+    rules = LESSONS["nice-loophole"].rules
+    moves = {"A": Choice(workers=6720), "B": Choice(workers=16)}
+    state = RoundState(1, NEED, frozenset(["tight-cap"]), moves=moves)
+    only = GroupRound(1, state, score_round(rules, state)[0].scores, {"A": 1, "B": 2}, frozenset())
+    sentences = map(str, debrief(LESSONS["nice-loophole"], [only]).sentences)
+    assert "A made the selfish move in 100% of the rounds." in sentences
+
+
+def test_a_round_that_was_shut_down_counts_as_it_was_played():
+    first = played("delayed-punishment", 1, 1, 4, Choice(action=Action.SHUT_DOWN, workers=2))
+    down = RoundState(2, NEED, first.state.levers, server_down=True)
+    found = debrief(
+        LESSONS["delayed-punishment"],
+        [first, GroupRound(1, down, {"A": 0, "B": 0}, first.students, frozenset())],
+    )
+    assert [each.same_moves.users_points for each in found.replays[:2]] == pytest.approx([2.6, 5.2])
