@@ -98,7 +98,7 @@ def every_page(server, page, student):
         made("triggers", {"parties": [{"cooperate": 2, "deviate": 3.2, "punish": 0}]}),
         made("advice", {"commons": commons, "with_usual_levers": False}),
         made("tournaments", {"commons": commons, "rounds": 2, "repeats": 2}),
-        made("sweeps", {"scenario": essay(), "seeds": 2}),
+        made("sweeps", {"scenario": essay(heavy={"work_spread": 0.1}), "seeds": 2}),
     ]
     plain = [
         "/lessons/",

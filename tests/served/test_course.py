@@ -27,6 +27,7 @@ def test_a_teacher_edits_a_lesson_and_teaches_a_sequence_with_it(server, new_pag
     for at, name in enumerate(["Dear workers", "Ask for more"]):
         teacher.get_by_label("Lesson", exact=True).nth(at).select_option(label=name)
         teacher.get_by_label("Rounds", exact=True).nth(at).fill("1")
+    teacher.get_by_label("Rotate the roles").uncheck()
     teacher.get_by_role("button", name="Save").click()
     teacher.get_by_role("link", name="Create a room").click()
     teacher.get_by_label("Group chat").check()
@@ -62,12 +63,15 @@ def test_a_teacher_edits_a_lesson_and_teaches_a_sequence_with_it(server, new_pag
     expect(wall.locator("#wall")).to_contain_text("users got 2.5 points a round together")
     assert "Heron" not in wall.content()
 
+    late = new_page()
+    join(late, server.url, code, "Wren")
+    expect(late.locator("#stage")).to_contain_text("You are in")
     teacher.get_by_role("button", name="Next: Ask for more").click()
-    expect(light.locator(".role-title")).to_contain_text("You are A")
-    light.get_by_label("Ask for the cap to be lifted").check()
-    move(light, "run:32")
-    expect(heavy.locator("#stage")).to_contain_text("A asked for the cap to be lifted. LA ")
-    move(heavy, "run:16")
+    heavy.get_by_label("Ask for the cap to be lifted").check()
+    move(heavy, "run:32")
+    move(late, "refuse:0")
+    expect(light.locator("#stage")).to_contain_text("LA refused the request.")
+    move(light, "run:16")
     expect(heavy.locator("#summary h3")).to_have_text(["Ask for more", "Dear workers"])
 
     teacher.goto(f"{teacher.url}debrief/?part=1")

@@ -114,7 +114,7 @@ def test_a_tournament_leads_to_a_game_against_a_bot_and_to_its_fit(server, new_p
     page.get_by_label("Games for each pair").fill("2")
     ask(page, "Hold the tournament")
     shares = plotted(page, "evolution-B")
-    assert len(shares) == page.locator("#ranking-B li").count() == 10
+    assert len(shares) == page.locator("#ranking-B li").count() == 11
     assert sum(each["y"][-1] for each in shares.values()) == pytest.approx(100, abs=0.01)
     assert fits(page)
 

@@ -55,7 +55,7 @@ export function coresFigure(timeline, { end, colourOf, top }) {
   const unused = busy.map((used) => (timeline.cores - used > NEGLIGIBLE ? timeline.cores - used : 0));
   const isDown = (step) => timeline.outages.some(([from, to]) => from <= edges[step] && edges[step] < to);
   const where = (down) => unused.map((count, step) => (isDown(step) === down ? count : 0));
-  if (timeline.outages.length) layers.push(flat(_("Shut down"), "muted", where(true), { hatched: true }));
+  if (timeline.outages.length) layers.push(flat(_("Server down"), "muted", where(true), { hatched: true }));
   layers.push(flat(_("Idle"), "idle", where(false)));
   const most = Math.max(timeline.cores, ...busy.map(Math.round));
   top ??= most * 1.04;
