@@ -13,7 +13,7 @@ from server_sim.play.bots import USUAL
 from server_sim.play.choices import Role
 from server_sim.play.payoffs import Table
 from server_sim.play.rules import Lever
-from server_sim.policies import OnDemand
+from server_sim.policies import OnDemand, RightToShutDown
 from server_sim.text import Phrase
 
 
@@ -51,6 +51,14 @@ def briefing(lesson: Lesson) -> dict[str, Any]:
         "has_urgency": bool(rules.urgent_chance),
         # A share of a job that is meant to be too large would say little.
         "endless_work": rules.heavy.work if rules.heavy.work > rules.work_for_par else None,
+        "shutdown": next(
+            (
+                p.when
+                for p in rules.policies(rules.standing_levers)
+                if isinstance(p, RightToShutDown)
+            ),
+            None,
+        ),
         "charge": rules.payoffs.charge,
         "table": _table(rules.payoffs.table) if rules.payoffs.table else None,
         "has_memory": bool(rules.server.memory_gb and not rules.payoffs.table),

@@ -23,6 +23,7 @@ def verdict_in_words(verdict: Verdict) -> dict[str, Any]:
         {"holds": each.holds, "text": each.sentence.render(gettext)} for each in verdict.findings
     ]
     return {
+        "has_delta": any("δ" in str(each.sentence) for each in verdict.findings),
         "claim": verdict.claim and verdict.claim.render(gettext),
         "holds": verdict.holds,
         "findings": findings,
@@ -92,6 +93,10 @@ def _anonymous(lesson: Lesson, debrief: Debrief) -> dict[str, Any]:
         "name": translated(lesson.name),
         "sentences": rendered(debrief.sentences),
         "questions": list(map(translated, lesson.questions)),
+        "scores": debrief.overall.scores if debrief.overall else {},
+        "includes_bots": debrief.includes_bots,
+        "share_of_the_possible": debrief.share_of_the_possible,
+        "overreach": debrief.overreach,
         "by_round": list(map(asdict, debrief.by_round)),
         "workers_are_geometric": debrief.workers_are_geometric,
     }

@@ -41,7 +41,7 @@ api = _Api(
     urls_namespace="api",
     auth=[Token(), own_page],
     parser=_LimitedJson(),
-    docs=Swagger({"validatorUrl": None}),
+    docs=Swagger({"validatorUrl": None, "deepLinking": False}),
 )
 for module in (catalog, runs, solver, rooms, history, sandbox):
     api.add_router("", module.router)

@@ -1,7 +1,7 @@
 """The teacher's two screens."""
 
 from frontend import database, debriefing
-from frontend.briefing import briefings
+from frontend.briefing import briefings, translated
 from frontend.sockets.base import Json, Socket
 from games.accounts.models import Visitor
 from games.classroom import announce, projection, snapshots
@@ -30,11 +30,20 @@ class ConsoleSocket(_TeachersSocket):
 
     def snapshot(self) -> Json:
         room = snapshots.for_console(self.subject_id)
-        parts = list(Part.objects.filter(room=self.subject_id))
+        parts = {p.number: p for p in Room.objects.get(pk=self.subject_id).parts_worth_listing()}
         listed = [
-            {"number": p.number, "name": p.name, "has_begun": bool(p.started_at)} for p in parts
+            {
+                "number": p.number,
+                "name": p.name,
+                "note": translated(p.note),
+                "has_begun": bool(p.started_at),
+            }
+            for p in parts.values()
         ]
-        return room | {"parts": listed, "briefings": briefings(parts[room["part"] - 1])}
+        current = parts.get(room["part"]) or Part.objects.get(
+            room=self.subject_id, number=room["part"]
+        )
+        return room | {"parts": listed, "briefings": briefings(current)}
 
 
 class ProjectorSocket(_TeachersSocket):

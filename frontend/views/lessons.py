@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
@@ -92,8 +93,9 @@ def import_file(request: HttpRequest) -> HttpResponse:
         except InputError as error:
             form.show(error)
         else:
+            name = lesson.name if "name" in lesson.model_fields_set else Path(file.name).stem[:80]
             return redirect(
-                page_of_entry(entries.create(Lesson, visitor_of(request), lesson.name, lesson))
+                page_of_entry(entries.create(Lesson, visitor_of(request), name, lesson))
             )
     return render(request, "pages/lesson_import.html", {"form": form})
 

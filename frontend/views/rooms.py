@@ -74,7 +74,7 @@ def debrief(request: HttpRequest, uid: str) -> HttpResponse:
     context = {
         "room": room,
         "part": part,
-        "parts": room.parts.exclude(started_at=None),
+        "parts": room.parts_worth_listing().exclude(started_at=None),
         "run": run,
         "treatments": treatments,
         "shown": {
@@ -109,7 +109,12 @@ def review_context(request: HttpRequest, room: Room, *, for_others: bool = False
     for seat in group["seats"].values():
         seat["name"] = names.get(seat["player"])
     shown = {"group": group, "numbers": numbers.values(), "tables": ["moves"]}
-    return {"room": room, "part": part, "parts": room.parts.exclude(started_at=None), **shown}
+    return {
+        "room": room,
+        "part": part,
+        "parts": room.parts_worth_listing().exclude(started_at=None),
+        **shown,
+    }
 
 
 def part_in_query(request: HttpRequest, room: Room) -> Part:

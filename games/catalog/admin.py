@@ -74,4 +74,7 @@ class LessonForm(forms.ModelForm):  # type: ignore[type-arg]
 class LessonAdmin(EntryAdmin):
     form = LessonForm
     list_display = ["name", "owner", "server", "rounds", "move_seconds"]
-    filter_horizontal = ["levers"]
+    formfield_overrides = {
+        **EntryAdmin.formfield_overrides,
+        models.ManyToManyField: {"widget": forms.CheckboxSelectMultiple},
+    }

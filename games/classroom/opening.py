@@ -9,7 +9,7 @@ from django.utils import timezone
 from games.accounts.models import Visitor
 from games.catalog import teaching
 from games.catalog.models import Lesson, PolicySet, Sequence
-from games.catalog.sequences import Arrangement
+from games.catalog.sequences import Arrangement, Step
 from games.classroom import flow
 from games.classroom.game import Setup
 from games.classroom.models import Part, Player, Room
@@ -108,12 +108,14 @@ def _class_room(
         has_chat=options.has_chat,
         asks_student_id=options.asks_student_id,
     )
-    setups = (
-        Setup.of([_with_bots(each, options.bots) for each in played], how) for played, how in steps
-    )
     Part.objects.bulk_create(
-        Part(room=room, number=number, contents=setup.to_json())
-        for number, setup in enumerate(setups, start=1)
+        Part(
+            room=room,
+            number=number,
+            contents=Setup.of([_with_bots(each, options.bots) for each in played], how).to_json(),
+            note=how.note if isinstance(how, Step) else "",
+        )
+        for number, (played, how) in enumerate(steps, start=1)
     )
     return room
 

@@ -18,7 +18,7 @@ PARTICIPATION = {
     "rounds": "The scored rounds in which the student had a seat",
     "moves_made": "The moves that the student made in them, in advance or not",
     "moves_missed": "The moves that a bot made, since time ran out",
-    "points": "The points of those rounds",
+    "points": "The points of those rounds. Roles and lessons score on different scales",
     "messages": "The chat messages sent",
 }
 CHAT = {
@@ -56,7 +56,7 @@ def _participation(room: Room) -> Iterator[list[object]]:
         yield [
             *(number, player.nickname, player.student_id, player.removed),
             *(len(parts[who]), len(points[who]), moves[who, False], moves[who, True]),
-            *(sum(points[who]), player.sent),
+            *(round(sum(points[who]), 2), player.sent),
         ]
 
 

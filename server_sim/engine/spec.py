@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from server_sim.errors import InputError
-from server_sim.schema import About, Keyword, Name, Number, Schema, WholeNumber
+from server_sim.schema import About, Keyword, Name, Number, OrPercent, Schema, WholeNumber
 from server_sim.text import phrase as _
 
 Cores = Annotated[WholeNumber, Field(ge=1, le=1_000_000)]
@@ -20,7 +20,7 @@ Span = Annotated[WholeNumber, Field(ge=1, le=10**12)]
 Gigabytes = Annotated[Number, Field(ge=0, le=1e9)]
 Capacity = Annotated[Number, Field(ge=0.001, le=1e9)]
 Price = Annotated[Number, Field(ge=0, le=1e12)]
-Fraction = Annotated[Number, Field(ge=0, le=1)]
+Fraction = Annotated[Number, Field(ge=0, le=1), OrPercent]
 
 _Upper = BeforeValidator(lambda text: text.strip().upper() if isinstance(text, str) else text)
 

@@ -68,7 +68,8 @@ def _for_heavy(rules: Rules) -> Iterator[Phrase]:
         )
     if rules.urgent_chance:
         yield _(
-            "%(chance)s of the rounds are secretly urgent, and count %(times)s times.",
+            "A round is secretly urgent with a chance of %(chance)s, and then counts "
+            "%(times)s times.",
             chance=percent(rules.urgent_chance),
             times=rules.urgency,
         )

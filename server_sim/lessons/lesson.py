@@ -43,7 +43,7 @@ class Lesson(Schema):
     """`claim` names what the solvers are to derive from these rules."""
 
     version: FirstVersion = 1
-    slug: Annotated[str, Field(pattern=r"^[\w-]{0,80}$")] = ""
+    slug: Annotated[str, Field(max_length=80, pattern=r"^[\w-]*$")] = ""
     name: Annotated[Name, About(_("Name"))] = "Lesson"
     story: Annotated[Prose, About(_("Story"), _("Students read it first. Keep it short."))] = ""
     questions: tuple[Prose, ...] = ()

@@ -99,7 +99,7 @@ class Previewer:
                 sight.worker_memory_factor,
                 role == Role.B and bool(sight.need),
                 sight.urgency or 1,
-                made or assumed or Choice(workers=rules.heavy.workers, nice=rules.heavy.nice),
+                made or assumed or _usual_move(rules),
                 role != Role.A and sight.is_refused,
                 _as_the_first_b(sight) if is_for_now else (),
             )
@@ -150,6 +150,14 @@ class Previewer:
             working, key=lambda each: round(points(rules, each.trial, need=True, urgency=1)["B"], 9)
         )
         return forecast(_SITS_OUT, _SITS_OUT, need=False), best_reply
+
+
+def _usual_move(rules: Rules) -> Choice:
+    """The one on A's menu that is nearest to its job as given."""
+    options, job = rules.menu_of(Role.A), rules.heavy
+    workers = min(options.workers, key=lambda count: abs(count - job.workers))
+    nice = min(options.nice, key=lambda value: abs(value - job.nice))
+    return Choice(workers=workers, nice=nice if workers else 0)
 
 
 def _as_the_first_b(sight: Sight) -> tuple[Penalty, ...]:

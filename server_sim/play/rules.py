@@ -21,6 +21,7 @@ from server_sim.schema import (
     Listed,
     Name,
     Number,
+    OrPercent,
     Schema,
     WholeNumber,
 )
@@ -95,7 +96,7 @@ class Lever(Schema):
 
 
 class Rules(Schema):
-    """`heavy` and `light` are the jobs of A and B. LA's first preview assumes `heavy` as it is."""
+    """`heavy` and `light` are the jobs of A and B. LA's first preview assumes A's usual move."""
 
     version: FirstVersion = 1
     server: Server
@@ -118,6 +119,7 @@ class Rules(Schema):
     continue_chance: Annotated[
         Number,
         Field(ge=0, le=0.99),
+        OrPercent,
         About(_("Chance of going on (δ)"), _("After those rounds, and after each further one.")),
     ] = 0.0
     ticks: Annotated[Span, About(_("Ticks in a round"))] = 100

@@ -34,6 +34,7 @@ class RightToShutDown(Policy):
                     limits.outages.add((period_ends, period_ends + limits.period))
 
     def describe(self) -> Phrase:
+        who = self.applies_to or _("Any user")
         if self.when == "at_once":
-            return _("The server can be stopped for everyone, at once, by %(who)s.", who=self.who)
-        return _("The next round can be stopped for everyone by %(who)s.", who=self.who)
+            return _("%(who)s can stop the server for everyone, at once.", who=who)
+        return _("%(who)s can stop the server for everyone in the next round.", who=who)

@@ -66,6 +66,8 @@ def _cause(detail: ErrorDetails) -> Phrase:
             return _("must be %(choices)s, not %(got)s", choices=limits["expected"], got=got)
         case "string_too_short" | "too_short":
             return _("must not be empty")
+        case "string_pattern_mismatch":
+            return _("has a character that is not allowed here: %(got)s", got=got)
         case "string_too_long":
             return _("must be at most %(limit)s characters long", limit=limits["max_length"])
         case "too_long":

@@ -38,6 +38,13 @@ def _plain_number(value: object) -> object:
     return _float_or_text(with_decimal_point(value)) if isinstance(value, str) else value
 
 
+def _from_percent(value: object) -> object:
+    if not (isinstance(value, str) and value.rstrip().endswith("%")):
+        return value
+    number = _plain_number(value.rstrip()[:-1])
+    return number / 100 if isinstance(number, float) else value
+
+
 def with_decimal_point(written: str) -> str:
     """A number as Python spells it. Other text comes back as it was."""
     text = written.strip().replace("−", "-")
@@ -80,6 +87,7 @@ def _is_first_version(version: int) -> int:
 
 Keyword = BeforeValidator(keyword)
 Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_plain_number)]
+OrPercent = BeforeValidator(_from_percent)
 WholeNumber = Annotated[int, BeforeValidator(_plain_number)]
 Name = Annotated[str, Field(min_length=1, max_length=80), AfterValidator(_printable)]
 FirstVersion = Annotated[int, AfterValidator(_is_first_version)]

@@ -72,7 +72,7 @@ def test_the_projector_gets_no_name_and_no_secret(lecture, work):
     lecture.play_out(Random(0))
     work()
     shown += on_the_wall(lecture.room)
-    assert "A made the selfish move" in shown
+    assert "selfish equilibrium" in shown
     assert not [each for each in ("student 0", "Otter", "s123", "secret deal") if each in shown]
 
 

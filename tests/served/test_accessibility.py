@@ -112,13 +112,19 @@ def every_page(server, page, student):
     forms = ["/solver/", "/solver/threats/", "/solver/policies/", "/solver/tournament/"]
     for path in (*forms, "/sequences/new/", "/catalog/servers/new/"):
         yield visit(path, ".setting")
-    for path in ("/sandbox/", "/sandbox/scaling/", *(run["page"] for run in runs)):
-        yield visit(path, ".main-svg, #results table")
+    for path in ("/sandbox/", "/sandbox/scaling/"):
+        yield visit(path, ".main-svg")
+    for run in runs:
+        yield visit(run["page"], "#run-status[data-status=done]")
     yield visit(f"/lessons/{own['id']}/", "#verdict .callout")
     visit(f"/lessons/{own['id']}/edit/", ".payoff-table")
     page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
     yield page
     yield visit("/check/", "#steps li")
+    if page.viewport_size == DESKTOP["viewport"]:
+        # These are English, and made for a desk.
+        yield visit("/api/v1/docs", ".opblock")
+        yield visit("/admin/catalog/lesson/1/change/")
 
     room = new_room(
         teacher,
@@ -175,4 +181,4 @@ def test_no_page_has_a_serious_fault_or_is_left_in_english(
         faults += [(page.url, "English", each) for each in english if each in text]
         if page.evaluate("document.documentElement.scrollWidth") > device["viewport"]["width"]:
             faults.append((page.url, "too wide"))
-    assert faults == []
+    assert not faults, "\n".join(map(str, faults))

@@ -123,5 +123,6 @@ def test_a_tournament_leads_to_a_game_against_a_bot_and_to_its_fit(server, new_p
     move(page, "run:96")
     expect(page.locator("[data-score=A]")).to_be_visible()
     page.goto(page.url.replace("/play/", "/rooms/"))
+    page.get_by_role("link", name="See it beside the theory").click()
     ask(page, "How rational was the play?")
     expect(page.locator("#rationality")).to_contain_text("100% of the moves were the best")

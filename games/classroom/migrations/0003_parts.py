@@ -60,6 +60,7 @@ class Migration(migrations.Migration):
                 ),
                 ("number", models.PositiveIntegerField(verbose_name="number")),
                 ("contents", models.JSONField(verbose_name="lessons")),
+                ("note", models.TextField(blank=True, verbose_name="note for the teacher")),
                 ("started_at", models.DateTimeField(blank=True, null=True, verbose_name="started")),
                 ("ended_at", models.DateTimeField(blank=True, null=True, verbose_name="ended")),
                 ("open_round", models.PositiveIntegerField(default=0, editable=False)),

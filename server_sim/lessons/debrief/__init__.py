@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from server_sim.lessons.claims import Verdict, check_claim
 from server_sim.lessons.debrief import figures, narration, replays, students
-from server_sim.lessons.debrief.rounds import GroupRound, Review
+from server_sim.lessons.debrief.rounds import GroupRound, Review, mean
 from server_sim.lessons.lesson import Lesson
 from server_sim.text import Sentence
 from server_sim.theory.progress import Progress, part, unwatched
@@ -21,6 +21,9 @@ class Debrief(BaseModel):
     version: Literal[1] = 1
     sentences: list[Sentence]
     overall: figures.Summary | None
+    includes_bots: bool
+    share_of_the_possible: float | None
+    overreach: float | None
     by_round: list[figures.RoundFigures]
     workers_are_geometric: bool
     by_policy: list[figures.PolicyFigures]
@@ -38,6 +41,9 @@ def debrief(
     return Debrief(
         sentences=list(narration.about_the_class(review)),
         overall=figures.summary(review.rules, review.shared) if review.shared else None,
+        includes_bots=review.includes_bots,
+        share_of_the_possible=figures.share_of_the_possible(review),
+        overreach=mean(figures.overreach(review.rules, review.rounds)),
         by_round=figures.by_round(review),
         workers_are_geometric=figures.has_a_wide_menu(review.rules),
         by_policy=figures.by_policy(review),

@@ -44,6 +44,7 @@ class RoundFigures:
     workers: Three
     points: Three
     wasted_cores: Three
+    scores: dict[Role, float | None]
 
 
 @dataclass(frozen=True)
@@ -127,6 +128,24 @@ def heavy_workers(rules: Rules, rounds: Sequence[Compared]) -> Three:
     return Three(*(None if each is None else math.exp(each) for each in vars(logs).values()))
 
 
+def overreach(rules: Rules, rounds: Sequence[Compared]) -> list[bool]:
+    """For each of the students' moves as A: whether it had more workers than an equal share."""
+    return [
+        move.workers > rules.server_with(each.source.state.levers).cores / len(rules.user_seats)
+        for each in rounds
+        if (move := each.own_move("A"))
+    ]
+
+
+def share_of_the_possible(review: Review) -> float | None:
+    points = three(review.shared, lambda play: play.users_points)
+    return (
+        (points.played or 0) / points.optimum
+        if (points.optimum or 0) > 0 and points.optimum
+        else None
+    )
+
+
 def by_round(review: Review) -> list[RoundFigures]:
     found = []
     for number in sorted({each.source.state.number for each in review.rounds}):
@@ -141,6 +160,7 @@ def by_round(review: Review) -> list[RoundFigures]:
                 workers=heavy_workers(review.rules, every),
                 points=three(shared, lambda play: play.users_points),
                 wasted_cores=three(shared, lambda play: play.wasted_cores),
+                scores=summary(review.rules, shared).scores,
             )
         )
     return found

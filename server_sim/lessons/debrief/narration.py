@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from statistics import fmean
 
-from server_sim.lessons.debrief.figures import heavy_workers, three
+from server_sim.lessons.debrief.figures import heavy_workers, overreach, three
 from server_sim.lessons.debrief.rounds import Compared, Review
 from server_sim.play.choices import ANSWER, Action, Choice
 from server_sim.text import Phrase, numeral, percent, wording
@@ -19,7 +20,7 @@ def about_the_class(review: Review) -> Iterator[Phrase]:
     if not review.shared:
         yield _("No student made a move, so there is nothing to tell.")
         return
-    for topic in (_together, _heavy, _light, _requests, _rules, _left_out):
+    for topic in (_together, _light, _heavy, _requests, _rules, _left_out):
         yield from topic(review)
 
 
@@ -44,10 +45,17 @@ def _together(review: Review) -> Iterator[Phrase]:
 
 def _heavy(review: Review) -> Iterator[Phrase]:
     own = [each for each in review.rounds if each.own_move("A")]
+    if took_more := overreach(review.rules, own):
+        yield _(
+            "A started more workers than its share of the cores in %(count)s of %(all)s rounds.",
+            count=numeral(sum(took_more)),
+            all=numeral(len(own)),
+        )
     if solved := [each for each in own if each.selfish]:
         same = sum(each.own_move("A") in each.selfish_moves for each in solved)
         yield _(
-            "A made the selfish move in %(share)s of the rounds.", share=percent(same / len(solved))
+            "%(share)s of A’s moves were exactly those of the selfish equilibrium.",
+            share=percent(same / len(solved)),
         )
     if len(numbers := sorted({each.source.state.number for each in own})) < 2:
         return
@@ -58,11 +66,12 @@ def _heavy(review: Review) -> Iterator[Phrase]:
     values = {"first": numeral(first, 1), "last": numeral(last, 1)}
     if last > first * (1 + _TREND):
         yield _(
-            "A went from %(first)s workers in the first round up to %(last)s in the last.", **values
+            "On average, A rose from %(first)s workers in the first round to %(last)s in the last.",
+            **values,
         )
     elif last < first * (1 - _TREND):
         yield _(
-            "A went from %(first)s workers in the first round down to %(last)s in the last.",
+            "On average, A fell from %(first)s workers in the first round to %(last)s in the last.",
             **values,
         )
 
@@ -82,17 +91,19 @@ def _light(review: Review) -> Iterator[Phrase]:
     ]
     is_partial = rules.payoffs.scored_on == "work" and any(r.need_chance < 1 for r in rules.regimes)
     if done and is_partial:
-        share = sum(bool(job and job.done >= _FINISHED) for job in done) / len(done)
         yield _(
-            "When B had a job, it got all of it done in %(share)s of the rounds.",
-            share=percent(share),
+            "B got %(count)s of its %(all)s jobs done, and scored %(points)s for a job on average.",
+            count=numeral(sum(bool(job and job.done >= _FINISHED) for job in done)),
+            all=numeral(len(done)),
+            points=numeral(
+                fmean(e.played.scores[seat] for e, seat, _m in moves if e.has_work(seat)), 1
+            ),
         )
     if stops := [e.has_work(seat) for e, seat, move in moves if move.action == Action.SHUT_DOWN]:
         yield _(
-            "B shut the server down with %(share)s of its moves, and had no job to lose in "
-            "%(idle)s of those.",
-            share=percent(len(stops) / len(moves)),
-            idle=percent(1 - sum(stops) / len(stops)),
+            "Shutdowns by B: %(count)s. In %(idle)s of them, B had no job.",
+            count=numeral(len(stops)),
+            idle=numeral(len(stops) - sum(stops)),
         )
     if rules.bookable and moves:
         share = sum(bool(move.lever) for _each, _seat, move in moves) / len(moves)

@@ -68,7 +68,9 @@ def _standing(
     if points is None:
         return
     if role_of(seat) == Role.B:
-        yield _("As B, you scored %(points)s in a round with a job.", points=numeral(points, 1))
+        yield _(
+            "As B, you scored %(points)s on average when you had a job.", points=numeral(points, 1)
+        )
     else:
         yield _("As %(role)s, you scored %(points)s a round.", role=seat, points=numeral(points, 1))
     # With only one other, the mean would give that student's score away.
@@ -85,7 +87,7 @@ def _conduct(seat: str, rounds: Sequence[Compared]) -> Iterator[Phrase]:
     moved = [(each, move) for each in rounds if (move := each.own_move(seat))]
     if seat == Role.A and (solved := [pair for pair in moved if pair[0].selfish]):
         yield _(
-            "Moves that were the selfish one in theory: %(count)s of %(all)s.",
+            "Moves that were those of the selfish equilibrium: %(count)s of %(all)s.",
             count=sum(move in each.selfish_moves for each, move in solved),
             all=len(solved),
         )
@@ -97,8 +99,10 @@ def _conduct(seat: str, rounds: Sequence[Compared]) -> Iterator[Phrase]:
             all=len(moved),
         )
     if seat in LIGHTS:
-        jobs = sum(each.has_work(seat) for each in rounds)
-        yield _("Rounds in which you had a job: %(count)s of %(all)s.", count=jobs, all=len(rounds))
+        if (jobs := sum(each.has_work(seat) for each in rounds)) < len(rounds):
+            yield _(
+                "Rounds in which you had a job: %(count)s of %(all)s.", count=jobs, all=len(rounds)
+            )
         if stops := sum(move.action == Action.SHUT_DOWN for _each, move in moved):
             yield _("Times that you shut the server down: %(count)s.", count=stops)
     yield _(

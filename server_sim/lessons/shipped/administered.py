@@ -73,7 +73,7 @@ LESSONS: list[dict[str, Any]] = [
         | {
             "heavy_menu": {"workers": [16, 32, 64, 96, 192, 224]},
             "levers": [_BIGGER, _RESERVE],
-            "regimes": [{"need_chance": 0.7}],
+            "regimes": [{"need_chance": 0.8}],
             "rounds": 5,
         },
         "bots": _BOTS,
@@ -82,8 +82,8 @@ LESSONS: list[dict[str, Any]] = [
         "slug": "nice-loophole",
         "name": gettext_noop("The loophole in nice"),
         "story": gettext_noop(
-            "LA can force A’s workers to give way. But nice is set on each worker, A’s workers "
-            "are tiny, and nothing says how many A may start."
+            "A worker with a high nice value gives way to others, and LA can force that on A’s. "
+            "But A’s workers are tiny, and nothing says how many A may start."
         ),
         "questions": [
             gettext_noop("How did A get round the forced nice?"),
@@ -99,7 +99,7 @@ LESSONS: list[dict[str, Any]] = [
                 _cap(1000) | {"name": gettext_noop("A loose cap"), "family": "cap"},
                 _cap(16, "tight-cap") | {"name": gettext_noop("A tight cap"), "family": "cap"},
             ],
-            "regimes": [{"need_chance": 0.6}],
+            "regimes": [{"need_chance": 0.8}],
             "rounds": 6,
         },
         "bots": {"la": "strict"},
@@ -185,7 +185,7 @@ LESSONS: list[dict[str, Any]] = [
                 ),
                 _memory_cap(68),
             ],
-            "regimes": [{"need_chance": 0.7}],
+            "regimes": [{"need_chance": 0.8}],
             "rounds": 5,
         },
         "bots": _BOTS,

@@ -89,9 +89,10 @@ def test_the_sentences_say_what_this_class_did(found):
         "A group’s users got 4.8 points a round together, of the 8 that were possible under the "
         "rules they had.",
         "That beats selfish play, which gives 4.3.",
-        "A made the selfish move in 50% of the rounds.",
-        "When B had a job, it got all of it done in 67% of the rounds.",
-        "B shut the server down with 17% of its moves, and had no job to lose in 100% of those.",
+        "B got 2 of its 3 jobs done, and scored 7.3 for a job on average.",
+        "Shutdowns by B: 1. In 1 of them, B had no job.",
+        "A started more workers than its share of the cores in 2 of 4 rounds.",
+        "50% of A’s moves were exactly those of the selfish equilibrium.",
         "Bots made 2 of the 12 moves, in empty seats or when time ran out. Those are left out.",
     ]
 
@@ -120,7 +121,7 @@ def test_a_move_that_ties_with_the_best_is_selfish_too():
     state = RoundState(1, NEED, frozenset(["tight-cap"]), moves=moves)
     only = GroupRound(1, state, score_round(rules, state)[0].scores, {"A": 1, "B": 2}, frozenset())
     sentences = map(str, debrief(LESSONS["nice-loophole"], [only]).sentences)
-    assert "A made the selfish move in 100% of the rounds." in sentences
+    assert "100% of A’s moves were exactly those of the selfish equilibrium." in sentences
 
 
 def test_a_round_that_was_shut_down_counts_as_it_was_played():

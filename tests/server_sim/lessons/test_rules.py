@@ -181,3 +181,15 @@ def test_the_lessons_own_bots_keep_the_cap_and_ask_only_when_urgent():
     ]
     assert [state.moves["A"].asks for state in states] == [False, True] * 20
     assert {state.is_refused for state in states[1::2]} == {False, True}
+
+
+@pytest.mark.parametrize("slug", [slug for slug in LESSONS if LESSONS[slug].rules.switches])
+def test_las_first_preview_assumes_a_move_that_a_can_make(slug):
+    rules = LESSONS[slug].rules
+    [keep, *_others] = Previewer(rules).options(see(rules, opened(rules), "LA"), None)
+    assert keep.forecasts[0].situation.heavy in menu(rules, rules.first_levers, "A")
+
+
+def test_a_chance_can_be_typed_as_a_percentage():
+    rules = edited("shutdown", regimes__0__need_chance="70 %", continue_chance="12,5%").rules
+    assert (rules.regimes[0].need_chance, rules.continue_chance) == (0.7, 0.125)

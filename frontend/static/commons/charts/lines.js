@@ -4,7 +4,7 @@ import { _, figure } from "../words.js";
 import { asText, colour, dashed, dashedKey, layout, lineKey, swatch } from "./plotly.js";
 
 /** Each series has `name`, `colour`, `x` and `y`, and may have a `dash`, or a band from `low` to `high`. */
-export function lines({ x, y, series, marks = [], hasPoints = false, ...naming }) {
+export function lines({ x, y, series, marks = [], hasPoints = false, hasGaps = false, ...naming }) {
   const line = (each) => ({
     type: "scatter",
     mode: hasPoints && !(each.dash && each.x.length > 1) ? "lines+markers" : "lines",
@@ -14,6 +14,7 @@ export function lines({ x, y, series, marks = [], hasPoints = false, ...naming }
     line: { width: x.type === "category" ? 0 : 2.2, color: colour(each.colour), dash: each.dash },
     marker: { size: x.type === "category" ? 11 : 5 },
     cliponaxis: false,
+    connectgaps: hasGaps,
     error_y: each.low && {
       array: each.y.map((value, at) => each.high[at] - value),
       arrayminus: each.y.map((value, at) => value - each.low[at]),

@@ -61,13 +61,15 @@ function showRoom() {
   byId("next-lesson").textContent = next ? _("Next: %(lesson)s", { lesson: next.name }) : "";
   byId("to-debrief").hidden = !(isAfter && room.parts[0].has_begun);
   byId("to-debrief").classList.toggle("primary", !next);
+  const noted = room.parts.filter((part) => part.note && (part.number === room.part || (isAfter && part === next)));
+  fillIfChanged(byId("notes"), noted, () => noted.map(({ name, note }) => h("p.hint.prose", h("strong", `${name}. `), note)));
   fillIfChanged(byId("parts"), [room.parts, room.part, room.status], () => room.parts.map(step));
   showTally();
 }
 
-function step({ number, name, has_begun: hasBegun }) {
+function step({ number, name, has_begun: hasBegun }, at) {
   const current = { "aria-current": number === room.part && room.status !== "ended" ? "step" : null };
-  return h("li.pill", current, `${number}. ${name}`, hasBegun && h("a", { href: `debrief/?part=${number}`, target: "_blank" }, _("debrief")));
+  return h("li.pill", current, `${at + 1}. ${name}`, hasBegun && h("a", { href: `debrief/?part=${number}`, target: "_blank" }, _("debrief")));
 }
 
 function showTally() {

@@ -1,5 +1,7 @@
 import { lines } from "../charts/lines.js";
-import { _ } from "../words.js";
+import { badge, table } from "../components.js";
+import { h } from "../dom.js";
+import { _, percent, points } from "../words.js";
 
 export const roundAxis = (numbers) => ({ title: _("Round"), dtick: Math.ceil(numbers.length / 12) });
 
@@ -9,11 +11,31 @@ export function byRound({ by_round: rounds, workers_are_geometric: isGeometric }
   const figure = (key, title, y, own) => {
     const line = (part, name, colour, dash) => ({ name, colour, dash, x, y: rounds.map((round) => round[key][part]) });
     const series = [line("played", _("The class"), own), line("selfish", _("Selfish equilibrium"), "muted", "dash"), line("optimum", _("Social optimum"), "series-0", "dot")];
-    return lines({ key, title, x: roundAxis(x), y: { rangemode: "tozero", ...y }, series, hasPoints: true });
+    return lines({ key, title, x: roundAxis(x), y, series, hasPoints: true, hasGaps: true });
   };
   return [
-    figure("workers", _("The workers that A starts"), isGeometric ? { title: _("Workers (geometric mean)"), type: "log" } : { title: _("Workers (mean)") }, "A"),
+    figure("workers", _("The workers that A starts"), isGeometric ? { title: _("Workers (geometric mean)"), type: "log" } : { title: _("Workers (mean)"), rangemode: "tozero" }, "A"),
     figure("points", _("The users’ points together"), { title: _("Points in a group") }, "ink"),
-    figure("wasted_cores", _("Cores idle or wasted"), { title: _("Cores") }, "ink"),
+    figure("wasted_cores", _("Cores idle or wasted"), { title: _("Cores"), rangemode: "tozero" }, "ink"),
   ];
+}
+
+export function byRole({ by_round: rounds }) {
+  const x = rounds.map((round) => round.number);
+  const line = (role, name) => ({ name, colour: role, x, y: rounds.map((round) => round.scores[role]) });
+  const series = [line("A", "A"), line("B", _("B, with a job"))];
+  return lines({ key: "roles", title: _("Who got the points"), x: roundAxis(x), y: { title: _("Points (mean)"), rangemode: "tozero" }, series, hasPoints: true, hasGaps: true });
+}
+
+/** Shares come first, since the treatments' points may be on different scales. */
+export function sideBySide(treatments) {
+  const share = (value) => (value === null ? "–" : percent(value));
+  const row = (each) => [
+    [h("strong", each.name), each.includes_bots && h("span.hint", _("Bots’ moves are in these figures."))],
+    share(each.overreach),
+    share(each.share_of_the_possible),
+    ...["A", "B"].map((role) => (each.scores[role] == null ? "–" : points(each.scores[role]))),
+  ];
+  const columns = [_("A took more than its share"), _("Of the possible points"), badge("A"), badge("B")];
+  return table([[_("Treatment")], ...columns.map((heading) => [heading, true])], treatments.map(row));
 }

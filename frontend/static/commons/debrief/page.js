@@ -1,18 +1,20 @@
 import { Charts } from "../charts/chart.js";
 import { lines } from "../charts/lines.js";
 import { badge, meter, table } from "../components.js";
-import { fill, h, pageData } from "../dom.js";
+import { byId, fill, h, pageData } from "../dom.js";
 import { briefing, moveInWords, useBriefing } from "../game/wording.js";
 import { _, dateAndTime, figure, number, percent } from "../words.js";
-import { byRound, roundAxis } from "./figures.js";
+import { byRole, byRound, roundAxis, sideBySide } from "./figures.js";
 
 const MOST_MOVES = 6;
 
 const { briefings, treatments } = pageData("shown");
 
+if (byId("side-by-side")) fill(byId("side-by-side"), sideBySide(treatments));
+
 for (const [at, article] of document.querySelectorAll(".treatment").entries()) {
   useBriefing(briefings[at]);
-  const draw = { "by-round": (debrief) => plotted(byRound(debrief)), moves, earlier };
+  const draw = { "by-round": (debrief) => plotted([...byRound(debrief), byRole(debrief)]), moves, earlier };
   for (const place of article.querySelectorAll("[data-charts]")) fill(place, draw[place.dataset.charts](treatments[at]));
 }
 

@@ -15,6 +15,7 @@ export function payoffTable({ row, column, urgency = 1, need = true } = {}) {
   };
   const heading = (scope, role, count) => h("th.in-role", { scope, "data-role": role }, `${role}: ${number(count)}`);
   const caption = briefing.always_needs || !need ? _("Points for A | B") : _("Points for A | B, if B has a job");
+  const stop = briefing.shutdown && h("p.hint", briefing.shutdown === "at_once" ? _("Or B shuts down, and both get 0.") : _("If B also shuts down, both get 0 in the next round."));
   return h(
     "div.scrolls",
     { tabindex: table.columns.length > 3 ? 0 : null },
@@ -24,5 +25,6 @@ export function payoffTable({ row, column, urgency = 1, need = true } = {}) {
       h("thead", h("tr", h("th.hint", { scope: "col" }, _("Workers")), table.columns.map((count) => heading("col", "B", count)))),
       h("tbody", table.rows.map((count, at) => h("tr", heading("row", "A", count), table.columns.map((_count, across) => cell(at, across))))),
     ),
+    stop,
   );
 }

@@ -63,7 +63,7 @@ export function moveForm(state, send) {
   const tile = (value) => {
     const { choice } = options.find((option) => tileOf(option) === value);
     const content = isAdministrator ? leverTile(choice, state, ranges.get(value)) : [workersTile(choice), ranges.get(value)];
-    return h("label.choice", h("input", { type: "radio", name: "move", value }), content);
+    return h("label.choice", h("input", { type: "radio", name: "move", value, checked: state.round.need === false && value === "run:0" && roleOf(state.role) === "B" }), content);
   };
   const box = ([name, { has, label }]) => {
     const { choice } = options.find((option) => has(option.choice)) ?? {};
@@ -73,12 +73,13 @@ export function moveForm(state, send) {
   // Asking comes first, since it changes what every tile is worth.
   const boxes = Object.entries(EXTRAS).map(box);
   const legend = { LA: _("Change at most one"), answer: _("Your answer") }[state.turn] ?? _("Workers");
+  const assumption = state.role === "A" && h("p.hint.assumption", _("The points assume that B does what is best for B in this round."));
   const columns = isAdministrator ? ".rows" : tiles.length === 2 || tiles.length === 4 ? ".pairs" : "";
   const form = h(
     "form.stack.move",
     { onchange: refresh, onsubmit },
     boxes[0],
-    h("fieldset", h("legend", legend), h(`div.choices${columns}`, tiles.map(tile))),
+    h("fieldset", h("legend", legend), h(`div.choices${columns}`, tiles.map(tile)), assumption),
     niceChoices(state),
     boxes.slice(1),
     preview,

@@ -5,7 +5,7 @@ import { _ } from "../words.js";
 
 const key = (choice) => JSON.stringify([choice.action, choice.workers, choice.nice, choice.asks, choice.lever]);
 
-export function planForm({ moves, replies, plan }, send) {
+export function planForm({ moves, replies, plan }, send, hasJob) {
   const planned = new Map((plan?.replies ?? []).map(({ to, play }) => [key(to), key(play)]));
   const byWorkers = [...new Set(moves.map((move) => move.workers))].map((count) =>
     moves.filter((move) => move.workers === count),
@@ -35,7 +35,13 @@ export function planForm({ moves, replies, plan }, send) {
   const separately = h("input", { type: "checkbox", checked: differsWithin, onchange: showRows });
   showAlways();
   showRows();
+  const away = !hasJob && replies.find((reply) => reply.action === "run" && !reply.workers && !reply.lever);
+  const stayAway = ({ target }) => {
+    Object.assign(always.querySelector("select"), { value: key(away) }).dispatchEvent(new Event("change"));
+    target.disabled = true;
+  };
   return [
+    away && !planned.size && h("button.button.primary.large", { onclick: stayAway }, _("Stay away")),
     h("p.hint", _("You can reply in advance. It is played the moment A moves.")),
     always,
     h(

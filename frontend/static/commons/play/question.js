@@ -15,7 +15,8 @@ export function question(state) {
   const [forecast] = options[0].forecasts;
   const heading = h("h2", asked(state));
   const size = number(briefing.worker_memory_gb[role === "LA" ? "A" : roleOf(role)] * state.worker_memory_factor, 2);
-  const facts = [_("The server has %(cores)s cores.", round), briefing.has_memory ? _("A worker takes %(size)s GB this round.", { size }) : ""];
+  const memory = briefing.has_memory ? _("A worker takes %(size)s of its %(all)s GB this round.", { size, all: number(round.memory_gb) }) : "";
+  const facts = [_("The server has %(cores)s cores. A worker is a process, and can use one of them.", round), memory];
   if (role === "LA") {
     const values = { workers: running(forecast.moves.A) };
     const assumed =

@@ -43,7 +43,7 @@ export function stage(state, { isPlayingOut, setbacks }, send) {
       h("h2.waiting", waiting),
       secret(state),
       briefing.table && payoffTable({ need: round.need }),
-      planForm(state.planning, send),
+      planForm(state.planning, send, round.need),
     ]);
   }
   const waiting = state.waiting_for.length ? waitingFor(state) : _("Waiting for the teacher");

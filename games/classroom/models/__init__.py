@@ -1,0 +1,41 @@
+from games.classroom.models.documents import Occupants, Penalties, Plans
+from games.classroom.models.groups import (
+    NO_ROUND,
+    Deadline,
+    Group,
+    Heartbeat,
+    Message,
+    Move,
+    Round,
+    Seat,
+)
+from games.classroom.models.rooms import (
+    MISSED_WHEN_AWAY,
+    OFFLINE_AFTER,
+    Part,
+    Player,
+    Probe,
+    Room,
+    usual_bots,
+)
+
+__all__ = [
+    "MISSED_WHEN_AWAY",
+    "NO_ROUND",
+    "OFFLINE_AFTER",
+    "Deadline",
+    "Group",
+    "Heartbeat",
+    "Message",
+    "Move",
+    "Occupants",
+    "Part",
+    "Penalties",
+    "Plans",
+    "Player",
+    "Probe",
+    "Room",
+    "Round",
+    "Seat",
+    "usual_bots",
+]
