@@ -30,6 +30,7 @@ def test_a_double_tap_counts_once(solo):
             "type": "refused",
             "code": "repeated",
             "reason": "You have already moved in this round.",
+            "request": "move",
         }
 
 

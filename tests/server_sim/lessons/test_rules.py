@@ -11,7 +11,7 @@ from server_sim.errors import RefusedError
 from server_sim.lessons import instructions
 from server_sim.play.bots import BOTS, bots_for
 from server_sim.play.choices import ANSWER, Action, Choice, Role
-from server_sim.play.draws import Draw, draw_game
+from server_sim.play.draws import Draw, draw_game, practice_draw
 from server_sim.play.previews import Previewer
 from server_sim.play.rounds import RoundState, menu, next_round, on_turn, play
 from server_sim.play.scoring import score_round
@@ -186,7 +186,8 @@ def test_the_lessons_own_bots_keep_the_cap_and_ask_only_when_urgent():
 @pytest.mark.parametrize("slug", [slug for slug in LESSONS if LESSONS[slug].rules.switches])
 def test_las_first_preview_assumes_a_move_that_a_can_make(slug):
     rules = LESSONS[slug].rules
-    [keep, *_others] = Previewer(rules).options(see(rules, opened(rules), "LA"), None)
+    state = RoundState(1, practice_draw(rules), rules.first_levers)
+    [keep, *_others] = Previewer(rules).options(see(rules, state, "LA"), None)
     assert keep.forecasts[0].situation.heavy in menu(rules, rules.first_levers, "A")
 
 
