@@ -1,37 +1,56 @@
 """What a web process does on its own, for as long as it is up."""
 
 import asyncio
+import gc
 import logging
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from django.urls import get_resolver
+
 from frontend import database
 from frontend.body_limit import Receive, Send
-from frontend.sockets.player import mark_connected_as_seen
+from frontend.sockets.player import find_those_behind, mark_connected_as_seen
 from frontend.sockets.run import tell_watchers
 from games.classroom import absence, clock
+from games.classroom.forecasts import forecaster
 from games.experiments import runs
+from games.history import expiry
+from games.post import post
 
-Chore = Callable[[], Awaitable[None]]
-
-SECONDS_BETWEEN: dict[Chore, float] = {
-    tell_watchers: 0.1,
-    partial(database.call, clock.tick): 0.25,
-    partial(database.call, absence.release_groups): 2,
-    mark_connected_as_seen: 4,
-    # On a thread of its own, since a broker that is down keeps it waiting.
-    partial(database.call_aside, runs.rescue): 5,
-}
+Chore = Callable[[], Awaitable[object]]
 
 logger = logging.getLogger(__name__)
 
 
+async def _close_what_is_due() -> None:
+    while await database.call(clock.tick):
+        pass
+
+
+SECONDS_BETWEEN: dict[Chore, float] = {
+    tell_watchers: 0.1,
+    _close_what_is_due: 0.25,
+    find_those_behind: 1,
+    partial(database.call, absence.release_groups): 2,
+    mark_connected_as_seen: 4,
+    # A broker that is down keeps it waiting.
+    partial(database.call_aside, runs.rescue): 5,
+    partial(database.call_aside, expiry.expire): 600,
+}
+
+
 async def lifespan(scope: dict[str, Any], receive: Receive, send: Send) -> None:
     await receive()
+    forecaster.start()
+    _warm_up()
     # Before any browser is told its deadline, give back the time that we were down.
-    await database.call(clock.beat)
+    with suppress(*database.OUTAGE):
+        await database.call(clock.beat)
     tasks = [asyncio.create_task(_repeat(*each)) for each in SECONDS_BETWEEN.items()]
+    tasks.append(asyncio.create_task(post.run()))
     await send({"type": "lifespan.startup.complete"})
     await receive()
     for task in tasks:
@@ -40,11 +59,21 @@ async def lifespan(scope: dict[str, Any], receive: Receive, send: Send) -> None:
     await send({"type": "lifespan.shutdown.complete"})
 
 
+def _warm_up() -> None:
+    get_resolver().reverse_dict  # noqa: B018 (It imports every view.)
+    # A full collection stops every move, so it is made rarer, and spared all that is loaded.
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 50)
+
+
 async def _repeat(chore: Chore, seconds: float) -> None:
     while True:
         await asyncio.sleep(seconds)
         try:
             await chore()
+        except database.OUTAGE as error:
+            logger.warning("The database does not answer: %s", error)
+            await asyncio.sleep(1)
         except Exception:
             logger.exception("A background chore failed, and will be tried again")
             await asyncio.sleep(2)

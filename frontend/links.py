@@ -16,7 +16,8 @@ from games.history.kept import Kept
 
 
 def site_address(request: HttpRequest) -> str:
-    return str(settings.PUBLIC_URL) or request.build_absolute_uri("/").rstrip("/")
+    """Without any prefix, since `reverse` brings that."""
+    return str(settings.PUBLIC_ORIGIN) or request.build_absolute_uri("/").rstrip("/")
 
 
 def join_link(request: HttpRequest, room: Room) -> str | None:
@@ -38,13 +39,15 @@ def page_of_entry(entry: Reusable) -> str:
     return reverse("entry", args=[kind_of(type(entry)), entry.uid])
 
 
-def invitation(request: HttpRequest, link: str) -> dict[str, object]:
+def invitation(request: HttpRequest, link: str, only_in_the_qr_code: str = "") -> dict[str, object]:
     """For `components/invitation.html`."""
     site = site_address(request)
     return {
-        "site": site.removeprefix("http://"),
+        "site": site.removeprefix("http://") + reverse("home").rstrip("/"),
         "link": link,
-        "qr": segno.make_qr(link).svg_data_uri(border=3, light="white", omitsize=True),
+        "qr": segno.make_qr(link + only_in_the_qr_code).svg_data_uri(
+            border=3, light="white", omitsize=True
+        ),
         "only_this_computer": _is_loopback(urlsplit(site).hostname or ""),
     }
 

@@ -1,14 +1,35 @@
+import logging
+import time
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 
-from frontend.rates import POSTS_BY_ADDRESS, PREVIEWS_BY_ADDRESS
+from frontend.database import OUTAGE
 from frontend.views.responses import notice, reason_for
+from frontend.visitors import address_of
+from games.accounts.rates import POSTS_BY_ADDRESS, PREVIEWS_BY_ADDRESS
 from server_sim.errors import RefusedError
 
 Handler = Callable[[HttpRequest], HttpResponse]
+
+logger = logging.getLogger(__name__)
+
+
+def log_requests(get_response: Handler) -> Handler:
+    """By route, since an address may hold a token."""
+
+    def handle(request: HttpRequest) -> HttpResponse:
+        began_at, response = time.perf_counter(), get_response(request)
+        route = request.resolver_match.route if request.resolver_match else None
+        if route != "healthz":
+            facts = {"method": request.method, "route": route, "status": response.status_code}
+            facts["ms"] = round(1000 * (time.perf_counter() - began_at))
+            logger.info("%s %s answered %s in %s ms", *facts.values(), extra=facts)
+        return response
+
+    return handle
 
 
 def own_content_only(get_response: Handler) -> Handler:
@@ -21,7 +42,8 @@ def own_content_only(get_response: Handler) -> Handler:
         response = get_response(request)
         response.headers["Content-Security-Policy"] = (
             f"default-src 'self'; connect-src 'self' {sockets}; img-src 'self' data:; "
-            "style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'self'"
+            "style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'self'; "
+            "object-src 'none'; frame-ancestors 'none'"
         )
         return response
 
@@ -31,13 +53,11 @@ def own_content_only(get_response: Handler) -> Handler:
 def limit_posts(get_response: Handler) -> Handler:
     def handle(request: HttpRequest) -> HttpResponse:
         if request.method == "POST":
-            address = request.META.get("REMOTE_ADDR", "")
             is_preview = request.path_info.startswith("/api/v1/previews/")
             rate = PREVIEWS_BY_ADDRESS if is_preview else POSTS_BY_ADDRESS
-            if rate.is_spent(address):
+            if not rate.spend(address_of(request)):
                 reason = _("Too many requests came from this address. Try again in a minute.")
                 return HttpResponse(reason, content_type="text/plain; charset=utf-8", status=429)
-            rate.spend(address)
         return get_response(request)
 
     return handle
@@ -47,6 +67,10 @@ class ExplainRefusals(MiddlewareMixin):
     """A refusal that a view has no better place for gets a page of its own."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, OUTAGE):
+            logger.warning("The database does not answer: %s", error)
+            reason = _("The server cannot reach its database. Try again in a moment.")
+            return HttpResponse(reason, content_type="text/plain; charset=utf-8", status=503)
         if not isinstance(error, RefusedError):
             return None
         return notice(request, _("That cannot be done now"), reason_for(error), 409)

@@ -15,12 +15,15 @@ from frontend.views import (
     lessons,
     phone_check,
     play,
+    rehearsal,
     rooms,
     runs,
     sandbox,
     shared,
     site,
     solver,
+    status,
+    teachers,
 )
 from games.classroom.models import Room
 from games.experiments.models import Run
@@ -28,6 +31,7 @@ from games.history.kept import Kept
 
 admin.site.site_header = admin.site.site_title = _("Server Commons")
 
+handler403 = site.forbidden
 handler404 = site.not_found
 
 
@@ -43,13 +47,18 @@ def _owning(page: str, **given: str) -> list[URLPattern]:
 
 urlpatterns = [
     path("", site.home, name="home"),
-    path("healthz", site.health),
+    path("healthz", status.health),
+    path("status/", status.page, name="status"),
+    path("status.json", status.as_json),
     path("translations.js", languages.scripts_words, name="translations"),
     path("language/", set_language, name="language"),
     path("setup/<str:token>/", accounts.setup, name="setup"),
-    path("sign-in/", accounts.sign_in, name="sign-in"),
+    path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("account/", accounts.account, name="account"),
+    path("account/password/", accounts.password, name="password"),
+    path("teachers/", teachers.teachers, name="teachers"),
+    path("rehearsal/", rehearsal.page, name="rehearsal"),
     path("join/<str:code>/", play.join, name="join"),
     path("play/", play.play_now, name="play-now"),
     path("play/<uuid:uid>/", play.play, name="play"),
@@ -74,6 +83,8 @@ urlpatterns = [
     path("rooms/<uuid:uid>/projector/", rooms.projector, name="projector"),
     path("rooms/<uuid:uid>/debrief/", rooms.debrief, name="debrief"),
     path("rooms/<uuid:uid>/rationality/", solver.fit_room, name="rationality"),
+    path("rooms/<uuid:uid>/co-teachers/", rooms.co_teachers),
+    path("rooms/<uuid:uid>/anonymise/", rooms.anonymise),
     *_keeping("rooms/<uuid:uid>/", Room),
     path("sandbox/", sandbox.sandbox, name="sandbox"),
     path("sandbox/scaling/", sandbox.scaling, name="scaling"),

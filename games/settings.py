@@ -1,27 +1,44 @@
 """Embedded by default; `DATABASE_URL` and `REDIS_URL` each swap in the real service."""
 
-import os
+import logging
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import dj_database_url
 
+from games import environment
 from games.data_dir import data_dir, stored_secret
 
 DATA_DIR = data_dir()
-SECRET_KEY = os.environ.get("SERVER_SIM_SECRET_KEY") or stored_secret(DATA_DIR)
-DEBUG = os.environ.get("SERVER_SIM_DEBUG") == "1"
+SECRET_KEY = environment.text("SERVER_SIM_SECRET_KEY") or stored_secret(DATA_DIR)
+DEBUG = environment.text("SERVER_SIM_DEBUG") == "1"
+KEEP_VISITORS_DAYS = environment.count("SERVER_SIM_KEEP_VISITORS_DAYS", 180)
 
 # The address in join links and QR codes. When empty, it is the one the teacher's browser used.
-PUBLIC_URL = os.environ.get("SERVER_SIM_PUBLIC_URL", "").rstrip("/")
-ALLOWED_HOSTS = [
-    *("localhost", "127.0.0.1", "[::1]"),
-    *os.environ.get("SERVER_SIM_ALLOWED_HOSTS", "").replace(",", " ").split(),
-]
-if public_host := urlsplit(PUBLIC_URL).hostname:
-    ALLOWED_HOSTS.append(f"[{public_host}]" if ":" in public_host else public_host)
-    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+PUBLIC_URL = environment.web_address("SERVER_SIM_PUBLIC_URL")
+_public = urlsplit(PUBLIC_URL)
+PUBLIC_ORIGIN = PUBLIC_URL.removesuffix(_public.path)
+FORCE_SCRIPT_NAME = _public.path or None
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.listed("SERVER_SIM_ALLOWED_HOSTS")]
+if _public.hostname:
+    ALLOWED_HOSTS.append(f"[{_public.hostname}]" if ":" in _public.hostname else _public.hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_ORIGIN]
+# Only these may say who the client is, and whether it used TLS.
+TRUSTED_PROXIES = environment.networks("SERVER_SIM_TRUSTED_PROXIES", ["127.0.0.1", "::1"])
+
+USES_TLS = _public.scheme == "https"
+if USES_TLS:
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = True
+    SECURE_SSL_REDIRECT, SECURE_SSL_HOST = True, _public.netloc
+    SECURE_REDIRECT_EXEMPT = [r"(^|/)healthz$"]
+    SECURE_HSTS_SECONDS = 30 * 24 * 3600
+    # Subdomains and the browsers' preload list are for the domain's owner to decide on.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+
+# Where a worker finds the web processes, to rehearse. Secure cookies need the way through TLS.
+_internal = "" if USES_TLS else environment.web_address("SERVER_SIM_INTERNAL_URL")
+REHEARSAL_URL = _internal + _public.path if _internal else PUBLIC_URL
 
 INSTALLED_APPS = [
     "frontend",
@@ -41,6 +58,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "frontend.middleware.log_requests",
     "frontend.middleware.own_content_only",
     "frontend.middleware.limit_posts",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -75,37 +93,57 @@ _database: dict[str, Any] = {
     "ENGINE": "django.db.backends.sqlite3",
     "NAME": DATA_DIR / "db.sqlite3",
 }
-if os.environ.get("DATABASE_URL"):
-    _database = dict(dj_database_url.parse(os.environ["DATABASE_URL"]))
+if DATABASE_URL := environment.service("DATABASE_URL", ("postgres", "postgresql", "sqlite")):
+    _database = dict(dj_database_url.parse(DATABASE_URL))
 if _database["ENGINE"].endswith("sqlite3"):
-    # IMMEDIATE takes the write lock up front, where waiting for it is safe.
+    _database["CONN_MAX_AGE"] = None
+    # IMMEDIATE takes the write lock up front, where waiting for it is safe. FULL keeps an
+    # acknowledged move through a power cut, and a name that is deleted is overwritten.
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     }
 else:
-    _database["OPTIONS"] = {**_database.get("OPTIONS", {}), "pool": {"min_size": 1, "max_size": 10}}
+    # Short waits, so that an outage is noticed soon, and so is its end.
+    _pool = {"min_size": 1, "max_size": 12, "timeout": 3, "reconnect_timeout": 2}
+    _database["OPTIONS"] = {"connect_timeout": 3, **_database.get("OPTIONS", {}), "pool": _pool}
+    _database["CONN_HEALTH_CHECKS"] = True
 DATABASES = {"default": _database}
 
 BROKER_FILE: Path | None = None
-if REDIS_URL := os.environ.get("REDIS_URL"):
+CHANNEL_LAYERS = {}
+CACHES: dict[str, dict[str, Any]] = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "OPTIONS": {"MAX_ENTRIES": 50_000},
+    }
+}
+if REDIS_URL := environment.service("REDIS_URL", ("redis", "rediss")):
     # The list-based Redis layer times out on idle sockets and stops at 100 connections.
-    _layer: dict[str, Any] = {
+    CHANNEL_LAYERS["default"] = {
         "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
         "CONFIG": {"hosts": [REDIS_URL]},
     }
+    CACHES["shared"] = {
+        "BACKEND": "django.core.cache.backends.redis.RedisCache",
+        "LOCATION": REDIS_URL,
+        "OPTIONS": {"socket_connect_timeout": 0.5, "socket_timeout": 0.5},
+    }
     CELERY_BROKER_URL = REDIS_URL
+    # Whoever queues a run gives up at once, and the run is queued again later.
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 1}
+    CELERY_TASK_PUBLISH_RETRY_POLICY = {"max_retries": 1, "interval_start": 0}
 else:
-    _layer = {"BACKEND": "games.embedded.layer.Layer"}
     BROKER_FILE = DATA_DIR / "broker.sqlite3"
     CELERY_BROKER_URL = f"sqla+sqlite:///{BROKER_FILE}"
-CHANNEL_LAYERS = {"default": _layer}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "history"
@@ -117,7 +155,9 @@ AUTH_PASSWORD_VALIDATORS = [
 # Browsers share cookies between ports, so the usual names would clash with other local apps.
 SESSION_COOKIE_NAME = "server_sim_session"
 CSRF_COOKIE_NAME = "server_sim_csrf"
+SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = LANGUAGE_COOKIE_PATH = f"{_public.path}/"
 CSRF_FAILURE_VIEW = "frontend.views.site.form_expired"
+SESSION_ENGINE = "games.accounts.sessions"
 SESSION_COOKIE_AGE = 180 * 24 * 3600
 
 LANGUAGE_CODE = "en"
@@ -129,7 +169,7 @@ LANGUAGE_COOKIE_SAMESITE = "Lax"
 LOCALE_PATHS = [Path(__file__).parents[1] / "frontend" / "locale"]
 TIME_ZONE = "UTC"
 
-STATIC_URL = "static/"
+STATIC_URL = f"{_public.path}/static/"
 STATIC_ROOT = DATA_DIR / "static"
 WHITENOISE_KEEP_ONLY_HASHED_FILES = True
 STORAGES = {
@@ -137,11 +177,31 @@ STORAGES = {
     "staticfiles": {"BACKEND": "frontend.storage.StaticStorage"},
 }
 
+_level = environment.one_of("SERVER_SIM_LOG_LEVEL", "warning", "error", "info").upper()
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "formatters": {
+        "text": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"},
+        "json": {
+            "()": "pythonjsonlogger.orjson.OrjsonFormatter",
+            "format": "%(levelname)s %(name)s %(process)s %(message)s",
+            "rename_fields": {"levelname": "level", "name": "logger", "exc_info": "traceback"},
+            "timestamp": "time",
+        },
+    },
+    "handlers": {
+        "stderr": {
+            "class": "logging.StreamHandler",
+            "formatter": environment.one_of("SERVER_SIM_LOG_FORMAT", "text", "json"),
+        }
+    },
+    "root": {"handlers": ["stderr"], "level": max(_level, "WARNING", key=logging.getLevelName)},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "frontend": {"level": _level},
+        "games": {"level": _level},
+        # The status page and our own warnings say that Redis is down, and say it once.
+        "channels_redis": {"level": "CRITICAL"},
+    },
 }

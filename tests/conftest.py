@@ -3,7 +3,6 @@ import os
 from collections import defaultdict
 from datetime import UTC, datetime
 from functools import partial
-from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -11,8 +10,8 @@ from hypothesis import settings
 from games.catalog.models import Lesson
 from games.catalog.presets import OPEN_SERVER, load_presets
 from games.celery import app
-from games.classroom import announce
 from games.experiments import execution
+from games.post import post
 from tests.support.classroom import Class
 from tests.support.server import PASSWORD
 
@@ -39,14 +38,14 @@ def frozen(time_machine):
 
 @pytest.fixture
 def sent(monkeypatch):
-    """Every message to a browser, by channel."""
+    """Every message to a browser, by address."""
     messages = defaultdict(list)
 
-    async def group_send(channel, event):
-        messages[channel].append(json.loads(event["text"]))
+    def send(letters):
+        for letter in letters:
+            messages[letter.address].append(json.loads(letter.text))
 
-    layer = SimpleNamespace(group_send=group_send)
-    monkeypatch.setattr(announce, "get_channel_layer", lambda: layer)
+    monkeypatch.setattr(post, "send", send)
     return messages
 
 

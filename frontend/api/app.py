@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.translation import gettext
 from ninja import NinjaAPI, Swagger
@@ -65,6 +66,9 @@ def _explain(request: HttpRequest, error: Exception) -> HttpResponse:
         case Http404():
             detail = gettext("There is no such thing, or it is not yours.")
             status, out = 404, ErrorOut(code="not_found", detail=detail)
+        case PermissionDenied():
+            detail = gettext("Only the room’s owner can do that.")
+            status, out = 403, ErrorOut(code="forbidden", detail=detail)
         case HttpError() as refusal:
             status, out = refusal.status_code, ErrorOut(code="refused", detail=str(refusal))
         case _:

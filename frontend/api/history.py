@@ -70,10 +70,10 @@ def add_routes(
         return getattr(to, method)(f"/{noun}s{path}", response=response, **options)
 
     def own(request: Request, id: UUID) -> Kept:
-        return get_object_or_404(model, request.auth.owns(), uid=id)
+        return get_object_or_404(model.open_to(request.auth), uid=id)
 
     def search(request: Request, filters: Query[Filters]) -> Any:
-        rows = keeping.search(model._default_manager.filter(request.auth.owns()), filters)
+        rows = keeping.search(model.open_to(request.auth), filters)
         found = rows[filters.offset : filters.offset + filters.limit]
         return page(count=rows.count(), items=[out(request, item) for item in found])
 
@@ -85,11 +85,12 @@ def add_routes(
         return out(request, item)
 
     def delete(request: Request, id: UUID) -> Status[None]:
-        keeping.delete(own(request, id))
+        keeping.delete(keeping.if_owner(own(request, id), request.auth))
         return Status(204, None)
 
     def share(request: Request, id: UUID) -> KeptOut:
-        keeping.share(item := own(request, id), request.method == "PUT")
+        item = keeping.if_owner(own(request, id), request.auth)
+        keeping.share(item, request.method == "PUT")
         return out(request, item)
 
     def withdraw(request: Request, id: UUID) -> KeptOut:

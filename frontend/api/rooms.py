@@ -13,9 +13,10 @@ from games.catalog import entries, teaching
 from games.catalog.models import Lesson, PolicySet, Sequence
 from games.catalog.presets import OPEN_SERVER
 from games.catalog.sequences import MOST_TREATMENTS, Arrangement
-from games.classroom import opening, parts, rooms, seating
+from games.classroom import opening, parts, privacy, rooms, seating
+from games.classroom.loading import load_tables
 from games.classroom.models import Player, Room
-from games.classroom.table import load_tables
+from games.history.keeping import if_owner
 from server_sim.errors import InputError
 from server_sim.lessons.lesson import MoveSeconds
 from server_sim.play.bots import Lineup
@@ -66,6 +67,8 @@ class RoomOut(history.KeptOut):
     code: str | None
     join_link: str | None
     part: int
+    co_teachers: list[str]
+    is_anonymised: bool
 
 
 class SeatOut(BaseModel):
@@ -86,7 +89,12 @@ class GroupOut(BaseModel):
 
 def room_out(request: Request, room: Room) -> RoomOut:
     own = {"status": room.status, "code": room.code, "join_link": join_link(request, room)}
-    return RoomOut(**history.kept_fields(request, room) | own, part=room.part_number)
+    return RoomOut(
+        **history.kept_fields(request, room) | own,
+        part=room.part_number,
+        co_teachers=[each.username for each in room.co_teachers.all()],
+        is_anonymised=room.is_anonymised,
+    )
 
 
 history.add_routes(router, Room, RoomOut, room_out)
@@ -187,6 +195,24 @@ def play_another(request: Request, id: UUID, part: PartIn) -> RoomOut:
     return room_out(request, _own(request, id))
 
 
+@router.post("/rooms/{id}/anonymise", response=RoomOut, summary="Forget who its students were")
+def anonymise_room(request: Request, id: UUID) -> RoomOut:
+    privacy.anonymise(if_owner(_own(request, id), request.auth).pk)
+    return room_out(request, _own(request, id))
+
+
+@router.put("/rooms/{id}/co-teachers/{name}", response=RoomOut, summary="Add a co-teacher")
+def add_co_teacher(request: Request, id: UUID, name: str) -> RoomOut:
+    privacy.add_co_teacher(room := if_owner(_own(request, id), request.auth), name)
+    return room_out(request, room)
+
+
+@router.delete("/rooms/{id}/co-teachers/{name}", response=RoomOut, summary="Remove a co-teacher")
+def remove_co_teacher(request: Request, id: UUID, name: str) -> RoomOut:
+    privacy.remove_co_teacher(room := if_owner(_own(request, id), request.auth), name)
+    return room_out(request, room)
+
+
 @router.patch("/rooms/{id}/players/{player_id}", response={204: None}, include_in_schema=False)
 def change_player(request: Request, id: UUID, player_id: int, changes: PlayerIn) -> Status[None]:
     seating.change(_own(request, id).pk, player_id, **dict(changes))
@@ -200,7 +226,7 @@ def remove_player(request: Request, id: UUID, player_id: int) -> Status[None]:
 
 
 def _own(request: Request, id: UUID) -> Room:
-    return get_object_or_404(Room, request.auth.owns(), uid=id)
+    return get_object_or_404(Room.open_to(request.auth), uid=id)
 
 
 def _lessons(request: Request, given: RoomIn | PartIn) -> list[Lesson]:

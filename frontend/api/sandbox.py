@@ -1,4 +1,4 @@
-"""What the editors ask for as one types. It is small enough for the web process, and not public."""
+"""What the editors ask for as one types. It is small enough to need no run, and not public."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from frontend.api.auth import Request
 from frontend.api.errors import problems_out
 from frontend.briefing import briefing
 from frontend.editor import MOST_JOBS
+from frontend.offloading import PREVIEWS, offloaded
 from games.experiments.kinds import simulation
 from server_sim import InputError, Scenario, simulate
 from server_sim.lessons import Lesson
@@ -24,7 +25,7 @@ def preview_scenario(request: Request, scenario: Scenario) -> dict[str, Any]:
         raise InputError.because(
             _("must have at most %(limit)s entries", limit=MOST_JOBS), "actors"
         )
-    display = simulation.display(scenario, simulate(scenario))
+    display = offloaded(PREVIEWS, _display, scenario)
     return {"display": display, "cautions": problems_out(scenario.cautions())}
 
 
@@ -41,9 +42,15 @@ def preview_lesson(request: Request, lesson: Lesson) -> dict[str, Any]:
 @router.post("/previews/scaling", include_in_schema=False)
 def preview_scaling(request: Request, given: Scaling) -> dict[str, Any]:
     return {
-        "points": scale(given.server, given.actor, max(given.most_workers, given.actor.workers)),
+        "points": offloaded(
+            PREVIEWS, scale, given.server, given.actor, max(given.most_workers, given.actor.workers)
+        ),
         "workers": given.actor.workers,
         "cores": given.server.cores,
         "memory_gb": given.server.memory_gb,
         "workers_that_fit": workers_that_fit(given.server, given.actor),
     }
+
+
+def _display(scenario: Scenario) -> object:
+    return simulation.display(scenario, simulate(scenario))

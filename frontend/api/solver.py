@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from frontend.api.auth import Request
 from frontend.api.runs import RunOut, start
+from frontend.offloading import PREVIEWS, offloaded
 from games.classroom.models import Room
 from games.classroom.record import record_of
 from games.experiments.kinds import advice, rationality, solution, tournament, trigger
@@ -26,12 +27,12 @@ class TableIn(BaseModel):
 @router.post("/games", response=Game, summary="Read a game from JSON, CSV, xlsx or .nfg")
 def read_game_file(request: Request, file: File[UploadedFile]) -> Any:
     """Nothing is stored. The answer is what `/solutions` takes as its `game`."""
-    return read_game(file.read(MAX_BYTES + 1), file.name or "").to_json()
+    return offloaded(PREVIEWS, read_game, file.read(MAX_BYTES + 1), file.name or "").to_json()
 
 
 @router.post("/previews/game", include_in_schema=False)
 def preview_game(request: Request, table: TableIn) -> dict[str, Any]:
-    return read_game(table.text).to_json()
+    return offloaded(PREVIEWS, read_game, table.text).to_json()
 
 
 @router.post("/solutions", response=_STARTED, summary="Start solving a game")
@@ -59,7 +60,7 @@ def start_rationality(
     request: Request, id: UUID, part: int | None = None, treatment: int = 1
 ) -> Status[RunOut]:
     """Of one lesson in the room: by default the latest."""
-    room = get_object_or_404(Room, request.auth.owns(), uid=id)
+    room = get_object_or_404(Room.open_to(request.auth), uid=id)
     played = {each.number: each for each in room.parts.all()}.get(part or room.part_number)
     if played is None or not 1 <= treatment <= len(played.games):
         raise Http404

@@ -1,7 +1,9 @@
-import json
+import asyncio
 import time
+from collections.abc import Awaitable
+from contextlib import suppress
 from typing import Any
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs
 
 from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
@@ -10,8 +12,10 @@ from django.core.exceptions import ObjectDoesNotExist
 from django.utils import translation
 
 from frontend import database
-from frontend.visitors import visitor_in
+from frontend.sockets.handshake import is_from_our_page, visitor_behind
 from games.accounts.models import Visitor
+from games.classroom.snapshots import as_text
+from games.post import Letter, post
 from server_sim.documents import parse_document
 from server_sim.errors import InputError, RefusedError
 from server_sim.text import phrase as _
@@ -19,22 +23,30 @@ from server_sim.text import phrase as _
 Json = dict[str, Any]
 
 NOT_YOURS = 4403
+TRY_AGAIN_LATER = 1013
 MOST_MESSAGES_A_SECOND = 30
+# A console gets one for each group at once.
+MOST_UNSENT = 3000
 
 
 class Socket(AsyncWebsocketConsumer):
     """A browser's line to one thing that it may see. It starts with a snapshot of that thing."""
 
+    # The process listens to the channel layer once for all its sockets; see `games.post`.
+    channel_layer_alias = ""
+
     subject_id: int
+    has_ended = False
+    _address = ""
     _second = 0
     _messages_this_second = 0
 
-    def find_subject(self, visitor: Visitor, uid: str) -> int | None:
+    def find_subject(self, visitor: Visitor, uid: Any) -> int | None:
         """Runs on a database thread. None turns the browser away."""
         raise NotImplementedError
 
-    async def subscribe(self) -> None:
-        raise NotImplementedError
+    def subscribe(self) -> None:
+        """Once the subject is known, and before its snapshot is taken."""
 
     async def send_snapshot(self) -> None:
         raise NotImplementedError
@@ -43,9 +55,16 @@ class Socket(AsyncWebsocketConsumer):
         """Called however the socket ends; `disconnect` is skipped after an error."""
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        # With a queue and a task of its own, a slow phone keeps nobody else waiting.
+        self._unsent: asyncio.Queue[Any] = asyncio.Queue(MOST_UNSENT)
+        sending = asyncio.create_task(self._keep_sending(send))
         try:
-            await super().__call__(scope, receive, send)
+            await super().__call__(scope, receive, self._unsent.put)
         finally:
+            sending.cancel()
+            self.has_ended = True
+            if self._address:
+                post.close_box(self._address, self.deliver)
             self.left()
 
     async def answer(self, request: Json) -> None:
@@ -59,12 +78,8 @@ class Socket(AsyncWebsocketConsumer):
     async def connect(self) -> None:
         # Accepted first, since a browser cannot tell a refused handshake from a lost network.
         await self.accept()
-        subject_id = await database.call(self._find_subject) if self._is_from_our_page() else None
-        if subject_id is None:
-            await self.close(NOT_YOURS)
-            return
-        self.subject_id = subject_id
-        await self.subscribe()
+        self.subject_id = await database.call_aside(self.check_access)
+        self.subscribe()
         await self.send_snapshot()
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
@@ -75,7 +90,7 @@ class Socket(AsyncWebsocketConsumer):
             self._count_message()
             request = parse_document(bytes_data or (text_data or "").encode(), "message.json")
             request = request if isinstance(request, dict) else {}
-            kind = str(request.get("type"))[:20]
+            kind = str(request.get("type")).encode(errors="replace").decode()[:20]
             await self.answer(request)
         except InputError as error:
             cause = _("Bad message: %(why)s", why=error.problems[0].render())
@@ -84,39 +99,63 @@ class Socket(AsyncWebsocketConsumer):
             await self._refuse(refusal, kind)
 
     async def dispatch(self, message: Any) -> None:
-        # Channels would visit a thread to tidy connections; `database.call` tidies its own.
-        try:
-            await getattr(self, get_handler_name(message))(message)
-        except ObjectDoesNotExist:
-            await self.close(NOT_YOURS)  # Deleted while we watched.
+        # Channels would visit a thread to tidy connections; `database` tidies its own.
+        await self.guarded(getattr(self, get_handler_name(message))(message))
 
-    async def forward(self, event: Json) -> None:
-        await self.send(event["text"])
+    async def guarded(self, work: Awaitable[None]) -> None:
+        try:
+            await work
+        except ObjectDoesNotExist:
+            self.hang_up(NOT_YOURS)
+        except database.OUTAGE:
+            self.hang_up(TRY_AGAIN_LATER)
+
+    def check_access(self) -> int:
+        """Runs on a database thread, and returns the subject."""
+        scope: Any = self.scope
+        uid = scope["url_route"]["kwargs"]["uid"]
+        found = self.find_subject(visitor_behind(scope), uid) if is_from_our_page(scope) else None
+        if found is None:
+            raise ObjectDoesNotExist
+        return found
+
+    def open_box(self, address: str) -> None:
+        self._address = address
+        post.open_box(address, self.deliver)
+
+    def deliver(self, letter: Letter) -> None:
+        self._push({"type": "websocket.send", "text": letter.text})
+
+    def hang_up(self, code: int) -> None:
+        self._push({"type": "websocket.close", "code": code})
+        self.left()
+
+    @property
+    def is_behind(self) -> bool:
+        return not self._unsent.empty()
 
     async def send_json(self, message: Json) -> None:
-        await self.send(json.dumps(message))
+        await self.send(as_text(message))
 
-    async def join_channel(self, name: str) -> None:
-        """Channels leaves every name in `groups` when the socket closes."""
-        self.groups = [name]
-        await self.channel_layer.group_add(name, self.channel_name)
-
-    def in_own_language(self) -> translation.override:
+    @property
+    def language(self) -> str:
         asked = parse_qs(self.scope["query_string"].decode("latin-1")).get("language", [""])[0]
-        return translation.override(asked if asked in dict(settings.LANGUAGES) else None)
+        return asked if asked in dict(settings.LANGUAGES) else str(settings.LANGUAGE_CODE)
 
-    def _find_subject(self) -> int | None:
-        scope: Any = self.scope
-        visitor = visitor_in(scope["session"], scope["user"].pk)
-        return self.find_subject(visitor, scope["url_route"]["kwargs"]["uid"])
+    def _push(self, event: Json) -> None:
+        # A browser that is this far behind finds out by its ping, and starts anew.
+        with suppress(asyncio.QueueFull):
+            self._unsent.put_nowait(event)
 
-    def _is_from_our_page(self) -> bool:
-        """Ports count too: cookies are shared with every other app on this host."""
-        headers = {name: value.decode("latin-1") for name, value in self.scope["headers"]}
-        origin = headers.get(b"origin")
-        if origin is None or origin in settings.CSRF_TRUSTED_ORIGINS:
-            return True
-        return bool(urlsplit(origin).netloc == headers.get(b"host"))
+    async def _keep_sending(self, send: Any) -> None:
+        # The server raises either of these once the browser has gone.
+        with suppress(OSError, RuntimeError):
+            while True:
+                await send(event := await self._unsent.get())
+                if event["type"] == "websocket.close":
+                    break
+        while True:
+            await self._unsent.get()
 
     def _count_message(self) -> None:
         if (second := int(time.monotonic())) != self._second:
@@ -126,8 +165,9 @@ class Socket(AsyncWebsocketConsumer):
             raise RefusedError("too_fast", _("Too many messages at once. Wait a second."))
 
     async def _refuse(self, refusal: RefusedError, request: str | None) -> None:
-        with self.in_own_language():
-            reason = refusal.reason.render(translation.gettext)
+        with translation.override(self.language):
+            # It may quote the message, which may hold half a character.
+            reason = refusal.reason.render(translation.gettext).encode(errors="replace").decode()
         await self.send_json(
             {"type": "refused", "code": refusal.code, "reason": reason, "request": request}
         )

@@ -1,35 +1,73 @@
 """The teacher's two screens."""
 
+import asyncio
+from typing import Annotated, Any
+
+from django.utils import translation
+from pydantic import Field
+
 from frontend import database, debriefing
 from frontend.briefing import briefings, translated
 from frontend.sockets.base import Json, Socket
 from games.accounts.models import Visitor
-from games.classroom import announce, projection, snapshots
+from games.classroom import addresses, projection, snapshots
+from games.classroom.joining import MOST_PLAYERS
 from games.classroom.models import Part, Room
+from games.post import Letter
+from server_sim.schema import Schema
+
+SECONDS_TO_GATHER = 0.15
+
+
+class _Sync(Schema):
+    """`has` pairs each group's number with the sequence that the console shows."""
+
+    type: str
+    has: Annotated[tuple[tuple[int, int], ...], Field(max_length=MOST_PLAYERS)] = ()
 
 
 class _TeachersSocket(Socket):
-    def find_subject(self, visitor: Visitor, uid: str) -> int | None:
-        return Room.objects.filter(visitor.owns(), uid=uid).values_list("pk", flat=True).first()
+    def find_subject(self, visitor: Visitor, uid: Any) -> int | None:
+        return Room.open_to(visitor).filter(uid=uid).values_list("pk", flat=True).first()
 
     def snapshot(self) -> Json:
         """Runs on a database thread."""
         raise NotImplementedError
 
     async def send_snapshot(self) -> None:
-        def in_words() -> Json:
-            with self.in_own_language():
-                return self.snapshot()
+        def in_words() -> str:
+            # Each time, since the teacher may have signed out or left the room.
+            self.check_access()
+            with translation.override(self.language):
+                return snapshots.as_text(self.snapshot())
 
-        await self.send_json(await database.call(in_words))
+        await self.send(await database.call_aside(in_words))
 
 
 class ConsoleSocket(_TeachersSocket):
-    async def subscribe(self) -> None:
-        await self.join_channel(announce.console_channel(self.subject_id))
+    _has: tuple[tuple[int, int], ...] = ()
+    _gathered: tuple[str, ...] = ()
+
+    def subscribe(self) -> None:
+        self.open_box(addresses.of_console(self.subject_id))
+
+    def deliver(self, letter: Letter) -> None:
+        """A hall makes hundreds of changes a second, and a screen can show only a few."""
+        if not self._gathered:
+            asyncio.get_running_loop().call_later(SECONDS_TO_GATHER, self._pass_on)
+        self._gathered += (letter.text,)
+
+    def _pass_on(self) -> None:
+        messages, self._gathered = ",".join(dict.fromkeys(self._gathered)), ()
+        super().deliver(Letter("", f'{{"type":"several","messages":[{messages}]}}'))
+
+    async def answer(self, request: Json) -> None:
+        if request.get("type") == "sync":
+            self._has = _Sync.parse(request).has
+        await super().answer(request)
 
     def snapshot(self) -> Json:
-        room = snapshots.for_console(self.subject_id)
+        room = snapshots.for_console(self.subject_id, dict(self._has))
         parts = {p.number: p for p in Room.objects.get(pk=self.subject_id).parts_worth_listing()}
         listed = [
             {
@@ -47,8 +85,7 @@ class ConsoleSocket(_TeachersSocket):
 
 
 class ProjectorSocket(_TeachersSocket):
-    async def subscribe(self) -> None:
-        """It asks now and then, so that nothing meant for the console can reach it."""
+    """It asks now and then, so that nothing meant for the console can reach it."""
 
     def snapshot(self) -> Json:
         shown = projection.for_projector(self.subject_id)

@@ -1,24 +1,22 @@
-from typing import Annotated
+from collections.abc import Sequence
+from typing import Annotated, Any
 
+from django.utils import translation
 from pydantic import Field
 
 from frontend import database
 from frontend.briefing import briefings
-from frontend.sockets.base import Json, Socket
+from frontend.sockets.base import TRY_AGAIN_LATER, Json, Socket
 from games.accounts.models import Visitor
-from games.classroom import announce, chat, clock, seating, turns
-from games.classroom.models import Part, Player
+from games.classroom import addresses, announce, chat, joining, presence, seating, turns
+from games.classroom.snapshots import as_text
+from games.post import Letter
 from server_sim.play.choices import Choice, Plan
 from server_sim.schema import Schema
 
 _Count = Annotated[int, Field(strict=True, ge=0, lt=2**31)]
 
-_connected: set["PlayerSocket"] = set()
-
-
-class _Ping(Schema):
-    type: str
-    sequence: _Count | None = None
+connected: set["PlayerSocket"] = set()
 
 
 class _InRound(Schema):
@@ -44,58 +42,102 @@ class _DoubleTime(Schema):
     is_wanted: bool
 
 
-class PlayerSocket(Socket):
-    def find_subject(self, visitor: Visitor, uid: str) -> int | None:
-        # A removed player is let in, to be told so.
-        mine = Player.objects.filter(room__uid=uid, visitor=visitor.token)
-        return mine.order_by("removed").values_list("pk", flat=True).first()
+def _enter(sockets: Sequence["PlayerSocket"]) -> list[Letter]:
+    letters = []
+    entered = presence.enter([socket.subject_id for socket in sockets])
+    for socket, (snapshot, part) in zip(sockets, entered, strict=True):
+        if part:
+            with translation.override(socket.language):
+                each = briefings(part)
+            # Until a student has a treatment, none of several is given away.
+            treatment = snapshot.get("treatment", len(each) == 1)
+            snapshot = snapshot | {"briefing": each[treatment - 1] if treatment else None}
+        letters.append(Letter("", as_text(snapshot), presence.mark_in(snapshot)))
+    return letters
 
-    async def subscribe(self) -> None:
-        await self.join_channel(announce.player_channel(self.subject_id))
-        _connected.add(self)
+
+_entering = database.Batched(_enter, most=25)
+_acting: database.Batched[turns.Act, None] = database.Batched(turns.carry_out, most=50)
+
+
+class PlayerSocket(Socket):
+    # How far this browser has been told, and that beside the truth at the last look.
+    _mark: presence.Mark | None = None
+    _last_look: tuple[object, object] | None = None
+    _is_entering = False
+
+    def find_subject(self, visitor: Visitor, uid: Any) -> int | None:
+        # A removed player is let in, to be told so.
+        room = joining.room_with_id(uid)
+        player = room and joining.player_in(room, visitor, even_removed=True)
+        return player.pk if player else None
+
+    def subscribe(self) -> None:
+        self.open_box(addresses.of_player(self.subject_id))
+        connected.add(self)
 
     def left(self) -> None:
-        _connected.discard(self)
+        connected.discard(self)
 
     async def send_snapshot(self) -> None:
-        await self.send_json(await database.call(self._enter))
+        self._is_entering = True
+        try:
+            self.deliver(await _entering(self))
+        finally:
+            self._is_entering = False
 
-    def _enter(self) -> Json:
-        snapshot = seating.enter(self.subject_id)
-        if snapshot["type"] == "removed":
-            return snapshot
-        part = Part.objects.get(room__players=self.subject_id, number=snapshot["part"])
-        with self.in_own_language():
-            each = briefings(part)
-        # Until a student has a treatment, none of several is given away.
-        treatment = snapshot.get("treatment", len(each) == 1)
-        return snapshot | {"briefing": each[treatment - 1] if treatment else None}
+    def deliver(self, letter: Letter) -> None:
+        mark, before = letter.mark, self._mark
+        is_late = isinstance(mark, int) and isinstance(before, int) and mark < before
+        if mark is not None and not is_late:
+            self._mark = mark
+        super().deliver(letter)
+
+    def compare_with(self, truth: presence.Mark) -> None:
+        """A letter may be on its way, so a difference counts once it has been seen twice."""
+        look = None if self._is_entering or truth == self._mark else (truth, self._mark)
+        if look and look == self._last_look:
+            look = None
+            self.deliver(Letter("", announce.STALE))
+        self._last_look = look
 
     async def answer(self, request: Json) -> None:
         player_id = self.subject_id
         match request.get("type"):
             case "move":
                 move = _Move.parse(request)
-                await database.call(turns.submit_move, player_id, move.round, move.choice)
+                await _acting(turns.Moving(player_id, move.round, move.choice))
             case "plan":
                 planned = _Planned.parse(request)
-                await database.call(turns.submit_plan, player_id, planned.round, planned.plan)
+                await _acting(turns.Planning(player_id, planned.round, planned.plan))
             case "next":
-                await database.call(turns.leave_result, player_id, _InRound.parse(request).round)
+                await _acting(turns.LeavingResult(player_id, _InRound.parse(request).round))
             case "say":
                 await database.call(chat.say, player_id, _Said.parse(request).text)
             case "time":
                 is_wanted = _DoubleTime.parse(request).is_wanted
                 await database.call(seating.set_double_time, player_id, is_wanted)
             case "ping":
-                sequence = _Ping.parse(request).sequence
-                fresh = await database.call(seating.is_up_to_date, player_id, sequence)
-                return await self.send_json({"type": "pong" if fresh else "stale"})
+                return await self.send_json({"type": "pong", "mark": self._mark})
             case _:
                 return await super().answer(request)
         return await self.send_json({"type": "accepted", "request": request["type"]})
 
 
 async def mark_connected_as_seen() -> None:
-    if _connected:
-        await database.call(clock.mark_seen, {socket.subject_id for socket in _connected})
+    if connected:
+        await database.call(presence.mark_seen, {socket.subject_id for socket in connected})
+
+
+async def find_those_behind() -> None:
+    """Whatever the post has lost, and whatever was changed with no word of it."""
+    if not (sockets := list(connected)):
+        return
+    try:
+        marks = await database.call(presence.marks_of, {each.subject_id for each in sockets})
+    except database.OUTAGE:
+        for socket in sockets:
+            socket.hang_up(TRY_AGAIN_LATER)
+        raise
+    for socket in sockets:
+        socket.compare_with(marks[socket.subject_id])

@@ -1,3 +1,5 @@
+from typing import Any
+
 from frontend.sockets.base import Socket
 from games.accounts.models import Visitor
 from games.classroom import probes
@@ -8,14 +10,11 @@ class ProbeSocket(Socket):
 
     keeps_cookies = False
 
-    def find_subject(self, visitor: Visitor, uid: str) -> int | None:
+    def find_subject(self, visitor: Visitor, uid: Any) -> int | None:
         self.keeps_cookies = bool(visitor.token)
         return (
             probes.open_with(uid).update(has_socket=True, keeps_cookies=self.keeps_cookies) or None
         )
-
-    async def subscribe(self) -> None:
-        """There is no news."""
 
     async def send_snapshot(self) -> None:
         await self.send_json({"type": "probed", "keeps_cookies": self.keeps_cookies})

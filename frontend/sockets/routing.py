@@ -1,6 +1,5 @@
 from typing import Any
 
-from channels.auth import AuthMiddlewareStack
 from channels.routing import URLRouter
 from django.urls import path
 
@@ -19,4 +18,4 @@ _SOCKETS: dict[str, Any] = {
 }
 
 _routes: Any = [path(f"{page}/socket", each.as_asgi()) for page, each in _SOCKETS.items()]
-sockets = AuthMiddlewareStack(URLRouter(_routes))
+sockets = URLRouter(_routes)

@@ -1,12 +1,16 @@
-"""A worker cannot reach the in-memory layer, so one task polls for all who watch a run."""
+"""A worker tells nobody of its progress, so one task polls for all who watch a run."""
 
-from django.utils.translation import gettext
+from typing import Any
+
+from django.utils import translation
 
 from frontend import database
 from frontend.sockets.base import Socket
 from games.accounts.models import Visitor
+from games.classroom.snapshots import as_text
 from games.experiments import runs
 from games.experiments.models import Run
+from games.post import Letter
 
 _watching: set["RunSocket"] = set()
 
@@ -14,33 +18,29 @@ _watching: set["RunSocket"] = set()
 class RunSocket(Socket):
     revision = -1
 
-    def find_subject(self, visitor: Visitor, uid: str) -> int | None:
+    def find_subject(self, visitor: Visitor, uid: Any) -> int | None:
         return Run.objects.filter(visitor.owns(), uid=uid).values_list("pk", flat=True).first()
 
-    async def subscribe(self) -> None:
-        """Watching starts with the first snapshot that shows an unfinished run."""
-
     async def send_snapshot(self) -> None:
-        snapshot = await database.call(runs.snapshot, self.subject_id)
-        self.revision = snapshot["revision"]
-        if snapshot["status"] in Run.UNFINISHED:
-            _watching.add(self)
-        with self.in_own_language():
-            snapshot["error"] = snapshot["error"] and gettext(snapshot["error"])
-        await self.send_json(snapshot)
-
-    async def changed(self, event: object) -> None:
-        await self.send_snapshot()
+        self.revision, text, is_unfinished = await database.call_aside(self._snapshot)
+        (_watching.add if is_unfinished and not self.has_ended else _watching.discard)(self)
+        self.deliver(Letter("", text))
 
     def left(self) -> None:
         _watching.discard(self)
+
+    def _snapshot(self) -> tuple[int, str, bool]:
+        snapshot = runs.snapshot(self.subject_id)
+        with translation.override(self.language):
+            snapshot["error"] = snapshot["error"] and translation.gettext(snapshot["error"])
+        return snapshot["revision"], as_text(snapshot), snapshot["status"] in Run.UNFINISHED
 
 
 async def tell_watchers() -> None:
     if not _watching:
         return
-    latest = await database.call(runs.revisions, {socket.subject_id for socket in _watching})
-    for socket in [each for each in _watching if latest.get(each.subject_id) != each.revision]:
-        # It watches again once it has caught up, so a slow browser skips frames.
-        _watching.discard(socket)
-        await socket.channel_layer.send(socket.channel_name, {"type": "changed"})
+    latest = await database.call_aside(runs.revisions, {each.subject_id for each in _watching})
+    for socket in list(_watching):
+        # A slow browser skips frames.
+        if latest.get(socket.subject_id) != socket.revision and not socket.is_behind:
+            await socket.guarded(socket.send_snapshot())

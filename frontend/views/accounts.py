@@ -1,4 +1,7 @@
-from django.contrib.auth import login
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.contrib.auth.views import LoginView
@@ -7,37 +10,61 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from frontend.forms.accounts import FirstTeacherForm, SignInForm, TokenForm
+from frontend import guessing
+from frontend.forms.accounts import (
+    ChangePasswordForm,
+    NewPasswordForm,
+    NewTeacherForm,
+    SignInForm,
+    TokenForm,
+)
 from frontend.views.responses import notice, reason_for
+from frontend.visitors import visitor_of
 from games.accounts import invitations, tokens
 from games.accounts.models import ApiToken
+from games.history import expiry
 from server_sim.errors import RefusedError
 
-sign_in = LoginView.as_view(
-    template_name="pages/sign_in.html",
-    authentication_form=SignInForm,
-    extra_context={"has_teacher": lambda: User.objects.exists()},
-)
+
+class SignIn(LoginView):
+    template_name = "pages/sign_in.html"
+    authentication_form = SignInForm
+    extra_context = {"has_teacher": lambda: User.objects.exists()}
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        return _signed_in(self.request, super().form_valid(form))
 
 
 @never_cache
 def setup(request: HttpRequest, token: str) -> HttpResponse:
-    if not invitations.is_open(token):
-        text = _(
-            "It works once, and only until the server is restarted. Sign in, or use the newest."
-        )
+    if not (invitation := invitations.find(token)):
+        text = _("It works once, and for a limited time. Sign in, or get a new link.")
         return notice(request, _("This link no longer works"), text, 410)
-    form = FirstTeacherForm(request.POST or None)
+    data, known = request.POST or None, invitation.user
+    form: Any = NewPasswordForm(known, data) if known else NewTeacherForm(data)
     if form.is_valid():
         teacher = form.save(commit=False)
         try:
-            invitations.accept(token, teacher)
+            invitations.accept(invitation, teacher)
         except RefusedError as refusal:
             form.add_error(None, reason_for(refusal))
         else:
             login(request, teacher)
-            return redirect("new-room")
-    return render(request, "pages/setup.html", {"form": form})
+            return _signed_in(request, redirect("history" if known else "new-room"))
+    page = "pages/password.html" if known else "pages/setup.html"
+    return render(request, page, {"form": form, "teacher": known})
+
+
+@never_cache
+@login_required
+def password(request: HttpRequest) -> HttpResponse:
+    teacher: Any = request.user
+    form = ChangePasswordForm(teacher, request.POST or None)
+    if form.is_valid():
+        update_session_auth_hash(request, form.save())
+        messages.success(request, _("Your password is changed. Other browsers are signed out."))
+        return redirect("account")
+    return render(request, "pages/password.html", {"form": form, "teacher": teacher})
 
 
 @never_cache
@@ -51,3 +78,9 @@ def account(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         form, token = TokenForm(), tokens.create(request.user.pk or 0, form.cleaned_data["name"])
     return render(request, "pages/account.html", {"form": form, "token": token, "tokens": own})
+
+
+def _signed_in(request: HttpRequest, response: HttpResponse) -> HttpResponse:
+    expiry.adopt(visitor_of(request))
+    guessing.know_again(response, request.user.get_username())
+    return response

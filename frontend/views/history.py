@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.conf import settings
 from django.core.paginator import Paginator
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -25,7 +26,7 @@ MOST_JOINED_SHOWN = 10
 def games(request: HttpRequest) -> HttpResponse:
     visitor = visitor_of(request)
     headcount = Count("players", filter=Q(players__removed=False))
-    rooms = Room.objects.filter(visitor.owns())
+    rooms = Room.open_to(visitor).select_related("owner")
     context = _listing(request, rooms, rooms.annotate(headcount=headcount).order_by("-created_at"))
     # A room's note and tags are its teacher's, so the rooms one has joined are not searched.
     joined = joining.rooms_played_by(visitor).exclude(code=None)[:MOST_JOINED_SHOWN]
@@ -46,7 +47,7 @@ def import_file(request: HttpRequest) -> HttpResponse:
         request.FILES if request.method == "POST" else None,
         _("JSON export"),
         _("Of a game or a run, from this or another installation."),
-        transfer.LARGEST_IMPORT,
+        transfer.largest_import(visitor_of(request)),
     )
     if form.is_valid():
         try:
@@ -62,6 +63,7 @@ def _listing(request: HttpRequest, own: QuerySet[Any], shown: QuerySet[Any]) -> 
     asked = keeping.Search.model_validate(request.GET.dict())
     return {
         "asked": asked,
+        "days_kept": settings.KEEP_VISITORS_DAYS,
         "is_filtered": asked != keeping.Search(),
         "tags": keeping.tags_in(own),
         "page": Paginator(keeping.search(shown, asked), ROWS_A_PAGE).get_page(

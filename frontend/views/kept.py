@@ -26,7 +26,8 @@ def keeping_context(request: HttpRequest, item: Kept) -> dict[str, Any]:
         item.relabel(form.labels)
         messages.success(request, _("Saved."))
         form = LabelsForm(item, None)
-    return {"item": item, "labels": form, "share_link": share_link(request, item)}
+    shown = {"item": item, "labels": form, "share_link": share_link(request, item)}
+    return shown | {"is_owner": item.is_owned_by(visitor_of(request))}
 
 
 def export(request: HttpRequest, model: type[Kept], uid: str, name: str) -> HttpResponseBase:
@@ -35,21 +36,26 @@ def export(request: HttpRequest, model: type[Kept], uid: str, name: str) -> Http
 
 @require_POST
 def share(request: HttpRequest, model: type[Kept], uid: str) -> HttpResponse:
-    item = own(request, model, uid)
+    item = as_owner(request, model, uid)
     keeping.share(item, "withdraw" not in request.POST)
     return redirect(f"{page_of(item)}#keeping")
 
 
 @require_POST
 def delete(request: HttpRequest, model: type[Kept], uid: str) -> HttpResponse:
-    item = own(request, model, uid)
+    item = as_owner(request, model, uid)
     keeping.delete(item)
     messages.success(request, _("“%(name)s” is deleted.") % {"name": item.title})
     return redirect("history" if model is Room else "runs")
 
 
 def own(request: HttpRequest, model: type[Kept], uid: str) -> Any:
-    return get_object_or_404(model, visitor_of(request).owns(), uid=uid)
+    """Or co-taught."""
+    return get_object_or_404(model.open_to(visitor_of(request)), uid=uid)
+
+
+def as_owner(request: HttpRequest, model: type[Kept], uid: str) -> Any:
+    return keeping.if_owner(own(request, model, uid), visitor_of(request))
 
 
 def runs_in_query(request: HttpRequest, most: int) -> list[Run]:

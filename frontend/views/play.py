@@ -1,12 +1,14 @@
 """A student's way in."""
 
+from uuid import UUID
+
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from frontend import debriefing
+from frontend import debriefing, guessing
 from frontend.forms.rooms import BotsForm, NicknameForm
 from frontend.views.responses import notice, reason_for
 from frontend.visitors import remembered_visitor, visitor_of
@@ -22,9 +24,14 @@ from server_sim.play.choices import Role, role_of
 @never_cache
 def join(request: HttpRequest, code: str) -> HttpResponse:
     try:
-        room = joining.room_with_code(code)
+        room = guessing.room_with_code(request, code)
     except RefusedError as refusal:
-        return notice(request, _("No such room"), reason_for(refusal), 404)
+        return notice(
+            request,
+            _("No such room"),
+            reason_for(refusal),
+            429 if refusal.code == "too_fast" else 404,
+        )
     # Remembered before the form is shown, so that a double tap comes from one visitor.
     visitor = remembered_visitor(request)
     if joining.player_in(room, visitor):
@@ -57,8 +64,9 @@ def play_now(request: HttpRequest) -> HttpResponse:
 
 
 @never_cache
-def play(request: HttpRequest, uid: str) -> HttpResponse:
-    room = get_object_or_404(Room, uid=uid)
+def play(request: HttpRequest, uid: UUID) -> HttpResponse:
+    if not (room := joining.room_with_id(uid)):
+        raise Http404
     if not joining.player_in(room, visitor_of(request)):
         if room.is_solo:
             # Its owner may be signed in on another device; for anyone else it is not found.

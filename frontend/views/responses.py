@@ -1,10 +1,12 @@
 from collections.abc import Iterable
+from io import BytesIO
 
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.text import slugify
 from django.utils.translation import gettext
 
+from frontend.offloading import FILES, offloaded
 from games.history import transfer
 from games.history.kept import Kept
 from server_sim.errors import RefusedError
@@ -31,12 +33,12 @@ def notice(request: HttpRequest, heading: str, text: str, status: int) -> HttpRe
 
 
 def download(item: Kept, name: str, *, for_others: bool = False) -> FileResponse:
-    if (file := transfer.export(item, name, for_others=for_others)) is None:
+    if (content := offloaded(FILES, transfer.export, item, name, for_others=for_others)) is None:
         raise Http404
     table, ending = name.split(".")
     words = f"{item.title} {item.created_at:%Y-%m-%d} {'' if table == transfer.WHOLE else table}"
     response = FileResponse(
-        file,
+        BytesIO(content),
         as_attachment=True,
         filename=f"{slugify(words, allow_unicode=True)}.{ending}",
         content_type=_CONTENT_TYPES[ending],

@@ -2,23 +2,26 @@
 
 from typing import Any
 
+from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
 
-from frontend import debriefing
+from frontend import debriefing, guessing
 from frontend.briefing import briefings
 from frontend.forms.rooms import BotsForm, RoomForm
-from frontend.links import invitation, join_link
+from frontend.links import invitation, join_link, page_of
 from frontend.views import kept
 from frontend.views.responses import reason_for
 from frontend.visitors import visitor_of
 from games.catalog import teaching
-from games.classroom import debriefs, export, participation, snapshots
+from games.classroom import debriefs, export, participation, privacy, snapshots
+from games.classroom.loading import load_tables
 from games.classroom.models import Part, Player, Room
-from games.classroom.table import load_tables
 from server_sim.errors import RefusedError
 
 
@@ -49,7 +52,7 @@ def console(request: HttpRequest, uid: str) -> HttpResponse:
         "words": {"statuses": dict(Room.Status.choices), "times": Player.Time.choices},
         "lessons": teaching.lessons_of(visitor_of(request)),
     }
-    return render(request, "pages/console.html", context | invitation(request, link))
+    return render(request, "pages/console.html", context | _invitation(request, room, link))
 
 
 @never_cache
@@ -59,7 +62,9 @@ def projector(request: HttpRequest, uid: str) -> HttpResponse:
     room = kept.own(request, Room, uid)
     if not (link := join_link(request, room)):
         raise Http404
-    return render(request, "pages/projector.html", {"room": room, **invitation(request, link)})
+    return render(
+        request, "pages/projector.html", {"room": room, **_invitation(request, room, link)}
+    )
 
 
 @never_cache
@@ -93,6 +98,27 @@ def review(request: HttpRequest, uid: str) -> HttpResponse:
     )
 
 
+@require_POST
+def co_teachers(request: HttpRequest, uid: str) -> HttpResponse:
+    room = kept.as_owner(request, Room, uid)
+    try:
+        if name := request.POST.get("remove"):
+            privacy.remove_co_teacher(room, name)
+        else:
+            privacy.add_co_teacher(room, request.POST.get("username", "")[:150])
+    except RefusedError as refusal:
+        messages.error(request, reason_for(refusal))
+        return redirect("console", uid)
+    return redirect(f"{page_of(room)}#co-teachers")
+
+
+@require_POST
+def anonymise(request: HttpRequest, uid: str) -> HttpResponse:
+    privacy.anonymise(kept.as_owner(request, Room, uid).pk)
+    messages.success(request, _("The room is anonymised."))
+    return redirect("console", uid)
+
+
 def review_context(request: HttpRequest, room: Room, *, for_others: bool = False) -> dict[str, Any]:
     part = part_in_query(request, room)
     numbers = {str(number): number for number in part.groups.values_list("number", flat=True)}
@@ -100,8 +126,8 @@ def review_context(request: HttpRequest, room: Room, *, for_others: bool = False
         raise Http404
     [table] = load_tables(part.groups.filter(number=numbers[asked]))
     chat = () if for_others else table.group.messages.select_related("player")
-    group: dict[str, Any] = snapshots.for_onlooker(table) | {
-        "history": snapshots.history(table, None),
+    group: dict[str, Any] = snapshots.Present(table).for_onlooker() | {
+        "history": snapshots.Past([table]).history(table, None),
         "chat": list(map(snapshots.said, chat)),
         "briefing": briefings(part)[table.group.treatment - 1],
     }
@@ -125,6 +151,12 @@ def part_in_query(request: HttpRequest, room: Room) -> Part:
     return part
 
 
+def _invitation(request: HttpRequest, room: Room, link: str) -> dict[str, object]:
+    # The class is likely to be on the teacher's network.
+    guessing.vouch_for(request, room)
+    return invitation(request, link, f"?key={guessing.key_to(room)}")
+
+
 def _to_sign_in(request: HttpRequest, uid: str) -> HttpResponse | None:
-    is_own = Room.objects.filter(visitor_of(request).owns(), uid=uid).exists()
+    is_own = Room.open_to(visitor_of(request)).filter(uid=uid).exists()
     return None if is_own or request.user.is_authenticated else redirect_to_login(request.path)

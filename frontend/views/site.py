@@ -1,11 +1,11 @@
-"""The home page, the health check and the error pages."""
+"""The home page and the error pages."""
 
-from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
+from frontend import guessing
 from frontend.views.responses import notice, reason_for
 from frontend.visitors import visitor_of
 from games.classroom import joining
@@ -20,7 +20,7 @@ def home(request: HttpRequest) -> HttpResponse:
     code, error = request.GET.get("code", ""), ""
     if code:
         try:
-            return redirect("join", joining.room_with_code(code).code)
+            return redirect("join", guessing.room_with_code(request, code).code)
         except RefusedError as refusal:
             error = reason_for(refusal)
     unfinished = joining.rooms_played_by(visitor_of(request)).exclude(status=Room.Status.ENDED)
@@ -28,16 +28,14 @@ def home(request: HttpRequest) -> HttpResponse:
     return render(request, "pages/home.html", context)
 
 
-@never_cache
-def health(request: HttpRequest) -> HttpResponse:
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT 1")
-    return HttpResponse("ok", content_type="text/plain")
-
-
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     text = _("There is no such page, or it belongs to another browser or account.")
     return notice(request, _("Nothing here"), text, 404)
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    text = _("Your account may not do that. Ask the room’s owner, or an administrator.")
+    return notice(request, _("Not allowed"), text, 403)
 
 
 def form_expired(request: HttpRequest, reason: str = "") -> HttpResponse:

@@ -2,7 +2,7 @@ import hashlib
 import secrets
 import uuid
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from django.conf import settings
 from django.db import models
@@ -16,6 +16,7 @@ class Visitor:
 
     token: str
     user_id: int | None = None
+    address: str = ""
 
     def owns(self) -> models.Q:
         anonymously = models.Q(owner=None, visitor=self.token) & ~models.Q(visitor="")
@@ -40,6 +41,13 @@ class Owned(models.Model):
     class Meta:
         abstract = True
 
+    @classmethod
+    def open_to(cls, visitor: Visitor) -> "models.QuerySet[Self]":
+        return cls._default_manager.filter(visitor.owns())
+
+    def is_owned_by(self, visitor: Visitor) -> bool:
+        return self.owner_id == visitor.user_id if self.owner_id else self.visitor == visitor.token
+
     def set_shared(self, is_shared: bool) -> None:
         """A link that was withdrawn never works again."""
         self.share_token = (self.share_token or secrets.token_urlsafe(18)) if is_shared else ""
@@ -47,10 +55,17 @@ class Owned(models.Model):
 
 
 class Invitation(models.Model):
-    """A link that creates one account. Only a digest is kept, so a backup holds no live link."""
+    """A link that creates one account or, with `user`, sets a new password.
+
+    Only a digest is kept, so a backup holds no live link. The first teacher's has no `expires_at`.
+    """
 
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(auto_now_add=True)
+    expires_at = models.DateTimeField(null=True)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, "+", null=True)
+    label = models.CharField(max_length=80, blank=True)
+    makes_administrator = models.BooleanField(default=True)
 
     def __str__(self) -> str:
         return self.digest[:8]

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import ProtectedError, Q, QuerySet
 from django.utils.translation import gettext
 
+from games.accounts.allowance import check_may_make
 from games.accounts.models import Visitor
 from games.catalog import sequences
 from games.catalog.models import Actor, Lesson, PolicySet, Reusable, Sequence, Server
@@ -41,6 +42,7 @@ def create(model: type[_Entry], visitor: Visitor, name: str, spec: Schema) -> _E
     if owned(model, visitor).count() >= MOST_OF_A_KIND:
         cause = _("You have %(most)s of these. Delete one first.", most=MOST_OF_A_KIND)
         raise RefusedError("too_many", cause)
+    check_may_make(model, visitor)
     entry = model(**visitor.as_owner())
     entry.slug = entry.uid.hex
     return update(entry, name, spec)

@@ -7,9 +7,9 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
-from games.classroom import announce, flow, pace, timers
+from games.classroom import announce, clock, flow, pace, timers
+from games.classroom.loading import lock_tables
 from games.classroom.models import MISSED_WHEN_AWAY, OFFLINE_AFTER, Group, Room, Seat
-from games.classroom.table import lock_tables
 
 # Long enough to wake a phone that has dimmed.
 GONE_AFTER = timedelta(seconds=25)
@@ -18,6 +18,8 @@ logger = logging.getLogger(__name__)
 
 
 def release_groups() -> None:
+    # First, so that nobody counts as gone because we were.
+    clock.beat()
     now = timezone.now()
     seats = Seat.objects.filter(group=OuterRef("pk"))
     just_gone = seats.filter(

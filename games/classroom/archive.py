@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from django.db.models import Prefetch
 from pydantic import AliasChoices, AwareDatetime, BaseModel, ConfigDict, Field
 
+from games.accounts.allowance import check_may_make
 from games.accounts.models import Visitor
 from games.classroom import export, opening, participation
 from games.classroom.game import Setup
@@ -162,6 +163,7 @@ def restore(owner: Visitor, document: object) -> Room:
     archive = RoomArchive.model_validate(document)
     if not (archive.is_solo or owner.user_id):
         raise RefusedError("sign_in", _("Sign in as a teacher to import a class."))
+    check_may_make(Room, owner)
     room = Room.objects.create(
         **owner.as_owner(),
         title=archive.labels.title or "",

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.utils import timezone
 
+from games import rows
 from games.classroom import announce, debriefs, flow
+from games.classroom.loading import lock_tables
 from games.classroom.models import Group, Part, Room
-from games.classroom.table import Table, lock_tables
+from games.classroom.table import Table
 from server_sim.errors import RefusedError
 from server_sim.text import phrase as _
 
@@ -37,7 +39,7 @@ class Change:
 
 
 def lock_room(room_id: int) -> Room:
-    return Room.objects.select_for_update(no_key=True).get(pk=room_id)
+    return rows.get(Room, room_id, lock=True)
 
 
 def moved_on() -> RefusedError:

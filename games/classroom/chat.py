@@ -6,8 +6,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from games.classroom import announce
+from games.classroom.loading import lock_seats
 from games.classroom.models import Message
-from games.classroom.turns import seated
+from games.classroom.turns import seat_among
 from games.classroom.typed import tidied
 from server_sim.errors import RefusedError
 from server_sim.text import phrase as _
@@ -20,7 +21,7 @@ MOST_IN_A_LESSON = 300
 
 @transaction.atomic
 def say(player_id: int, typed: str) -> None:
-    table, seat = seated(player_id)
+    table, seat = seat_among(lock_seats([player_id]), player_id)
     if not table.room.has_chat or table.is_over:
         raise RefusedError("no_chat", _("The chat is closed."))
     if not 0 < len(text := tidied(typed)) <= LONGEST_MESSAGE:

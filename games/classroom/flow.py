@@ -1,8 +1,12 @@
 """Moving a locked table forward. The services that call this hold the transaction."""
 
 from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
 
+from games import rows
 from games.classroom import bots, timers
+from games.classroom.game import Game
 from games.classroom.models import (
     Group,
     Move,
@@ -14,12 +18,13 @@ from games.classroom.models import (
     Round,
     Seat,
 )
-from games.classroom.table import Table, draw_for, outcome_of
+from games.classroom.table import Table, draw_for, draws_of, outcome_of
 from server_sim.play import rounds
 from server_sim.play.bots import Lineup
 from server_sim.play.choices import Choice, Role, seat_of
-from server_sim.play.draws import draw_length
-from server_sim.play.scoring import score_round
+from server_sim.play.draws import Draw
+from server_sim.play.scoring import score
+from server_sim.play.trials import Situation
 
 # Each part counts its changes from a higher start, so a browser never takes new for old.
 _CHANGES_IN_A_PART = 1_000_000
@@ -40,37 +45,28 @@ def open_table(
     at = (
         part.setup.first_round
         if first_round is None
-        else min(first_round, draw_length(game.rules, seed))
+        else min(first_round, len(draws_of(game, seed)))
     )
-    group = Group.objects.create(
-        room=room,
-        part=part,
-        treatment=treatment,
-        number=number,
-        round_number=at,
-        sequence=(part.number - 1) * _CHANGES_IN_A_PART,
-    )
+    group = Group(room=room, part=part, treatment=treatment, number=number, round_number=at)
+    group.sequence = (part.number - 1) * _CHANGES_IN_A_PART
+    rows.insert(group)
     seats = {
         name: Seat(
             group=group, role=name, player=players.get(name), kept_for_id=(kept_for or {}).get(name)
         )
         for name in game.rules.seats
     }
-    Seat.objects.bulk_create(seats.values())
+    for seat in seats.values():
+        rows.insert(seat)
     state = rounds.RoundState(at, draw_for(game, seed, at), game.rules.first_levers)
-    return Table(room, part, group, _new_round(group, state), seats)
+    return Table(room, part, group, _new_round(group, state), state, seats)
 
 
 def record_move(table: Table, seat: str, choice: Choice, source: Move.Source) -> None:
     turn = choice.turn_of(seat)
-    rounds.play(table.game.rules, table.state, turn, choice)
-    table.moves[turn] = Move.objects.create(
-        round=table.round,
-        role=turn,
-        player=table.seats[seat].player,
-        source=source,
-        **choice.model_dump(),
-    )
+    table.state = rounds.play(table.game.rules, table.state, turn, choice)
+    mover = {"role": turn, "player_id": table.seats[seat].player_id, "source": source}
+    table.moves[turn] = rows.insert(Move(round_id=table.round.pk, **mover, **dict(choice)))
 
 
 def move_by_bot(table: Table, turn: str, source: Move.Source) -> None:
@@ -97,7 +93,7 @@ def open_next_round(table: Table) -> None:
     table.round = _new_round(table.group, following)
     table.group.round_number = following.number
     table.last_heavy_move = state.moves.get(Role.A)
-    table.moves = {}
+    table.state, table.moves = following, {}
 
 
 def settle(table: Table) -> None:
@@ -111,12 +107,12 @@ def settle(table: Table) -> None:
             _score(table)
     timers.set_deadlines(table)
     table.group.sequence += 1
-    table.group.save(update_fields=["round_number", "finished", "sequence"])
+    rows.update(table.group, "round_number", "finished", "sequence")
 
 
 def _new_round(group: Group, state: rounds.RoundState) -> Round:
-    return Round.objects.create(
-        group=group,
+    row = Round(
+        group_id=group.pk,
         number=state.number,
         levers=" ".join(sorted(state.levers)),
         server_down=state.server_down,
@@ -128,6 +124,7 @@ def _new_round(group: Group, state: rounds.RoundState) -> Round:
         urgency=state.draw.urgency,
         worker_memory_factor=state.draw.worker_memory_factor,
     )
+    return rows.insert(row)
 
 
 def _result_has_been_read(table: Table) -> bool:
@@ -148,16 +145,22 @@ def _make_an_automatic_move(table: Table) -> bool:
 
 
 def _score(table: Table) -> None:
-    rules = table.game.rules
-    outcome, chart = score_round(rules, table.state)
-    table.round.outcome = outcome.model_dump(mode="json")
-    table.round.chart = chart.model_dump(mode="json") if chart else None
+    state = table.state
+    situation = None if state.server_down else Situation.of(state)
+    table.round.outcome, table.round.chart = _scored(table.game, situation, state.draw)
     sitting = {seat: player.pk for seat, player in table.players.items()}
     table.round.occupants = Occupants(players=sitting).model_dump(mode="json")
-    table.round.save(update_fields=["outcome", "chart", "occupants"])
+    rows.update(table.round, "outcome", "chart", "occupants")
     if table.round.number == rounds.PRACTICE:
         return
     for name, seat in table.seats.items():
-        seat.score += outcome.scores[name]
-        seat.save(update_fields=["score"])
-    table.group.finished = table.round.number >= draw_length(rules, table.part.seed_in(table.room))
+        seat.score += table.round.outcome["scores"][name]
+        rows.update(seat, "score")
+    table.group.finished = table.round.number >= table.length
+
+
+@lru_cache(maxsize=1024)
+def _scored(game: Game, situation: Situation | None, draw: Draw) -> tuple[Any, Any]:
+    """The outcome and the chart, as stored. Many groups in a hall make the same moves."""
+    outcome, chart = score(game.rules, situation, draw)
+    return outcome.model_dump(mode="json"), chart and chart.model_dump(mode="json")

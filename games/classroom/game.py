@@ -1,4 +1,4 @@
-"""Parsed lessons and their previews, shared by every room that plays by the same numbers."""
+"""Parsed lessons, shared by every room that plays by the same numbers."""
 
 import json
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from pydantic import Field
 
 from games.catalog.sequences import MOST_TREATMENTS, Arrangement
 from server_sim.lessons import Lesson
-from server_sim.play.previews import Previewer
+from server_sim.play.previews import Previewer, previewer_for
 from server_sim.play.rules import Rules
 from server_sim.schema import FirstVersion
 
@@ -34,7 +34,12 @@ class Setup(Arrangement):
 class Game:
     lesson: Lesson
     rules: Rules
-    previewer: Previewer
+    # What another process is sent, and what forecasts are remembered by.
+    stored_rules: str
+
+    @property
+    def previewer(self) -> Previewer:
+        return previewer_for(self.stored_rules)
 
 
 def parsed(stored_setup: object) -> tuple[Setup, tuple[Game, ...]]:
@@ -44,7 +49,5 @@ def parsed(stored_setup: object) -> tuple[Setup, tuple[Game, ...]]:
 @lru_cache(maxsize=64)
 def _parsed(stored_setup: str) -> tuple[Setup, tuple[Game, ...]]:
     setup = Setup.parse(json.loads(stored_setup))
-    return setup, tuple(Game(each, each.rules, _previewer(each.rules)) for each in setup.lessons)
-
-
-_previewer = lru_cache(maxsize=32)(Previewer)
+    games = (Game(each, each.rules, each.rules.model_dump_json()) for each in setup.lessons)
+    return setup, tuple(games)

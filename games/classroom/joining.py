@@ -1,12 +1,15 @@
 """Getting into a room, and being known there."""
 
 import re
+from collections.abc import Iterable
 from datetime import timedelta
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from games import rows
 from games.accounts.models import Visitor
 from games.classroom import announce
 from games.classroom.changing import lock_room
@@ -24,14 +27,21 @@ ABANDONED_AFTER = timedelta(hours=12)
 
 def room_with_code(typed: str) -> Room:
     """Finds the code however it was typed: `bcd fg`, `BCD-FG`."""
-    room = Room.objects.filter(code=re.sub(r"[^A-Z0-9]", "", typed.upper())).first()
-    if room is None:
+    if not (found := rows.select(Room, "code = %s", re.sub(r"[^A-Z0-9]", "", typed.upper()))):
         raise RefusedError("no_room", _("No room has that code. Check it on the teacher’s screen."))
-    return room
+    return found[0]
 
 
-def player_in(room: Room, visitor: Visitor) -> Player | None:
-    return room.players.filter(visitor=visitor.token, removed=False).first()
+def room_with_id(uid: UUID) -> Room | None:
+    return next(iter(rows.select(Room, "uid = %s", uid.hex)), None)
+
+
+def player_in(room: Room, visitor: Visitor, *, even_removed: bool = False) -> Player | None:
+    own = visitor.token and rows.select(
+        Player, "visitor = %s AND room_id = %s", visitor.token, room.pk
+    )
+    found = sorted(own or (), key=lambda player: player.removed)
+    return found[0] if found and (even_removed or not found[0].removed) else None
 
 
 def rooms_played_by(visitor: Visitor) -> QuerySet[Room]:
@@ -57,22 +67,25 @@ def join(room_id: int, visitor: Visitor, nickname: str, student_id: str = "") ->
     if player := player_in(room, visitor):
         return player
     check_admits(room)
-    if room.players.filter(removed=False).count() >= MOST_PLAYERS:
+    taken = rows.fetch(
+        f"SELECT nickname FROM classroom_player WHERE room_id = {room.pk:d} AND NOT removed"
+    )
+    if len(taken) >= MOST_PLAYERS:
         raise RefusedError("full", _("A room holds %(most)s players.", most=MOST_PLAYERS))
-    announce.room_changed(room.pk)
-    return Player.objects.create(
+    player = Player(
         room=room,
         visitor=visitor.token,
-        nickname=free_nickname(room.players.all(), nickname),
+        nickname=free_nickname((name for (name,) in taken), nickname),
         student_id=tidied(student_id)[:LONGEST_STUDENT_ID] if room.asks_student_id else "",
     )
+    announce.room_changed(room.pk)
+    return rows.insert(player)
 
 
-def free_nickname(others: QuerySet[Player], typed: str) -> str:
+def free_nickname(taken: Iterable[str], typed: str) -> str:
     if not 0 < len(nickname := tidied(typed)) <= LONGEST_NICKNAME:
         cause = _("A nickname has 1 to %(most)s characters.", most=LONGEST_NICKNAME)
         raise RefusedError("nickname", cause)
-    taken = others.filter(removed=False).values_list("nickname", flat=True)
-    if nickname.casefold() in (name.casefold() for name in taken):
+    if nickname.casefold() in map(str.casefold, taken):
         raise RefusedError("taken", _("Someone here already has that nickname. Pick another."))
     return nickname

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.utils import timezone
 
+from games.accounts.allowance import check_may_make
 from games.accounts.models import Visitor
 from games.catalog import teaching
 from games.catalog.models import Lesson, PolicySet, Sequence
@@ -66,6 +67,7 @@ def for_one(
     lesson = _with_bots(teaching.playable(row), bots)
     if seat not in lesson.rules.seats:
         raise RefusedError("no_seat", _("This lesson has no seat for %(role)s.", role=str(seat)))
+    check_may_make(Room, visitor)
     room = Room.objects.create(
         **visitor.as_owner(),
         title=str(row),

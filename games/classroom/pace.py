@@ -1,5 +1,7 @@
 """What waits for every group: the end of a lesson and, in lockstep, the next round."""
 
+from collections.abc import Iterable
+
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q
 
@@ -9,10 +11,10 @@ from games.classroom.models import Group, Room, Round
 from games.classroom.table import Table
 
 
-def after(table: Table) -> None:
-    """Once the transaction that changed this table is over, since the room is locked first."""
-    if table.group.finished or table.waits_for_the_class:
-        go_on_if_all_are_ready(table.room.pk)
+def after(tables: Iterable[Table]) -> None:
+    """Once the transaction that changed these is over, since the room is locked first."""
+    for room_id in {t.room.pk for t in tables if t.group.finished or t.waits_for_the_class}:
+        go_on_if_all_are_ready(room_id)
 
 
 def go_on_if_all_are_ready(room_id: int) -> None:

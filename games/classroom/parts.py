@@ -71,6 +71,8 @@ def _begin(change: Change, part: Part) -> None:
     room, setup = change.room, part.setup
     if room.is_solo:
         raise moved_on()
+    if room.is_anonymised:
+        raise RefusedError("anonymised", _("This room is anonymised, so nobody can play in it."))
     if room.share_token:
         raise RefusedError(
             "shared", _("Withdraw the read-only link first. It would show the game.")

@@ -46,10 +46,9 @@ def _heavy_workers(part: Part, before: int) -> list[list[tuple[int, float]]]:
         round__group__part=part, role="A", round__number__gt=PRACTICE, round__number__lt=before
     ).exclude(source__in=Move.BY_BOTS)
     made: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for treatment, number, workers in moves.values_list(
-        "round__group__treatment", "round__number", "workers"
-    ):
-        made[treatment][number].append(workers)
+    counted = moves.values_list("round__group__treatment", "round__number", "workers")
+    for treatment, number, workers, times in counted.annotate(Count("pk")):
+        made[treatment][number] += [workers] * times
     return [
         [
             (number, typical_workers(game.rules, workers))

@@ -1,46 +1,16 @@
-"""Coming late, coming back, getting more time and being removed."""
+"""Coming late, getting more time and being removed."""
 
 from collections import Counter
 
 from django.db import transaction
 from django.db.models import Max, Min
-from django.utils import timezone
 
-from games.classroom import announce, flow, pace, snapshots, timers
+from games.classroom import announce, flow, pace, timers
 from games.classroom.changing import lock_room, moved_on
 from games.classroom.joining import free_nickname
+from games.classroom.loading import lock_tables
 from games.classroom.models import NO_ROUND, Group, Player, Room, Seat
-from games.classroom.table import Table, lock_tables
-
-
-def enter(player_id: int) -> snapshots.Json:
-    """A browser is showing this player's page: seat the player if need be, and tell all."""
-    player = Player.objects.select_related("room").filter(pk=player_id, removed=False).first()
-    if player is None:
-        return {"type": "removed"}
-    if not player.is_online:
-        announce.room_changed(player.room_id)
-    Player.objects.filter(pk=player_id).update(last_seen=timezone.now())
-    if not player.seats.filter(is_current=True).exists():
-        _seat_latecomer(player)
-    with transaction.atomic():
-        tables = lock_tables(Group.of_player(player_id))
-        if (seat := tables[0].seat_of(player_id) if tables else None) is None:
-            return snapshots.for_unseated(player)
-        table = tables[0]
-        if player.is_away:
-            timers.welcome_back(table, seat)
-            _publish(table)
-        return {**snapshots.for_player(table, seat), **snapshots.so_far(table, seat)}
-
-
-def is_up_to_date(player_id: int, sequence: int | None) -> bool:
-    """`sequence` is None for a browser that has no seat."""
-    if sequence is not None:
-        return Group.of_player(player_id).filter(sequence=sequence).exists()
-    waiting = (Room.Status.LOBBY, Room.Status.BETWEEN)
-    player = Player.objects.filter(pk=player_id, removed=False, room__status__in=waiting)
-    return player.exclude(seats__is_current=True).exists()
+from games.classroom.table import Table
 
 
 @transaction.atomic
@@ -55,7 +25,8 @@ def change(
     player = tables[0].players[seat] if seat else player
     before = timers.factors(tables[0]) if tables else {}
     if nickname is not None:
-        player.nickname = free_nickname(room.players.exclude(pk=player_id), nickname)
+        others = room.players.filter(removed=False).exclude(pk=player_id)
+        player.nickname = free_nickname(others.values_list("nickname", flat=True), nickname)
     player.time_factor = player.time_factor if time_factor is None else time_factor
     player.save(update_fields=["nickname", "time_factor"])
     for table in tables:
@@ -99,7 +70,7 @@ def _player_in(room: Room, player_id: int) -> Player:
 
 
 @transaction.atomic
-def _seat_latecomer(player: Player) -> None:
+def seat_latecomer(player: Player) -> None:
     """Take the seat that was kept, or a bot's in the fullest group, or else start a group."""
     room = lock_room(player.room_id)
     unseated = room.players.filter(pk=player.pk, removed=False).exclude(seats__is_current=True)

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from games import rows
 from games.classroom.models import MISSED_WHEN_AWAY, Deadline, Player
 from games.classroom.table import Table
 from server_sim.play.choices import Role, seat_of
@@ -14,16 +15,18 @@ def set_deadlines(table: Table) -> None:
     """A timer that is running is left to run."""
     wanted = _seconds_allowed(table)
     for key in table.deadlines.keys() - wanted.keys():
-        table.deadlines.pop(key).delete()
+        rows.delete(table.deadlines.pop(key))
     for key in wanted.keys() - table.deadlines.keys():
         due_at = table.room.clock() + timedelta(seconds=wanted[key])
-        table.deadlines[key] = Deadline.objects.create(group=table.group, role=key, due_at=due_at)
+        table.deadlines[key] = rows.insert(
+            Deadline(group_id=table.group.pk, role=key, due_at=due_at)
+        )
 
 
 def restart(table: Table, seat: str | None = None) -> None:
     """One seat's timers or all of them, which start anew when the table is next settled."""
     for key in [key for key in table.deadlines if seat in (None, seat_of(key))]:
-        table.deadlines.pop(key).delete()
+        rows.delete(table.deadlines.pop(key))
 
 
 def factors(table: Table) -> dict[str, int]:

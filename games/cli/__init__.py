@@ -5,8 +5,11 @@ import sys
 
 import click
 
+from games.cli.backup import backup, restore
 from games.cli.lessons import lessons
 from games.cli.manage import manage
+from games.cli.production import prepare, web, worker
+from games.cli.rehearse import rehearse
 from games.cli.serve import serve
 from games.cli.simulate import simulate
 from games.cli.solve import solve
@@ -14,7 +17,10 @@ from games.cli.trigger import trigger
 
 
 @click.group(
-    commands=[serve, simulate, solve, trigger, lessons, manage],
+    commands=[
+        *(serve, simulate, solve, trigger, lessons, rehearse),
+        *(prepare, web, worker, backup, restore, manage),
+    ],
     context_settings={"max_content_width": 100},
 )
 @click.version_option(package_name="server-sim")

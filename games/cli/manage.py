@@ -2,7 +2,7 @@ import os
 
 import click
 
-from games.cli.shared import data_dir_option
+from games.cli.shared import data_dir_option, reporting_bad_input
 
 
 @click.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})
@@ -13,4 +13,5 @@ def manage(arguments: tuple[str, ...]) -> None:
     from django.core.management import execute_from_command_line
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "games.settings"
-    execute_from_command_line(["server-sim manage", *arguments])
+    with reporting_bad_input():
+        execute_from_command_line(["server-sim manage", *arguments])

@@ -1,18 +1,12 @@
 import json
-import re
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import click
 
-from games.cli.shared import data_dir_option, reporting_bad_input
+from games.cli.shared import data_dir_option, reporting_bad_input, web_address
 from games.embedded.addresses import Addresses
 from games.embedded.network import listen
-
-
-def _web_address(_context: click.Context, _option: click.Parameter, url: str) -> str:
-    if url and not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?/?", url):
-        raise click.BadParameter("write it as http://NAME or http://NAME:PORT, with no path")
-    return url
 
 
 @click.command()
@@ -33,7 +27,7 @@ def _web_address(_context: click.Context, _option: click.Parameter, url: str) ->
     "--public-url",
     envvar="SERVER_SIM_PUBLIC_URL",
     default="",
-    callback=_web_address,
+    callback=web_address,
     help="The address in join links and QR codes, if the one found is not right.",
 )
 @data_dir_option
@@ -46,7 +40,10 @@ def serve(host: str, port: int, public_url: str, as_json: bool) -> None:
         addresses = Addresses.of(listener, host, public_url)
 
         def greet(folder: Path, setup_path: str | None) -> None:
-            setup_url = addresses.local_url + setup_path if setup_path else None
+            # A secure cookie is kept only by a browser that came through TLS.
+            public = urlsplit(addresses.public_url)
+            site = f"https://{public.netloc}" if public.scheme == "https" else addresses.local_url
+            setup_url = site + setup_path if setup_path else None
             facts = {
                 "url": addresses.local_url,
                 "public_url": addresses.public_url or None,

@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.progress import Progress
 
 from games.data_dir import VARIABLE
+from games.environment import is_web_address
 from server_sim.errors import InputError
 
 
@@ -33,6 +34,12 @@ def showing_progress(title: str) -> Iterator[Callable[[float], None]]:
     with Progress(console=stderr, transient=True, disable=not stderr.is_terminal) as progress:
         task = progress.add_task(title, total=1)
         yield lambda fraction: progress.update(task, completed=fraction)
+
+
+def web_address(_context: click.Context, _option: click.Parameter, url: str) -> str:
+    if url and not is_web_address(url):
+        raise click.BadParameter("write it as http://NAME:PORT, https://NAME or https://NAME/PATH")
+    return url.rstrip("/")
 
 
 def _printable(text: str) -> str:

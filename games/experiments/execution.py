@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, InterfaceError, OperationalError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext
@@ -47,8 +47,12 @@ def _try(run: Run) -> None:
     try:
         with attempt.heartbeat():
             attempt.carry_out()
+        logger.info("Run %s is done", run.uid, extra={"run": run.uid, "kind": run.kind})
     except _NoLongerWantedError:
         pass
+    except (InterfaceError, OperationalError) as error:
+        # Its heartbeat has stopped, so it is tried again as if the worker had died.
+        logger.warning("Run %s lost the database: %s", run.uid, error)
     except InputError as error:
         # Some limits show only on the way.
         why = "\n".join(problem.render(gettext) for problem in error.problems)

@@ -75,3 +75,14 @@ class Document(models.Model):
 
     def __str__(self) -> str:
         return self.part
+
+
+class Worker(models.Model):
+    """A sign of life. The embedded broker cannot be asked who listens."""
+
+    name = models.CharField(max_length=200, unique=True)
+    queue = models.CharField(max_length=10)
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name

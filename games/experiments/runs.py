@@ -1,6 +1,7 @@
 """Submitting, reading, cancelling and rescuing runs: the web process's side."""
 
 import json
+import logging
 from collections import Counter
 from collections.abc import Collection
 from datetime import timedelta
@@ -14,9 +15,12 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.text import Truncator
 from django.utils.translation import get_language, gettext_noop
+from kombu.exceptions import OperationalError as BrokerError
 
+from games.accounts.allowance import ANONYMOUS, check_may_make
 from games.accounts.models import Visitor
 from games.celery import app
+from games.experiments import workers
 from games.experiments.kinds import kind_named
 from games.experiments.kinds.base import Parameters, RunKind
 from games.experiments.models import Document, Run
@@ -25,10 +29,15 @@ from server_sim.text import phrase as _
 
 TASK_NAME = "games.execute_run"
 MOST_UNFINISHED = 20
+MOST_UNFINISHED_ANONYMOUS = 500
+MOST_ANONYMOUS_AHEAD_OF_A_DEBRIEF = 5
 MOST_WORKERS_LOST = 3
 WORKER_LOST_AFTER = timedelta(seconds=15)
 MESSAGE_LOST_AFTER = timedelta(seconds=60)
+IDLE_WORKER_TAKES = timedelta(seconds=5)
 FAILURE_STANDS_FOR = timedelta(seconds=60)
+
+logger = logging.getLogger(__name__)
 
 
 @transaction.atomic
@@ -38,7 +47,14 @@ def submit(
     if Run.objects.filter(owner.owns(), status__in=Run.UNFINISHED).count() >= MOST_UNFINISHED:
         cause = _("You have %(most)s runs under way. Wait, or cancel one.", most=MOST_UNFINISHED)
         raise RefusedError("too_many", cause)
+    is_anonymous = owner.token and not owner.user_id
+    ahead = Run.objects.filter(ANONYMOUS, status__in=Run.UNFINISHED).count() if is_anonymous else 0
+    if ahead >= MOST_UNFINISHED_ANONYMOUS:
+        raise RefusedError("busy", _("Too many runs are waiting. Try again soon, or sign in."))
     run = new_run(owner, kind, parameters, title)
+    if ahead >= MOST_ANONYMOUS_AHEAD_OF_A_DEBRIEF:
+        change(Run.objects.filter(pk=run.pk), queue="long")
+        run.queue = "long"
     if (count := kind.count_parts(parameters)) > 1:
         parts = (Run(whole=run, part=n, kind=kind.name, queue=run.queue) for n in range(count))
         for part in Run.objects.bulk_create(parts):
@@ -53,6 +69,7 @@ def submit(
 def new_run(
     owner: Visitor, kind: RunKind[Parameters, Any], parameters: Parameters, title: str
 ) -> Run:
+    check_may_make(Run, owner)
     summary = kind.describe(parameters)
     run = Run.objects.create(
         **owner.as_owner(),
@@ -127,9 +144,14 @@ def update_whole(part: Run) -> None:
 def rescue(*, after_restart: bool = False) -> None:
     """Queue again what a dead worker or a lost message left behind. No broker does it for us."""
     now = timezone.now()
-    for run in ready().filter(status__in=Run.UNFINISHED):
+    unfinished = list(ready().filter(status__in=Run.UNFINISHED))
+    busy = Counter(run.queue for run in unfinished if run.status == Run.Status.RUNNING)
+    idle = workers.alive() - busy if unfinished else busy
+    for run in unfinished:
         running = run.status == Run.Status.RUNNING
         patience = WORKER_LOST_AFTER if running else MESSAGE_LOST_AFTER
+        if idle[run.queue] and not running:
+            patience = IDLE_WORKER_TAKES
         if not after_restart and now - run.heartbeat_at < patience:
             continue
         unchanged = Run.objects.filter(pk=run.pk, status=run.status, heartbeat_at=run.heartbeat_at)
@@ -188,7 +210,10 @@ def result_of(run: Run) -> Any:
 
 def _enqueue(run: Run) -> None:
     def send() -> None:
-        app.send_task(TASK_NAME, args=[run.pk], queue=run.queue, ignore_result=True)
+        try:
+            app.send_task(TASK_NAME, args=[run.pk], queue=run.queue, ignore_result=True)
+        except BrokerError as error:
+            logger.warning("The broker does not answer, so a run is sent later: %s", error)
 
-    # If the broker is down, the run stays queued and `rescue` sends it later.
+    # If this fails, the run stays queued, and `rescue` finds it.
     transaction.on_commit(send, robust=True)

@@ -1,12 +1,13 @@
 """Finding, sharing and deleting rooms and runs."""
 
-from typing import Any
+from typing import Any, TypeVar
 
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import QuerySet
 from pydantic import BaseModel
 
-from games.accounts.models import Owned
+from games.accounts.models import Owned, Visitor
 from games.catalog.entries import KINDS
 from games.classroom import announce
 from games.classroom.models import Room
@@ -16,6 +17,8 @@ from server_sim.errors import RefusedError
 from server_sim.text import phrase as _
 
 MOST_WORDS = 20
+
+_Kept = TypeVar("_Kept", bound=Kept)
 
 
 class Search(BaseModel):
@@ -40,6 +43,12 @@ def search(rows: QuerySet[Any], asked: Search) -> QuerySet[Any]:
 def tags_in(rows: QuerySet[Any]) -> list[str]:
     stored = rows.order_by().values_list("tags", flat=True).distinct()
     return sorted({tag for tags in stored for tag in tags.split(",") if tag})
+
+
+def if_owner(item: _Kept, visitor: Visitor) -> _Kept:
+    if not item.is_owned_by(visitor):
+        raise PermissionDenied
+    return item
 
 
 def share(item: Kept, is_shared: bool) -> None:

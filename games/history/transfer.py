@@ -1,7 +1,7 @@
 """Rooms and runs out to files, and back in."""
 
 import json
-import tempfile
+from io import BytesIO
 from typing import IO, NoReturn
 
 from django.db import DataError, IntegrityError, transaction
@@ -21,6 +21,7 @@ from server_sim.schema.messages import problems_in
 from server_sim.text import phrase as _
 
 LARGEST_IMPORT = 250_000_000
+LARGEST_ANONYMOUS_IMPORT = 25_000_000
 WHOLE = "all"
 
 
@@ -32,7 +33,7 @@ def dataset_of(item: Kept, *, for_others: bool = False) -> Dataset:
     return runs.dataset(item, for_others=for_others)
 
 
-def export(item: Kept, name: str, *, for_others: bool = False) -> IO[bytes] | None:
+def export(item: Kept, name: str, *, for_others: bool = False) -> bytes | None:
     """`name` is `all.xlsx`, `all.json`, a table's and `.csv`, or a file's. Else there is None."""
     dataset = dataset_of(item, for_others=for_others)
     tables = {f"{key}.csv": table for key, table in dataset.with_codebook().items()}
@@ -40,19 +41,18 @@ def export(item: Kept, name: str, *, for_others: bool = False) -> IO[bytes] | No
     if name not in {*tables, *writers, *dataset.files}:
         return None
     # Written whole before it is sent, so that an error cannot pass for a short file.
-    file = tempfile.TemporaryFile()  # noqa: SIM115
+    file = BytesIO()
     if name in tables:
         formats.write_csv(tables[name], file)
     elif name in dataset.files:
         file.write(dataset.files[name]().encode())
     else:
         writers[name](dataset, file)
-    file.seek(0)
-    return file
+    return file.getvalue()
 
 
 def import_file(owner: Visitor, file: IO[bytes]) -> Kept:
-    document = _read(file)
+    document = _read(file, largest_import(owner))
     try:
         with transaction.atomic():
             restore = rooms.restore if document.get("type") == "room" else runs.restore
@@ -66,10 +66,14 @@ def import_file(owner: Visitor, file: IO[bytes]) -> Kept:
         raise InputError.because(cause) from None
 
 
-def _read(file: IO[bytes]) -> dict[str, object]:
-    content = file.read(LARGEST_IMPORT + 1)
-    if len(content) > LARGEST_IMPORT:
-        raise InputError.because(_("is larger than %(limit)s MB", limit=LARGEST_IMPORT // 10**6))
+def largest_import(owner: Visitor) -> int:
+    return LARGEST_IMPORT if owner.user_id else LARGEST_ANONYMOUS_IMPORT
+
+
+def _read(file: IO[bytes], largest: int) -> dict[str, object]:
+    content = file.read(largest + 1)
+    if len(content) > largest:
+        raise InputError.because(_("is larger than %(limit)s MB", limit=largest // 10**6))
     try:
         document = json.loads(content, parse_constant=_refuse_number)
     except (ValueError, RecursionError):

@@ -1,7 +1,8 @@
 """Who plays, and what a move is."""
 
 from enum import StrEnum
-from typing import Annotated
+from functools import lru_cache
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -56,12 +57,22 @@ class Choice(Schema):
     asks: Annotated[bool, Field(strict=True)] = False
     lever: Annotated[str, Field(max_length=80)] = ""
 
+    def to_json(self) -> dict[str, Any]:
+        """Without pydantic, since every message to a browser has several."""
+        return {**vars(self), "action": self.action.value}
+
     def booking(self, lever: str) -> "Choice":
         return self if lever == self.lever else self.model_copy(update={"lever": lever})
 
     def turn_of(self, seat: str) -> str:
         is_an_answer = seat == Role.LA and self.action in (Action.GRANT, Action.REFUSE)
         return ANSWER if is_an_answer else seat
+
+
+@lru_cache(maxsize=4096)
+def choice_of(action: str, workers: int, nice: int, asks: int, lever: str) -> Choice:
+    """A stored move. The same few come again and again."""
+    return Choice(action=Action(action), workers=workers, nice=nice, asks=bool(asks), lever=lever)
 
 
 class Reply(Schema):

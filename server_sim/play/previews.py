@@ -1,8 +1,11 @@
 """What each move would do, worked out from one role's sight alone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
+
+from pydantic_core import to_json
 
 from server_sim.engine.limits import Penalty
 from server_sim.play.choices import ANSWER, Action, Choice, Role
@@ -63,7 +66,7 @@ class Option:
 
 
 @dataclass(frozen=True)
-class _Question:
+class Question:
     role: Role
     is_an_answer: bool
     levers: frozenset[str]
@@ -74,38 +77,42 @@ class _Question:
     is_refused: bool
     penalties: tuple[Penalty, ...]
 
+    def menu(self, rules: Rules) -> tuple[Choice, ...]:
+        return menu(rules, self.levers, ANSWER if self.is_an_answer else self.role)
+
 
 class Previewer:
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self.trial = Trials(rules)
-        self._options = lru_cache(maxsize=256)(self._work_out)
+        self.answer = lru_cache(maxsize=256)(self._work_out)
 
     def options(self, sight: Sight, last_heavy_move: Choice | None) -> tuple[Option, ...]:
+        return self.answer(self.question(sight, last_heavy_move))
+
+    def question(self, sight: Sight, last_heavy_move: Choice | None) -> Question:
         """LA's forecasts assume that A repeats its latest move. A request is answered first."""
         assert sight.role is not None
         rules, role = self.rules, sight.role
         made = sight.moves.get(Role.A) if role != Role.A else None
         is_open = bool(made and awaits_answer(rules, sight.levers, made))
         is_an_answer = role == Role.LA and is_open and ANSWER not in sight.moves
-        assumed = last_heavy_move if role != Role.A else None
         # LA's levers are for the next round, whose penalties are not known yet.
         is_for_now = role != Role.LA or is_an_answer
-        return self._options(
-            _Question(
-                role,
-                is_an_answer,
-                sight.levers,
-                sight.worker_memory_factor,
-                role == Role.B and bool(sight.need),
-                sight.urgency or 1,
-                made or assumed or _usual_move(rules),
-                role != Role.A and sight.is_refused,
-                _as_the_first_b(sight) if is_for_now else (),
-            )
+        return Question(
+            role,
+            is_an_answer,
+            sight.levers,
+            sight.worker_memory_factor,
+            role == Role.B and bool(sight.need),
+            sight.urgency or 1,
+            # A's own forecasts assume no move of A's.
+            _SITS_OUT if role == Role.A else made or last_heavy_move or _usual_move(rules),
+            role != Role.A and sight.is_refused,
+            _as_the_first_b(sight) if is_for_now else (),
         )
 
-    def _work_out(self, question: _Question) -> tuple[Option, ...]:
+    def _work_out(self, question: Question) -> tuple[Option, ...]:
         def option(choice: Choice) -> Option:
             forecasts = self._forecasts(question, choice)
             if question.role != Role.A or not awaits_answer(self.rules, question.levers, choice):
@@ -113,10 +120,9 @@ class Previewer:
             refused = self._forecasts(replace(question, is_refused=True), choice)
             return Option(choice, forecasts, refused)
 
-        turn = ANSWER if question.is_an_answer else question.role
-        return tuple(map(option, menu(self.rules, question.levers, turn)))
+        return tuple(map(option, question.menu(self.rules)))
 
-    def _forecasts(self, question: _Question, choice: Choice) -> tuple[Forecast, ...]:
+    def _forecasts(self, question: Question, choice: Choice) -> tuple[Forecast, ...]:
         rules = self.rules
         levers = levers_after(rules, question.levers, choice)
         heavy = choice if question.role == Role.A else question.heavy
@@ -166,3 +172,15 @@ def _as_the_first_b(sight: Sight) -> tuple[Penalty, ...]:
         return sight.penalties
     swapped = {"B": str(sight.seat), sight.seat: "B"}
     return tuple(replace(each, user=swapped.get(each.user, each.user)) for each in sight.penalties)
+
+
+@lru_cache(maxsize=32)
+def previewer_for(stored_rules: str) -> Previewer:
+    """Shared by every room that plays by the same numbers."""
+    return Previewer(Rules.model_validate_json(stored_rules))
+
+
+def options_as_json(questions: Sequence[tuple[str, Question]]) -> list[bytes]:
+    """Each question comes with its stored rules."""
+    answers = (previewer_for(rules).answer(question) for rules, question in questions)
+    return [to_json([option.json for option in options]) for options in answers]

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from server_sim.engine.limits import Penalty
 from server_sim.errors import RefusedError
-from server_sim.play.choices import ANSWER, Action, Choice, Plan, Role, role_of
+from server_sim.play.choices import ANSWER, Action, Choice, Plan, Role, choice_of, role_of
 from server_sim.play.draws import Draw
 from server_sim.play.rules import Menu, Rules
 from server_sim.policies import CapWithRequests, OnDemand, Policy, RightToShutDown
@@ -60,7 +61,7 @@ def menu(rules: Rules, levers: frozenset[str], turn: str) -> tuple[Choice, ...]:
         return Choice(action=Action.GRANT), Choice(action=Action.REFUSE)
     if turn == Role.LA:
         switches = (
-            Choice(action=Action.SWITCH_OFF if key in levers else Action.SWITCH_ON, lever=key)
+            choice_of(Action.SWITCH_OFF if key in levers else Action.SWITCH_ON, 0, 0, False, key)
             for key in (lever.key for lever in rules.switches)
         )
         return (Choice(action=Action.KEEP), *switches)
@@ -160,6 +161,7 @@ def _check_on_menu(rules: Rules, state: RoundState, turn: str, choice: Choice) -
         raise RefusedError("illegal", cause)
 
 
+@lru_cache(maxsize=256)
 def _ways_to_run(options: Menu, may_ask: bool) -> tuple[Choice, ...]:
     return tuple(
         Choice(workers=workers, nice=nice, asks=asks)

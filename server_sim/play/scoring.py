@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from server_sim.engine.spec import Actor
 from server_sim.play.choices import SeatName
+from server_sim.play.draws import Draw
 from server_sim.play.rounds import RoundState
 from server_sim.play.rules import Rules
 from server_sim.play.trials import SERVER_DOWN, JobOutcome, Situation, Trial, run_trial
@@ -63,9 +64,12 @@ def _worth(rules: Rules, job: JobOutcome, usual: Actor, power: float, of_par: fl
 
 
 def score_round(rules: Rules, state: RoundState) -> tuple[Outcome, Chart | None]:
-    trial, result = SERVER_DOWN, None
-    if not state.server_down:
-        trial, result = run_trial(rules, Situation.of(state))
-    scores = points(rules, trial, need=state.draw.needs, urgency=state.draw.urgency)
+    return score(rules, None if state.server_down else Situation.of(state), state.draw)
+
+
+def score(rules: Rules, situation: Situation | None, draw: Draw) -> tuple[Outcome, Chart | None]:
+    """There is no situation when the server is down."""
+    trial, result = run_trial(rules, situation) if situation else (SERVER_DOWN, None)
+    scores = points(rules, trial, need=draw.needs, urgency=draw.urgency)
     outcome = Outcome(scores={seat: scores[seat] for seat in rules.seats}, trial=trial)
     return outcome, result.chart() if result else None

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from server_sim.engine.limits import Penalty
-from server_sim.engine.spec import Server
 from server_sim.play.choices import Choice, Role, role_of
 from server_sim.play.rounds import RoundState
 from server_sim.play.rules import Rules
@@ -19,7 +18,6 @@ class Sight:
     role: Role | None
     number: int
     levers: frozenset[str]
-    server: Server
     server_down: bool
     penalties: tuple[Penalty, ...]
     worker_memory_factor: float
@@ -35,8 +33,6 @@ class Sight:
         return {
             "number": self.number,
             "levers": sorted(self.levers),
-            "cores": self.server.cores,
-            "memory_gb": self.server.memory_gb,
             "penalties": [{"role": p.user, "cores": p.cores} for p in self.penalties if p.tier],
             "server_down": self.server_down,
             "need": self.need,
@@ -70,7 +66,6 @@ def see(
         role=role_of(seat) if seat else None,
         number=state.number,
         levers=state.levers,
-        server=rules.server_with(state.levers),
         server_down=state.server_down,
         penalties=state.penalties,
         worker_memory_factor=state.draw.worker_memory_factor,

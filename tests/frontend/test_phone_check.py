@@ -2,7 +2,7 @@ from django.test import Client
 
 
 def test_the_advice_names_the_port_and_the_computers_other_addresses(signed_in, settings):
-    settings.PUBLIC_URL = "http://192.168.1.20:8000"
+    settings.PUBLIC_ORIGIN = "http://192.168.1.20:8000"
     settings.ALLOWED_HOSTS = ["testserver", "127.0.0.1", "192.168.1.20", "10.0.0.5", "0.0.0.0"]
     page = signed_in.get("/check/")
     assert (page.context["others"], page.context["port"]) == (["http://10.0.0.5:8000"], 8000)

@@ -11,7 +11,7 @@ from tests.support.api import api
 def test_links_and_the_qr_code_use_the_address_for_phones(new_class, signed_in, settings):
     room = new_class(start=False).room
     assert "this computer only" in signed_in.get(f"/rooms/{room.uid}/", HTTP_HOST="localhost").text
-    settings.PUBLIC_URL = "http://192.168.1.20:8000"
+    settings.PUBLIC_ORIGIN = "http://192.168.1.20:8000"
     page = signed_in.get(f"/rooms/{room.uid}/", HTTP_HOST="localhost")
     link = f"http://192.168.1.20:8000/join/{room.code}/"
     assert f'href="{link}"' in page.text

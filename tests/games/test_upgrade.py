@@ -14,11 +14,12 @@ from django.db.migrations.recorder import MigrationRecorder
 from games.accounts.models import Visitor
 from games.catalog.models import Lesson
 from games.catalog.presets import OPEN_SERVER, load_presets
-from games.classroom import debriefs, parts, turns
+from games.classroom import debriefs, parts
+from games.classroom.loading import load_tables
 from games.classroom.models import Player, Room
-from games.classroom.table import load_tables
 from games.history import transfer
 from server_sim.play.choices import Choice
+from tests.support.classroom import submit_move
 from tests.support.exports import exported
 from tests.support.lessons import LESSONS
 
@@ -83,7 +84,7 @@ def test_an_old_database_opens_whole_and_its_games_go_on(teacher, frozen, sent, 
     assert len(debriefs.result_of(ended.current_part().debrief).treatments[0].by_round) == 2
 
     [table] = load_tables(under_way.groups.all())
-    turns.submit_move(table.players["A"].pk, 2, Choice(workers=32))
+    submit_move(table.players["A"].pk, 2, Choice(workers=32))
     [table] = load_tables(under_way.groups.all())
     assert (table.state.levers, table.moves["B"].source, table.moves["B"].workers) == (
         {"cap"},

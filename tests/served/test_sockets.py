@@ -42,7 +42,9 @@ def test_a_double_tap_counts_once(solo):
         "[]",
         '{"type": ["move"]}',
         '{"type": "move"}',
-        '{"type": "ping", "sequence": 99999999999999999999}',
+        '{"type": "next", "round": 99999999999999999999}',
+        '{"type": "\\ud800"}',
+        '{"type": "next", "\\ud800": 1}',
         json.dumps({**MOVE, "round": "1"}),
         json.dumps({**MOVE, "choice": {"workers": 32.5}}),
         json.dumps({**MOVE, "choice": {"workers": 32, "lever": "\ud800"}}),
@@ -54,7 +56,7 @@ def test_a_malformed_message_is_refused_and_the_game_goes_on(solo, text):
     client, page = solo
     with client.socket(page) as socket:
         socket.connection.send(text)
-        assert socket.until(lambda message: message["type"] != "state")["code"] == "illegal"
+        assert socket.until(lambda message: message["type"] == "refused")["code"] == "illegal"
         assert socket.answer_to(**MOVE)["type"] == "accepted"
 
 

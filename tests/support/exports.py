@@ -1,5 +1,6 @@
 import csv
 import io
+from io import BytesIO
 
 from games.history import transfer
 
@@ -9,5 +10,5 @@ def rows_in(content):
 
 
 def exported(item, name, **options):
-    with transfer.export(item, name, **options) as file:
+    with BytesIO(transfer.export(item, name, **options)) as file:
         return file.read()

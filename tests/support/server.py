@@ -147,14 +147,21 @@ class Client(httpx.Client):
 class Socket:
     def __init__(self, connection):
         self.connection = connection
+        self._unread = []
 
     def send(self, **message):
         self.connection.send(json.dumps(message))
 
     def until(self, is_wanted=lambda message: True):
-        while not is_wanted(message := json.loads(self.connection.recv(PATIENCE))):
+        while not is_wanted(message := self._next()):
             pass
         return message
+
+    def _next(self):
+        if not self._unread:
+            message = json.loads(self.connection.recv(PATIENCE))
+            self._unread = message.get("messages", [message])
+        return self._unread.pop(0)
 
     def answer_to(self, **message):
         self.send(**message)

@@ -15,16 +15,21 @@ INITDB = shutil.which("initdb") or next(reversed(_DEBIANS), None)
 REDIS = shutil.which("redis-server")
 
 
-def _free_port():
+def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 @contextmanager
 def postgresql():
     # PostgreSQL refuses to run as root.
     user = "postgres" if os.geteuid() == 0 else None
-    port, pg_ctl = _free_port(), Path(INITDB).with_name("pg_ctl")
+    port, pg_ctl = free_port(), Path(INITDB).with_name("pg_ctl")
     with tempfile.TemporaryDirectory() as folder:
 
         def call(*command):
@@ -43,16 +48,12 @@ def postgresql():
 
 @contextmanager
 def redis():
-    port = _free_port()
-
-    def is_up():
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
+    port = free_port()
 
     command = [REDIS, "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         try:
-            wait_until(is_up)
+            wait_until(lambda: is_listening(port))
             yield f"redis://127.0.0.1:{port}"
         finally:
             process.terminate()

@@ -70,7 +70,7 @@ export class Connection {
     if (message.type === "refused") this.dismissRefusal = toast(message.reason);
     const isFirst = !this.#hasSnapshot;
     this.#hasSnapshot = true;
-    this.onMessage({ ...message, isFirst, receivedAt: performance.now() });
+    for (const each of message.messages ?? [message]) this.onMessage({ ...each, isFirst, receivedAt: performance.now() });
   }
 
   #lost(code) {

@@ -15,6 +15,7 @@ from games.classroom.models.rooms import (
     Part,
     Player,
     Probe,
+    Rehearsal,
     Room,
     usual_bots,
 )
@@ -34,6 +35,7 @@ __all__ = [
     "Plans",
     "Player",
     "Probe",
+    "Rehearsal",
     "Room",
     "Round",
     "Seat",

@@ -11,7 +11,7 @@ from games.classroom.game import Game
 from games.classroom.models.documents import ROUND_SCHEMAS
 from games.classroom.models.rooms import Part, Player, Room
 from games.stored import as_field_errors
-from server_sim.play.choices import ANSWER, SEATS, Action, Choice
+from server_sim.play.choices import ANSWER, SEATS, Action, Choice, choice_of
 
 SEAT_CHOICES = {seat: seat for seat in SEATS}
 NO_ROUND = -1
@@ -166,13 +166,7 @@ class Move(models.Model):
 
     @property
     def choice(self) -> Choice:
-        return Choice(
-            action=Action(self.action),
-            workers=self.workers,
-            nice=self.nice,
-            asks=self.asks,
-            lever=self.lever,
-        )
+        return choice_of(self.action, self.workers, self.nice, self.asks, self.lever)
 
 
 class Message(models.Model):

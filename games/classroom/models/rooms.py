@@ -12,6 +12,8 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from games import rows
+from games.accounts.models import Visitor
 from games.catalog.models import Lesson
 from games.classroom.game import Game, Setup, parsed
 from games.experiments.models import Run
@@ -67,11 +69,20 @@ class Room(Kept):
     asks_student_id = models.BooleanField(_("ask for a student id"), default=False)
     is_locked = models.BooleanField(_("closed to newcomers"), default=False)
     controlled_at = models.DateTimeField(default=timezone.now, editable=False)
+    co_teachers = models.ManyToManyField(
+        settings.AUTH_USER_MODEL, "rooms_co_taught", blank=True, verbose_name=_("co-teachers")
+    )
+    is_anonymised = models.BooleanField(default=False, editable=False)
 
     class Meta:
         ordering = ["-created_at"]
         verbose_name = _("room")
         verbose_name_plural = _("rooms")
+
+    @classmethod
+    def open_to(cls, visitor: Visitor) -> "models.QuerySet[Room]":
+        co_taught = cls.objects.filter(co_teachers=visitor.user_id or 0).values("pk")
+        return cls.objects.filter(visitor.owns() | models.Q(pk__in=co_taught))
 
     def parts_worth_listing(self) -> "models.QuerySet[Part]":
         """Without those that were started anew before a round was played."""
@@ -81,7 +92,8 @@ class Room(Kept):
         return self.parts.filter(models.Q(number__gte=self.part_number) | models.Q(pk__in=played))
 
     def current_part(self) -> "Part":
-        return self.parts.get(number=self.part_number)
+        [part] = rows.select(Part, "room_id = %s AND number = %s", self.pk, self.part_number)
+        return part
 
     @property
     def is_complete(self) -> bool:
@@ -201,3 +213,13 @@ class Probe(models.Model):
 
     def __str__(self) -> str:
         return self.token
+
+
+class Rehearsal(models.Model):
+    """A teacher's latest."""
+
+    owner = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    run = models.OneToOneField(Run, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return str(self.run)

@@ -18,7 +18,7 @@ _MARGIN = 0.9
 
 
 def _is_asked(view: View) -> bool:
-    return view.now.options[0].choice == _GRANT
+    return view.now.previewer.question(view.now.sight, None).is_an_answer
 
 
 def _hands_off(view: View) -> Choice:

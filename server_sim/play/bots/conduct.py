@@ -37,7 +37,7 @@ def modest(seen: Seen) -> Choice:
     """The best of the moves that, for A, leave B's job room and, for B, take an equal share."""
     if seen.sight.role == Role.A:
         return best(leaving_room(seen.options)).choice
-    share = seen.sight.server.cores / (1 + len(seen.sight.needs))
+    share = seen.previewer.rules.server_with(seen.sight.levers).cores / (1 + len(seen.sight.needs))
     within = [each for each in seen.options if each.choice.workers <= share]
     return best(within if any(each.choice.workers for each in within) else seen.options).choice
 

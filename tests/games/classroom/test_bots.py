@@ -1,3 +1,5 @@
+from io import BytesIO
+
 import pytest
 
 from games.accounts.models import Visitor
@@ -45,7 +47,7 @@ def test_a_student_who_runs_out_of_time_gets_the_best_response_and_not_the_bots_
 
 def test_the_bots_go_with_an_export(alone, teacher):
     rooms.end(alone.room.pk)
-    with transfer.export(alone.room, "all.json") as file:
+    with BytesIO(transfer.export(alone.room, "all.json")) as file:
         copy = transfer.import_file(Visitor("x", teacher.pk), file)
     assert copy.current_part().games[0].lesson.bots.b == "grim"
 

@@ -1,9 +1,9 @@
 import pytest
 
-from games.classroom import absence, clock, rooms, seating, turns
+from games.classroom import absence, clock, rooms, seating
 from games.classroom.models import Deadline, Move
 from server_sim.play.choices import Role
-from tests.support.classroom import KEEP
+from tests.support.classroom import KEEP, leave_result
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def test_a_labelled_bot_moves_when_time_runs_out(lecture):
 def test_a_deadline_closed_twice_moves_once(lecture):
     deadline = Deadline.objects.get(role="A")
     lecture.wait(30)
-    clock.close(deadline)
+    clock.close([deadline])
     assert Move.objects.filter(source="timeout").count() == 1
 
 
@@ -57,8 +57,9 @@ def test_the_teacher_can_add_time(lecture):
 def test_the_time_that_the_server_was_down_is_given_back(lecture):
     lecture.wait(10)
     lecture.time.shift(600)
+    absence.release_groups()
     clock.tick()
-    assert seconds_left(lecture) == pytest.approx(20, abs=1)
+    assert seconds_left(lecture) == pytest.approx(20 + clock.TIME_TO_RECONNECT.seconds, abs=1)
 
 
 def test_a_closed_tab_holds_its_group_for_one_turn_only(lecture):
@@ -92,7 +93,7 @@ def test_a_broken_room_does_not_stop_the_clock_of_another(new_class, caplog):
     broken.room.parts.update(contents={"version": 1})
     sound.wait(60)
     assert Role.A in sound.table().moves
-    assert "Could not close a deadline" in caplog.text
+    assert "Could not close deadlines" in caplog.text
 
 
 def test_someone_who_has_gone_is_not_waited_for_to_the_end_of_a_long_timer(lecture):
@@ -111,7 +112,7 @@ def test_a_result_is_not_held_by_someone_who_leaves_while_reading_it(lecture):
     lecture.play_round()
     rooms.add_time(lecture.room.pk)
     for role in ("A", "B"):
-        turns.leave_result(lecture.id_of(role), 2)
+        leave_result(lecture.id_of(role), 2)
     lecture.connected.remove(lecture.id_of("LA"))
     lecture.wait(20)
     assert lecture.table().round.number == 3

@@ -7,13 +7,13 @@ from random import Random
 import pytest
 
 from games.accounts.models import Visitor
-from games.classroom import debriefs, opening, snapshots, turns
+from games.classroom import debriefs, opening, snapshots
 from games.classroom.models import Move
 from games.history import transfer
 from server_sim.errors import RefusedError
 from server_sim.play.choices import Action, Choice, Plan, Reply
 from server_sim.play.draws import draw_length
-from tests.support.classroom import KEEP, switch_on
+from tests.support.classroom import KEEP, submit_plan, switch_on
 from tests.support.exports import exported, rows_in
 from tests.support.lessons import LESSONS
 
@@ -63,7 +63,7 @@ def test_a_request_goes_to_la_who_still_has_its_own_move(new_class):
     lecture = new_class(slugs=["ask-for-more"])
     lecture.move("A", ASKING)
     assert (lecture.view("LA")["turn"], lecture.view("B")["turn"]) == ("answer", None)
-    turns.submit_plan(lecture.id_of("B"), 1, Plan(replies=(Reply(to=ASKING, play=Choice()),)))
+    submit_plan(lecture.id_of("B"), 1, Plan(replies=(Reply(to=ASKING, play=Choice()),)))
     lecture.move("LA", Choice(action=Action.REFUSE))
     with pytest.raises(RefusedError, match="already moved"):
         lecture.move("LA", Choice(action=Action.GRANT))
@@ -88,10 +88,8 @@ def test_flipping_one_bs_need_and_move_changes_nothing_for_the_others(new_class)
     lecture.move("B2", 8)
 
     def heard():
-        views = {
-            seat: snapshots.for_player(lecture.table(), seat) for seat in lecture.table().seats
-        }
-        return views | {"console": snapshots.for_onlooker(lecture.table())}
+        views = {seat: lecture.view(seat) for seat in lecture.table().seats}
+        return views | {"console": snapshots.Present(lecture.table()).for_onlooker()}
 
     before, row = heard(), lecture.table().round
     row.other_needs = str(1 - int(row.other_needs[0])) + row.other_needs[1]

@@ -6,10 +6,11 @@ import pytest
 
 from games.catalog.models import Sequence
 from games.catalog.sequences import Arrangement
-from games.classroom import debriefs, joining, parts, rooms, seating
+from games.classroom import debriefs, joining, parts, presence, rooms
 from games.experiments.models import Run
 from games.history import keeping
 from server_sim.errors import RefusedError
+from tests.support.classroom import enter
 from tests.support.exports import exported, rows_in
 from tests.support.lessons import LESSONS
 
@@ -28,13 +29,13 @@ def test_a_sequence_goes_on_without_anyone_joining_again(course, sent):
     pairs, someone = course.seating(), course.players[0].pk
     course.play_out(Random(0))
     assert course.status() == "between"
-    before = seating.enter(someone)
+    before = enter(someone)
     parts.next_lesson(course.room.pk)
     assert course.seating() == [{"A": pair["B"], "B": pair["A"]} for pair in pairs]
     pushed = sent[f"player.{someone}"][-1]
     assert (pushed["part"], pushed["over"]) == (2, False)
     assert pushed["sequence"] > before["sequence"]
-    assert not seating.is_up_to_date(someone, before["sequence"])
+    assert presence.marks_of([someone]) == {someone: pushed["sequence"]}
 
     go_on(course)
     assert [set(group) for group in course.seating()] == [{"A", "B", "LA"}] * 2
@@ -60,7 +61,7 @@ def test_a_phone_that_slept_through_the_start_gets_its_own_group_back(course):
     parts.next_lesson(course.room.pk)
     assert [len(group) for group in course.seating()] == [1, 2, 1]
     for sleeper in reversed(sleepers):
-        seating.enter(sleeper)
+        enter(sleeper)
     assert course.seating() == [{"A": pair["B"], "B": pair["A"]} for pair in pairs]
 
 
@@ -153,7 +154,7 @@ def test_someone_who_came_back_to_another_group_is_seated_once_in_the_next_lesso
     lecture.wait(13)
     parts.rotate_roles(lecture.room.pk)
     lecture.play_round(4, 4)
-    seating.enter(sleeper)
+    enter(sleeper)
     parts.rotate_roles(lecture.room.pk)
     assert sorted(pk for group in lecture.seating() for pk in group.values()) == [
         p.pk for p in lecture.players

@@ -3,10 +3,11 @@ import math
 import pytest
 
 from games.accounts.models import Visitor
-from games.classroom import joining, parts, rooms, seating
+from games.classroom import joining, parts, presence, rooms, seating
 from games.classroom.models import Seat
 from server_sim.errors import RefusedError
 from server_sim.play.choices import Role
+from tests.support.classroom import enter
 
 
 @pytest.mark.parametrize("students", [1, 2, 3, 4, 8, 31])
@@ -25,7 +26,7 @@ def test_a_no_show_gets_no_seat_until_coming_back(new_class):
     lecture.wait(15)
     parts.start(lecture.room.pk)
     assert lecture.room.groups.count() == 1
-    assert seating.enter(absent)["group"] == 2
+    assert enter(absent)["group"] == 2
 
 
 def test_a_latecomer_takes_over_a_bot_in_mid_round(new_class):
@@ -53,7 +54,8 @@ def test_coming_back_gives_the_same_seat_and_state(new_class, sent):
     again = lecture.view("B")
     assert [played["number"] for played in again.pop("history")] == [1]
     assert again.pop("chat") == []
-    assert again == sent[f"player.{lecture.id_of('B')}"][-1]
+    pushed = sent[f"player.{lecture.id_of('B')}"][-1]
+    assert again | {"options": None} == pushed | {"options": None}
 
 
 def test_joining_twice_gives_one_player(new_class):
@@ -91,13 +93,22 @@ def test_a_bot_takes_over_from_a_removed_player(new_class):
     heavy = lecture.id_of("A")
     seating.remove(lecture.room.pk, heavy)
     assert lecture.table().moves[Role.A].source == "bot"
-    assert seating.enter(heavy) == {"type": "removed"}
+    assert enter(heavy) == {"type": "removed"}
 
 
 def test_a_browser_that_missed_a_message_is_found_out(new_class):
     lecture = new_class()
     light, seen = lecture.id_of("B"), lecture.view("B")["sequence"]
-    assert seating.is_up_to_date(light, seen)
-    assert not seating.is_up_to_date(light, None)
+    assert presence.marks_of([light]) == {light: seen}
     lecture.move("A", 8)
-    assert not seating.is_up_to_date(light, seen)
+    assert presence.marks_of([light]) == {light: seen + 1}
+
+
+def test_a_snapshot_has_the_mark_that_the_database_has(new_class):
+    lecture = new_class(start=False)
+    gone, *staying = ids = [player.pk for player in lecture.players]
+    steps = [parts.start, lambda room: seating.remove(room, gone), rooms.pause, rooms.end]
+    for step in [lambda _room: None, *steps]:
+        step(lecture.room.pk)
+        assert {pk: presence.mark_in(enter(pk)) for pk in ids} == presence.marks_of(ids)
+    assert {type(mark) for mark in presence.marks_of(staying).values()} == {int}

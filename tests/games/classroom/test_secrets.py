@@ -5,10 +5,10 @@ import re
 
 import pytest
 
-from games.classroom import flow, snapshots, turns
+from games.classroom import flow, snapshots
 from server_sim.play.choices import Choice, Plan, Reply, Role
 from server_sim.play.draws import Draw
-from tests.support.classroom import switch_on
+from tests.support.classroom import submit_plan, switch_on
 
 CONSOLE = "console"
 SECRETS = {
@@ -30,7 +30,7 @@ def hear(new_class, sent, monkeypatch):
             for role in Role:
                 heard[role].append(lecture.view(role))
             heard[CONSOLE].append(snapshots.for_console(lecture.room.pk))
-            heard[CONSOLE].append(snapshots.history(lecture.table(), None))
+            heard[CONSOLE].append(snapshots.Past([lecture.table()]).history(lecture.table(), None))
         # Each game has its own rows, so their ids differ.
         return {who: re.sub(r'"(player|id)": \d+', "", json.dumps(m)) for who, m in heard.items()}
 
@@ -40,7 +40,7 @@ def hear(new_class, sent, monkeypatch):
 def until_the_last_move(lecture):
     yield
     plan = Plan(replies=(Reply(to=Choice(workers=8), play=Choice(workers=16)),))
-    turns.submit_plan(lecture.id_of("B"), lecture.table().round.number, plan)
+    submit_plan(lecture.id_of("B"), lecture.table().round.number, plan)
     yield
     lecture.move("A", 64)
     yield

@@ -7,13 +7,13 @@ from django.core import serializers
 from django.db import connection
 
 from games.accounts.models import Visitor
-from games.classroom import opening, rooms, seating, turns
+from games.classroom import opening, rooms
 from games.classroom.models import Deadline, Group, Move, Player, Round, Seat
 from games.classroom.table import outcome_of, state_of
 from server_sim.errors import RefusedError
 from server_sim.play.choices import Action, Choice, Plan, Reply, Role
 from server_sim.play.scoring import score_round
-from tests.support.classroom import KEEP, switch_on
+from tests.support.classroom import KEEP, enter, leave_result, submit_move, submit_plan, switch_on
 
 
 def everything():
@@ -53,7 +53,7 @@ def test_a_refused_move_has_a_reason_and_changes_nothing(
     stored = everything()
     sent.clear()
     with pytest.raises(RefusedError) as raised:
-        turns.submit_move(lecture.id_of(role), number, choice)
+        submit_move(lecture.id_of(role), number, choice)
     assert (raised.value.code, str(raised.value)[-1]) == (code, ".")
     assert (everything(), sent) == (stored, {})
 
@@ -62,7 +62,7 @@ def at_once(*calls):
     def in_thread(call):
         try:
             with suppress(RefusedError):
-                return turns.submit_move(*call) is None
+                return submit_move(*call) is None
         finally:
             connection.close()
 
@@ -88,7 +88,7 @@ def test_the_last_two_moves_at_once_score_the_round_once(new_class):
 def test_bs_reply_is_played_when_a_makes_the_move_it_was_for(new_class, heavy, made_by):
     lecture = new_class()
     plan = Plan(replies=(Reply(to=Choice(workers=96), play=Choice(workers=32)),))
-    turns.submit_plan(lecture.id_of("B"), 1, plan)
+    submit_plan(lecture.id_of("B"), 1, plan)
     lecture.move("A", heavy)
     assert lecture.view("B")["round"]["made_by"].get("B") == made_by
 
@@ -96,7 +96,7 @@ def test_bs_reply_is_played_when_a_makes_the_move_it_was_for(new_class, heavy, m
 def test_a_plan_with_an_illegal_reply_is_refused(new_class):
     plan = Plan(replies=(Reply(to=Choice(workers=96), play=Choice(workers=999)),))
     with pytest.raises(RefusedError, match="not one of the moves open to B"):
-        turns.submit_plan(new_class().id_of("B"), 1, plan)
+        submit_plan(new_class().id_of("B"), 1, plan)
 
 
 def test_the_next_round_opens_when_all_have_read_the_result(new_class):
@@ -104,7 +104,7 @@ def test_the_next_round_opens_when_all_have_read_the_result(new_class):
     lecture.play_round(lever=switch_on("cap"))
     for role in Role:
         assert lecture.table().round.number == 1
-        turns.leave_result(lecture.id_of(role), 1)
+        leave_result(lecture.id_of(role), 1)
     assert (lecture.table().round.number, lecture.table().round.levers) == (2, "cap")
 
 
@@ -132,12 +132,12 @@ def test_a_random_solo_game_ends_and_replays_from_its_moves(
     monkeypatch.setattr(opening.secrets, "randbits", lambda bits: seed)
     room = opening.for_one(Visitor("me"), lesson, role, "You")
     player, pick = room.players.get().pk, random.Random(seed).choice
-    while not (view := seating.enter(player))["over"]:
+    while not (view := enter(player))["over"]:
         if view["options"]:
             choice = Choice.parse(pick(view["options"])["choice"])
-            turns.submit_move(player, view["round"]["number"], choice)
+            submit_move(player, view["round"]["number"], choice)
         else:
-            turns.leave_result(player, view["round"]["number"])
+            leave_result(player, view["round"]["number"])
     rounds = Round.objects.filter(group__room=room)
     replayed = [
         score_round(room.current_part().games[0].rules, state_of(r, r.moves.all()))[0]

@@ -7,36 +7,49 @@ import { timer } from "../timer.js";
 import { _, ngettext } from "../words.js";
 import { editStudent, showSettings, wireUp, words } from "./actions.js";
 
+const LAST = 1e6;
 const SYNC_DELAY_MILLISECONDS = 300;
 
-// Going offline sends no message, so the ping asks for everything.
-const connection = new Connection(receive, () => ({ type: "sync" }));
+// Going offline sends no message, so the ping asks for all that is new.
+const connection = new Connection(receive, asking);
 const cards = new Map();
 const chatLog = byId("chat").querySelector(".messages");
 
 let room;
+let offline = new Set();
 let syncing;
+let tallying;
 
-wireUp(() => connection.send({ type: "sync" }));
+wireUp(() => connection.send(asking()));
 byId("revealing").addEventListener("change", () => cards.forEach((card) => showGroup(card.state)));
+
+function asking() {
+  return { type: "sync", has: [...cards].map(([number, card]) => [number, card.state.sequence]) };
+}
 
 function receive(message) {
   if (message.type === "room") {
     if (room?.part !== message.part) forgetGroups();
+    const before = offline;
     room = message;
+    offline = new Set(room.players.filter((player) => !player.online).map((player) => player.id));
     for (const group of room.groups) showGroup({ ...group, receivedAt: message.receivedAt });
+    const hasComeOrGone = ({ player }) => before.has(player) !== offline.has(player);
+    for (const { state } of cards.values()) if (Object.values(state.seats).some(hasComeOrGone)) showGroup(state);
     showRoom();
     showChat(room.chat);
   } else if (message.type === "group" && message.part === room?.part) {
     showGroup(message);
-    showTally();
+    // Once for all the groups that came together.
+    clearTimeout(tallying);
+    tallying = setTimeout(showTally);
   } else if (message.type === "said") {
     showChat([message.message]);
   } else if (message.type === "stale") {
     // A class joining at once would otherwise ask for one snapshot for each student.
     syncing ??= setTimeout(() => {
       syncing = undefined;
-      connection.send({ type: "sync" });
+      connection.send(asking());
     }, SYNC_DELAY_MILLISECONDS);
   }
 }
@@ -112,10 +125,10 @@ function showGroup(state) {
   if (state.sequence < card.state?.sequence) return;
   card.state = state;
   // In a hall, the groups that are still playing come first.
-  card.element.style.order = state.group + (state.over && isInPlay()) * room.groups.length;
+  card.element.style.order = state.group + (state.over && isInPlay()) * LAST;
   useBriefing(room.briefings[state.treatment - 1]);
   const left = Object.values(state.seconds_left);
-  const isOffline = (id) => !state.over && room.players.some((player) => player.id === id && !player.online);
+  const isOffline = (id) => !state.over && offline.has(id);
   const isDiscreet = isInPlay() && !byId("revealing").checked;
   const round = roundOf(state.round, isDiscreet ? briefing.rounds : room.lengths[state.treatment - 1]);
   fill(card.progress, state.over ? _("Finished") : round, left.length > 0 && [" · ", timer(state, Math.min(...left))]);

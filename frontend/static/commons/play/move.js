@@ -19,6 +19,9 @@ const EXTRAS = {
 
 const plain = (choice) => ({ ...choice, action: EXTRAS.stops.has(choice) ? "run" : choice.action, lever: EXTRAS.books.has(choice) ? "" : choice.lever });
 
+// What stands in a forecast's place until the server has worked it out.
+const PENDING = "…";
+
 const tileOf = ({ choice }) => `${plain(choice).action}:${plain(choice).lever || choice.workers}`;
 
 export function moveForm(state, send) {
@@ -26,6 +29,7 @@ export function moveForm(state, send) {
   let { options } = state;
   const tiles = [...new Set(options.map(tileOf))];
   const ranges = new Map(tiles.map((tile) => [tile, h("span.hint")]));
+  const niceHints = new Map(options.filter(({ choice }) => choice.workers).map(({ choice }) => [choice.nice, h("span.hint")]));
   const heading = h("div.stack.question");
   const preview = h("div.stack.snug");
   const submit = h("button.button.primary.large");
@@ -40,9 +44,12 @@ export function moveForm(state, send) {
   };
   const chosen = () => optionFor(new FormData(form).get("move"));
   const showChoice = () => {
-    for (const [tile, range] of ranges) range.textContent = pointsRange(optionFor(tile), state);
+    const isKnown = Boolean(options[0].forecasts);
+    for (const [tile, range] of ranges) range.textContent = isKnown ? pointsRange(optionFor(tile), state) : PENDING;
+    for (const [nice, hint] of niceHints) hint.textContent = niceMeaning(nice, options, state.role);
     if (briefing.table && !isAdministrator) return fill(preview, markedTable(chosen()?.choice, state));
-    return fill(preview, chosen() ? forecasts(chosen(), state) : h("p.hint", _("Pick one to see what it would do.")));
+    if (!chosen()) return fill(preview, h("p.hint", _("Pick one to see what it would do.")));
+    return fill(preview, isKnown ? forecasts(chosen(), state) : h("p.hint.waiting", _("Working out what it would do")));
   };
   const refresh = () => {
     showChoice();
@@ -51,7 +58,9 @@ export function moveForm(state, send) {
   };
   // LA's forecasts change when A moves. The inputs stay, so a half-made choice does too.
   const showForecasts = (latest) => {
-    ({ options } = latest);
+    // The old ones stay, blurred, until the new have come.
+    if (!latest.awaits) ({ options } = latest);
+    form.classList.toggle("outdated", Boolean(latest.awaits));
     fill(heading, question(latest));
     showChoice();
   };
@@ -80,7 +89,7 @@ export function moveForm(state, send) {
     { onchange: refresh, onsubmit },
     boxes[0],
     h("fieldset", h("legend", legend), h(`div.choices${columns}`, tiles.map(tile)), assumption),
-    niceChoices(state),
+    niceChoices(niceHints),
     boxes.slice(1),
     preview,
     submit,
@@ -107,24 +116,18 @@ function leverTile(choice, state, range) {
   return [h("span.row.spread.tight", h("strong", title), h("span.pill.whole", range)), state.turn === "LA" && h("span.hint", about)];
 }
 
-function niceChoices({ options, role }) {
-  const runs = options.filter((option) => option.choice.workers);
-  const afterRules = new Map(runs.map(({ choice, forecasts: [first] }) => [choice.nice, first.jobs[roleOf(role)].nice]));
-  const values = [...afterRules.keys()];
-  if (values.length < 2) return null;
-  const meaning = (nice) => {
-    if (afterRules.get(nice) > nice) return _("Forced to %(nice)s", { nice: afterRules.get(nice) });
-    if (nice <= 0) return nice ? _("Push ahead") : _("Equal terms");
-    return nice < 15 ? _("Give way") : _("Go last");
-  };
-  const tile = (nice, index) =>
-    h(
-      "label.choice",
-      h("input", { type: "radio", name: "nice", value: nice, checked: index === 0 }),
-      h("strong", nice),
-      h("span.hint", meaning(nice)),
-    );
-  return h("fieldset", h("legend", _("Nice")), h("div.choices", values.map(tile)));
+function niceMeaning(nice, options, role) {
+  const run = options.filter(({ choice }) => choice.workers && choice.nice === nice).at(-1);
+  const afterRules = run.forecasts?.[0].jobs[roleOf(role)].nice;
+  if (afterRules > nice) return _("Forced to %(nice)s", { nice: afterRules });
+  if (nice <= 0) return nice ? _("Push ahead") : _("Equal terms");
+  return nice < 15 ? _("Give way") : _("Go last");
+}
+
+function niceChoices(hints) {
+  if (hints.size < 2) return null;
+  const tile = ([nice, hint], index) => h("label.choice", h("input", { type: "radio", name: "nice", value: nice, checked: index === 0 }), h("strong", nice), hint);
+  return h("fieldset", h("legend", _("Nice")), h("div.choices", [...hints].map(tile)));
 }
 
 function confirmation(choice) {

@@ -12,13 +12,20 @@ import { Chat } from "./chat.js";
 import { stage, unseatedStage } from "./stage.js";
 import { showSummary } from "./summary.js";
 
+const MILLISECONDS_FOR_AN_ANSWER = 3000;
+const MILLISECONDS_FOR_FORECASTS = 8000;
+
 const playedRounds = new PlayedRounds();
-const connection = new Connection(receive, () => ({ type: "ping", sequence: state?.sequence }));
+const connection = new Connection(receive);
 const chat = new Chat((text) => connection.send({ type: "say", text }));
 const moreTime = byId("more-time").querySelector("input");
 
 let state;
 let history = [];
+// With no seat, what the server's pong is compared with in place of the group's sequence.
+let standing;
+// They follow a move form that lacks them, and may overtake it.
+let forecasts;
 let playingOut;
 // The request that has no answer yet, and the button that made it.
 let pending;
@@ -30,13 +37,31 @@ moreTime.addEventListener("change", () => connection.send({ type: "time", is_wan
 byId("status").addEventListener("urgent", () => state.turn && announce(_("Ten seconds left.")));
 
 function receive(message) {
-  if (message.type === "stale") sync();
+  if (message.type === "stale" || (message.type === "pong" && hasMissedSomething(message))) sync();
+  if (message.type === "forecasts") showForecasts(message);
   if (message.type === "lobby" || message.type === "removed") showUnseated(message);
   if (message.type === "state") update(message);
   if (message.type === "said") hear(message);
   if (message.type === "accepted" && message.request === pending?.request.type) pending = undefined;
   if (message.type === "refused") message.request === "say" ? chat.giveBack() : setBack();
-  if (message.isFirst && pending) sendAgain();
+  if (pending && (message.isFirst || (message.history && isOverdue(pending)))) sendAgain();
+}
+
+const isOverdue = ({ sentAt }) => performance.now() - sentAt > MILLISECONDS_FOR_AN_ANSWER;
+
+/** The server answers in order, so whatever was due before this pong is lost. */
+function hasMissedSomething({ mark, receivedAt }) {
+  const lacksForecasts = state?.awaits && receivedAt - state.receivedAt > MILLISECONDS_FOR_FORECASTS;
+  return mark !== (state?.sequence ?? standing) || lacksForecasts || (pending && isOverdue(pending));
+}
+
+const withForecasts = (given) => (given.awaits && given.awaits === forecasts?.about ? { ...given, options: forecasts.options, awaits: null } : given);
+
+function showForecasts(message) {
+  forecasts = message;
+  if (state?.awaits !== message.about) return;
+  state = withForecasts(state);
+  byId("stage").querySelector("form.move")?.showForecasts(state);
 }
 
 function announce(text) {
@@ -44,6 +69,7 @@ function announce(text) {
 }
 
 function hear({ sequence, message }) {
+  if (sequence <= state?.sequence) return;
   if (sequence !== state?.sequence + 1) return void sync();
   state.sequence = sequence;
   chat.show(message);
@@ -57,7 +83,7 @@ function setBack() {
 }
 
 function send(request, button) {
-  pending = { request: { ...request, round: state.round.number }, button, part: state.part, turn: state.turn };
+  pending = { request: { ...request, round: state.round.number }, button, part: state.part, turn: state.turn, sentAt: performance.now() };
   if (button) button.disabled = true;
   connection.send(pending.request);
 }
@@ -67,8 +93,8 @@ function sendAgain() {
   const { request, part, turn } = pending;
   const isOpen = state?.part === part && state.round.number === request.round && !state.over;
   const isWanted = isOpen && { move: state.turn === turn, plan: state.planning, next: !state.has_left_result }[request.type];
+  pending = isWanted ? { ...pending, sentAt: performance.now() } : undefined;
   if (isWanted) connection.send(request);
-  else pending = undefined;
 }
 
 function update(next) {
@@ -80,7 +106,7 @@ function update(next) {
   if (!next.history && (next.sequence > before.sequence + 1 || revealsSecrets)) sync();
   if (!before) beginLesson(next.briefing);
   if (before?.status === "paused" && next.status !== "paused") connection.dismissRefusal?.();
-  state = next;
+  state = withForecasts(next);
   history = next.history ?? history;
   const { round } = next;
   if (round.trial && history.at(-1)?.number !== round.number) history = [...history, { ...round, chart: next.chart }];
@@ -172,6 +198,7 @@ function away() {
 
 function showUnseated(message) {
   state = undefined;
+  standing = message.status ?? message.type;
   history = [];
   byId("game").dataset.phase = "lobby";
   byId("untitled").hidden = false;

@@ -12,16 +12,16 @@ export function asked({ turn }) {
 
 export function question(state) {
   const { role, round, options } = state;
-  const [forecast] = options[0].forecasts;
   const heading = h("h2", asked(state));
   const size = number(briefing.worker_memory_gb[role === "LA" ? "A" : roleOf(role)] * state.worker_memory_factor, 2);
   const memory = briefing.has_memory ? _("A worker takes %(size)s of its %(all)s GB this round.", { size, all: number(round.memory_gb) }) : "";
   const facts = [_("The server has %(cores)s cores. A worker is a process, and can use one of them.", round), memory];
   if (role === "LA") {
-    const values = { workers: running(forecast.moves.A) };
+    const heavy = round.moves.A ?? options[0].forecasts?.[0].moves.A;
+    const values = heavy && { workers: running(heavy) };
     const assumed =
       state.turn === "LA"
-        ? [...facts, _("The points shown assume that A starts %(workers)s, but A may adapt.", values)]
+        ? [...facts, heavy ? _("The points shown assume that A starts %(workers)s, but A may adapt.", values) : ""]
         : [_("A wants to run %(workers)s, and B is waiting.", values)];
     if (briefing.has_urgency) assumed.push(_("The points are for a round that is not urgent."));
     return [heading, h("p.hint", assumed.join(" "))];
@@ -38,9 +38,11 @@ export function question(state) {
 }
 
 export function heavyMove({ round: { moves }, options }) {
-  const job = options.map((option) => option.forecasts[0].jobs.A).find((each) => each.workers) ?? moves.A;
+  // Only the forecasts tell what the rules left of A's move.
+  const job = options[0].forecasts && (options.map((option) => option.forecasts[0].jobs.A).find((each) => each.workers) ?? moves.A);
+  const move = job ? _("A is running %(workers)s.", { workers: running(job) }) : _("A chose %(workers)s.", { workers: running(moves.A) });
   const answer = { grant: _("LA granted the request."), refuse: _("LA refused the request.") }[moves.answer?.action];
-  return [_("A is running %(workers)s.", { workers: running(job) }), moves.A.asks && _("A asked for the cap to be lifted."), answer].filter(Boolean).join(" ");
+  return [move, moves.A.asks && _("A asked for the cap to be lifted."), answer].filter(Boolean).join(" ");
 }
 
 /** What only this player knows, as a heading and a sentence. */

@@ -1,0 +1,84 @@
+"""Slowing down whoever guesses codes or passwords, but not the hall that shares their address."""
+
+import secrets
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.utils.crypto import constant_time_compare, salted_hmac
+
+from frontend.visitors import address_of, visitor_of
+from games.accounts.rates import Rate, in_cache
+from games.classroom import joining
+from games.classroom.models import Room
+from server_sim.errors import RefusedError
+from server_sim.text import phrase as _
+
+WRONG_CODES = Rate("codes", most=100, seconds=600)
+SECONDS_VOUCHED_FOR = 12 * 3600
+
+WRONG_PASSWORDS = Rate("passwords", most=10, seconds=300)
+WRONG_PASSWORDS_BY_ADDRESS = Rate("passwords by address", most=50, seconds=300)
+WRONG_PASSWORDS_BY_NAME = Rate("passwords by name", most=30, seconds=300)
+_KNOWN_BROWSER = "server_sim_known"
+
+
+def room_with_code(request: HttpRequest, typed: str) -> Room:
+    """An address that has guessed too often gets only into rooms whose code it is known to have."""
+    address = address_of(request)
+    is_held_back = WRONG_CODES.is_spent(address)
+    try:
+        room = joining.room_with_code(typed)
+        if not is_held_back or _has_the_code(request, room):
+            vouch_for(request, room)
+            return room
+    except RefusedError:
+        if not is_held_back:
+            WRONG_CODES.spend(address)
+            raise
+    cause = _("Too many wrong codes came from this network. Check the code, or scan the QR code.")
+    raise RefusedError("too_fast", cause)
+
+
+def vouch_for(request: HttpRequest, room: Room) -> None:
+    in_cache(lambda cache: cache.set(_vouched(request, room), True, SECONDS_VOUCHED_FOR))
+
+
+def key_to(room: Room) -> str:
+    return salted_hmac("join", str(room.uid), algorithm="sha256").hexdigest()[:10]
+
+
+def password_counts(request: HttpRequest, username: str) -> list[tuple[Rate, str]]:
+    """A browser in which this teacher has signed in before is counted by itself."""
+    if known := request.get_signed_cookie(_KNOWN_BROWSER, "", salt=username):
+        return [(WRONG_PASSWORDS, known)]
+    address = address_of(request)
+    return [
+        (WRONG_PASSWORDS, f"{address} {username}"),
+        (WRONG_PASSWORDS_BY_ADDRESS, address),
+        (WRONG_PASSWORDS_BY_NAME, username),
+    ]
+
+
+def know_again(response: HttpResponse, username: str) -> None:
+    response.set_signed_cookie(
+        _KNOWN_BROWSER,
+        secrets.token_hex(8),
+        salt=username,
+        max_age=365 * 24 * 3600,
+        path=settings.SESSION_COOKIE_PATH,
+        secure=settings.SESSION_COOKIE_SECURE,
+        httponly=True,
+        samesite="Strict",
+    )
+
+
+def _has_the_code(request: HttpRequest, room: Room) -> bool:
+    return bool(
+        in_cache(lambda cache: cache.get(_vouched(request, room)))
+        or constant_time_compare(request.GET.get("key", ""), key_to(room))
+        or joining.player_in(room, visitor_of(request))
+    )
+
+
+def _vouched(request: HttpRequest, room: Room) -> str:
+    return f"vouched:{room.uid}:{address_of(request)}"

@@ -1,0 +1,59 @@
+"""For whoever keeps the server running, and for their monitoring."""
+
+from django.contrib.auth.models import AnonymousUser
+from django.core.cache import cache
+from django.db import connection
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+
+from frontend.database import OUTAGE
+from games.operations import status
+
+SECONDS_REMEMBERED = 2
+
+
+@never_cache
+def health(request: HttpRequest) -> HttpResponse:
+    """A class can play without the broker and the workers, so they do not count here."""
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except OUTAGE:
+        return HttpResponse("no database", content_type="text/plain", status=503)
+    return HttpResponse("ok", content_type="text/plain")
+
+
+@never_cache
+def page(request: HttpRequest) -> HttpResponse:
+    checks = _checks()
+    if not checks[0].is_up:
+        request.user = AnonymousUser()
+        request.session = type(request.session)()
+    words = {
+        "database": (
+            _("Database"),
+            _("Nobody can play. No move is lost, and timers get the time back."),
+        ),
+        "broker": (_("Broker"), _("Classes play on. Runs and debriefs wait.")),
+        "workers": (_("Workers"), _("Classes play on. Runs and debriefs wait.")),
+    }
+    shown = [(check, *words[check.key]) for check in checks]
+    return render(request, "pages/status.html", {"checks": shown}, status=_code(checks))
+
+
+@never_cache
+def as_json(request: HttpRequest) -> HttpResponse:
+    checks = _checks()
+    return JsonResponse({check.key: check.is_up for check in checks}, status=_code(checks))
+
+
+def _checks() -> list[status.Check]:
+    """Anyone may ask, so asking is made cheap."""
+    return cache.get_or_set(f"status {get_language()}", status.checks, SECONDS_REMEMBERED) or []
+
+
+def _code(checks: list[status.Check]) -> int:
+    return 200 if all(check.is_up for check in checks) else 503

@@ -1,0 +1,42 @@
+"""An administrator's list of teachers. The server sends no mail, so links are passed on by hand."""
+
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+
+from frontend.forms.accounts import InvitationForm
+from frontend.links import site_address
+from games.accounts import invitations
+
+
+@never_cache
+@login_required
+def teachers(request: HttpRequest) -> HttpResponse:
+    if not request.user.is_superuser:
+        raise PermissionDenied
+    sent = {key: value.replace("\0", "") for key, value in request.POST.dict().items()}
+    # Not oneself, so that there is always an administrator left.
+    others = User.objects.exclude(pk=request.user.pk or 0)
+    form, token, label = InvitationForm(request.POST if "label" in sent else None), None, ""
+    if form.is_valid():
+        token, label = invitations.invite(**form.cleaned_data), form.cleaned_data["label"]
+        form = InvitationForm()
+    elif label := sent.get("reset", ""):
+        token = invitations.reset_password(get_object_or_404(others, username=label))
+    elif sent.keys() & {"close", "reopen", "withdraw"}:
+        others.filter(username=sent.get("close", "")).update(is_active=False)
+        others.filter(username=sent.get("reopen", "")).update(is_active=True)
+        invitations.still_open().filter(digest=sent.get("withdraw", "")).delete()
+        return redirect("teachers")
+    context = {
+        "form": form,
+        "link": token and site_address(request) + reverse("setup", args=[token]),
+        "label": label,
+        "teachers": User.objects.order_by("-is_active", "username"),
+        "invitations": invitations.still_open(),
+    }
+    return render(request, "pages/teachers.html", context)

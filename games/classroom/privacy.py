@@ -1,0 +1,48 @@
+"""Who may see a room, and what it remembers of its students."""
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from games.classroom import announce
+from games.classroom.changing import lock_room
+from games.classroom.models import Message, Player, Room
+from server_sim.errors import RefusedError
+from server_sim.text import phrase as _
+
+
+def add_co_teacher(room: Room, username: str) -> None:
+    if room.is_solo:
+        raise RefusedError("solo", _("A game against bots has no co-teachers."))
+    if (teacher := _teacher_named(username)).pk != room.owner_id:
+        room.co_teachers.add(teacher)
+
+
+def remove_co_teacher(room: Room, username: str) -> None:
+    room.co_teachers.remove(*room.co_teachers.filter(username=username.replace("\0", "")))
+    announce.room_changed(room.pk)
+
+
+@transaction.atomic
+def anonymise(room_id: int) -> None:
+    """The moves stay. Names, student ids, the chat and the link to each browser go."""
+    room = lock_room(room_id)
+    if room.status != Room.Status.ENDED or room.is_solo:
+        raise RefusedError("playing", _("Only a class whose room is closed can be anonymised."))
+    players = list(room.players.all())
+    for number, player in enumerate(players, start=1):
+        # No browser has such a token.
+        player.nickname, player.student_id, player.visitor = f"#{number}", "", f"gone {player.pk}"
+    Player.objects.bulk_update(players, ["nickname", "student_id", "visitor"], batch_size=200)
+    Message.objects.filter(group__room=room).delete()
+    Room.objects.filter(pk=room_id).update(is_anonymised=True)
+    announce.players_changed(player.pk for player in players)
+    announce.room_changed(room_id)
+
+
+def _teacher_named(username: str) -> User:
+    typed = username.strip().replace("\0", "")
+    active = User.objects.filter(is_active=True)
+    found = active.filter(username=typed).first() or active.filter(username__iexact=typed).first()
+    if found is None:
+        raise RefusedError("no_teacher", _("No teacher has the username “%(name)s”.", name=typed))
+    return found

@@ -1,0 +1,29 @@
+"""Starting a teacher's rehearsal, when it disturbs nobody."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from games.accounts.models import Visitor
+from games.classroom.models import OFFLINE_AFTER, Player, Rehearsal, Room
+from games.experiments import runs
+from games.experiments.kinds.rehearsal import KIND, Asked
+from games.experiments.models import Run
+from server_sim.errors import RefusedError
+from server_sim.text import phrase as _
+
+
+def latest(teacher_id: int) -> Run | None:
+    own = Rehearsal.objects.filter(owner=teacher_id).select_related("run").first()
+    return own.run if own else None
+
+
+@transaction.atomic
+def begin(asked: Asked) -> None:
+    if Rehearsal.objects.filter(run__status__in=Run.UNFINISHED).exists():
+        raise RefusedError("busy", _("A rehearsal is under way. Wait until it is done."))
+    here = Player.objects.filter(last_seen__gt=timezone.now() - OFFLINE_AFTER)
+    if here.filter(room__status=Room.Status.PLAYING, room__code__isnull=False).exists():
+        raise RefusedError("busy", _("A class is playing now, and a rehearsal would slow it down."))
+    if earlier := latest(asked.teacher):
+        earlier.delete()
+    Rehearsal.objects.create(owner_id=asked.teacher, run=runs.submit(Visitor(""), KIND, asked))

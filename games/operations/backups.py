@@ -1,0 +1,170 @@
+"""A backup is an SQLite database, whatever it was made from, with one more table for its manifest.
+
+So an old one is brought up to date by the same migrations as a live database.
+"""
+
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Literal
+
+from django.conf import settings
+from django.contrib.auth import SESSION_KEY as SIGNED_IN
+from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session
+from django.core.management import call_command
+from django.db import DEFAULT_DB_ALIAS, connection, transaction
+from django.db.migrations.loader import MigrationLoader
+from django.utils import timezone
+from pydantic import BaseModel, ValidationError
+
+from games.accounts.sessions import SessionStore
+from games.classroom.clock import OUTAGE_AFTER
+from games.classroom.models import Heartbeat, Room
+from games.experiments.models import Run
+from games.operations.copying import connected_to, copy_rows, migrate_file
+from games.operations.preparation import check_database_is_prepared
+from server_sim.errors import InputError
+from server_sim.text import phrase as _
+
+_COUNTED = {
+    "teachers": "auth_user",
+    "rooms": "classroom_room",
+    "moves": "classroom_move",
+    "runs": "experiments_run",
+}
+
+
+class _Browser(BaseModel):
+    key: str
+    data: dict[str, object]
+    expires_at: datetime
+
+
+class Manifest(BaseModel):
+    """Sessions are signed with a secret that a backup lacks, so it holds them here, unsigned."""
+
+    version: Literal[1] = 1
+    code_version: str
+    made_at: datetime
+    browsers: list[_Browser] = []
+
+
+def back_up(file: Path, *, replace: bool = False) -> dict[str, int]:
+    if file.exists() and not replace:
+        raise InputError.because(_("exists. Choose another name, or add --replace"))
+    if "auth_user" not in connection.introspection.table_names():
+        raise InputError.because(_("was not written: the database is empty. Check --data-dir"))
+    with _scratch_file(file.parent) as draft:
+        if connection.vendor == "sqlite":
+            with closing(sqlite3.connect(draft)) as copy:
+                connection.connection.backup(copy)
+        else:
+            check_database_is_prepared()
+            migrate_file(draft)
+            with connected_to(draft) as alias:
+                copy_rows(DEFAULT_DB_ALIAS, alias)
+        contents = _seal(draft)
+        draft.chmod(0o600)
+        draft.replace(file)
+    return contents
+
+
+def restore(file: Path, *, replace: bool = False) -> tuple[dict[str, int], Path | None]:
+    """Also returns the backup of what was replaced, if anything was."""
+    with _scratch_file(settings.DATA_DIR) as copy:
+        shutil.copyfile(file, copy)
+        manifest, contents = _examine(copy)
+        migrate_file(copy)
+        call_command("migrate", verbosity=0, interactive=False)
+        earlier = _make_way(replace)
+        with connected_to(copy) as alias, transaction.atomic():
+            copy_rows(alias, DEFAULT_DB_ALIAS)
+            encode = SessionStore().encode
+            sessions = (Session(b.key, encode(b.data), b.expires_at) for b in manifest.browsers)
+            Session.objects.bulk_create(sessions)
+    return contents, earlier
+
+
+@contextmanager
+def _scratch_file(folder: Path) -> Iterator[Path]:
+    try:
+        with tempfile.TemporaryDirectory(prefix=".server-sim-", dir=folder) as scratch:
+            yield Path(scratch) / "db.sqlite3"
+    except OSError as error:
+        cause = _(
+            "cannot be copied by way of %(path)s: %(why)s", path=str(folder), why=error.strerror
+        )
+        raise InputError.because(cause) from None
+
+
+def _seal(draft: Path) -> dict[str, int]:
+    """Sign-ins are left out, so that whoever finds a backup cannot use them."""
+    with connected_to(draft) as alias:
+        sessions = Session.objects.using(alias).filter(expire_date__gt=timezone.now())
+        browsers = [
+            _Browser(key=each.session_key, data=data, expires_at=each.expire_date)
+            for each in sessions.iterator()
+            if (data := each.get_decoded()) and SIGNED_IN not in data
+        ]
+    manifest = Manifest(
+        code_version=version("server-sim"), made_at=timezone.now(), browsers=browsers
+    )
+    with closing(sqlite3.connect(draft, isolation_level=None)) as database:
+        database.execute("PRAGMA journal_mode=DELETE")
+        database.execute("DELETE FROM django_session")
+        database.execute("CREATE TABLE manifest AS SELECT ? AS json", [manifest.model_dump_json()])
+        database.execute("VACUUM")
+        return _count(database)
+
+
+def _examine(copy: Path) -> tuple[Manifest, dict[str, int]]:
+    too_new = InputError.because(_("is from a later release. Upgrade Server Commons first"))
+    with copy.open("rb") as start:
+        if start.read(15) != b"SQLite format 3":
+            raise InputError.because(_("is not a backup. If it is compressed, unpack it first"))
+    try:
+        with closing(sqlite3.connect(copy)) as database:
+            if (verdict := database.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+                raise sqlite3.DatabaseError(verdict)
+            if not database.execute(
+                "SELECT 1 FROM sqlite_master WHERE name = 'manifest'"
+            ).fetchone():
+                raise InputError.because(_("is a database, but not one from server-sim backup"))
+            [stored] = database.execute("SELECT json FROM manifest").fetchone()
+            applied = set(database.execute("SELECT app, name FROM django_migrations"))
+            known = MigrationLoader(None).disk_migrations
+            if applied - {*known, *(old for each in known.values() for old in each.replaces)}:
+                raise too_new
+            return Manifest.model_validate_json(stored), _count(database)
+    except sqlite3.DatabaseError as error:
+        raise InputError.because(_("is damaged or cut short: %(why)s", why=str(error))) from None
+    except ValidationError:
+        raise too_new from None
+
+
+def _make_way(replace: bool) -> Path | None:
+    now = timezone.now()
+    is_served = Heartbeat.objects.filter(at__gt=now - OUTAGE_AFTER).exists()
+    # An embedded server is found by its lock on the data folder.
+    if is_served and connection.vendor != "sqlite":
+        raise InputError.because(_("was not restored: a web process is running. Stop it first"))
+    if not (User.objects.exists() or Room.objects.exists() or Run.objects.exists()):
+        return None
+    if not replace:
+        raise InputError.because(_("was not restored: the database holds data. Add --replace"))
+    earlier: Path = settings.DATA_DIR / f"before-restore-{now:%Y%m%d-%H%M%S}.backup"
+    back_up(earlier)
+    return earlier
+
+
+def _count(database: sqlite3.Connection) -> dict[str, int]:
+    return {
+        name: database.execute(f"SELECT COUNT(*) FROM {table}").fetchone()[0]
+        for name, table in _COUNTED.items()
+    }

@@ -1,0 +1,52 @@
+"""Bringing the database and the static files up to date before anything serves from them."""
+
+from pathlib import Path
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from django.urls import reverse
+
+from games.accounts.invitations import invite_first_teacher
+from games.catalog.presets import load_presets
+from games.celery import QUEUES, app
+from games.experiments import runs
+from games.experiments.models import Worker
+from server_sim.errors import InputError
+from server_sim.text import phrase as _
+
+
+def prepare_database() -> str | None:
+    """Until there is a teacher, returns the path that creates one."""
+    call_command("migrate", verbosity=0, interactive=False)
+    load_presets()
+    token = invite_first_teacher()
+    return reverse("setup", args=[token]) if token else None
+
+
+def check_database_is_prepared() -> None:
+    migrations = MigrationExecutor(connection)
+    if migrations.migration_plan(migrations.loader.graph.leaf_nodes()):
+        raise InputError.because(_("the database is not up to date. Run server-sim prepare first"))
+
+
+def prepare_static_files() -> None:
+    call_command("collectstatic", verbosity=0, interactive=False, clear=True)
+
+
+def prepare_own_workers() -> None:
+    if settings.BROKER_FILE:
+        Worker.objects.all().delete()
+        _renew_broker(settings.BROKER_FILE)
+
+
+def _renew_broker(file: Path) -> None:
+    """The broker file keeps every message for ever. The runs table is the truth, so start anew."""
+    for path in file.parent.glob(f"{file.name}*"):
+        path.unlink()
+    # Made here, since two workers would race to create the tables.
+    with app.connection_for_write() as connection:
+        for queue in QUEUES:
+            connection.default_channel.queue_declare(queue)
+    runs.rescue(after_restart=True)

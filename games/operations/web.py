@@ -1,0 +1,40 @@
+"""How uvicorn runs the web app, in one process or in several."""
+
+import socket
+from typing import Any
+
+import uvicorn
+from django.conf import settings
+
+from games.operations.limits import allow_many_connections
+
+APPLICATION = "frontend.asgi:application"
+LARGEST_SOCKET_MESSAGE = 64 * 1024
+
+
+def options() -> dict[str, Any]:
+    return {
+        "lifespan": "on",
+        "log_config": None,
+        "access_log": False,
+        "server_header": False,
+        "backlog": 2048,
+        "forwarded_allow_ips": settings.TRUSTED_PROXIES,
+        "ws_max_size": LARGEST_SOCKET_MESSAGE,
+        # A message is about 1 kB, and compressing it would cost more time than sending it.
+        "ws_per_message_deflate": False,
+        "ws_ping_interval": 10,
+        "ws_ping_timeout": 15,
+        "timeout_graceful_shutdown": 3,
+    }
+
+
+def run(listener: socket.socket, processes: int) -> None:
+    """A process that dies is replaced."""
+    allow_many_connections()
+    host, port = listener.getsockname()[:2]
+    # It was opened to explain what stands in the way, if anything does.
+    listener.close()
+    # A process that is still loading on a busy machine must not be taken for dead.
+    patience: dict[str, Any] = {"timeout_worker_healthcheck": 30}
+    uvicorn.run(APPLICATION, host=host, port=port, workers=processes, **options() | patience)

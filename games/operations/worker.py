@@ -1,0 +1,24 @@
+"""A Celery worker for one queue. It does one run at a time."""
+
+import os
+import warnings
+
+from celery.exceptions import SecurityWarning
+
+from games.celery import app
+
+LONG_QUEUE_NICE = 10
+
+
+def work(queue: str) -> None:
+    if queue == "long" and hasattr(os, "nice"):
+        os.nice(LONG_QUEUE_NICE)
+    # As root, Celery advises a flag that our commands do not have.
+    warnings.filterwarnings("ignore", category=SecurityWarning)
+    app.start(
+        [
+            *("--quiet", "worker", "--queues", queue, "--hostname", f"{queue}-{os.getpid()}@%h"),
+            *("--pool", "solo", "--loglevel", "WARNING"),
+            *("--without-gossip", "--without-mingle", "--without-heartbeat"),
+        ]
+    )
