@@ -17,8 +17,8 @@ WRONG_CODES = Rate("codes", most=100, seconds=600)
 SECONDS_VOUCHED_FOR = 12 * 3600
 
 WRONG_PASSWORDS = Rate("passwords", most=10, seconds=300)
-WRONG_PASSWORDS_BY_ADDRESS = Rate("passwords by address", most=50, seconds=300)
-WRONG_PASSWORDS_BY_NAME = Rate("passwords by name", most=30, seconds=300)
+WRONG_PASSWORDS_BY_ADDRESS = Rate("passwords-by-address", most=50, seconds=300)
+WRONG_PASSWORDS_BY_NAME = Rate("passwords-by-name", most=30, seconds=300)
 _KNOWN_BROWSER = "server_sim_known"
 
 

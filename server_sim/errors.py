@@ -9,7 +9,9 @@ Place = tuple[str | int, ...]
 
 
 def path_to(place: Place) -> str:
-    return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in place).lstrip(".")
+    steps = (f"[{key}]" if isinstance(key, int) else f".{key}" for key in place)
+    # JSON can spell half a character, which no output can hold.
+    return "".join(steps).lstrip(".").encode(errors="replace").decode()
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from frontend.sockets.probe import ProbeSocket
 from frontend.sockets.run import RunSocket
 
 # Each socket lives under the address of its page.
-_SOCKETS: dict[str, Any] = {
+SOCKETS: dict[str, Any] = {
     "play/<uuid:uid>": PlayerSocket,
     "rooms/<uuid:uid>": ConsoleSocket,
     "rooms/<uuid:uid>/projector": ProjectorSocket,
@@ -17,5 +17,5 @@ _SOCKETS: dict[str, Any] = {
     "check/<slug:uid>": ProbeSocket,
 }
 
-_routes: Any = [path(f"{page}/socket", each.as_asgi()) for page, each in _SOCKETS.items()]
+_routes: Any = [path(f"{page}/socket", each.as_asgi()) for page, each in SOCKETS.items()]
 sockets = URLRouter(_routes)

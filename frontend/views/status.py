@@ -52,7 +52,7 @@ def as_json(request: HttpRequest) -> HttpResponse:
 
 def _checks() -> list[status.Check]:
     """Anyone may ask, so asking is made cheap."""
-    return cache.get_or_set(f"status {get_language()}", status.checks, SECONDS_REMEMBERED) or []
+    return cache.get_or_set(f"status:{get_language()}", status.checks, SECONDS_REMEMBERED) or []
 
 
 def _code(checks: list[status.Check]) -> int:

@@ -3,12 +3,14 @@
 from pathlib import Path
 
 from django.conf import settings
+from django.contrib.staticfiles.finders import get_finders
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.urls import reverse
 
 from games.accounts.invitations import invite_first_teacher
+from games.accounts.models import digest_of
 from games.catalog.presets import load_presets
 from games.celery import QUEUES, app
 from games.experiments import runs
@@ -32,7 +34,17 @@ def check_database_is_prepared() -> None:
 
 
 def prepare_static_files() -> None:
-    call_command("collectstatic", verbosity=0, interactive=False, clear=True)
+    """Only when they have changed, so that a server that crashed is soon back."""
+    sources = (
+        Path(storage.path(name)) for finder in get_finders() for name, storage in finder.list([])
+    )
+    seen = sorted((str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in sources)
+    digest = digest_of(repr((settings.STATIC_URL, seen)))
+    stamp = Path(str(settings.STATIC_ROOT)) / ".sources"
+    if not (stamp.exists() and stamp.read_text() == digest):
+        stamp.unlink(missing_ok=True)
+        call_command("collectstatic", verbosity=0, interactive=False, clear=True)
+        stamp.write_text(digest)
 
 
 def prepare_own_workers() -> None:

@@ -2,6 +2,7 @@ import pytest
 import segno
 from django.test import Client
 
+from frontend import guessing
 from games.catalog.models import Server
 from games.classroom import rooms
 from games.classroom.models import Room
@@ -15,7 +16,7 @@ def test_links_and_the_qr_code_use_the_address_for_phones(new_class, signed_in, 
     page = signed_in.get(f"/rooms/{room.uid}/", HTTP_HOST="localhost")
     link = f"http://192.168.1.20:8000/join/{room.code}/"
     assert f'href="{link}"' in page.text
-    assert page.context["qr"] == segno.make_qr(link).svg_data_uri(
+    assert page.context["qr"] == segno.make_qr(f"{link}?key={guessing.key_to(room)}").svg_data_uri(
         border=3, light="white", omitsize=True
     )
     assert "this computer only" not in page.text

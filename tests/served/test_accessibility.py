@@ -109,6 +109,9 @@ def every_page(server, page, student):
     ]
     for path in (*plain, "/runs/", "/imports/", "/account/", "/catalog/", "/sandbox/file/"):
         yield visit(path)
+    teacher.submit("/teachers/", label="-")
+    for path in ("/account/password/", "/teachers/", "/status/", "/rehearsal/"):
+        yield visit(path)
     forms = ["/solver/", "/solver/threats/", "/solver/policies/", "/solver/tournament/"]
     for path in (*forms, "/sequences/new/", "/catalog/servers/new/"):
         yield visit(path, ".setting")

@@ -1,11 +1,12 @@
 """Play in Chromium, off the happy path."""
 
 import json
+from collections import Counter
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import DESKTOP, join, move, pick, plotted, role_on
+from tests.support.browser import DESKTOP, join, move, new_room, pick, plotted, role_on, weighed
 from tests.support.server import Client
 
 FIRST_MOVE = {"A": "run:32", "B": "run:16", "LA": "keep:0"}
@@ -180,3 +181,90 @@ def test_a_policy_set_becomes_levers_with_requests_and_penalties(server, new_pag
     move(heavy, "run:32")
     assert "Asking for more cost 2." in finish_round("keep:0")
     expect(heavy.locator("#stage")).to_contain_text("A penalty holds A to 4 cores.")
+
+
+def test_dropped_and_doubled_messages_change_nothing(server, new_page):
+    page, seen = new_page(), Counter()
+
+    def unreliably(send):
+        """The first move and the first result are dropped, and all else comes twice."""
+
+        def forward(text):
+            message = json.loads(text)
+            is_result = message["type"] == "state" and message["round"]["trial"]
+            seen[kind := "result" if is_result else message["type"]] += 1
+            for _time in range(0 if kind in ("move", "result") and seen[kind] == 1 else 2):
+                send(text)
+
+        return forward
+
+    def relay(browser_side):
+        server_side = browser_side.connect_to_server()
+        server_side.on_message(unreliably(browser_side.send))
+        browser_side.on_message(unreliably(server_side.send))
+
+    page.route_web_socket("**/socket*", relay)
+    play_now(page, server)
+    move(page, "run:32")
+    page.get_by_role("button", name="Next round").click()
+    expect(page.locator("#status")).to_contain_text("Round 2")
+    export = page.request.get(page.url.replace("/play/", "/rooms/") + "moves.csv").text()
+    assert (seen["move"], export.count(",player,")) == (2, 1)
+
+
+def test_a_move_can_be_picked_before_its_forecasts_have_come(server, new_page):
+    page, held = new_page(), []
+
+    def relay(browser_side):
+        def forward(text):
+            message = json.loads(text)
+            if message["type"] == "state" and message["options"]:
+                if not message["awaits"]:
+                    held.append(
+                        json.dumps(
+                            {"type": "forecasts", "about": "it", "options": message["options"]}
+                        )
+                    )
+                    message["awaits"] = "it"
+                message["options"] = [{"choice": each["choice"]} for each in message["options"]]
+            held.append(text) if message["type"] == "forecasts" else browser_side.send(
+                json.dumps(message)
+            )
+
+        lines.append(browser_side)
+        browser_side.connect_to_server().on_message(forward)
+
+    lines = []
+    page.route_web_socket("**/socket*", relay)
+    play_now(page, server)
+    pick(page, "run:32")
+    expect(page.get_by_text("Working out what it would do")).to_be_visible()
+    while not held:
+        page.wait_for_timeout(50)
+    lines[0].send(held[0])
+    expect(page.locator(".forecast").first).to_contain_text("points")
+    expect(page.locator("[name=move][value='run:32']")).to_be_checked()
+
+
+@pytest.mark.parametrize("locale", ["en-GB", "da-DK"])
+def test_the_student_page_is_light(server, new_page, locale):
+    """As sent, with nothing cached. The form works while the plots' library is still on its way."""
+    page, held = new_page(locale=locale), []
+    teacher = server.teacher()
+    room = new_room(teacher)
+    with weighed(page) as weight:
+        page.route("**/vendor/plotly/*.js", lambda route: held.append(route))
+        page.goto(room["join_link"])
+        page.locator("[name=nickname]").fill("Otter")
+        page.keyboard.press("Enter")
+        page.locator("#how-to-play .list").wait_for()
+        teacher.control(room["page"], "start")
+        move(page, "run:32")
+        page.locator("#game[data-phase=result]").wait_for()
+        usable = weight()
+        held[0].continue_()
+        page.locator(".main-svg").first.wait_for()
+        whole = weight()
+    teacher.control(room["page"], "end")
+    print(f"{locale}: usable after {usable} bytes, and whole after {whole}")
+    assert 30_000 < usable < 100_000 < whole < 700_000

@@ -6,14 +6,8 @@ import re
 from playwright.sync_api import expect
 
 from server_sim import Sweep, sweep
-from tests.support.scenarios import essay, job
+from tests.support.scenarios import SLOW, essay, job
 from tests.support.server import Client, Server, is_alive
-
-# Enough jobs at once to keep a worker busy for a few seconds.
-SLOW = {
-    "server": {"cores": 64, "scheduler": "per_user"},
-    "actors": [job(f"J{n}", 100 + n, 4, start=n / 10, user=f"u{n % 50}") for n in range(6000)],
-}
 
 
 def has_status(*statuses):

@@ -24,16 +24,14 @@ def refusal_of(*flags):
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_stopping_leaves_no_process_behind(tmp_path, how):
     with Server(tmp_path) as server:
-        workers = server.workers()
-        assert len(workers) == 3
+        workers = server.workers() + wait_until(server.helpers)
+        assert len(workers) == 4
         client = Client(server.url)
         with client.socket(client.submit("/play/", role="A").url.path) as line:
             line.until()
             status = server.stop(how)
-    if how == signal.SIGKILL:
-        wait_until(lambda: not any(map(is_alive, workers)))
-    else:
-        assert (status, any(map(is_alive, workers)), server.log()) == (0, False, "")
+    wait_until(lambda: not any(map(is_alive, workers)))
+    assert (status, server.log()) == (-how if how == signal.SIGKILL else 0, "")
 
 
 def test_the_first_start_says_what_to_do_and_keeps_its_data_in_the_users_folder(tmp_path):

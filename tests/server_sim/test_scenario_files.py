@@ -141,3 +141,8 @@ def test_a_damaged_file_is_refused_or_reads_as_a_valid_scenario(sample, at, cut,
     with suppress(InputError):
         scenario = Scenario.parse(parse_document(damaged, name))
         assert Scenario.parse(scenario.to_json()) == scenario
+
+
+def test_a_key_with_half_a_character_is_named_like_any_unknown_one():
+    with pytest.raises(InputError, match=r"server\.\?: unknown key"):
+        Scenario.parse({"server": {"cores": 1, "\ud800": 1}, "actors": []})

@@ -95,3 +95,17 @@ def sign_in(page, server):
 
 def new_room(teacher, **given):
     return teacher.as_a_page("POST", "/api/v1/rooms", json={"has_timer": False, **given}).json()
+
+
+@contextmanager
+def weighed(page):
+    """Yields a function for the bytes received so far, with headers and the socket's messages."""
+    sizes, network = [], page.context.new_cdp_session(page)
+    network.on("Network.loadingFinished", lambda event: sizes.append(event["encodedDataLength"]))
+    network.on(
+        "Network.webSocketFrameReceived",
+        lambda event: sizes.append(len(event["response"]["payloadData"].encode())),
+    )
+    network.send("Network.enable")
+    yield lambda: sum(sizes)
+    network.detach()

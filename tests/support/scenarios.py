@@ -18,3 +18,10 @@ def essay(*policies, heavy=None, **more):
     """3,200 against 320, as a document."""
     actors = [job("A", 3200, 32) | (heavy or {}), job("B", 320, 32)]
     return {"server": {"cores": 32}, "actors": actors, "policies": list(policies), **more}
+
+
+# Enough jobs at once to keep a worker busy for a few seconds.
+SLOW = {
+    "server": {"cores": 64, "scheduler": "per_user"},
+    "actors": [job(f"J{n}", 100 + n, 4, start=n / 10, user=f"u{n % 50}") for n in range(6000)],
+}

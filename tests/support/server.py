@@ -39,7 +39,17 @@ def is_alive(process):
         return False
 
 
-class Server:
+class Site:
+    def teacher(self):
+        client = Client(self.url)
+        if link := self.facts.pop("setup_url", None):
+            client.submit(link, username="teacher", password1=PASSWORD, password2=PASSWORD)
+        else:
+            client.submit("/sign-in/", username="teacher", password=PASSWORD)
+        return client
+
+
+class Server(Site):
     def __init__(self, folder, *flags, command=COMMAND, **environment):
         self.folder = folder
         self._command = [
@@ -88,18 +98,17 @@ class Server:
             self.process.stdout.close()
 
     def workers(self):
-        return psutil.Process(self.process.pid).children(recursive=True)
+        return self._children("games.embedded.worker")
+
+    def helpers(self):
+        return self._children("games.helper")
 
     def log(self):
         return (self.folder / "stderr").read_text()
 
-    def teacher(self):
-        client = Client(self.url)
-        if link := self.facts.pop("setup_url", None):
-            client.submit(link, username="teacher", password1=PASSWORD, password2=PASSWORD)
-        else:
-            client.submit("/sign-in/", username="teacher", password=PASSWORD)
-        return client
+    def _children(self, module):
+        children = psutil.Process(self.process.pid).children(recursive=True)
+        return [child for child in children if is_alive(child) and module in child.cmdline()]
 
 
 class Client(httpx.Client):

@@ -1,11 +1,10 @@
-"""Scratch PostgreSQL and Redis servers on loopback."""
+"""Scratch PostgreSQL and Redis servers on loopback, which can be stopped and started again."""
 
 import os
 import shutil
 import socket
 import subprocess
 import tempfile
-from contextlib import contextmanager
 from pathlib import Path
 
 from tests.support.server import wait_until
@@ -25,35 +24,62 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-@contextmanager
-def postgresql():
-    # PostgreSQL refuses to run as root.
-    user = "postgres" if os.geteuid() == 0 else None
-    port, pg_ctl = free_port(), Path(INITDB).with_name("pg_ctl")
-    with tempfile.TemporaryDirectory() as folder:
+class PostgreSQL:
+    """`stop` is a crash. Without `fsync` it survives that, but not one of the machine."""
 
-        def call(*command):
-            subprocess.run(command, check=True, user=user, cwd=folder, stdout=subprocess.DEVNULL)
+    def __init__(self, *, fsync=False):
+        self.port, self._fsync = free_port(), "" if fsync else "-F"
+        self.url = f"postgres://commons@127.0.0.1:{self.port}/commons"
+        # PostgreSQL refuses to run as root.
+        self._user = "postgres" if os.geteuid() == 0 else None
 
-        if user:
-            shutil.chown(folder, user)
-        call(INITDB, "-D", "data", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-sync")
-        options = f"-h 127.0.0.1 -p {port} -k '' -F"
-        call(pg_ctl, "-D", "data", "-l", "log", "-o", options, "start")
-        try:
-            yield f"postgres://postgres@127.0.0.1:{port}/postgres"
-        finally:
-            call(pg_ctl, "-D", "data", "-m", "immediate", "stop")
+    def __enter__(self):
+        self._folder = tempfile.mkdtemp()
+        if self._user:
+            shutil.chown(self._folder, self._user)
+        self._call("initdb", "-D", "data", "-U", "commons", "-A", "trust", "-E", "UTF8", "-N")
+        self.start()
+        self._call("createdb", "-h", "127.0.0.1", "-p", str(self.port), "-U", "commons", "commons")
+        return self
+
+    def __exit__(self, *_error):
+        self.stop()
+        shutil.rmtree(self._folder)
+
+    def start(self):
+        if not is_listening(self.port):
+            options = f"-h 127.0.0.1 -p {self.port} -k '' {self._fsync}"
+            self._call("pg_ctl", "-D", "data", "-l", "log", "-o", options, "start")
+
+    def stop(self):
+        if is_listening(self.port):
+            self._call("pg_ctl", "-D", "data", "-m", "immediate", "stop")
+
+    def _call(self, program, *flags):
+        command = [Path(INITDB).resolve().with_name(program), *flags]
+        subprocess.run(
+            command, check=True, user=self._user, cwd=self._folder, stdout=subprocess.DEVNULL
+        )
 
 
-@contextmanager
-def redis():
-    port = free_port()
+class Redis:
+    def __init__(self, flags=("--save", "")):
+        self.port, self._flags = free_port(), flags
+        self.url = f"redis://127.0.0.1:{self.port}"
 
-    command = [REDIS, "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        try:
-            wait_until(lambda: is_listening(port))
-            yield f"redis://127.0.0.1:{port}"
-        finally:
-            process.terminate()
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_error):
+        self.stop()
+
+    def start(self):
+        if not is_listening(self.port):
+            command = [REDIS, *self._flags, "--bind", "127.0.0.1", "--port", str(self.port)]
+            self._process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+            wait_until(lambda: is_listening(self.port))
+
+    def stop(self):
+        self._process.kill()
+        self._process.wait()

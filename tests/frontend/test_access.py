@@ -1,0 +1,252 @@
+"""Who gets through on every route and socket. A new route fails here until it has a row."""
+
+import asyncio
+import copy
+import json
+from types import SimpleNamespace
+
+import pytest
+from asgiref.testing import ApplicationCommunicator
+from django.contrib.auth.models import User
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
+from django.test import Client
+from django.urls import get_resolver, resolve
+
+from frontend.api.app import api as our_api
+from frontend.sockets.routing import SOCKETS, sockets
+from games.accounts import invitations
+from games.accounts.models import Visitor
+from games.catalog import entries
+from games.classroom import privacy, probes
+from tests.support.api import api
+from tests.support.classroom import Class
+from tests.support.scenarios import essay
+
+OWNER = {"owner"}
+OWN_TEACHERS = OWNER | {"co-teacher"}
+ADMINISTRATOR = {"administrator"}
+TEACHERS = OWN_TEACHERS | ADMINISTRATOR | {"another teacher"}
+STUDENTS = {"student", "another group's student"}
+ANYONE = TEACHERS | STUDENTS | {"stranger"}
+NOBODY = set()
+
+PARTS = ("servers", "actors", "policy-sets")
+KINDS = (*PARTS, "lessons", "sequences")
+OWNING = ("copy/", "share/", "delete/")
+
+
+def each(template, values):
+    return [template.replace("*", value) for value in values]
+
+
+# What is in braces belongs to the owner, but for the links, which are as good as a key.
+ROUTES = [
+    (
+        ANYONE,
+        [
+            *each("GET /*", ["", "healthz", "status/", "status.json", "translations.js"]),
+            *each("GET /*/", ["sign-in", "lessons", "rooms", "runs", "imports", "catalog"]),
+            *each("GET /sandbox/*", ["", "scaling/", "file/"]),
+            *each("GET /solver/*", ["", "threats/", "policies/", "tournament/"]),
+            *each("POST /*/", ["language", "sign-out", "play"]),
+            "GET /catalog/servers/new/",
+            "GET /join/{code}/",
+            "GET /setup/{invitation}/",
+            "GET /check/{probe}/",
+            "GET /shared/{shared_run}/",
+            "GET /shared/{shared_run}/all.json",
+            "POST /shared/{shared_server}/copy/",
+            *each("GET /api/v1/*", ["docs", "openapi.json", "runs", "rooms", *KINDS]),
+            *each("POST /api/v1/*", [*PARTS, "simulations", "sweeps", "solutions", "triggers"]),
+            *each("POST /api/v1/*", ["advice", "tournaments", "games", "imports"]),
+            *each("POST /api/v1/previews/*", ["game", "scenario", "policies", "lesson", "scaling"]),
+        ],
+    ),
+    (STUDENTS, ["GET /play/{room}/", "GET /play/{room}/summary/", "SOCKET /play/{room}/socket"]),
+    (ANYONE, ["SOCKET /check/{probe}/socket"]),
+    (
+        TEACHERS,
+        [
+            *each("GET /*/", ["account", "account/password", "rehearsal", "check", "rooms/new"]),
+            *each("GET /*/", ["lessons/import", "sequences/new"]),
+            *each("POST /api/v1/*", ["rooms", "lessons", "sequences"]),
+        ],
+    ),
+    (
+        OWN_TEACHERS,
+        [
+            *each("GET /rooms/{room}/*", ["", "review/", "projector/", "debrief/", "moves.csv"]),
+            *each("GET /rooms/{room}/*", ["participation.csv", "all.json"]),
+            *each("POST /rooms/{room}/*", ["", "rationality/"]),
+            *each("SOCKET /rooms/{room}/*", ["socket", "projector/socket"]),
+            *each("GET /api/v1/rooms/{room}*", ["", "/groups", "/exports/moves.csv"]),
+            *each("PATCH /api/v1/rooms/{room}*", ["", "/settings", "/players/{player}"]),
+            *each("POST /api/v1/rooms/{room}/*", ["controls/pause", "parts", "rationality"]),
+            "DELETE /api/v1/rooms/{room}/players/{player}",
+        ],
+    ),
+    (
+        OWNER,
+        [
+            *each("POST /rooms/{room}/*/", ["share", "delete", "anonymise", "co-teachers"]),
+            *each("DELETE /api/v1/rooms/{room}*", ["", "/share", "/co-teachers/co-teacher"]),
+            *each("PUT /api/v1/rooms/{room}/*", ["share", "co-teachers/administrator"]),
+            "POST /api/v1/rooms/{room}/anonymise",
+            "GET /check/{probe}/progress/",
+            *each("GET /runs/{run}/*", ["", "all.json"]),
+            *each("POST /runs/{run}/*/", ["cancel", "repeat", "share", "delete"]),
+            "GET /runs/compare/?run={run}&run={run}",
+            "SOCKET /runs/{run}/socket",
+            *each("GET /api/v1/runs/{run}*", ["", "/parameters", "/result", "/exports/all.json"]),
+            *each("POST /api/v1/runs/{run}/*", ["cancel", "repeat"]),
+            *each("* /api/v1/runs/{run}", ["PATCH", "DELETE"]),
+            *each("* /api/v1/runs/{run}/share", ["PUT", "DELETE"]),
+            *each("GET /lessons/{lessons}/*", ["", "edit/", "lesson.json"]),
+            *each("GET /sequences/{sequences}/*", ["", "edit/"]),
+            *each("POST /lessons/{lessons}/*", OWNING),
+            *each("POST /sequences/{sequences}/*", OWNING),
+            *each("GET /catalog/*/{*}/", PARTS),
+            *each("POST /catalog/servers/{servers}/*", OWNING),
+            "GET /api/v1/lessons/{lessons}/verdict",
+            *(row for m in ("GET", "PUT", "DELETE") for row in each(m + " /api/v1/*/{*}", KINDS)),
+        ],
+    ),
+    (ADMINISTRATOR, ["GET /teachers/", "POST /teachers/", "GET /admin/classroom/room/"]),
+    (NOBODY, ["GET /admin/login/", "GET /api/v1/"]),
+]
+ROWS = {row: people for people, rows in ROUTES for row in rows}
+CSRF = "c" * 32
+
+
+@pytest.fixture
+def world(lesson, teacher, frozen, sent, work):
+    users = {name: User.objects.create_user(name) for name in TEACHERS - ADMINISTRATOR}
+    teacher.username = "administrator"
+    teacher.save()
+    users["administrator"] = teacher
+    clients = {name: Client() for name in ANYONE}
+    for name, user in users.items():
+        clients[name].force_login(user)
+
+    lecture = Class(lesson, users["owner"], frozen, 6)
+    lecture.play_round()
+    privacy.add_co_teacher(lecture.room, "co-teacher")
+    for group, name in enumerate(sorted(STUDENTS), start=1):
+        session = clients[name].session
+        session["visitor"] = lecture.table(group).players["A"].visitor
+        session.save()
+
+    owner, ids, bodies = Visitor("", users["owner"].pk), {}, {}
+    for kind, model in entries.KINDS.items():
+        entry = entries.copy(entries.visible(model, owner).first(), owner)
+        ids[kind], bodies[kind] = entry.uid, {"name": "n", "spec": entry.spec()}
+    server = entries.KINDS["servers"].objects.get(uid=ids["servers"])
+    server.set_shared(True)
+    run = api(clients["owner"], "post", "simulations", essay()).json()["id"]
+    work()
+    link = api(clients["owner"], "put", f"runs/{run}/share").json()["share_link"]
+    ids |= {
+        "room": lecture.room.uid,
+        "code": lecture.room.code,
+        "player": lecture.id_of("B"),
+        "run": run,
+        "shared_run": link.split("/")[-2],
+        "shared_server": server.share_token,
+        "invitation": invitations.invite("new", is_administrator=False),
+        "probe": probes.begin(users["owner"].pk).token,
+    }
+    return SimpleNamespace(
+        clients=clients, ids=ids, bodies=bodies | {"parts": {"lesson": "memory"}}
+    )
+
+
+def ask(world, person, row, *, with_token=True):
+    """Whatever it changes is undone."""
+    method, path = row.format(**world.ids).split()
+    client = Client(enforce_csrf_checks=True, headers={"X-CSRFToken": CSRF if with_token else "x"})
+    client.cookies = copy.deepcopy(world.clients[person].cookies)
+    client.cookies["server_sim_csrf"] = CSRF
+    body = next((world.bodies[key] for key in path.split("/") if key in world.bodies), {})
+    with transaction.atomic():
+        if path.endswith(("/imports", "/games")):
+            response = client.post(path, {"file": SimpleUploadedFile("file.json", b"{}")})
+        else:
+            response = client.generic(method, path, json.dumps(body), "application/json")
+        transaction.set_rollback(True)
+    return response
+
+
+def got_through(response):
+    assert response.status_code not in (405, 500)
+    is_sent_away = response.get("Location", "").startswith(("/sign-in/", "/join/", "/admin/login/"))
+    needs_an_account = response.status_code == 409 and b'"sign_in"' in response.content
+    return not (response.status_code in (401, 403, 404) or is_sent_away or needs_an_account)
+
+
+async def first_message(world, person, row, origin="http://testserver"):
+    cookies = "; ".join(f"{c.key}={c.value}" for c in world.clients[person].cookies.values())
+    headers = {"host": "testserver", "cookie": cookies, "origin": origin}
+    scope = {"type": "websocket", "path": row.format(**world.ids).split()[1], "query_string": b""}
+    scope["headers"] = [(name.encode(), value.encode()) for name, value in headers.items()]
+    line = ApplicationCommunicator(sockets, scope)
+    await line.send_input({"type": "websocket.connect"})
+    _accepted, first = await line.receive_output(30), await line.receive_output(30)
+    await line.send_input({"type": "websocket.disconnect", "code": 1000})
+    await line.wait(30)
+    return json.loads(first["text"]) if "text" in first else None
+
+
+def test_each_route_lets_in_those_that_it_is_for(world):
+    pages = {row: people for row, people in ROWS.items() if not row.startswith("SOCKET")}
+    found = {row: {who for who in ANYONE if got_through(ask(world, who, row))} for row in pages}
+    assert found == pages
+
+
+def test_each_socket_lets_in_those_that_it_is_for_and_only_from_our_pages(world):
+    lines = {row: people for row, people in ROWS.items() if row.startswith("SOCKET")}
+
+    async def who_gets_in(origin):
+        return {
+            row: {who for who in ANYONE if await first_message(world, who, row, origin)}
+            for row in lines
+        }
+
+    assert asyncio.run(who_gets_in("http://testserver")) == lines
+    for origin in ("http://testserver:81", "https://example.org", "null"):
+        assert asyncio.run(who_gets_in(origin)) == dict.fromkeys(lines, NOBODY)
+
+
+def test_a_student_is_shown_their_own_group_alone(world):
+    first, second = (
+        asyncio.run(first_message(world, who, "SOCKET /play/{room}/socket"))
+        for who in sorted(STUDENTS)
+    )
+    assert (first["group"], second["group"]) == (1, 2)
+    assert not any(seat["name"] in json.dumps(second) for seat in first["seats"].values())
+
+
+def test_nothing_is_changed_without_the_token_of_our_own_page(world):
+    changing = [row for row in ROWS if not row.startswith(("GET", "SOCKET"))]
+    assert {ask(world, "owner", row, with_token=False).status_code for row in changing} == {403}
+
+
+def test_every_route_has_a_row(world):
+    def routes(patterns, start=""):
+        for entry in patterns:
+            if not hasattr(entry, "url_patterns"):
+                yield start + str(entry.pattern)
+            elif entry.app_name != "admin":
+                yield from routes(entry.url_patterns, start + str(entry.pattern))
+
+    asked = [row.format(**world.ids).partition("?")[0].split() for row in ROWS]
+    covered = {(method, resolve(path).route) for method, path in asked if method != "SOCKET"}
+    assert set(routes(get_resolver().url_patterns)) <= {route for _method, route in covered}
+    documented = our_api.get_openapi_schema()["paths"]
+    operations = {
+        (method.upper(), path[1:].replace("{", "<").replace("}", ">"))
+        for path, methods in documented.items()
+        for method in methods
+    }
+    assert operations <= covered
+    assert [method for method, _path in asked].count("SOCKET") == len(SOCKETS)

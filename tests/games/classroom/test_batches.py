@@ -1,0 +1,113 @@
+"""Many players' acts in one transaction."""
+
+import asyncio
+from random import Random
+
+import pytest
+
+from frontend.database import Batched
+from games import rows
+from games.classroom import turns
+from games.classroom.forecasts import Forecaster, Wanted
+from games.classroom.models import Deadline, Group, Move, Part, Player, Room, Round, Seat
+from server_sim.play.choices import Choice
+from server_sim.play.rounds import menu
+from server_sim.play.sight import see
+
+
+def random_acts(lecture, chance):
+    """Of every kind, in turn or not, and some of them twice."""
+    acts = []
+    for table in lecture.tables():
+        for seat, player in table.players.items():
+            choice = chance.choice(menu(table.game.rules, table.state.levers, seat))
+            number = table.round.number
+            acts += [
+                turns.Moving(player.pk, number, choice),
+                turns.LeavingResult(player.pk, number),
+            ]
+    return chance.choices(acts, k=len(acts))
+
+
+def course_of(lecture, seed, at_once):
+    chance, refused = Random(seed), []
+    for _step in range(12):
+        acts = random_acts(lecture, chance)
+        for batch in [acts] if at_once else ([act] for act in acts):
+            refused += [refusal and refusal.code for refusal in turns.carry_out(batch)]
+    played = Round.objects.filter(group__room=lecture.room).values_list(
+        "levers", "outcome", "chart"
+    )
+    seats = Seat.objects.filter(group__room=lecture.room).order_by("pk")
+    return refused, list(played), list(seats.values_list("score", "group__sequence"))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_batch_does_what_its_acts_do_one_by_one(new_class, monkeypatch, seed):
+    monkeypatch.setattr("secrets.randbits", lambda _bits: seed)
+    together, apart = (course_of(new_class(9, rounds=9), seed, each) for each in (True, False))
+    assert together == apart
+    assert {None, "repeated", "out_of_turn"} <= set(together[0])
+    assert sum(bool(outcome) for _levers, outcome, _chart in together[1]) > 3
+
+
+def test_one_batch_serves_several_rooms_in_different_rounds(new_class):
+    ahead, behind = new_class(), new_class(2, slugs=["memory"])
+    ahead.play_round(heavy=64)
+    ahead.next_round()
+    acts = [
+        turns.Moving(ahead.id_of("A"), 2, Choice(workers=8)),
+        turns.Moving(0, 1, Choice(workers=8)),
+        turns.Moving(behind.id_of("A"), 1, Choice(workers=32)),
+    ]
+    assert [each and each.code for each in turns.carry_out(acts)] == [None, "no_seat", None]
+    assert [each.table().state.moves["A"].workers for each in (ahead, behind)] == [8, 32]
+    assert [each.table().last_heavy_move for each in (ahead, behind)] == [Choice(workers=64), None]
+
+
+def test_a_request_that_breaks_fails_alone(db):
+    sizes = []
+
+    def inverses(numbers):
+        sizes.append(len(numbers))
+        return [1 / number for number in numbers]
+
+    async def ask():
+        batched = Batched(inverses, most=3)
+        return await asyncio.gather(*map(batched, (1, 0, 2, 4, 5)), return_exceptions=True)
+
+    first, broken, *rest = asyncio.run(ask())
+    assert (first, type(broken), rest) == (1, ZeroDivisionError, [0.5, 0.25, 0.2])
+    assert sizes == [3, 1, 1, 1, 2]
+
+
+@pytest.mark.parametrize("model", [Room, Part, Player, Group, Seat, Round, Move, Deadline])
+def test_rows_are_read_as_the_orm_reads_them(new_class, model):
+    new_class().play_round()
+
+    def cells(found):
+        return [{k: (type(v), v) for k, v in vars(row).items() if k != "_state"} for row in found]
+
+    assert cells(rows.select(model, "1 = 1")) == cells(model.objects.order_by("pk")) != []
+
+
+def test_forecasts_go_to_those_who_still_wait_for_them(new_class, sent):
+    table, forecaster = new_class().table(), Forecaster()
+    questions = {
+        seat: table.game.previewer.question(see(table.game.rules, table.state, seat), None)
+        for seat in ("A", "LA")
+    }
+    heavy, administrator = (Wanted(table.game.stored_rules, each) for each in questions.values())
+    forecaster.order({-1: heavy, -2: heavy, -3: heavy})
+    forecaster.order({-2: None, -3: administrator})
+    sent.clear()
+    try:
+        forecaster.fill_next_orders()
+    finally:
+        forecaster.helper.stop()
+    assert {to: message["about"] for to, [message] in sent.items()} == {
+        "player.-1": heavy.name,
+        "player.-3": administrator.name,
+    }
+    expected = [option.json for option in table.game.previewer.answer(questions["LA"])]
+    assert sent["player.-3"][0]["options"] == expected

@@ -1,0 +1,55 @@
+import csv
+from random import Random
+
+import pytest
+from django.apps import apps
+
+from games.accounts.models import Visitor
+from games.classroom import chat, debriefs, joining, parts, privacy
+from games.classroom.models import Player
+from games.history import keeping
+from server_sim.errors import RefusedError
+from tests.support.exports import exported
+
+PERSONAL = ("student 1", "s-90210", "meet me at noon")
+
+
+def everything_stored():
+    return str([list(model._base_manager.values_list()) for model in apps.get_models()])
+
+
+@pytest.fixture
+def played(new_class, work):
+    lecture = new_class(has_chat=True, asks_student_id=True)
+    Player.objects.update(student_id="s-90210")
+    chat.say(lecture.id_of("A"), "meet me at noon")
+    with pytest.raises(RefusedError, match="room is closed"):
+        privacy.anonymise(lecture.room.pk)
+    lecture.play_out(Random(0))
+    work()
+    assert lecture.status() == "ended"
+    assert all(each in everything_stored() for each in PERSONAL)
+    return lecture
+
+
+def test_anonymising_leaves_the_moves_and_nothing_personal(played):
+    def moves():
+        rows = csv.DictReader(exported(played.room, "moves.csv").splitlines())
+        return [row | {"nickname": ""} for row in rows]
+
+    before, token = moves(), played.players[0].visitor
+    privacy.anonymise(played.room.pk)
+    assert not any(each in everything_stored() for each in (*PERSONAL, token))
+    assert moves() == before
+    assert debriefs.result_of(played.room.current_part().debrief)
+    assert not joining.player_in(played.room, Visitor(token))
+    with pytest.raises(RefusedError, match="anonymised"):
+        parts.regroup(played.room.pk)
+
+
+def test_deleting_leaves_nothing(played):
+    keeping.delete(played.room)
+    left = [
+        m for app in ("classroom", "experiments") for m in apps.get_app_config(app).get_models()
+    ]
+    assert {model.__name__ for model in left if model.objects.exists()} <= {"Heartbeat"}

@@ -1,0 +1,114 @@
+import json
+import sqlite3
+import stat
+import subprocess
+from contextlib import closing
+from types import SimpleNamespace
+
+import pytest
+
+from tests.support import services
+from tests.support.scenarios import essay
+from tests.support.server import COMMAND, Client, Server, clean_environment
+from tests.support.students import Hall
+
+
+def command(folder, *words, **variables):
+    return subprocess.run(
+        [*COMMAND, *map(str, words), "--data-dir", folder / "data dir"],
+        env=clean_environment(**variables),
+        capture_output=True,
+        text=True,
+    )
+
+
+def refusal(*arguments, **variables):
+    ended = command(*arguments, **variables)
+    assert (ended.returncode, "Traceback" in ended.stderr) == (2, False), ended.stderr
+    return ended.stderr
+
+
+def rows_in(file):
+    """But for what tells the time. The two databases order a JSON object's keys differently."""
+
+    def read(cell):
+        return json.loads(cell) if isinstance(cell, str) and cell.startswith('{"') else cell
+
+    with closing(sqlite3.connect(file)) as database:
+        tables = [
+            name
+            for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
+        ]
+        skipped = {"manifest", "django_migrations", "sqlite_sequence"}
+        return {
+            table: [
+                {key: read(cell) for (key, *_), cell in zip(rows.description, row, strict=True)}
+                for row in rows
+            ]
+            for table in sorted(set(tables) - skipped)
+            for rows in [database.execute(f"SELECT * FROM {table} ORDER BY 1")]
+        }
+
+
+@pytest.fixture(scope="module")
+def saved(server, tmp_path_factory):
+    """Made while the server runs."""
+    with Hall(server, 3, rounds=2).playing() as hall:
+        visitor = Client(server.url)
+        run = visitor.run(essay())
+    with visitor.socket(run) as socket:
+        socket.until(lambda message: message["status"] == "done")
+    file = tmp_path_factory.mktemp("backups") / "første backup"
+    assert command(server.folder, "backup", file).returncode == 0
+    export = hall.teacher.get(f"{hall.room['page']}moves.csv").text
+    return SimpleNamespace(file=file, hall=hall, visitor=visitor, run=run, export=export)
+
+
+@pytest.mark.skipif(not services.INITDB, reason="needs PostgreSQL to be installed")
+def test_from_embedded_to_postgresql_and_back(saved, tmp_path):
+    with services.PostgreSQL() as postgresql:
+        there = {"DATABASE_URL": postgresql.url}
+        restored = command(tmp_path, "restore", saved.file, "--json", **there)
+        assert json.loads(restored.stdout)["moves"] >= 5, restored.stderr
+        assert command(tmp_path, "backup", tmp_path / "again", **there).returncode == 0
+        assert rows_in(tmp_path / "again") == rows_in(saved.file)
+
+        with Server(tmp_path, **there) as moved:
+            teacher, visitor, signed_in = moved.teacher(), Client(moved.url), Client(moved.url)
+            assert teacher.get(f"{saved.hall.room['page']}moves.csv").text == saved.export
+            visitor.cookies.update(dict(saved.visitor.cookies))
+            assert visitor.get(saved.run).status_code == 200
+            signed_in.cookies.update(dict(saved.hall.teacher.cookies))
+            assert signed_in.get("/account/").url.path == "/sign-in/"
+            # New rows get ids that are free.
+            with Hall(moved, 3, rounds=1).playing():
+                elsewhere = tmp_path / "another machine"
+                assert "is running" in refusal(
+                    elsewhere, "restore", saved.file, "--replace", **there
+                )
+
+
+def test_restoring_over_data_takes_a_flag_and_keeps_what_was_there(saved, tmp_path):
+    assert command(tmp_path, "restore", saved.file).returncode == 0
+    assert "Add --replace" in refusal(tmp_path, "restore", saved.file)
+    again = command(tmp_path, "restore", saved.file, "--replace", "--json")
+    assert rows_in(json.loads(again.stdout)["earlier_data"]) == rows_in(saved.file)
+
+
+def test_a_backup_is_private_and_is_not_written_over_or_restored_under_a_server(saved, server):
+    assert stat.S_IMODE(saved.file.stat().st_mode) == 0o600
+    assert saved.hall.teacher.cookies["server_sim_session"].encode() not in saved.file.read_bytes()
+    assert "exists" in refusal(server.folder, "backup", saved.file)
+    assert "already using" in refusal(server.folder, "restore", saved.file, "--replace")
+
+
+def test_what_is_no_whole_backup_is_refused_with_its_cause(saved, tmp_path):
+    whole, file = saved.file.read_bytes(), tmp_path / "file"
+    for content, cause in {b"PK": "is not a backup", whole[:50_000]: "cut short"}.items():
+        file.write_bytes(content)
+        assert cause in refusal(tmp_path, "restore", file)
+    file.write_bytes(whole)
+    with closing(sqlite3.connect(file, isolation_level=None)) as database:
+        database.execute("INSERT INTO django_migrations VALUES (9999, 'classroom', '9999', '')")
+    assert "later release" in refusal(tmp_path, "restore", file)
+    assert "the database is empty" in refusal(tmp_path, "backup", tmp_path / "nothing")

@@ -1,0 +1,164 @@
+"""Real processes are killed while students play."""
+
+import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support import production as set_up
+from tests.support.browser import join, move, new_room
+from tests.support.scenarios import SLOW, essay
+from tests.support.server import Client, Server, wait_until
+from tests.support.students import Hall
+
+LOST = "The connection is lost. Trying again…"
+
+
+@pytest.fixture(scope="module")
+def _production(tmp_path_factory):
+    if not set_up.IS_AT_HAND:
+        pytest.skip(set_up.WHY_NOT)
+    with set_up.Production(tmp_path_factory.mktemp("faults"), webs=2, WEB_PROCESSES="1") as site:
+        yield site
+
+
+@pytest.fixture
+def production(_production):
+    _production.mend()
+    return _production
+
+
+def on_both(production, count, **room):
+    return Hall(production, count, [web.url for web in production.webs], **room)
+
+
+def play_on(hall, moves=12):
+    so_far = len(hall.acknowledged)
+    wait_until(lambda: len(hall.acknowledged) >= so_far + moves)
+
+
+class Phone:
+    """One student in Chromium, whose turn it is, in a room of their own."""
+
+    def __init__(self, site, page):
+        self.page, teacher = page, site.teacher()
+        room = new_room(teacher, has_timer=True, move_seconds=100)
+        join(page, site.url, room["code"], "Otter")
+        expect(page.get_by_text("You are in, Otter")).to_be_visible()
+        teacher.control(room["page"], "start")
+        expect(page.locator("form.move")).to_be_visible()
+
+    def seconds_left(self):
+        return self.page.locator("#status .timer").evaluate("timer => timer.secondsLeft()")
+
+    def sit_through(self, begin, end):
+        before = self.seconds_left()
+        begin()
+        expect(self.page.get_by_text(LOST)).to_be_visible()
+        self.page.wait_for_timeout(7000)
+        end()
+        expect(self.page.get_by_text(LOST)).to_be_hidden()
+        wait_until(lambda: self.seconds_left() > before - 5)
+        move(self.page, "run:32")
+        expect(self.page.get_by_role("button", name="Next round")).to_be_visible()
+
+
+def test_killing_the_embedded_server_in_mid_round(tmp_path, new_page):
+    with Server(tmp_path) as server:
+        phone = Phone(server, new_page())
+        with Hall(server, 12, rounds=8).playing() as hall:
+            play_on(hall)
+            phone.sit_through(lambda: server.stop(signal.SIGKILL), server.start)
+        assert hall.reconnections
+        assert {row["made_by"] for row in hall.check_nothing_was_lost_or_doubled()} <= {
+            "player",
+            "",
+        }
+
+
+def test_killing_one_web_process_of_two(production):
+    with on_both(production, 12, rounds=8).playing() as hall:
+        play_on(hall)
+        production.webs[1].kill()
+        production.mend()
+    assert hall.reconnections
+    hall.check_nothing_was_lost_or_doubled()
+
+
+def test_restarting_postgresql(production, new_page):
+    phone, visitor = Phone(production, new_page()), Client(production.url)
+
+    def crash():
+        production.postgresql.stop()
+        assert production.status(production.webs[0])["database"] is False
+        assert [visitor.get(path).status_code for path in ("/healthz", "/status/")] == [503, 503]
+
+    with visitor.socket(run := visitor.run(SLOW)) as socket:
+        socket.until(lambda message: message["progress"] > 0)
+    with on_both(production, 12, rounds=8).playing() as hall:
+        play_on(hall)
+        phone.sit_through(crash, production.postgresql.start)
+    assert hall.reconnections
+    hall.check_nothing_was_lost_or_doubled()
+    with visitor.socket(run) as socket:
+        socket.until(lambda message: message["status"] == "done")
+
+
+def test_restarting_redis(production):
+    visitor, watching = Client(production.webs[1].url), production.teacher()
+    with on_both(production, 12, rounds=8).playing() as hall:
+        play_on(hall)
+        production.redis.stop()
+        run = visitor.run(essay())
+        play_on(hall)
+        wait_until(lambda: production.status(production.webs[0])["broker"] is False)
+        production.redis.start()
+    hall.check_nothing_was_lost_or_doubled()
+    with visitor.socket(run) as socket:
+        socket.until(lambda message: message["status"] == "done")
+    # Nothing but the channel layer brings a console the news of another process.
+    console, code = watching.new_room()
+    with watching.socket(console) as socket:
+        socket.until()
+        visitor.join(code, "Otter")
+        assert socket.until() == {"type": "stale"}
+
+
+def test_killing_a_worker_in_mid_run(production):
+    visitor = Client(production.url)
+    with visitor.socket(visitor.run(SLOW)) as socket:
+        socket.until(lambda message: message["progress"] > 0)
+        production.long.kill()
+        production.short.kill()
+        socket.until(lambda message: message["status"] == "queued")
+        wait_until(lambda: production.status(production.webs[0])["workers"] is False)
+        production.mend()
+        done = socket.until(lambda message: message["status"] == "done")
+    assert done["display"]["summary"]["actor_count"] == len(SLOW["actors"])
+
+
+def test_two_processes_close_one_round(production):
+    """Both clocks find the same deadlines, while the teacher closes the round on both."""
+    with on_both(production, 24, thinking=0, rounds=3, move_seconds=5).playing() as hall:
+        teachers = [Client(web.url) for web in production.webs]
+        for each in teachers:
+            each.cookies.update(dict(hall.teacher.cookies))
+        wait_until(lambda: all("round" in state for state in hall.states.values()))
+        with ThreadPoolExecutor(2) as threads:
+            for action in ("close-round", "next-round", "close-round"):
+                list(threads.map(lambda t, a=action: t.control(hall.room["page"], a), teachers))
+    rows = hall.check_nothing_was_lost_or_doubled()
+    assert (len(rows), {row["made_by"] for row in rows}) == (24 * 3, {"timeout", ""})
+    assert not any("Traceback" in web.log() and "Integrity" in web.log() for web in production.webs)
+
+
+def test_a_socket_that_was_idle_for_30_seconds_still_gets_news_from_another_process(production):
+    teacher, student = production.teacher(), Client(production.webs[1].url)
+    console, code = teacher.new_room()
+    with student.socket(student.join(code, "Otter"), ping_interval=None) as socket:
+        assert socket.until()["type"] == "lobby"
+        time.sleep(30)
+        teacher.control(console, "start")
+        assert socket.until()["type"] == "state"
