@@ -9,6 +9,13 @@ from frontend.body_limit import Application, Message, Receive, Send
 MOST_BYTES = 32_000_000
 
 _ENDINGS = (".js", ".css", ".svg")
+# For a small script these would be a fifth of all that is sent.
+_NEEDLESS = {
+    b"etag",
+    b"last-modified",
+    b"cross-origin-opener-policy",
+    b"access-control-allow-origin",
+}
 _CONDITIONS = {b"range", b"if-none-match", b"if-modified-since"}
 
 
@@ -47,6 +54,8 @@ class RememberingImmutable:
         body = b"".join(each.get("body", b"") for each in sent[1:])
         answer = sent[0], {"type": "http.response.body", "body": body}
         if sent[0]["status"] == 200 and _is_immutable(sent[0]):
+            needed = [each for each in sent[0]["headers"] if each[0].lower() not in _NEEDLESS]
+            answer = {**sent[0], "headers": needed}, answer[1]
             self._size += len(body) + len(repr(key))
             if self._size > MOST_BYTES:
                 self._known, self._size = {}, len(body)

@@ -6,6 +6,7 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
+from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_POST
 
 from frontend import debriefing, guessing
@@ -21,6 +22,7 @@ from server_sim.errors import RefusedError
 from server_sim.play.choices import Role, role_of
 
 
+@gzip_page
 @never_cache
 def join(request: HttpRequest, code: str) -> HttpResponse:
     try:
@@ -63,6 +65,7 @@ def play_now(request: HttpRequest) -> HttpResponse:
     return redirect("play", room.uid)
 
 
+@gzip_page
 @never_cache
 def play(request: HttpRequest, uid: UUID) -> HttpResponse:
     if not (room := joining.room_with_id(uid)):

@@ -30,8 +30,8 @@ def health(request: HttpRequest) -> HttpResponse:
 def page(request: HttpRequest) -> HttpResponse:
     checks = _checks()
     if not checks[0].is_up:
+        # Who it is cannot be looked up.
         request.user = AnonymousUser()
-        request.session = type(request.session)()
     words = {
         "database": (
             _("Database"),

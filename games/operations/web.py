@@ -21,7 +21,7 @@ def options() -> dict[str, Any]:
         "backlog": 2048,
         "forwarded_allow_ips": settings.TRUSTED_PROXIES,
         "ws_max_size": LARGEST_SOCKET_MESSAGE,
-        # A message is about 1 kB, and compressing it would cost more time than sending it.
+        # A message is a few kB, and a hall is short of processor time before it is of bandwidth.
         "ws_per_message_deflate": False,
         "ws_ping_interval": 10,
         "ws_ping_timeout": 15,

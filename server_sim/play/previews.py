@@ -32,7 +32,7 @@ class Forecast:
             "memory_gb": round(self.trial.peak_memory_gb, 1),
             "memory_size_gb": self.memory_size_gb,
             "penalised": sorted({each.user for each in self.trial.penalties if each.tier}),
-            "moves": {"A": self.situation.heavy.to_json(), "B": self.situation.light.to_json()},
+            "moves": {"A": self.situation.heavy.to_json()},
             "jobs": {
                 role: {
                     "done": round(job.done, 4),

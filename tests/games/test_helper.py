@@ -21,8 +21,8 @@ def test_a_helper_that_was_killed_is_replaced(helper):
 
 def test_bad_input_comes_back_with_its_cause(helper):
     with pytest.raises(InputError) as here:
-        read_game("1, 2\nx")
+        read_game("nonsense")
     with pytest.raises(InputError) as there:
-        helper.call(read_game, "1, 2\nx")
+        helper.call(read_game, "nonsense")
     assert str(there.value) == str(here.value)
     assert helper.call(print, "This must not get among the answers.") is None

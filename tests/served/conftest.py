@@ -34,7 +34,7 @@ def new_page(browser):
     problems = []
 
     def check_request(request):
-        if not request.url.startswith(("http://127.0.0.1:", "data:")):
+        if not request.url.startswith(("http://127.0.0.1:", "https://127.0.0.1:", "data:")):
             problems.append(request.url)
 
     def check_console(message):

@@ -46,7 +46,7 @@ class Phone:
         self.page, teacher = page, site.teacher()
         room = new_room(teacher, has_timer=True, move_seconds=100)
         join(page, site.url, room["code"], "Otter")
-        expect(page.get_by_text("You are in, Otter")).to_be_visible()
+        expect(page.get_by_role("heading", name="You are in, Otter")).to_be_visible()
         teacher.control(room["page"], "start")
         expect(page.locator("form.move")).to_be_visible()
 

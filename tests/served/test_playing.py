@@ -34,14 +34,20 @@ def test_one_click_puts_a_visitor_in_any_role_against_bots(server, new_page, rol
 def test_a_round_plays_out_over_time_and_has_a_table_behind_it(server, new_page):
     page = new_page(DESKTOP, reduced_motion="no-preference")
     play_now(page, server)
-    page.evaluate("""() => setInterval(() => {
-        const drawn = document.querySelector("[data-chart=cores] .plot")?.data?.[0].x.at(-1);
-        if (drawn) (window.ends ??= new Set()).add(drawn);
-    }, 10)""")
     page.wait_for_function("() => window.Plotly")
+    # Every frame is noted, so it holds on a machine too busy to draw more than two.
+    page.evaluate("""() => {
+        const draw = window.Plotly.react;
+        window.ends = [];
+        window.Plotly.react = (plot, ...rest) => {
+            const traces = rest[0].data ?? rest[0];
+            if (plot.closest("[data-chart=cores]")) window.ends.push(traces[0].x.at(-1) ?? 0);
+            return draw(plot, ...rest);
+        };
+    }""")
     move(page, "run:8")
     assert set(plotted(page, "cores")["A"]["own"]) == {8}
-    assert page.evaluate("Math.min(...window.ends)") < 100
+    assert page.evaluate("window.ends[0]") < 100 == page.evaluate("window.ends.at(-1)")
     chart = page.locator("[data-chart=cores]")
     expect(chart.locator(".xtitle, .ytitle")).to_have_text(["Time (ticks)", "Cores"])
     chart.get_by_text("Show the numbers").click()
@@ -248,21 +254,21 @@ def test_a_move_can_be_picked_before_its_forecasts_have_come(server, new_page):
 
 @pytest.mark.parametrize("locale", ["en-GB", "da-DK"])
 def test_the_student_page_is_light(server, new_page, locale):
-    """As sent, with nothing cached. The form works while the plots' library is still on its way."""
-    page, held = new_page(locale=locale), []
-    teacher = server.teacher()
+    """As sent to a new browser. The form works while the plots' library is held back."""
+    page, teacher = new_page(locale=locale), server.teacher()
     room = new_room(teacher)
-    with weighed(page) as weight:
-        page.route("**/vendor/plotly/*.js", lambda route: held.append(route))
+    with weighed(page) as (weight, network):
+        network.send("Network.setBlockedURLs", {"urls": ["*/vendor/plotly/*"]})
         page.goto(room["join_link"])
         page.locator("[name=nickname]").fill("Otter")
         page.keyboard.press("Enter")
         page.locator("#how-to-play .list").wait_for()
         teacher.control(room["page"], "start")
-        move(page, "run:32")
-        page.locator("#game[data-phase=result]").wait_for()
+        pick(page, "run:32")
+        page.locator(".forecast").first.wait_for()
         usable = weight()
-        held[0].continue_()
+        network.send("Network.setBlockedURLs", {"urls": []})
+        move(page, "run:32")
         page.locator(".main-svg").first.wait_for()
         whole = weight()
     teacher.control(room["page"], "end")

@@ -54,11 +54,12 @@ def test_beside_a_class_heavy_requests_go_to_helpers_and_no_rehearsal_starts(ser
         preview = teacher.as_a_page("POST", "/api/v1/previews/scenario", json=essay()).json()
         teacher.headers["Accept-Language"] = "da"
         headers = {"X-CSRFToken": teacher.cookies["server_sim_csrf"]}
-        mistake = teacher.post("/api/v1/previews/game", json={"text": "1, 2\nx"}, headers=headers)
+        mistake = teacher.post("/api/v1/previews/game", json={"text": "nonsense"}, headers=headers)
         del teacher.headers["Accept-Language"]
         return preview, mistake.status_code, mistake.json()
 
     alone = answers(server.teacher())
+    assert alone[1] == 422
     with Hall(server, 21, thinking=0).playing() as hall:
         assert answers(hall.teacher) == alone
         assert "student 20" in hall.teacher.get(f"{hall.room['page']}participation.csv").text

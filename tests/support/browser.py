@@ -99,7 +99,7 @@ def new_room(teacher, **given):
 
 @contextmanager
 def weighed(page):
-    """Yields a function for the bytes received so far, with headers and the socket's messages."""
+    """Yields a function for the bytes received, sockets and headers included, and the network."""
     sizes, network = [], page.context.new_cdp_session(page)
     network.on("Network.loadingFinished", lambda event: sizes.append(event["encodedDataLength"]))
     network.on(
@@ -107,5 +107,5 @@ def weighed(page):
         lambda event: sizes.append(len(event["response"]["payloadData"].encode())),
     )
     network.send("Network.enable")
-    yield lambda: sum(sizes)
+    yield (lambda: sum(sizes)), network
     network.detach()

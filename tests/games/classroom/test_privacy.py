@@ -34,7 +34,7 @@ def played(new_class, work):
 
 def test_anonymising_leaves_the_moves_and_nothing_personal(played):
     def moves():
-        rows = csv.DictReader(exported(played.room, "moves.csv").splitlines())
+        rows = csv.DictReader(exported(played.room, "moves.csv").decode().splitlines())
         return [row | {"nickname": ""} for row in rows]
 
     before, token = moves(), played.players[0].visitor

@@ -1,0 +1,23 @@
+"""What the browser's modules import."""
+
+import posixpath
+import re
+from functools import cache
+from pathlib import Path
+
+_SOURCES = Path(__file__).parent / "static"
+_IMPORT = re.compile(r'from "(\.[^"]+)"')
+
+
+def source_of(name: str) -> str:
+    return (_SOURCES / name).read_text(encoding="utf-8")
+
+
+@cache
+def with_its_imports(name: str) -> list[str]:
+    names = [name]
+    for importer in names:
+        for found in _IMPORT.findall(source_of(importer)):
+            imported = posixpath.normpath(posixpath.join(posixpath.dirname(importer), found))
+            names += [imported] * (imported not in names)
+    return names
