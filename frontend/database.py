@@ -56,7 +56,8 @@ def _tidily(work: Callable[[], _Result]) -> _Result:
 
 
 # SQLite has one writer, and waiting in line here is faster than waiting for its lock.
-call = Threads("game", 1 if _IS_SQLITE else 2, head_start=0.1)
+# PostgreSQL does its work in another process, which leaves the loop time to use.
+call = Threads("game", 1 if _IS_SQLITE else 2, head_start=0.1 if _IS_SQLITE else 0)
 # For what may be slow, and that no move should wait behind.
 call_aside = Threads("aside", 3, head_start=0.02)
 

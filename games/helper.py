@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, ParamSpec, TypeVar
 
-NICE = 5
+NICE = 7
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -47,12 +47,12 @@ class Helper:
                 process.communicate()
 
     def _ask(self, request: bytes) -> Any:
-        # -P and a session of its own, for the reasons that a worker has them.
+        # -P and a group of its own, for the reasons that a worker has them.
         process = self._process = self._process or subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            start_new_session=True,
+            process_group=0,
         )
         assert process.stdin is not None
         assert process.stdout is not None

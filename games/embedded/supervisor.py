@@ -38,11 +38,12 @@ def running_workers(queues: Sequence[str]) -> Iterator[None]:
 
 def _start(queue: str) -> subprocess.Popen[bytes]:
     # -P keeps a folder named `games` in the current directory from being imported.
-    # A session of its own keeps Ctrl-C from reaching the worker before it reaches us.
+    # A group of its own keeps Ctrl-C from reaching the worker before it reaches us. A session
+    # would too, but Linux may share the cores equally among sessions, whatever their nice.
     return subprocess.Popen(
         [sys.executable, "-P", "-m", "games.embedded.worker", queue],
         stdin=subprocess.PIPE,
-        start_new_session=True,
+        process_group=0,
     )
 
 

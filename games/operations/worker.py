@@ -7,12 +7,13 @@ from celery.exceptions import SecurityWarning
 
 from games.celery import app
 
-LONG_QUEUE_NICE = 10
+# A move comes before any run.
+NICE = {"short": 10, "long": 15}
 
 
 def work(queue: str) -> None:
-    if queue == "long" and hasattr(os, "nice"):
-        os.nice(LONG_QUEUE_NICE)
+    if hasattr(os, "nice"):
+        os.nice(NICE[queue])
     # As root, Celery advises a flag that our commands do not have.
     warnings.filterwarnings("ignore", category=SecurityWarning)
     app.start(

@@ -25,7 +25,8 @@ class Forecast:
     points: float
     memory_size_gb: float | None
 
-    def to_json(self) -> dict[str, Any]:
+    @cached_property
+    def json(self) -> dict[str, Any]:
         jobs = {"A": self.trial.heavy, "B": self.trial.light}
         return {
             "points": round(self.points, 3),
@@ -60,7 +61,7 @@ class Option:
     def json(self) -> dict[str, Any]:
         return {
             "choice": self.choice.to_json(),
-            "forecasts": [forecast.to_json() for forecast in self.forecasts],
+            "forecasts": [forecast.json for forecast in self.forecasts],
             "if_refused": [round(forecast.points, 3) for forecast in self.if_refused],
         }
 
@@ -86,6 +87,8 @@ class Previewer:
         self.rules = rules
         self.trial = Trials(rules)
         self.answer = lru_cache(maxsize=256)(self._work_out)
+        # LAs under different levers weigh many of the same changes.
+        self._outlook = lru_cache(maxsize=4096)(self._look_ahead)
 
     def options(self, sight: Sight, last_heavy_move: Choice | None) -> tuple[Option, ...]:
         return self.answer(self.question(sight, last_heavy_move))
@@ -129,20 +132,30 @@ class Previewer:
         if heavy.asks and heavy not in menu(rules, levers, Role.A):
             heavy = heavy.model_copy(update={"asks": False})
         is_refused = heavy.asks and (question.is_refused or choice.action == Action.REFUSE)
+        settled = replace(question, levers=levers, heavy=heavy, is_refused=is_refused)
+        return self._outlook(settled, choice.booking("") if question.role == Role.B else None)
+
+    def _look_ahead(self, question: Question, own: Choice | None) -> tuple[Forecast, ...]:
+        """`question` holds all that a move settles, but for B's `own`."""
+        rules, levers, heavy = self.rules, question.levers, question.heavy
         memory_size = rules.server_with(levers).memory_gb
         count = rules.light_count - 1
 
         def forecast(light: Choice, others: Choice, *, need: bool) -> Forecast:
             conditions = levers, question.worker_memory_factor
             situation = Situation(
-                *conditions, heavy, light, question.penalties, (others,) * count, is_refused
+                *conditions,
+                heavy,
+                light,
+                question.penalties,
+                (others,) * count,
+                question.is_refused,
             )
             trial = self.trial(situation)
             worth = points(rules, trial, need=need, urgency=question.urgency)
             return Forecast(situation, trial, worth[question.role], memory_size)
 
-        if question.role == Role.B:
-            own = choice.booking("")
+        if own:
             company = (_SITS_OUT, own) if count else (_SITS_OUT,)
             return tuple(forecast(own, others, need=question.need) for others in company)
         # B is expected to do its best for its own job, with the fewest workers that get there.
