@@ -38,7 +38,7 @@ def page(request: HttpRequest) -> HttpResponse:
             _("Nobody can play. No move is lost, and timers get the time back."),
         ),
         "broker": (_("Broker"), _("Classes play on. Runs and debriefs wait.")),
-        "workers": (_("Workers"), _("Classes play on. Runs and debriefs wait.")),
+        "workers": (_("Background workers"), _("Classes play on. Runs and debriefs wait.")),
     }
     shown = [(check, *words[check.key]) for check in checks]
     return render(request, "pages/status.html", {"checks": shown}, status=_code(checks))
