@@ -28,7 +28,7 @@ services:
     <<: *commons
     command: [server-sim, prepare]
     restart: "no"
-    # Backups are made and restored with `docker compose run prepare`.
+    # `restore --replace` keeps here what it replaces.
     volumes: ["backups:/data"]
     depends_on:
       postgres: { condition: service_healthy }

@@ -12,6 +12,7 @@ from django.urls import get_resolver
 
 from frontend import database
 from frontend.body_limit import Receive, Send
+from frontend.sockets.console import cut_off_those_who_lost_access
 from frontend.sockets.player import find_those_behind, mark_connected_as_seen
 from frontend.sockets.run import tell_watchers
 from games.classroom import absence, clock
@@ -35,6 +36,7 @@ SECONDS_BETWEEN: dict[Chore, float] = {
     _close_what_is_due: 0.25,
     find_those_behind: 1,
     partial(database.call, absence.release_groups): 2,
+    cut_off_those_who_lost_access: 3,
     mark_connected_as_seen: 4,
     # A broker that is down keeps it waiting.
     partial(database.call_aside, runs.rescue): 5,

@@ -8,8 +8,8 @@ from django.utils.translation import gettext as _
 
 from frontend.database import OUTAGE
 from frontend.views.responses import notice, reason_for
-from frontend.visitors import address_of
-from games.accounts.rates import POSTS_BY_ADDRESS, PREVIEWS_BY_ADDRESS
+from frontend.visitors import visitor_of
+from games.accounts.rates import POSTS, PREVIEWS_BY_ADDRESS
 from server_sim.errors import RefusedError
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -53,9 +53,15 @@ def own_content_only(get_response: Handler) -> Handler:
 def limit_posts(get_response: Handler) -> Handler:
     def handle(request: HttpRequest) -> HttpResponse:
         if request.method == "POST":
-            is_preview = request.path_info.startswith("/api/v1/previews/")
-            rate = PREVIEWS_BY_ADDRESS if is_preview else POSTS_BY_ADDRESS
-            if not rate.spend(address_of(request)):
+            try:
+                visitor = visitor_of(request)
+            except OUTAGE as error:
+                return _outage(error)
+            # Whoever is known is counted alone, so that a flood cannot lock the rest of a hall out.
+            rate, who = POSTS, str(visitor.user_id or visitor.token or visitor.address)
+            if request.path_info.startswith("/api/v1/previews/"):
+                rate, who = PREVIEWS_BY_ADDRESS, visitor.address
+            if not rate.spend(who):
                 reason = _("Too many requests came from this address. Try again in a minute.")
                 return HttpResponse(reason, content_type="text/plain; charset=utf-8", status=429)
         return get_response(request)
@@ -68,9 +74,13 @@ class ExplainRefusals(MiddlewareMixin):
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, OUTAGE):
-            logger.warning("The database does not answer: %s", error)
-            reason = _("The server cannot reach its database. Try again in a moment.")
-            return HttpResponse(reason, content_type="text/plain; charset=utf-8", status=503)
+            return _outage(error)
         if not isinstance(error, RefusedError):
             return None
         return notice(request, _("That cannot be done now"), reason_for(error), 409)
+
+
+def _outage(error: Exception) -> HttpResponse:
+    logger.warning("The database does not answer: %s", error)
+    reason = _("The server cannot reach its database. Try again in a moment.")
+    return HttpResponse(reason, content_type="text/plain; charset=utf-8", status=503)

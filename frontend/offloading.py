@@ -6,6 +6,7 @@ A thread would take turns with the game at every query, and so slow each move te
 import pickle
 from collections.abc import Callable
 from functools import partial
+from threading import Semaphore
 from typing import Any, ParamSpec, TypeVar
 
 import django
@@ -13,20 +14,32 @@ from django.apps import apps
 from django.db import connection
 from django.utils import translation
 
+from frontend.database import PAGE_THREADS
 from games.helper import Helper
 from games.post import post
+from server_sim.errors import RefusedError
+from server_sim.text import phrase as _
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
 # Fewer are hardly slowed, and not worth the memory of a process.
 FEWEST_SOCKETS = 20
-# Two, so that a slider need not wait for an export.
-PREVIEWS, FILES = Helper(), Helper()
+
+
+class Lane:
+    """Whoever waits for its helper holds a thread that serves pages, so the `places` are few."""
+
+    def __init__(self, places: int) -> None:
+        self.helper, self.places = Helper(), Semaphore(places)
+
+
+# Two, so that a slider need not wait for an export. A preview is over in a moment.
+PREVIEWS, FILES = Lane(PAGE_THREADS), Lane(2)
 
 
 def offloaded(
-    helper: Helper,
+    lane: Lane,
     function: Callable[_Arguments, _Result],
     *args: _Arguments.args,
     **kwargs: _Arguments.kwargs,
@@ -34,7 +47,12 @@ def offloaded(
     if post.count_boxes() < FEWEST_SOCKETS:
         return function(*args, **kwargs)
     work = pickle.dumps(partial(function, *args, **kwargs))
-    result: _Result = helper.call(_in_django, translation.get_language(), work)
+    if not lane.places.acquire(blocking=False):
+        raise RefusedError("busy", _("The server is busy with a class. Try again in a moment."))
+    try:
+        result: _Result = lane.helper.call(_in_django, translation.get_language(), work)
+    finally:
+        lane.places.release()
     return result
 
 

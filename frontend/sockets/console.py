@@ -18,6 +18,8 @@ from server_sim.schema import Schema
 
 SECONDS_TO_GATHER = 0.15
 
+_listening: set["ConsoleSocket"] = set()
+
 
 class _Sync(Schema):
     """`has` pairs each group's number with the sequence that the console shows."""
@@ -50,6 +52,13 @@ class ConsoleSocket(_TeachersSocket):
 
     def subscribe(self) -> None:
         self.open_box(addresses.of_console(self.subject_id))
+        _listening.add(self)
+
+    def left(self) -> None:
+        _listening.discard(self)
+
+    async def check_again(self) -> None:
+        await database.call_aside(self.check_access)
 
     def deliver(self, letter: Letter) -> None:
         """A hall makes hundreds of changes a second, and a screen can show only a few."""
@@ -94,3 +103,9 @@ class ProjectorSocket(_TeachersSocket):
         )
         debrief = debriefing.for_the_class(part) if part.ended_at else None
         return shown | {"briefings": briefings(part), "debrief": debrief}
+
+
+async def cut_off_those_who_lost_access() -> None:
+    """A console gets news without asking for it."""
+    for socket in list(_listening):
+        await socket.guarded(socket.check_again())

@@ -45,6 +45,6 @@ class Rate:
 
 
 # A whole lecture hall may sit behind one address.
-POSTS_BY_ADDRESS = Rate("posts", most=6000, seconds=60)
+POSTS = Rate("posts", most=6000, seconds=60)
 # Counted apart, so that a hall of sliders cannot keep a class from joining.
 PREVIEWS_BY_ADDRESS = Rate("previews", most=60_000, seconds=60)

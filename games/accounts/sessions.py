@@ -1,16 +1,31 @@
-"""Django's sessions in the database, read with no queryset. Joining reads one four times."""
+"""Django's sessions in the database, made quicker to read and independent of the secret."""
 
 from typing import Any
 
 from django.contrib.sessions.backends import db
+from django.core import signing
 from django.db import connection
 from django.utils import timezone
 
 from games import rows
 
+# These rows never leave the server, so the signature only tells damage. With a fixed key, a browser
+# keeps its seat and its work when the secret changes. A sign-in still depends on the secret.
+_KEY = "session"
+
 
 class SessionStore(db.SessionStore):
+    def encode(self, session_dict: dict[str, Any]) -> str:
+        return signing.dumps(session_dict, _KEY, self.key_salt, self.serializer, compress=True)
+
+    def decode(self, session_data: bytes | str) -> dict[str, Any]:
+        try:
+            return dict(signing.loads(str(session_data), _KEY, self.key_salt, self.serializer))
+        except signing.BadSignature:
+            return super().decode(session_data)
+
     def load(self) -> dict[str, Any]:
+        """With no queryset, since joining reads a session four times."""
         now = connection.ops.adapt_datetimefield_value(timezone.now())
         found = rows.fetch(
             "SELECT session_data FROM django_session WHERE session_key = %s AND expire_date > %s",

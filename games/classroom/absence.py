@@ -41,7 +41,11 @@ def release_groups() -> None:
         except Exception:
             # One broken group must not hold every other.
             logger.exception("Could not release group %s", group_id)
-    for room_id in playing.values_list("pk", flat=True):
+    done_alone = Room.objects.filter(status=Room.Status.PLAYING, code=None, groups__finished=True)
+    for room_id in [
+        *playing.values_list("pk", flat=True),
+        *done_alone.values_list("pk", flat=True),
+    ]:
         pace.go_on_if_all_are_ready(room_id)
 
 

@@ -54,7 +54,9 @@ def beat() -> None:
             playing, lost = list(locked.values_list("pk", flat=True)), gap + TIME_TO_RECONNECT
             Group.objects.filter(pk__in=playing).update(sequence=F("sequence") + 1)
             Deadline.objects.filter(group__in=playing).update(due_at=F("due_at") + lost)
-            here = Player.objects.filter(seats__group__in=playing, last_seen__lte=heartbeat.at)
+            # A player may have been seen a moment after the last beat.
+            went_down_by = heartbeat.at + OUTAGE_AFTER
+            here = Player.objects.filter(seats__group__in=playing, last_seen__lte=went_down_by)
             here.update(last_seen=F("last_seen") + lost)
             if playing:
                 logger.warning("After an outage, timers got %.0f s more", lost.total_seconds())

@@ -7,6 +7,7 @@ import logging
 import threading
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import orjson
@@ -90,7 +91,8 @@ class Forecaster:
 
     def _serve(self) -> None:
         # Loads the engine there before the first form needs it.
-        self._work_out([])
+        with suppress(Exception):
+            self._work_out([])
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._waiting)

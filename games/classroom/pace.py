@@ -1,5 +1,6 @@
 """What waits for every group: the end of a lesson and, in lockstep, the next round."""
 
+import logging
 from collections.abc import Iterable
 
 from django.db import transaction
@@ -10,11 +11,17 @@ from games.classroom.changing import changing, lock_room
 from games.classroom.models import Group, Room, Round
 from games.classroom.table import Table
 
+logger = logging.getLogger(__name__)
+
 
 def after(tables: Iterable[Table]) -> None:
     """Once the transaction that changed these is over, since the room is locked first."""
     for room_id in {t.room.pk for t in tables if t.group.finished or t.waits_for_the_class}:
-        go_on_if_all_are_ready(room_id)
+        try:
+            go_on_if_all_are_ready(room_id)
+        except Exception:
+            # The moves are stored, so this is no failure of theirs. `absence` tries again.
+            logger.exception("Could not move room %s on", room_id)
 
 
 def go_on_if_all_are_ready(room_id: int) -> None:

@@ -1,10 +1,9 @@
 """Starting a teacher's rehearsal, when it disturbs nobody."""
 
 from django.db import transaction
-from django.utils import timezone
 
 from games.accounts.models import Visitor
-from games.classroom.models import OFFLINE_AFTER, Player, Rehearsal, Room
+from games.classroom.models import Player, Rehearsal
 from games.experiments import runs
 from games.experiments.kinds.rehearsal import KIND, Asked
 from games.experiments.models import Run
@@ -21,8 +20,7 @@ def latest(teacher_id: int) -> Run | None:
 def begin(asked: Asked) -> None:
     if Rehearsal.objects.filter(run__status__in=Run.UNFINISHED).exists():
         raise RefusedError("busy", _("A rehearsal is under way. Wait until it is done."))
-    here = Player.objects.filter(last_seen__gt=timezone.now() - OFFLINE_AFTER)
-    if here.filter(room__status=Room.Status.PLAYING, room__code__isnull=False).exists():
+    if Player.is_any_in_class():
         raise RefusedError("busy", _("A class is playing now, and a rehearsal would slow it down."))
     if earlier := latest(asked.teacher):
         earlier.delete()

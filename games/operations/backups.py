@@ -16,9 +16,8 @@ from typing import Literal
 from django.conf import settings
 from django.contrib.auth import SESSION_KEY as SIGNED_IN
 from django.contrib.auth.models import User
-from django.contrib.sessions.models import Session
 from django.core.management import call_command
-from django.db import DEFAULT_DB_ALIAS, connection, transaction
+from django.db import DEFAULT_DB_ALIAS, connection
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 from pydantic import BaseModel, ValidationError
@@ -40,19 +39,10 @@ _COUNTED = {
 }
 
 
-class _Browser(BaseModel):
-    key: str
-    data: dict[str, object]
-    expires_at: datetime
-
-
 class Manifest(BaseModel):
-    """Sessions are signed with a secret that a backup lacks, so it holds them here, unsigned."""
-
     version: Literal[1] = 1
     code_version: str
     made_at: datetime
-    browsers: list[_Browser] = []
 
 
 def back_up(file: Path, *, replace: bool = False) -> dict[str, int]:
@@ -79,15 +69,12 @@ def restore(file: Path, *, replace: bool = False) -> tuple[dict[str, int], Path 
     """Also returns the backup of what was replaced, if anything was."""
     with _scratch_file(settings.DATA_DIR) as copy:
         shutil.copyfile(file, copy)
-        manifest, contents = _examine(copy)
+        contents = _examine(copy)
         migrate_file(copy)
         call_command("migrate", verbosity=0, interactive=False)
         earlier = _make_way(replace)
-        with connected_to(copy) as alias, transaction.atomic():
+        with connected_to(copy) as alias:
             copy_rows(alias, DEFAULT_DB_ALIAS)
-            encode = SessionStore().encode
-            sessions = (Session(b.key, encode(b.data), b.expires_at) for b in manifest.browsers)
-            Session.objects.bulk_create(sessions)
     return contents, earlier
 
 
@@ -105,25 +92,21 @@ def _scratch_file(folder: Path) -> Iterator[Path]:
 
 def _seal(draft: Path) -> dict[str, int]:
     """Sign-ins are left out, so that whoever finds a backup cannot use them."""
-    with connected_to(draft) as alias:
-        sessions = Session.objects.using(alias).filter(expire_date__gt=timezone.now())
-        browsers = [
-            _Browser(key=each.session_key, data=data, expires_at=each.expire_date)
-            for each in sessions.iterator()
-            if (data := each.get_decoded()) and SIGNED_IN not in data
-        ]
-    manifest = Manifest(
-        code_version=version("server-sim"), made_at=timezone.now(), browsers=browsers
-    )
+    manifest = Manifest(code_version=version("server-sim"), made_at=timezone.now())
     with closing(sqlite3.connect(draft, isolation_level=None)) as database:
         database.execute("PRAGMA journal_mode=DELETE")
-        database.execute("DELETE FROM django_session")
+        database.create_function("is_anonymous", 1, _is_anonymous)
+        database.execute("DELETE FROM django_session WHERE NOT is_anonymous(session_data)")
         database.execute("CREATE TABLE manifest AS SELECT ? AS json", [manifest.model_dump_json()])
         database.execute("VACUUM")
         return _count(database)
 
 
-def _examine(copy: Path) -> tuple[Manifest, dict[str, int]]:
+def _is_anonymous(session: str) -> bool:
+    return bool(data := SessionStore().decode(session)) and SIGNED_IN not in data
+
+
+def _examine(copy: Path) -> dict[str, int]:
     too_new = InputError.because(_("is from a later release. Upgrade Server Commons first"))
     with copy.open("rb") as start:
         if start.read(15) != b"SQLite format 3":
@@ -141,7 +124,8 @@ def _examine(copy: Path) -> tuple[Manifest, dict[str, int]]:
             known = MigrationLoader(None).disk_migrations
             if applied - {*known, *(old for each in known.values() for old in each.replaces)}:
                 raise too_new
-            return Manifest.model_validate_json(stored), _count(database)
+            Manifest.model_validate_json(stored)
+            return _count(database)
     except sqlite3.DatabaseError as error:
         raise InputError.because(_("is damaged or cut short: %(why)s", why=str(error))) from None
     except ValidationError:

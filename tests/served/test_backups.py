@@ -6,8 +6,10 @@ from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.support import services
+from tests.support.browser import move
 from tests.support.scenarios import essay
 from tests.support.server import COMMAND, Client, Server, clean_environment
 from tests.support.students import Hall
@@ -59,7 +61,7 @@ def saved(server, tmp_path_factory):
     with visitor.socket(run) as socket:
         socket.until(lambda message: message["status"] == "done")
     file = tmp_path_factory.mktemp("backups") / "første backup"
-    assert command(server.folder, "backup", file).returncode == 0
+    assert command(server.folder, "backup", file, SERVER_SIM_SECRET_KEY="another").returncode == 0
     export = hall.teacher.get(f"{hall.room['page']}moves.csv").text
     return SimpleNamespace(file=file, hall=hall, visitor=visitor, run=run, export=export)
 
@@ -112,3 +114,18 @@ def test_what_is_no_whole_backup_is_refused_with_its_cause(saved, tmp_path):
         database.execute("INSERT INTO django_migrations VALUES (9999, 'classroom', '9999', '')")
     assert "later release" in refusal(tmp_path, "restore", file)
     assert "the database is empty" in refusal(tmp_path, "backup", tmp_path / "nothing")
+
+
+def test_a_page_that_stayed_open_follows_the_game_back(tmp_path, new_page):
+    with Server(tmp_path) as server:
+        page = new_page()
+        page.goto(server.url)
+        page.locator("[name=role][value=A]").first.click()
+        page.locator("form.move").wait_for()
+        assert command(tmp_path, "backup", tmp_path / "early").returncode == 0
+        move(page, "run:32")
+        expect(page.get_by_role("button", name="Next round")).to_be_visible()
+        server.stop()
+        assert command(tmp_path, "restore", tmp_path / "early", "--replace").returncode == 0
+        server.start()
+        expect(page.locator("form.move")).to_be_visible()

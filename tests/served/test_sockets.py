@@ -95,3 +95,21 @@ def test_a_huge_request_is_refused_before_it_is_sent(server):
     with sockets.create_connection((address.host, address.port), timeout=30) as connection:
         connection.sendall(b"POST / HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9000000\r\n\r\n")
         assert connection.recv(100).startswith(b"HTTP/1.1 413")
+
+
+def test_a_console_that_asks_for_nothing_is_cut_off_once_its_teacher_signs_out(server):
+    teacher = server.teacher()
+    with teacher.socket(teacher.new_room()[0]) as socket:
+        socket.until()
+        teacher.submit("/sign-out/")
+        with pytest.raises(ConnectionClosed, match="4403"):
+            socket.until()
+
+
+def test_a_message_that_is_too_large_closes_the_socket(solo):
+    client, page = solo
+    with client.socket(page) as socket:
+        socket.until()
+        socket.send(type="say", text="x" * 70_000)
+        with pytest.raises(ConnectionClosed):
+            socket.until(lambda message: message["type"] == "refused")

@@ -191,6 +191,11 @@ class Player(models.Model):
     def __str__(self) -> str:
         return self.nickname
 
+    @classmethod
+    def is_any_in_class(cls) -> bool:
+        here = cls.objects.filter(last_seen__gt=timezone.now() - OFFLINE_AFTER)
+        return here.filter(room__status=Room.Status.PLAYING, room__code__isnull=False).exists()
+
     @property
     def is_online(self) -> bool:
         return timezone.now() - self.last_seen < OFFLINE_AFTER

@@ -1,17 +1,27 @@
 """A teacher's rehearsal, which a worker plays against this very installation."""
 
+from datetime import datetime, timedelta
+from typing import Annotated
+
 from django.conf import settings
 from django.db import connection
+from django.utils import timezone
+from pydantic import Field
 
 from games.accounts import tokens
+from games.classroom.models import Player
 from games.experiments.kinds.base import Report, RunKind, as_progress
 from games.rehearsal.figures import Figures, Script
 from server_sim.errors import InputError
 from server_sim.text import phrase as _
 
+# So one that a restart finds unfinished does not load the server when nobody expects it.
+WORTH_WAITING = timedelta(minutes=2)
+
 
 class Asked(Script):
     teacher: int
+    asked_at: Annotated[datetime, Field(default_factory=timezone.now)]
 
 
 def _execute(asked: Asked, _part: int, report: Report) -> Figures:
@@ -27,6 +37,11 @@ def _execute(asked: Asked, _part: int, report: Report) -> Figures:
 
     if not settings.REHEARSAL_URL:
         raise InputError.because(_("SERVER_SIM_PUBLIC_URL is not set"))
+    if timezone.now() - asked.asked_at > WORTH_WAITING:
+        raise InputError.because(_("it waited too long to start"))
+    # Again, since it may have waited in the queue, or be starting anew.
+    if Player.is_any_in_class():
+        raise InputError.because(_("a class is playing now"))
     with tokens.borrowed(asked.teacher) as token:
         return rehearse(settings.REHEARSAL_URL, token, asked, tell)
 

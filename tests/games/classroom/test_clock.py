@@ -1,9 +1,10 @@
 import pytest
 
-from games.classroom import absence, clock, rooms, seating
+from games.accounts.models import Visitor
+from games.classroom import absence, clock, opening, pace, presence, rooms, seating
 from games.classroom.models import Deadline, Move
-from server_sim.play.choices import Role
-from tests.support.classroom import KEEP, leave_result
+from server_sim.play.choices import Choice, Role
+from tests.support.classroom import KEEP, leave_result, submit_move
 
 
 @pytest.fixture
@@ -125,3 +126,26 @@ def test_a_room_ends_when_resuming_lets_bots_finish_its_last_round(new_class):
     seating.remove(lecture.room.pk, lecture.id_of("B"))
     rooms.resume(lecture.room.pk)
     assert lecture.status() == "ended"
+
+
+def test_nobody_counts_as_gone_for_having_been_seen_just_before_an_outage(lecture):
+    lecture.wait(10)
+    lecture.time.shift(0.5)
+    presence.mark_seen(lecture.connected)
+    lecture.time.shift(40)
+    absence.release_groups()
+    assert not any(player.is_away for player in lecture.table().players.values())
+    assert seconds_left(lecture) > 20
+
+
+def test_a_game_that_a_crash_left_unended_is_ended(lesson, frozen, sent, queued, monkeypatch):
+    room = opening.for_one(Visitor("someone"), lesson, "A", "You")
+    with monkeypatch.context() as crash:
+        crash.setattr(pace, "go_on_if_all_are_ready", lambda _room: 1 / 0)
+        for number in range(1, lesson.rounds + 1):
+            submit_move(room.players.get().pk, number, Choice(workers=8))
+            if number < lesson.rounds:
+                leave_result(room.players.get().pk, number)
+    absence.release_groups()
+    room.refresh_from_db()
+    assert room.status == "ended"

@@ -29,7 +29,7 @@ function asking() {
 
 function receive(message) {
   if (message.type === "room") {
-    if (room?.part !== message.part) forgetGroups();
+    if (room?.part !== message.part || message.isFirst) forgetGroups();
     const before = offline;
     room = message;
     offline = new Set(room.players.filter((player) => !player.online).map((player) => player.id));

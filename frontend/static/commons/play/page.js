@@ -99,7 +99,8 @@ function sendAgain() {
 
 function update(next) {
   const before = state?.part === next.part ? state : undefined;
-  if (state && next.sequence < state.sequence + !next.history) return;
+  // A new connection is believed, since a restored backup takes the game back.
+  if (state && next.sequence < state.sequence + !next.history && !(next.isFirst && next.history)) return;
   // Only a whole snapshot brings a lesson's briefing.
   if (!next.history && !before) return void sync();
   const revealsSecrets = next.over && history.some((past) => Object.values(past.needs).includes(null) || past.urgency === null);
