@@ -1,7 +1,6 @@
 """A teacher's rehearsal, which a worker plays against this very installation."""
 
 from datetime import datetime, timedelta
-from typing import Annotated
 
 from django.conf import settings
 from django.db import connection
@@ -21,7 +20,7 @@ WORTH_WAITING = timedelta(minutes=2)
 
 class Asked(Script):
     teacher: int
-    asked_at: Annotated[datetime, Field(default_factory=timezone.now)]
+    asked_at: datetime = Field(default_factory=timezone.now)
 
 
 def _execute(asked: Asked, _part: int, report: Report) -> Figures:
