@@ -9,9 +9,8 @@ from server_sim import Scenario, simulate
 from server_sim.play.choices import Choice, Role
 from server_sim.play.draws import Draw
 from server_sim.play.rounds import RoundState
-from server_sim.play.scoring import score_round
 from server_sim.simulation import Simulation
-from tests.support.rules import LEVERS, reference_rules
+from tests.support.rules import LEVERS, reference_rules, score_round
 from tests.support.scenarios import job
 
 

@@ -19,7 +19,7 @@ from frontend.sockets.run import tell_watchers
 from games.classroom import absence, clock
 from games.classroom.forecasts import forecaster
 from games.classroom.live.stage import stage
-from games.experiments import runs
+from games.experiments.rescue import rescue
 from games.history import expiry
 from games.post import post
 
@@ -43,7 +43,7 @@ SECONDS_BETWEEN: dict[Chore, float] = {
     cut_off_those_who_lost_access: 3,
     mark_connected_as_seen: 4,
     # A broker that is down keeps it waiting.
-    partial(database.call_aside, runs.rescue): 5,
+    partial(database.call_aside, rescue): 5,
     partial(database.call, stage.forget_the_unwatched): 15,
     partial(database.call_aside, expiry.expire): 600,
 }

@@ -76,7 +76,7 @@ def briefing(lesson: Lesson) -> dict[str, Any]:
 def _lever(lever: Lever) -> dict[str, Any]:
     return {
         "name": translated(lever.name),
-        "description": lever.policy.describe().render(gettext),
+        "description": lever.policy.in_words().render(gettext),
         "price": lever.policy.price_per_period,
         "price_per_use": lever.policy.price_per_use if isinstance(lever.policy, OnDemand) else 0,
         "buys_cores": isinstance(lever.policy, Autopilot),

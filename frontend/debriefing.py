@@ -18,6 +18,7 @@ from server_sim.lessons.debrief import Debrief
 from server_sim.lessons.debrief.live import LiveDebrief
 
 MOST_EARLIER_ROOMS = 5
+MOST_LESSONS_COMPARED = 8
 
 
 def verdict_in_words(verdict: Verdict) -> dict[str, Any]:
@@ -40,6 +41,18 @@ def for_the_class(part: Part) -> list[dict[str, Any]] | None:
     return list(map(_anonymous, part.setup.lessons, found.treatments)) if found else None
 
 
+def so_far(room_id: int) -> list[dict[str, Any]]:
+    """The figures of each lesson in rounds that has ended, to compare."""
+    parts = Part.objects.filter(room=room_id, ended_at__isnull=False).select_related("debrief")
+    return [
+        _figures(lesson, debrief)
+        for part in reversed(parts.order_by("-number")[:MOST_LESSONS_COMPARED])
+        if (found := debriefs.result_of(part.debrief))
+        for lesson, debrief in zip(part.setup.lessons, found.treatments, strict=False)
+        if debrief.overall
+    ]
+
+
 def for_the_teacher(room: Room, part: Part, found: Debriefs) -> list[dict[str, Any]]:
     names = dict(room.players.values_list("pk", "nickname"))
 
@@ -54,14 +67,13 @@ def for_the_teacher(room: Room, part: Part, found: Debriefs) -> list[dict[str, A
         return {
             "shown": _anonymous_live(lesson, debrief),
             "debrief": debrief,
-            "by_policy": [(" · ".join(levers[k] for k in e.levers), e) for e in debrief.by_policy],
+            "by_policy": [(_in_force(lesson, e.levers), e) for e in debrief.by_policy],
             "by_bots": [(levers.get(key), outlook) for key, outlook in debrief.by_bots],
             "boards": boards(debrief),
             "verdict": verdict_in_words(debrief.verdict),
         }
 
     def treatment(lesson: Lesson, debrief: Debrief) -> dict[str, Any]:
-        levers = {lever.key: translated(lever.name) for lever in lesson.rules.levers}
         return {
             "shown": _anonymous(lesson, debrief)
             | {
@@ -74,9 +86,10 @@ def for_the_teacher(room: Room, part: Part, found: Debriefs) -> list[dict[str, A
             "lesson": lesson,
             "can_be_fitted": can_be_fitted(lesson.rules),
             "overall": debrief.overall,
-            "by_policy": [
-                (" · ".join(levers[k] for k in e.levers), e.summary) for e in debrief.by_policy
-            ],
+            "by_policy": [(_in_force(lesson, e.levers), e.summary) for e in debrief.by_policy],
+            "is_by_single_lever": debrief.is_by_single_lever,
+            "by_group": debrief.by_group,
+            "has_shutdowns": any(each.shutdowns for each in debrief.by_group),
             "replays": [
                 (e.name.render(gettext), e.rule and e.rule.render(gettext), e)
                 for e in debrief.replays
@@ -107,18 +120,38 @@ def for_student(player: Player) -> dict[str, Any]:
     return {"summaries": summaries, "is_pending": is_pending}
 
 
-def _anonymous(lesson: Lesson, debrief: Debrief) -> dict[str, Any]:
+def _figures(lesson: Lesson, debrief: Debrief) -> dict[str, Any]:
     return {
         "name": translated(lesson.name),
+        "scores": debrief.overall.scores if debrief.overall else {},
+        **debrief.model_dump(include={"includes_bots", "share_of_the_possible", "overreach"}),
+    }
+
+
+def _anonymous(lesson: Lesson, debrief: Debrief) -> dict[str, Any]:
+    return _figures(lesson, debrief) | {
         "sentences": rendered(debrief.sentences),
         "questions": list(map(translated, lesson.questions)),
-        "scores": debrief.overall.scores if debrief.overall else {},
-        "includes_bots": debrief.includes_bots,
-        "share_of_the_possible": debrief.share_of_the_possible,
-        "overreach": debrief.overreach,
         "by_round": list(map(asdict, debrief.by_round)),
         "workers_are_geometric": debrief.workers_are_geometric,
+        "by_rule": [
+            {"name": _in_force(lesson, each.levers), **asdict(each.summary)}
+            for each in debrief.by_policy
+        ],
+        "replays": [
+            {
+                "name": each.name.render(gettext),
+                "same_moves": each.same_moves.scores,
+                "adapted": each.adapted and each.adapted.scores,
+            }
+            for each in debrief.replays
+        ],
     }
+
+
+def _in_force(lesson: Lesson, levers: Sequence[str]) -> str:
+    names = {lever.key: translated(lever.name) for lever in lesson.rules.levers}
+    return " · ".join(names[key] for key in levers)
 
 
 def _anonymous_live(lesson: Lesson, debrief: LiveDebrief) -> dict[str, Any]:

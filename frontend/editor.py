@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 from types import UnionType
-from typing import Annotated, Any, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from django.utils.translation import gettext
 from pydantic_core import to_jsonable_python
@@ -14,11 +14,12 @@ from server_sim.play.choices import Role
 from server_sim.play.payoffs import Payoffs, Table
 from server_sim.play.realtime import Live
 from server_sim.play.rules import Lever, Menu, Regime, Rules
-from server_sim.policies import policy_kinds
+from server_sim.policies import Policy, policy_kinds
 from server_sim.scaling import Scaling
 from server_sim.schema import About, Schema
 from server_sim.schema.numbers import as_text
 from server_sim.sweeps import Axis
+from server_sim.text import wording
 
 MOST_JOBS = 50
 _TYPES = {bool: "switch", int: "number", float: "number", Fraction: "number"}
@@ -62,8 +63,23 @@ def fields_of(schema: type[Schema]) -> list[dict[str, Any]]:
             "default": None if field.is_required() else _plain(field.default),
         }
         for key, field in schema.model_fields.items()
-        if (about := About.of(field))
+        if (about := About.of(field) or _in_a_plugin(schema, key))
     ]
+
+
+def _in_a_plugin(schema: type[Schema], key: str) -> About | None:
+    """Its author gave pydantic a title and a description at most."""
+    if schema.__module__.startswith("server_sim.") or key in Policy.model_fields:
+        return None
+    field = schema.model_fields[key]
+    if (get_origin(field.annotation) or field.annotation) in (dict, list, tuple, set, frozenset):
+        return None
+    values = get_args(field.annotation) if get_origin(field.annotation) is Literal else ()
+    return About(
+        wording(field.title or key.replace("_", " ").capitalize()),
+        wording(field.description) if field.description else None,
+        {each: wording(each) for each in values if isinstance(each, str)},
+    )
 
 
 def _plain(default: object) -> object:

@@ -48,11 +48,12 @@ def invitation(request: HttpRequest, link: str, only_in_the_qr_code: str = "") -
         "qr": segno.make_qr(link + only_in_the_qr_code).svg_data_uri(
             border=3, light="white", omitsize=True
         ),
-        "only_this_computer": _is_loopback(urlsplit(site).hostname or ""),
+        "only_this_computer": is_for_this_computer(site),
     }
 
 
-def _is_loopback(host: str) -> bool:
+def is_for_this_computer(link: str) -> bool:
+    host = urlsplit(link).hostname or ""
     try:
         return ip_address(host).is_loopback
     except ValueError:

@@ -4,13 +4,14 @@ from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
+from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from frontend.database import OUTAGE
 from frontend.views.responses import notice, reason_for
 from frontend.visitors import visitor_of
 from games.accounts.rates import POSTS, PREVIEWS_BY_ADDRESS
-from server_sim.errors import RefusedError
+from server_sim.errors import InputError, RefusedError
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -75,9 +76,20 @@ class ExplainRefusals(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, OUTAGE):
             return _outage(error)
+        if isinstance(error, InputError):
+            return _unreadable(request, error)
         if not isinstance(error, RefusedError):
             return None
         return notice(request, _("That cannot be done now"), reason_for(error), 409)
+
+
+def _unreadable(request: HttpRequest, error: InputError) -> HttpResponse:
+    """Views explain what is wrong with their input, so this is about something stored."""
+    logger.warning("Something stored cannot be read: %s", error)
+    advice = _("If it was made with a plugin, start the server with that plugin again.")
+    text = f"{capfirst(error.problems[0].cause.render(_).rstrip('.'))}. {advice}"
+    is_kept = getattr(request.resolver_match, "url_name", None) in ("console", "run")
+    return notice(request, _("This cannot be opened"), text, 409, may_delete=is_kept)
 
 
 def _outage(error: Exception) -> HttpResponse:

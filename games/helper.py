@@ -9,6 +9,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, ParamSpec, TypeVar
 
+from games import plugins
+
 NICE = 7
 
 _Arguments = ParamSpec("_Arguments")
@@ -65,6 +67,7 @@ def _answer_calls() -> None:
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     if hasattr(os, "nice"):
         os.nice(NICE)
+    plugins.load()
     # The system closes both pipes however the parent ends.
     with suppress(EOFError, BrokenPipeError):
         while True:

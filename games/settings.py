@@ -7,8 +7,10 @@ from urllib.parse import urlsplit
 
 import dj_database_url
 
-from games import environment
+from games import environment, plugins
 from games.data_dir import data_dir, stored_secret
+
+plugins.load()
 
 DATA_DIR = data_dir()
 SECRET_KEY = environment.text("SERVER_SIM_SECRET_KEY") or stored_secret(DATA_DIR)
@@ -121,10 +123,12 @@ CACHES: dict[str, dict[str, Any]] = {
     }
 }
 if REDIS_URL := environment.service("REDIS_URL", ("redis", "rediss")):
+    _redis = urlsplit(REDIS_URL)
     # The list-based Redis layer times out on idle sockets and stops at 100 connections.
     CHANNEL_LAYERS["default"] = {
         "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
-        "CONFIG": {"hosts": [REDIS_URL]},
+        # What is published is heard in every database of a Redis.
+        "CONFIG": {"hosts": [REDIS_URL], "prefix": f"server-sim-{_redis.path.strip('/') or 0}"},
     }
     CACHES["shared"] = {
         "BACKEND": "django.core.cache.backends.redis.RedisCache",
@@ -132,6 +136,9 @@ if REDIS_URL := environment.service("REDIS_URL", ("redis", "rediss")):
         "OPTIONS": {"socket_connect_timeout": 0.5, "socket_timeout": 0.5},
     }
     CELERY_BROKER_URL = REDIS_URL
+    if _redis.scheme == "rediss" and "ssl_cert_reqs" not in _redis.query:
+        # Celery alone would accept any certificate.
+        CELERY_BROKER_URL += f"{'&' if _redis.query else '?'}ssl_cert_reqs=required"
     # Whoever queues a run gives up at once, and the run is queued again later.
     CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 1}
     CELERY_TASK_PUBLISH_RETRY_POLICY = {"max_retries": 1, "interval_start": 0}

@@ -11,7 +11,11 @@ def cost_so_far(scenario: Scenario, duration: float) -> list[tuple[float, float]
     charges: dict[float, float] = defaultdict(float)
     for policy in policies:
         for actor in scenario.actors:
-            if (charge := policy.charge(actor)) and policy.covers(actor) and actor.start < duration:
+            if (
+                (charge := policy.price_of_arrival(actor))
+                and policy.covers(actor)
+                and actor.start < duration
+            ):
                 charges[actor.start] += charge
     new_rates = {each.at: each.cost_per_tick for each in server.cost_changes if each.at < duration}
     per_period = sum(policy.price_per_period for policy in policies)

@@ -1,6 +1,6 @@
 """What a simulation found."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -46,7 +46,7 @@ class Chart(BaseModel):
 
 
 class Result(BaseModel):
-    """Memory, utilisation and idle cores are those of the shared server."""
+    """What a simulation found. Memory, utilisation and idle cores are the shared server's."""
 
     version: Literal[1] = 1
     actors: list[ActorResult]
@@ -67,7 +67,13 @@ class Result(BaseModel):
         return any(a.status not in (Status.FINISHED, Status.OUT_OF_TIME) for a in self.actors)
 
     def actor(self, name: str) -> ActorResult:
-        return {actor.name: actor for actor in self.actors}[name]
+        if (found := next((each for each in self.actors if each.name == name), None)) is None:
+            raise KeyError(f"no actor is called {name!r}")
+        return found
+
+    def rows(self) -> list[dict[str, Any]]:
+        """One for each actor."""
+        return [each.model_dump(mode="json") for each in self.actors]
 
     def chart(self) -> Chart:
         return Chart(

@@ -1,6 +1,6 @@
 """One job alone on a server, with more and more workers."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -29,13 +29,21 @@ class ScalingPoint(BaseModel):
     gain: float | None
 
 
-def scale(server: Server, actor: Actor, most_workers: int = 64) -> list[ScalingPoint]:
+class ScalingCurve(list[ScalingPoint]):
+    def rows(self) -> list[dict[str, Any]]:
+        return [dict(each) for each in self]
+
+
+def scaling_curve(
+    server: Server | dict[str, Any], actor: Actor | dict[str, Any], most_workers: int = 64
+) -> ScalingCurve:
     """Up to 64 counts from 1 to `most_workers`, with the actor's own and the most that fit."""
+    server, actor = Server.given(server), Actor.given(actor)
     counts = set(np.linspace(1, most_workers, MOST_POINTS).round().astype(int).tolist())
     counts |= {n for n in (actor.workers, server.cores, workers_that_fit(server, actor)) if n}
     counts = {count for count in counts if count <= most_workers}
     ticks = {count: _ticks(server, actor, count) for count in counts | {n + 1 for n in counts}}
-    return [
+    return ScalingCurve(
         ScalingPoint(
             workers=count,
             ticks=(now := ticks[count]),
@@ -43,7 +51,7 @@ def scale(server: Server, actor: Actor, most_workers: int = 64) -> list[ScalingP
             gain=1 - after / now if now and (after := ticks[count + 1]) else None,
         )
         for count in sorted(counts)
-    ]
+    )
 
 
 def workers_that_fit(server: Server, actor: Actor) -> int | None:

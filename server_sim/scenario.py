@@ -13,7 +13,7 @@ from server_sim.engine.limits import Limits, Penalty
 from server_sim.engine.spec import Actor, Server, Span
 from server_sim.errors import InputError, Problem
 from server_sim.policies import policy_kinds
-from server_sim.policies.sets import Policies, cautions, contradictions, reshaped
+from server_sim.policies.sets import Policies, cautions, contradictions, impose, reshaped
 from server_sim.schema import About, FirstVersion, Name, Schema, WholeNumber
 from server_sim.text import phrase as _
 
@@ -21,6 +21,8 @@ MOST_ACTORS = 10_000
 
 
 class Scenario(Schema):
+    """A server, the jobs that come to it, and the policies in force."""
+
     version: FirstVersion = 1
     name: Annotated[Name | None, About(_("Name"))] = None
     server: Server
@@ -47,7 +49,7 @@ class Scenario(Schema):
         limits = Limits(reshaped(self.server, self.policies), self.period, earlier_penalties)
         limits.number_users([*(a.owner for a in self.actors), *(p.user for p in earlier_penalties)])
         for policy in self.policies:
-            policy.restrict(limits, [actor for actor in self.actors if policy.covers(actor)])
+            impose(policy, limits, self.actors)
         return limits
 
     def cautions(self) -> list[Problem]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from server_sim.costs import cost_so_far
 from server_sim.engine.limits import Limits, Penalty
@@ -11,8 +12,9 @@ from server_sim.results import MOST_CHART_STEPS, ActorResult, Chart, Result
 from server_sim.scenario import Scenario
 
 
-def simulate(scenario: Scenario) -> Result:
-    return Simulation(scenario).result()
+def simulate(scenario: Scenario | dict[str, Any]) -> Result:
+    """Runs the jobs on the server, until all have ended or its `ticks` have passed."""
+    return Simulation(Scenario.given(scenario)).result()
 
 
 class Simulation:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from statistics import fmean
 from typing import Annotated, Any, Literal, Self
@@ -15,6 +15,7 @@ from server_sim.results import Result
 from server_sim.scenario import Scenario
 from server_sim.schema import About, FirstVersion, Keyword, Number, Schema, WholeNumber, nearest
 from server_sim.simulation import simulate
+from server_sim.text import Phrase
 from server_sim.text import phrase as _
 
 MOST_VALUES = 100
@@ -66,7 +67,7 @@ class Axis(Schema):
 
 
 class Sweep(Schema):
-    """The seeds count up from the scenario's own."""
+    """A scenario to run for every combination of the `axes`, and so many `seeds` from its own."""
 
     version: FirstVersion = 1
     scenario: Scenario
@@ -119,11 +120,7 @@ class Sweep(Schema):
     def _values(self, index: int, axis: Axis) -> list[Value]:
         known = dict(_settings(self.scenario.to_json()))
         if axis.place not in known:
-            paths = [path_to(place) for place in known]
-            cause = _(
-                "is not a setting of the scenario; did you mean “%(path)s”?",
-                path=nearest(axis.parameter, paths) or "server.cores",
-            )
+            cause = self._no_setting(axis.parameter, known)
             raise InputError.because(cause, "axes", index, "parameter")
         is_whole = isinstance(known[axis.place], int) or axis.place == ("ticks",)
         values = axis.asked_values(whole=is_whole)
@@ -142,6 +139,21 @@ class Sweep(Schema):
                 read.append(_at(scenario.to_json(), axis.place))
         return list(dict.fromkeys(read))
 
+    def _no_setting(self, written: str, known: Iterable[tuple[Any, ...]]) -> Phrase:
+        paths = {path_to(place): place for place in known}
+        # People name an actor, and the nearest index may be another's.
+        paths |= {
+            f"{self.scenario.actors[place[1]].name}.{place[2]}": place
+            for place in known
+            if place[0] == "actors"
+        }
+        words = ".".join(re.findall(r"\w+", written)).removeprefix("actors.")
+        if meant := paths.get(words) or paths.get(nearest(written, paths) or ""):
+            return _(
+                "is not a setting of the scenario; did you mean “%(path)s”?", path=path_to(meant)
+            )
+        return _("is not a setting of the scenario, such as server.cores or actors[0].workers")
+
     def _with(self, settings: dict[tuple[str | int, ...], Value]) -> Scenario:
         changed = self.scenario.to_json()
         for place, value in settings.items():
@@ -150,15 +162,32 @@ class Sweep(Schema):
 
 
 class SweepPoint(BaseModel):
+    """`values` has one for each axis. With an `error`, there are no `measures`."""
+
     values: tuple[Value, ...]
     seed: int
     measures: dict[str, float | None]
     error: str = ""
 
 
-def sweep(plan: Sweep) -> list[SweepPoint]:
-    """The second axis changes faster than the first, and the seed fastest."""
-    return [plan.run(values, seed) for values, seed in plan.points()]
+class SweepPoints(list[SweepPoint]):
+    def __init__(self, axes: Sequence[Axis], points: Iterable[SweepPoint]) -> None:
+        super().__init__(points)
+        self.parameters = [axis.parameter for axis in axes]
+
+    def rows(self) -> list[dict[str, Any]]:
+        """One for each point, with its axes' values by their parameters."""
+        return [
+            dict(zip(self.parameters, each.values, strict=True))
+            | {"seed": each.seed, **each.measures, "error": each.error}
+            for each in self
+        ]
+
+
+def sweep(plan: Sweep | dict[str, Any]) -> SweepPoints:
+    """Runs every point. The second axis changes faster than the first, and the seed fastest."""
+    plan = Sweep.given(plan)
+    return SweepPoints(plan.axes, (plan.run(values, seed) for values, seed in plan.points()))
 
 
 def measures_of(result: Result) -> dict[str, float | None]:

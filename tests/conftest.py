@@ -1,5 +1,6 @@
 import json
 import os
+import sys
 from collections import defaultdict
 from datetime import UTC, datetime
 from functools import partial
@@ -9,11 +10,15 @@ from django.db.backends.postgresql import operations as postgresql
 from django.db.models.signals import post_migrate
 from hypothesis import settings
 
+from games import plugins
 from games.catalog.models import Lesson
 from games.catalog.presets import OPEN_SERVER, load_presets
 from games.celery import app
+from games.classroom import game
 from games.experiments import execution
 from games.post import post
+from server_sim.play.bots import BOTS
+from server_sim.policies import base as policies
 from tests.support.classroom import Class
 from tests.support.server import PASSWORD
 
@@ -46,6 +51,24 @@ def lesson(transactional_db):
 @pytest.fixture
 def teacher(transactional_db, django_user_model):
     return django_user_model.objects.create_superuser("teacher", password=PASSWORD)
+
+
+@pytest.fixture
+def unplug():
+    """Takes out the policies and bots that the test has added, as does the test's end."""
+    registries = [(each, dict(each)) for each in (policies._KINDS, BOTS, os.environ)]
+
+    def unplug():
+        for registry, before in registries:
+            for key in registry.keys() - before.keys():
+                del registry[key]
+        for name in [name for name in sys.modules if name.startswith("server_sim_plugin_")]:
+            del sys.modules[name]
+        game._parsed.cache_clear()
+        plugins.code_version.cache_clear()
+
+    yield unplug
+    unplug()
 
 
 @pytest.fixture

@@ -1,10 +1,11 @@
 import re
-from pathlib import Path
 
 import pytest
+from django.utils.text import slugify
 
-from games.classroom.export import COLUMNS
+from games.classroom.export import COLUMNS, LEVERS, SUMMARY
 from games.classroom.participation import CHAT, PARTICIPATION
+from games.cli import main
 from server_sim import Actor, Scenario, Server, simulate
 from server_sim.documents import parse_document
 from server_sim.lessons import Lesson, shipped_lessons
@@ -17,20 +18,13 @@ from server_sim.theory import Commons
 from server_sim.traces import Question, Reading
 from server_sim.traces.families import FAMILIES
 from server_sim.traces.reading.fields import FIELDS
-
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def blocks(language):
-    pattern = re.compile(rf"```{language}\n(.*?)```", re.DOTALL)
-    return [block for page in PAGES for block in pattern.findall(page.read_text())]
+from tests.support.manual import PAGES, blocks
 
 
 @pytest.mark.parametrize("code", blocks("python"), ids=lambda code: code[:30])
-def test_python_examples_hold(code):
+def test_python_examples_hold(code, unplug):
     assert "assert" in code
-    exec(code, {})
+    exec(code, {"__name__": "__main__"})
 
 
 @pytest.mark.parametrize("text", blocks("yaml"), ids=lambda text: text[:30])
@@ -40,9 +34,15 @@ def test_scenario_examples_run_to_their_end(text):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\(([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_links_lead_to_a_page_and_its_heading(page):
+    def leads_somewhere(file, heading):
+        if not (target := page.parent / file if file else page).exists():
+            return False
+        titles = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if heading else []
+        return not heading or heading in (slugify(title) for title in titles)
+
+    links = re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text())
+    assert [link for link in links if not leads_somewhere(*link)] == []
 
 
 def test_every_key_and_column_is_in_the_manual():
@@ -53,6 +53,9 @@ def test_every_key_and_column_is_in_the_manual():
         *COLUMNS,
         *PARTICIPATION,
         *CHAT,
+        *SUMMARY,
+        *LEVERS,
+        *main.commands,
         *shipped_lessons(),
         *BOTS,
         *FAMILIES,

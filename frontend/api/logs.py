@@ -45,7 +45,7 @@ class LogOut(LogEntry):
 
 @router.get("/logs", response=list[LogEntry], summary="List your job logs")
 def list_logs(request: Request) -> list[LogEntry]:
-    return [_entry(log) for log in Log.open_to(request.auth).filter(lab="")]
+    return [_entry(log) for log in Log.of_jobs(request.auth)]
 
 
 @router.post("/logs", response={201: LogOut}, summary="Upload a job log")

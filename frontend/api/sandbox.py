@@ -13,7 +13,7 @@ from games.experiments.kinds import simulation
 from server_sim import InputError, Scenario, simulate
 from server_sim.lessons import Lesson
 from server_sim.policies.sets import PolicySet, cautions
-from server_sim.scaling import Scaling, scale, workers_that_fit
+from server_sim.scaling import Scaling, scaling_curve, workers_that_fit
 from server_sim.text import phrase as _
 
 router = Router()
@@ -43,7 +43,11 @@ def preview_lesson(request: Request, lesson: Lesson) -> dict[str, Any]:
 def preview_scaling(request: Request, given: Scaling) -> dict[str, Any]:
     return {
         "points": offloaded(
-            PREVIEWS, scale, given.server, given.actor, max(given.most_workers, given.actor.workers)
+            PREVIEWS,
+            scaling_curve,
+            given.server,
+            given.actor,
+            max(given.most_workers, given.actor.workers),
         ),
         "workers": given.actor.workers,
         "cores": given.server.cores,

@@ -13,7 +13,7 @@ from games.classroom.models import Room
 from games.classroom.record import record_of
 from games.experiments.kinds import advice, rationality, solution, tournament, trigger
 from server_sim.documents import MAX_BYTES
-from server_sim.theory import Dilemma, Game, Puzzle, Standoff, Tournament, read_game
+from server_sim.theory import Comparison, Game, Puzzle, Standoff, Tournament, read_game
 
 router = Router(tags=["solver"])
 
@@ -46,8 +46,8 @@ def start_trigger(request: Request, standoff: Standoff) -> Status[RunOut]:
 
 
 @router.post("/advice", response=_STARTED, summary="Start ranking policy sets for LA")
-def start_advice(request: Request, dilemma: Dilemma) -> Status[RunOut]:
-    return start(request, advice.KIND, dilemma)
+def start_advice(request: Request, comparison: Comparison) -> Status[RunOut]:
+    return start(request, advice.KIND, comparison)
 
 
 @router.post("/tournaments", response=_STARTED, summary="Start a tournament of the bots")

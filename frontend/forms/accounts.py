@@ -19,6 +19,8 @@ class _WithShortHints(forms.BaseForm):
         for name, field in self.fields.items():
             hint = _("At least 8 characters, and not a common one.")
             field.help_text = hint if name.endswith("password1") else ""
+        if "username" in self.fields:
+            self.fields["username"].help_text = _("One word, with no spaces.")
 
 
 class NewTeacherForm(_WithShortHints, auth.UserCreationForm):  # type: ignore[type-arg]

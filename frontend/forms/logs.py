@@ -10,11 +10,13 @@ from games.experiments.kinds.survey import Column
 from games.stored import as_field_errors
 from server_sim.schema import About, Schema
 from server_sim.traces import Question, Reading, verdict
+from server_sim.traces.families import FAMILIES
 from server_sim.traces.log import Account
+from server_sim.traces.question import OwnRule
 from server_sim.traces.reading.fields import FIELDS
 
 READING_OPTIONS = ("date_order", "time_unit", "decimal_mark")
-SERVER = ("cores", "memory_gb")
+SERVER = ("cores", "memory_gb", "heavy_count")
 WEIGHING = ("gaming_factor", "light_weight", "on_demand_price")
 
 
@@ -33,8 +35,10 @@ def _field(schema: type[Schema], key: str) -> forms.Field:
 
 class ReadingForm(forms.Form):
     names = forms.CharField(
-        label=gettext_lazy("Or paste the names of all the columns"),
-        help_text=gettext_lazy("With commas between, as after sacct’s -o."),
+        label=gettext_lazy("The names of all the columns"),
+        help_text=gettext_lazy(
+            "Optional, in place of choosing each. With commas between, as after sacct’s -o."
+        ),
         required=False,
         max_length=10_000,
     )
@@ -78,19 +82,35 @@ class ReadingForm(forms.Form):
 
 
 class QuestionForm(forms.Form):
+    own_name = forms.ChoiceField(label=gettext_lazy("Rule"), required=False)
+    own_value = forms.CharField(
+        label=gettext_lazy("Its value"),
+        help_text=gettext_lazy("The cores, workers, GB or nice, if the rule has one."),
+        required=False,
+        widget=forms.TextInput({"inputmode": "numeric"}),
+    )
+
     def __init__(self, account: Account, earlier: Question | None, data: Any) -> None:
-        values = (earlier or Question(cores=account.cores, memory_gb=account.memory_gb)).to_json()
-        shown = {
-            k: number_format(f"{values[k]:.10g}")
-            for k in SERVER + WEIGHING
-            if values[k] is not None
-        }
+        stated = account.cores if account.cores_from == "file" else None
+        asked = earlier or Question(cores=stated, memory_gb=account.memory_gb)
+        values = {key: getattr(asked, key) for key in SERVER + WEIGHING}
+        shown = {k: number_format(f"{v:.10g}") for k, v in values.items() if v is not None}
+        if own := asked.own_rule:
+            shown |= {"own_name": own.name, "own_value": str(own.value or "")}
         super().__init__(data, initial=shown)
+        self._account = account
         self.fields |= {key: _field(Question, key) for key in SERVER + WEIGHING}
-        if values["cores"] == account.cores:
+        self.fields["cores"].widget.attrs["placeholder"] = account.cores
+        if not stated:
             self.fields["cores"].help_text = verdict.cores_in_words(account).render(gettext)
         if not account.has_memory:
             del self.fields["memory_gb"]
+        rules: Any = self.fields["own_name"]
+        rules.choices = [("", "–")] + [
+            (name, family.title.render(gettext))
+            for name, family in FAMILIES.items()
+            if name != "linux" and (account.has_memory or "memory" not in name)
+        ]
 
     def server(self) -> list[forms.BoundField]:
         return [self[key] for key in SERVER if key in self.fields]
@@ -99,5 +119,12 @@ class QuestionForm(forms.Form):
         return [self[key] for key in WEIGHING]
 
     def clean(self) -> None:
-        with as_field_errors(self.fields):
-            self.question = Question.parse({k: v or None for k, v in self.cleaned_data.items()})
+        given = {key: value or None for key, value in self.cleaned_data.items()}
+        name, value = given.pop("own_name", None), given.pop("own_value", None)
+        if memory := given.get("memory_gb"):
+            given["memory_gb"] = re.sub(r"(?i)\s*gb?$", "", memory)
+        with as_field_errors(otherwise="own_value", value="own_value"):
+            given["own_rule"] = name and OwnRule.parse({"name": name, "value": value})
+        with as_field_errors(self.fields, own_rule="own_value"):
+            self.question = Question.parse(given)
+            self.question.check_fits(self._account)

@@ -41,7 +41,7 @@ class BotsForm(forms.Form):
 
 class RoomForm(forms.Form):
     title = forms.CharField(
-        label=_("Name"),
+        label=_("Title"),
         max_length=80,
         required=False,
         help_text=_("Students see it, and you find the room by it later."),

@@ -3,7 +3,7 @@
 import asyncio
 from typing import Annotated, Any, Literal
 
-from django.utils import translation
+from django.utils import timezone, translation
 from pydantic import Field
 
 from frontend import database, debriefing
@@ -96,6 +96,7 @@ class ConsoleSocket(_TeachersSocket):
                 "name": p.name,
                 "note": translated(p.note),
                 "has_begun": bool(p.started_at),
+                "seconds_ago": p.started_at and (timezone.now() - p.started_at).total_seconds(),
             }
             for p in parts.values()
         ]
@@ -118,8 +119,15 @@ class ProjectorSocket(_TeachersSocket):
         part = Part.objects.select_related("debrief").get(
             room=self.subject_id, number=shown["part"]
         )
-        debrief = debriefing.for_the_class(part) if part.ended_at else None
-        return shown | {"briefings": briefings(part), "debrief": debrief}
+        shown["briefings"] = briefings(part)
+        if not part.ended_at:
+            return shown
+        following = Part.objects.filter(room=self.subject_id, started_at=None).first()
+        return shown | {
+            "debrief": debriefing.for_the_class(part),
+            "so_far": debriefing.so_far(self.subject_id),
+            "next": briefings(following) if following and shown["status"] != "ended" else [],
+        }
 
 
 async def cut_off_those_who_lost_access() -> None:

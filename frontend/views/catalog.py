@@ -75,6 +75,9 @@ def delete(request: HttpRequest, kind: str, uid: str) -> HttpResponse:
 
 
 def _context(model: type[Reusable], entry: Reusable | None) -> dict[str, Any]:
+    if entry:
+        # The editor could not draw a policy whose plugin is not loaded.
+        entry.schema.parse(entry.spec())
     shown = {"kind": entries.kind_of(model), **(entry_out(entry).model_dump() if entry else {})}
     return {"entry": shown, "heading": str(entry), "forms": editor.forms()}
 

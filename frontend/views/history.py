@@ -31,6 +31,7 @@ def games(request: HttpRequest) -> HttpResponse:
     # A room's note and tags are its teacher's, so the rooms one has joined are not searched.
     joined = joining.rooms_played_by(visitor).exclude(code=None)[:MOST_JOINED_SHOWN]
     context |= {"statuses": Room.Status.choices, "joined": joined}
+    context["has_runs"] = Run.open_to(visitor).exists()
     return render(request, "pages/history_games.html", context)
 
 
@@ -38,7 +39,9 @@ def games(request: HttpRequest) -> HttpResponse:
 def simulations(request: HttpRequest) -> HttpResponse:
     runs = Run.objects.filter(visitor_of(request).owns())
     kinds = {name: kind_named(name).title.render(_) for name in kind_names()}
-    context = _listing(request, runs, runs) | {"statuses": Run.Status.choices, "kinds": kinds}
+    context = _listing(request, runs, runs)
+    context |= {"statuses": Run.Status.choices, "kinds": kinds}
+    context["can_compare"] = sum(run.kind == "simulation" for run in context["page"]) > 1
     return render(request, "pages/history_runs.html", context)
 
 

@@ -20,7 +20,7 @@ from games.experiments.models import Run
 from games.logs import storage
 from games.logs.models import Log
 from server_sim.labs import LABS, Lab
-from server_sim.labs.lab import INSTALL_COMMAND, Action
+from server_sim.labs.lab import Action
 from server_sim.labs.telling import rendered
 from server_sim.traces import Reading
 
@@ -60,7 +60,7 @@ def lab_page(request: HttpRequest, name: str) -> HttpResponse:
         "script": f"commons/labs/{lab.name}/page.js",
         "sections": _shipped_sections(lab, get_language()),
         "missing": ", ".join(lab.missing_libraries),
-        "install_command": INSTALL_COMMAND,
+        "install_command": lab.install_command,
         "runs": Run.objects.filter(visitor.owns(), kind__in=kinds)[:MOST_LISTED],
         "files": files.filter(lab=lab.name),
     }

@@ -1,7 +1,6 @@
 """Reading, trying, editing and passing on lessons and sequences."""
 
 import json
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,7 @@ from frontend.debriefing import verdict_in_words
 from frontend.forms.history import FileForm
 from frontend.forms.rooms import BotsForm
 from frontend.links import page_of_entry, share_link
+from frontend.views.responses import reason_for
 from frontend.visitors import visitor_of
 from games.accounts.models import Visitor
 from games.catalog import entries, sequences, teaching
@@ -35,8 +35,10 @@ def index(request: HttpRequest) -> HttpResponse:
     visitor = visitor_of(request)
     cards, courses = [], []
     for row in teaching.lessons_of(visitor):
-        with suppress(RefusedError):
+        try:
             cards.append(_card(row, teaching.playable(row)))
+        except RefusedError as refusal:
+            cards.append({"row": row, "story": reason_for(refusal)})
     for course in entries.visible(Sequence, visitor):
         try:
             courses.append((course, _timeline(course, visitor)))

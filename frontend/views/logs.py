@@ -29,12 +29,17 @@ from server_sim.errors import InputError
 from server_sim.traces import sample, verdict
 from server_sim.traces.reading.rows import SACCT_COMMAND
 
+MOST_REPLAYS_SHOWN = 10
+
 
 @never_cache
 def index(request: HttpRequest) -> HttpResponse:
     visitor = visitor_of(request)
     largest = storage.largest_upload(visitor)
-    hint = _("SWF, sacct, record, CSV or xlsx. Up to %(limit)s MB, and it may be gzipped.")
+    hint = _(
+        "From Slurm’s sacct or server-sim record, or SWF, CSV or xlsx. Up to %(limit)s MB, and it "
+        "may be gzipped."
+    )
     files = request.FILES if request.method == "POST" else None
     form = FileForm(files, _("Job log"), hint % {"limit": largest // 10**6}, largest)
     if form.is_valid():
@@ -43,7 +48,7 @@ def index(request: HttpRequest) -> HttpResponse:
             return redirect("log", storage.store(remembered_visitor(request), file.name, file).uid)
         except InputError as error:
             form.show(error)
-    context = {"form": form, "logs": Log.open_to(visitor).filter(lab=""), "sacct": SACCT_COMMAND}
+    context = {"form": form, "logs": Log.of_jobs(visitor), "sacct": SACCT_COMMAND}
     return render(request, "pages/logs.html", context | {"days_kept": settings.KEEP_VISITORS_DAYS})
 
 
@@ -71,11 +76,14 @@ def log_page(request: HttpRequest, uid: str) -> HttpResponse:
         return redirect("log", log.uid)
     context = {"log": log, "survey": survey, "reading": reading}
     if survey.problem or not survey.account:
-        problem = survey.problem and survey.problem.render(_)
-        return render(request, "pages/log.html", context | {"problem": problem})
+        said = survey.problem.render(_) if survey.problem else ""
+        problem, command, _rest = said.partition(SACCT_COMMAND)
+        context |= {"problem": problem.rstrip(), "sacct": command}
+        return render(request, "pages/log.html", context)
 
-    replays = (each for each in kept.runs_in_query(request, 1) if each.kind == replay.KIND.name)
-    earlier = next((runs.parameters_of(each).question for each in replays), None)
+    named = (each for each in kept.runs_in_query(request, 1) if each.kind == replay.KIND.name)
+    replays = list(studying.replays_of(visitor_of(request), log)[:MOST_REPLAYS_SHOWN])
+    earlier = next((runs.parameters_of(each).question for each in (*named, *replays)), None)
     posted = request.POST if action in ("advise", "lesson") else None
     if (form := QuestionForm(survey.account, earlier, posted)).is_valid():
         if action == "advise":
@@ -83,7 +91,11 @@ def log_page(request: HttpRequest, uid: str) -> HttpResponse:
         return redirect(
             page_of_entry(studying.lesson_of_log(visitor_of(request), log, form.question))
         )
-    return render(request, "pages/log.html", context | _understood(survey) | {"question": form})
+    return render(
+        request,
+        "pages/log.html",
+        context | _understood(survey) | {"question": form, "replays": replays},
+    )
 
 
 @require_POST
@@ -105,7 +117,7 @@ def lesson_from_replay(request: HttpRequest, uid: str) -> HttpResponse:
 def replay_context(run: Run, asked: replay.Asked) -> dict[str, Any]:
     is_kept = Log.objects.filter(uid=asked.log, owner=run.owner_id, visitor=run.visitor).exists()
     page = f"{reverse('log', args=[asked.log])}?run={run.uid}"
-    return {"is_replay": True, "form_page": is_kept and page}
+    return {"is_replay": True, "form_page": is_kept and f"{page}#question", "is_gone": not is_kept}
 
 
 def _own(request: HttpRequest, uid: str) -> Log:

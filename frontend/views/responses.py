@@ -26,11 +26,14 @@ def reason_for(refusal: RefusedError) -> str:
 
 
 def in_words(policies: Iterable[Policy]) -> list[tuple[str, str]]:
-    return [(each.title.render(gettext), each.describe().render(gettext)) for each in policies]
+    return [(each.title.render(gettext), each.in_words().render(gettext)) for each in policies]
 
 
-def notice(request: HttpRequest, heading: str, text: str, status: int) -> HttpResponse:
-    return render(request, "pages/notice.html", {"heading": heading, "text": text}, status=status)
+def notice(
+    request: HttpRequest, heading: str, text: str, status: int, *, may_delete: bool = False
+) -> HttpResponse:
+    context = {"heading": heading, "text": text, "may_delete": may_delete}
+    return render(request, "pages/notice.html", context, status=status)
 
 
 def download(item: Kept, name: str, *, for_others: bool = False) -> FileResponse:

@@ -88,6 +88,7 @@ def debrief(request: HttpRequest, uid: str) -> HttpResponse:
         "shown": {
             "briefings": briefings(part),
             "treatments": [each["shown"] for each in treatments],
+            "so_far": debriefing.so_far(room.pk),
         },
         "groups": part.groups.all(),
     }
@@ -96,7 +97,8 @@ def debrief(request: HttpRequest, uid: str) -> HttpResponse:
 
 @never_cache
 def review(request: HttpRequest, uid: str) -> HttpResponse:
-    return review_page(request, kept.own(request, Room, uid), {})
+    room, is_nameless = kept.own(request, Room, uid), "nameless" in request.GET
+    return review_page(request, room, {"is_nameless": is_nameless}, for_others=is_nameless)
 
 
 @require_POST
@@ -153,7 +155,11 @@ def review_page(
 
 def _tables(room: Room) -> list[str]:
     is_live = {bool(part.setup.live) for part in room.parts.all()}
-    return ["moves"] * (False in is_live) + ["deeds", "scores"] * (True in is_live)
+    return [
+        *["moves", "summary"] * (False in is_live),
+        *["deeds", "scores"] * (True in is_live),
+        "levers",
+    ]
 
 
 def part_in_query(request: HttpRequest, room: Room) -> Part:

@@ -1,7 +1,9 @@
 """The home page and the error pages."""
 
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
@@ -23,8 +25,16 @@ def home(request: HttpRequest) -> HttpResponse:
             return redirect("join", guessing.room_with_code(request, code).code)
         except RefusedError as refusal:
             error = reason_for(refusal)
-    unfinished = joining.rooms_played_by(visitor_of(request)).exclude(status=Room.Status.ENDED)
-    context = {"code": code, "error": error, "unfinished": unfinished[:MOST_GAMES_TO_CONTINUE]}
+    visitor, lately = visitor_of(request), timezone.now() - joining.ABANDONED_AFTER
+    # A class that has just ended still has the student's summary.
+    is_of_use = ~Q(status=Room.Status.ENDED) | Q(code__isnull=False, controlled_at__gt=lately)
+    taught = Room.open_to(visitor).exclude(code=None).exclude(status=Room.Status.ENDED)
+    context = {
+        "code": code,
+        "error": error,
+        "unfinished": joining.rooms_played_by(visitor).filter(is_of_use)[:MOST_GAMES_TO_CONTINUE],
+        "taught": taught[:MOST_GAMES_TO_CONTINUE] if visitor.user_id else (),
+    }
     return render(request, "pages/home.html", context)
 
 

@@ -24,7 +24,7 @@ from games.experiments import runs
 from games.experiments.kinds import rationality
 from games.experiments.models import Run
 from server_sim.play.bots import BOTS
-from server_sim.theory import Commons, Dilemma, Puzzle, Standoff, Tournament, examples
+from server_sim.theory import Commons, Comparison, Puzzle, Standoff, Tournament, examples
 from server_sim.theory.standoffs import Party
 
 # Each kind of run, and the name of the page with its form.
@@ -47,7 +47,7 @@ def question(request: HttpRequest, kind: str) -> HttpResponse:
         "servers": _listed(examples.reference_servers()),
         "policy_sets": [entry_out(each).model_dump() for each in sets],
     }
-    forms = editor.described(Commons, Dilemma, Party, Puzzle, Standoff, Tournament)
+    forms = editor.described(Commons, Comparison, Party, Puzzle, Standoff, Tournament)
     return render(request, "pages/solver.html", {"kind": kind, "given": given, "forms": forms})
 
 

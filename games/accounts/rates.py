@@ -35,7 +35,10 @@ class Rate:
         key = self._key(who)
 
         def count(cache: BaseCache) -> int:
-            return 1 if cache.add(key, 1, 2 * self.seconds) else cache.incr(key)
+            # `incr` raises if the key has been evicted since.
+            with suppress(ValueError):
+                return 1 if cache.add(key, 1, 2 * self.seconds) else cache.incr(key)
+            return 1
 
         return in_cache(count) <= self.most
 

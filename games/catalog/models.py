@@ -20,6 +20,7 @@ from server_sim import lessons, policies
 from server_sim.engine import spec
 from server_sim.errors import InputError, Problem
 from server_sim.play.rules import Rules
+from server_sim.policies import sets
 from server_sim.schema import FirstVersion, Schema
 from server_sim.text import Phrase
 
@@ -135,7 +136,7 @@ class Document(Reusable):
 
 
 class PolicySet(Document):
-    schema = policies.PolicySet
+    schema = sets.PolicySet
 
     contents = models.JSONField(_("policies"))
 
@@ -147,7 +148,7 @@ class PolicySet(Document):
     def as_levers(self) -> list[dict[str, object]]:
         seen: Counter[str] = Counter()
         levers: list[dict[str, object]] = []
-        for policy in policies.PolicySet.parse(self.contents).policies:
+        for policy in sets.PolicySet.parse(self.contents).policies:
             seen[policy.kind] += 1
             number = seen[policy.kind]
             key = policy.kind if number == 1 else f"{policy.kind}-{number}"

@@ -25,6 +25,7 @@ class Arrangement(Schema):
     ] = "keep"
     rotate_roles: Annotated[bool, About(_("Rotate the roles"))] = False
     practice: Annotated[bool, About(_("Start with a practice round"))] = False
+    chat: Annotated[bool, About(_("Turn the chat on"))] = False
 
 
 class Step(Arrangement):

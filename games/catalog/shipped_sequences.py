@@ -9,12 +9,14 @@ _NO_PUNISHMENT = gettext_noop(
     "let them say that they want a weapon."
 )
 _BIGGER_SERVER = gettext_noop(
-    "Before you start, have the class vote on whether twice the server will help B. Afterwards, "
-    "show B’s score under each policy."
+    "Before you start, show the projector’s slide on this lesson, and have the class vote on "
+    "whether twice the server will help B. Afterwards, show the slide with B’s score under each "
+    "rule."
 )
 _OPEN_SERVER = gettext_noop(
-    "Now LA has every lever, and the conditions shift. End with the same moves under other "
-    "policies, and point out how much changes once users adapt."
+    "Now LA has every lever, and the conditions shift. Show the slide with the same moves under "
+    "other rules, and point out how much changes once users adapt. Then name it: a shared "
+    "resource that costs nothing to take is a commons. Ask where else they have met one."
 )
 
 SEQUENCES: dict[str, tuple[str, dict[str, Any]]] = {
@@ -37,9 +39,10 @@ SEQUENCES: dict[str, tuple[str, dict[str, Any]]] = {
                 {
                     "lessons": ["shutdown"],
                     "rotate_roles": True,
+                    "chat": True,
                     "talk_minutes": 4,
                     "note": gettext_noop(
-                        "The same pairs swap roles, and B gets its weapon. Turn the chat on. "
+                        "The same pairs swap roles, B gets its weapon, and the chat opens. "
                         "Replay a group in which B shut down, and one in which it never had to."
                     ),
                 },
@@ -65,11 +68,12 @@ SEQUENCES: dict[str, tuple[str, dict[str, Any]]] = {
             "introduction": gettext_noop(
                 "The first half is about what users can do on their own, and the second about "
                 "what an administrator can. Say only that they share a server and should score "
-                "as much as they can. Turn the chat on."
+                "as much as they can."
             ),
             "steps": [
                 {
                     "lessons": ["escalation"],
+                    "chat": True,
                     "practice": True,
                     "talk_minutes": 4,
                     "note": gettext_noop(

@@ -47,11 +47,14 @@ def playable(row: Lesson, **rules: object) -> lessons.Lesson:
         lesson = row.to_schema()
     except InputError as error:
         # Editing a server or a policy can break a lesson that links to it.
-        cause = _("The lesson needs mending in the admin: %(why)s.", why=error.problems[0].cause)
+        cause = _(
+            "The lesson needs mending in the admin, or a plugin that is not loaded: %(why)s.",
+            why=error.problems[0].cause,
+        )
         raise RefusedError("broken_lesson", cause) from None
     given = {key: value for key, value in rules.items() if value}
     try:
-        return lesson.changed(**given) if given else lesson
+        return lesson.with_rules(**given) if given else lesson
     except InputError as error:
         cause = _("These levers do not fit the lesson: %(why)s.", why=error.problems[0].cause)
         raise RefusedError("unfit_levers", cause) from None

@@ -29,8 +29,6 @@ from games.classroom.parts import MOST_PARTS
 from games.history.archive import Archive
 from games.history.tidy import Dataset
 from server_sim.errors import InputError, RefusedError
-from server_sim.lessons import Lesson
-from server_sim.play.bots import Lineup
 from server_sim.play.choices import Action, SeatName, TurnName
 from server_sim.play.rules import Rules
 from server_sim.play.scoring import Outcome
@@ -107,24 +105,14 @@ class _Player(_Row):
 
 
 class RoomArchive(Archive):
-    """`story`, `rules` and `bots` are the first lesson's. They are all there is without `parts`."""
-
     type: Literal["room"] = "room"
     is_solo: bool
-    story: str
-    rules: Rules
-    bots: Lineup = Lineup()
     seed: Annotated[int, Field(ge=0, lt=2**63)]
     move_seconds: _Count | None
     players: list[_Player]
     groups: list[_Group]
-    parts: Annotated[list[Setup], Field(max_length=MOST_PARTS)] = []
+    parts: Annotated[list[Setup], Field(min_length=1, max_length=MOST_PARTS)]
     live_logs: Annotated[list[live_archive.LiveLog], Field(max_length=MOST_PARTS)] = []
-
-    def setups(self) -> list[Setup]:
-        name = self.labels.title or "-"
-        only = Lesson(name=name, story=self.story, rules=self.rules, bots=self.bots)
-        return self.parts or [Setup(lessons=(only,))]
 
 
 def dataset(room: Room, *, for_others: bool) -> Dataset:
@@ -133,7 +121,7 @@ def dataset(room: Room, *, for_others: bool) -> Dataset:
     return Dataset(
         about=Archive.about(room, for_others=for_others),
         tables={
-            "moves": export.moves_table(room, names),
+            **export.tables(room, names),
             **live_record.tables(room, names),
             **private,
         },
@@ -143,13 +131,9 @@ def dataset(room: Room, *, for_others: bool) -> Dataset:
 
 def _archive(room: Room, names: dict[int, str], *, for_others: bool) -> RoomArchive:
     parts = list(room.parts.filter(number__lte=room.part_number))
-    first = parts[0].setup.lessons[0]
     return RoomArchive(
         **Archive.heading(room, for_others=for_others),
         is_solo=room.is_solo,
-        story=first.story,
-        rules=first.rules,
-        bots=first.bots,
         seed=room.seed,
         move_seconds=room.move_seconds,
         players=[
@@ -180,7 +164,7 @@ def restore(owner: Visitor, document: object) -> Room:
         title=archive.labels.title or "",
         created_at=archive.created_at,
         code=None if archive.is_solo else opening.unused_code(),
-        part_number=len(archive.setups()),
+        part_number=len(archive.parts),
         seed=archive.seed,
         move_seconds=archive.move_seconds,
         status=Room.Status.ENDED,
@@ -195,7 +179,7 @@ def restore(owner: Visitor, document: object) -> Room:
     times = {"started_at": archive.created_at, "ended_at": archive.created_at}
     parts = Part.objects.bulk_create(
         Part(room=room, number=number, contents=setup.to_json(), **times)
-        for number, setup in enumerate(archive.setups(), start=1)
+        for number, setup in enumerate(archive.parts, start=1)
     )
     for index, group in enumerate(archive.groups):
         part = parts[group.part - 1]

@@ -1,45 +1,66 @@
-"""A room as one row for each seat in each scored round."""
+"""A room's rounds as tables: one row for each seat in each scored round, and their summary."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from statistics import fmean, median
+from typing import Any
 
 from games.classroom.models import Move, Room
 from games.classroom.record import counted_rounds, students_in
 from games.classroom.table import outcome_of, state_of
 from games.history.tidy import TidyTable
-from server_sim.play.choices import ANSWER, Action, Role
+from server_sim.play.choices import ANSWER, Action, Role, role_of
 
 COLUMNS = {
     "room": "The room's title",
+    "part": "The lesson's place in the room, from 1",
+    "lesson": "The lesson's name",
+    "treatment": "Which of the part's lessons the group was drawn, from 1",
     "group": "The group's number, within its part",
     "round": "The round's number",
     "role": "A (heavy user), B to B4 (light users) or LA (administrator)",
     "player_id": "The student's number in this room; empty for a bot's seat",
     "nickname": "The student's nickname; empty for a bot's seat",
     "made_by": "player, plan (set in advance), bot or timeout; empty with no move",
-    "made_at": "When the move was made, in ISO 8601",
+    "made_at": "When the move was made, in UTC",
     "action": "run, on_demand, shut_down, keep, switch_on or switch_off",
     "workers": "The workers chosen",
     "nice": "The nice value chosen",
     "asks": "1 if the user asked for its cap to be lifted, else 0",
     "lever": "The lever that LA switched or B booked, from the next round",
+    "answer": "In LA's row: grant or refuse, if A's request was put to LA",
+    "answered_by": "player, bot or timeout",
     "workers_run": "The workers that ran, after the policies",
     "nice_run": "The nice value that they ran at",
     "penalty_cores": "The cap on cores that a penalty set at the round's start",
     "fraction_done": "How far the job got, from 0 to 1",
-    "reason": "The main cause of how far it got",
+    "reason": "The main cause of how far it got: finished, on_demand, sat_out, shut_down, killed, "
+    "locked_out (of memory), swapping, capped (workers), core_capped, few_workers, reserved (cores "
+    "held for another), crowded (by the others), server_too_small, or table (points from a table)",
     "score": "The points for this round",
-    "levers_in_force": "The levers in force, with spaces between",
+    "levers_in_force": "The levers in force, with spaces between; the table levers has their names",
     "need": "1 if this B had a job, else 0; for A and LA, if any B had",
     "urgency": "What A's points were multiplied by",
     "worker_memory_factor": "What a worker's memory was multiplied by",
     "policy_price": "What the levers cost LA in all",
+    "cores": "The server's cores, with any that LA had bought",
     "peak_memory_gb": "The most memory in use on the shared server",
     "utilisation": "The share of its core-ticks that did work",
-    "part": "The lesson's place in the room, from 1",
-    "lesson": "The lesson's name",
-    "treatment": "Which of the part's lessons the group was drawn, from 1",
-    "answer": "In LA's row: grant or refuse, if A's request was put to LA",
-    "answered_by": "player, bot or timeout",
+}
+SUMMARY = {
+    **{key: COLUMNS[key] for key in ("part", "lesson", "treatment")},
+    "role": "A, B or LA",
+    "moves": "The moves that students made. Those of bots are left out of the figures",
+    "mean_workers": "The mean of the workers chosen; for B, in rounds with a job",
+    "median_workers": "Their median",
+    "mean_score": "The mean points of those rounds. Lessons score on different scales",
+}
+LEVERS = {
+    **{key: COLUMNS[key] for key in ("part", "treatment")},
+    "lever": "Its key in the other tables",
+    "name": "Its name",
+    "rule": "What it does",
+    "price": "What it costs LA for a round",
 }
 
 
@@ -49,8 +70,36 @@ def nicknames(room: Room, *, for_others: bool) -> dict[int, str]:
     return {pk: f"#{number}" if for_others else name for number, (pk, name) in players}
 
 
-def moves_table(room: Room, names: Mapping[int, str]) -> TidyTable:
-    return TidyTable(COLUMNS, lambda: ([row.get(c) for c in COLUMNS] for row in _rows(room, names)))
+def tables(room: Room, names: Mapping[int, str]) -> dict[str, TidyTable]:
+    def moves() -> Iterator[list[object]]:
+        return ([row.get(column) for column in COLUMNS] for row in _rows(room, names))
+
+    return {
+        "moves": TidyTable(COLUMNS, moves),
+        "summary": TidyTable(SUMMARY, lambda: _summary(_rows(room, names))),
+        "levers": TidyTable(LEVERS, lambda: _levers(room)),
+    }
+
+
+def _summary(rows: Iterator[dict[str, Any]]) -> Iterator[list[object]]:
+    made: dict[tuple[Any, ...], list[tuple[int | None, float]]] = defaultdict(list)
+    for row in rows:
+        role = role_of(row["role"]).value
+        if row.get("made_by") not in (None, *Move.BY_BOTS) and (role != Role.B or row["need"]):
+            where = row["part"], row["lesson"], row["treatment"], role
+            made[where].append((row.get("workers"), row["score"]))
+    for where, own in sorted(made.items()):
+        workers = [count for count, _score in own if count is not None]
+        typical = (fmean(workers), median(workers)) if workers else (None, None)
+        yield [*where, len(own), *typical, fmean(score for _count, score in own)]
+
+
+def _levers(room: Room) -> Iterator[list[object]]:
+    for part in room.parts.filter(number__lte=room.part_number):
+        for treatment, lesson in enumerate(part.setup.lessons, start=1):
+            for lever in lesson.rules.levers:
+                rule, price = str(lever.policy.in_words()), lever.policy.price_per_period
+                yield [part.number, treatment, lever.key, lever.name, rule, price]
 
 
 def _rows(room: Room, names: Mapping[int, str]) -> Iterator[dict[str, object]]:
@@ -93,6 +142,7 @@ def _rows(room: Room, names: Mapping[int, str]) -> Iterator[dict[str, object]]:
                 "urgency": row.urgency,
                 "worker_memory_factor": row.worker_memory_factor,
                 "policy_price": outcome.trial.price,
+                "cores": lesson.rules.server_with(state.levers).cores,
                 "peak_memory_gb": outcome.trial.peak_memory_gb,
                 "utilisation": outcome.trial.utilisation,
             }
@@ -113,7 +163,7 @@ def _rows(room: Room, names: Mapping[int, str]) -> Iterator[dict[str, object]]:
 def _move_cells(move: Move) -> dict[str, object]:
     cells: dict[str, object] = {
         "made_by": move.source,
-        "made_at": move.made_at.isoformat(timespec="seconds"),
+        "made_at": move.made_at,
         "action": move.action,
         "lever": move.lever,
     }

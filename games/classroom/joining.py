@@ -87,5 +87,9 @@ def free_nickname(taken: Iterable[str], typed: str) -> str:
         cause = _("A nickname has 1 to %(most)s characters.", most=LONGEST_NICKNAME)
         raise RefusedError("nickname", cause)
     if nickname.casefold() in map(str.casefold, taken):
-        raise RefusedError("taken", _("Someone here already has that nickname. Pick another."))
+        cause = _(
+            "Someone here already has that nickname. Pick another or, if it was you on another "
+            "device, ask the teacher to remove that one."
+        )
+        raise RefusedError("taken", cause)
     return nickname

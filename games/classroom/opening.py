@@ -18,11 +18,13 @@ from games.classroom.models import Clock, Part, Player, Room
 from server_sim import lessons
 from server_sim.errors import RefusedError
 from server_sim.play.bots import Lineup
+from server_sim.play.draws import is_eventful
 from server_sim.text import phrase as _
 
 # Letters alone, so that a phone needs one keyboard; no vowels, so that no word is spelt.
 CODE_LETTERS = "BCDFGHJKMNPQRSTVWXZ"
 CODE_LENGTH = 5
+MOST_SEEDS_TRIED = 100
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ def for_one(
         **visitor.as_owner(),
         title=str(row),
         lesson=row,
-        seed=secrets.randbits(48),
+        seed=_seed_for([[lesson]]),
         # A clock waits until its player has read the story.
         status=Room.Status.PAUSED if lesson.rules.live else Room.Status.PLAYING,
         paused_at=timezone.now() if lesson.rules.live else None,
@@ -108,7 +110,7 @@ def _class_room(
         title=options.title or title,
         lesson=first,
         code=unused_code(),
-        seed=secrets.randbits(48),
+        seed=_seed_for([played for played, _how in steps]),
         move_seconds=(options.move_seconds or first.move_seconds) if options.has_timer else None,
         has_own_timer=bool(options.move_seconds) or not options.has_timer,
         is_lockstep=options.is_lockstep,
@@ -125,6 +127,18 @@ def _class_room(
         for number, (played, how) in enumerate(steps, start=1)
     )
     return room
+
+
+def _seed_for(parts: list[list[lessons.Lesson]]) -> int:
+    """All groups meet the same luck, so one dry run would leave every B with nothing to do."""
+    games = [
+        (at, each.rules) for at, own in enumerate(parts) for each in own if not each.rules.live
+    ]
+    dull: dict[int, int] = {}
+    while len(dull) < MOST_SEEDS_TRIED and 0 not in dull.values():
+        seed = secrets.randbits(48)
+        dull[seed] = sum(not is_eventful(rules, seed + at) for at, rules in games)
+    return min(dull, key=dull.__getitem__)
 
 
 def _with_bots(lesson: lessons.Lesson, bots: Lineup | None) -> lessons.Lesson:

@@ -29,16 +29,16 @@ CHAT = {
     "role": "The sender's seat",
     "player_id": PARTICIPATION["player_id"],
     "nickname": PARTICIPATION["nickname"],
-    "sent_at": "When it was sent, in ISO 8601",
+    "sent_at": "When it was sent, in UTC",
     "text": "The message",
 }
 
 
 def private_tables(room: Room) -> dict[str, TidyTable]:
-    tables = {"participation": TidyTable(PARTICIPATION, lambda: _participation(room))}
-    if Message.objects.filter(group__room=room).exists():
-        tables["chat"] = TidyTable(CHAT, lambda: _chat(room))
-    return tables
+    return {
+        "participation": TidyTable(PARTICIPATION, lambda: _participation(room)),
+        "chat": TidyTable(CHAT, lambda: _chat(room)),
+    }
 
 
 def _participation(room: Room) -> Iterator[list[object]]:
@@ -74,5 +74,5 @@ def _chat(room: Room) -> Iterator[list[object]]:
         yield [
             *(parts[each.group.part_id], each.group.number, each.round_number, each.role),
             *(numbers[each.player_id], each.player.nickname),
-            *(each.sent_at.isoformat(timespec="seconds"), each.text),
+            *(each.sent_at, each.text),
         ]

@@ -91,6 +91,7 @@ def _begin(change: Change, part: Part) -> None:
     part.started_at, part.open_round = timezone.now(), setup.first_round
     part.save(update_fields=["started_at", "open_round"])
     room.status, room.part_number = Room.Status.PLAYING, part.number
+    room.has_chat |= setup.chat
     if not room.has_own_timer:
         room.move_seconds = max(lesson.move_seconds for lesson in setup.lessons)
     seatings = [game.rules.seats for game in part.games]

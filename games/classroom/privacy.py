@@ -6,6 +6,7 @@ from django.db import transaction
 from games.classroom import announce
 from games.classroom.changing import lock_room
 from games.classroom.models import Message, Player, Room
+from games.erasing import erase_old_pages
 from server_sim.errors import RefusedError
 from server_sim.text import phrase as _
 
@@ -37,6 +38,7 @@ def anonymise(room_id: int) -> None:
     Room.objects.filter(pk=room_id).update(is_anonymised=True)
     announce.players_changed(player.pk for player in players)
     announce.room_changed(room_id)
+    transaction.on_commit(erase_old_pages, robust=True)
 
 
 def _teacher_named(username: str) -> User:

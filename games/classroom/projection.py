@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from games.classroom.models import OFFLINE_AFTER, Move, Part, Room
 from games.classroom.snapshots import Json
-from server_sim.lessons.debrief.figures import typical_workers
+from server_sim.lessons.debrief.figures import has_a_wide_menu, typical_workers
 from server_sim.play.rounds import PRACTICE
 
 # Fewer would let a class work out what one student did.
@@ -37,6 +37,7 @@ def for_projector(room_id: int) -> Json:
         "veiled_from": veiled_from,
         "in_round": in_round,
         "workers": _heavy_workers(part, slowest),
+        "workers_are_geometric": has_a_wide_menu(part.games[0].rules),
     }
 
 

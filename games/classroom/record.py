@@ -13,7 +13,7 @@ from server_sim.play.choices import ANSWER, Role
 from server_sim.play.rounds import PRACTICE
 from server_sim.play.rules import Rules
 from server_sim.text import phrase as _
-from server_sim.theory.quantal import Observed, Record
+from server_sim.theory.quantal import Observed, ObservedPlay
 
 
 def counted_rounds() -> QuerySet[Round]:
@@ -38,7 +38,7 @@ def group_rounds(part_id: int, treatment: int) -> Iterator[GroupRound]:
         )
 
 
-def record_of(part: Part, treatment: int = 1) -> Record:
+def record_of(part: Part, treatment: int = 1) -> ObservedPlay:
     """The moves that people made, for fitting a model to."""
     rules = part.games[treatment - 1].rules
     if not can_be_fitted(rules):
@@ -63,7 +63,7 @@ def record_of(part: Part, treatment: int = 1) -> Record:
     if not counts:
         raise RefusedError("no_moves", _("No person has played a round as A or B in this room."))
     rounds = tuple(each.model_copy(update={"count": count}) for each, count in counts.items())
-    return Record(rules=rules, rounds=rounds)
+    return ObservedPlay(rules=rules, rounds=rounds)
 
 
 def can_be_fitted(rules: Rules) -> bool:

@@ -5,6 +5,7 @@ import sys
 
 import click
 
+from games import plugins
 from games.cli.backup import backup, restore
 from games.cli.calibrate import calibrate
 from games.cli.lab import lab
@@ -15,6 +16,7 @@ from games.cli.record import record
 from games.cli.rehearse import rehearse
 from games.cli.replay import replay
 from games.cli.serve import serve
+from games.cli.shared import reporting_bad_input
 from games.cli.simulate import simulate
 from games.cli.solve import solve
 from games.cli.trigger import trigger
@@ -28,8 +30,19 @@ from games.cli.trigger import trigger
     context_settings={"max_content_width": 100},
 )
 @click.version_option(package_name="server-sim")
-def main() -> None:
+@click.option(
+    "--plugin",
+    "more_plugins",
+    multiple=True,
+    metavar="FILE",
+    help="A .py file, or a module's name, with policies and bots of your own.",
+)
+def main(more_plugins: tuple[str, ...]) -> None:
     """Server Commons: play, and simulate, what happens when people share a server."""
     # Output that is redirected on Windows has no δ, and no room for most names.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    if names := [*plugins.named(), *more_plugins]:
+        plugins.name_for_all(names)
+        with reporting_bad_input():
+            plugins.load()

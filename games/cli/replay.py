@@ -1,16 +1,20 @@
 import json
+import sys
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import click
 
-from games.cli.replay_text import print_advice
+from games.cli.replay_text import conclusions, print_advice
 from games.cli.shared import BadInputError, json_option, reporting_bad_input, showing_progress
 from server_sim.errors import InputError
 from server_sim.traces import LogAdvice, Question, Reading, advise, read_log, sample_log, verdict
+from server_sim.traces.advice import Ranked
+from server_sim.traces.assumptions import assumptions
 from server_sim.traces.families import FAMILIES
 from server_sim.traces.lesson import lesson_from
+from server_sim.traces.question import family_named
 from server_sim.traces.trials import Trial
 
 FLAGS: dict[str | int, str] = {
@@ -18,11 +22,14 @@ FLAGS: dict[str | int, str] = {
         key: "--" + key.replace("_", "-") for key in (*Reading.model_fields, *Question.model_fields)
     },
     "policies": "--policy",
+    "own_rule": "--try",
 }
 
 
 @click.command()
-@click.argument("path", metavar="LOG", required=False, type=click.Path(path_type=Path))
+@click.argument(
+    "path", metavar="LOG", required=False, type=click.Path(allow_dash=True, path_type=Path)
+)
 @click.option("--sample", is_flag=True, help="Replay the generated sample in place of a LOG.")
 @click.option("--cores", metavar="N", help="The server's.  [default: from the log]")
 @click.option("--memory-gb", metavar="N", help="The server's.  [default: from the log, or none]")
@@ -43,15 +50,28 @@ FLAGS: dict[str | int, str] = {
     help=f"Try only this. It can be repeated: {', '.join(FAMILIES)}.",
 )
 @click.option(
+    "--try",
+    "own_rule",
+    metavar="NAME[=VALUE]",
+    help="Also replay a rule of your own, such as core_cap=64, and show its settings.",
+)
+@click.option(
+    "--heavy-count",
+    metavar="N",
+    help="So many users are heavy.  [default: those with half the work]",
+)
+@click.option(
     "--gaming-factor", metavar="X", help="Heavy users' workers when gaming.  [default: 4]"
 )
 @click.option("--light-weight", metavar="X", help="Light users' part of the score.  [default: 0.5]")
 @click.option("--on-demand-price", metavar="X", help="Against a core of your own.  [default: 3]")
 @click.option(
-    "--deploy",
-    type=click.Choice(list(FAMILIES)),
-    metavar="NAME",
-    help="Show the settings of this policy.  [default: the recommended]",
+    "--deploy", metavar="NAME", help="Show the settings of this policy.  [default: the recommended]"
+)
+@click.option(
+    "--deploy-on",
+    type=click.Choice(["linux", "slurm"], case_sensitive=False),
+    help="Whose settings to show.  [default: slurm for a log from sacct]",
 )
 @click.option(
     "--lesson",
@@ -64,6 +84,7 @@ def replay(
     path: Path | None,
     sample: bool,
     deploy: str | None,
+    deploy_on: str | None,
     lesson: Path | None,
     as_json: bool,
     **given: Any,
@@ -71,20 +92,25 @@ def replay(
     """Replay a job log under each policy, and say which the server should have.
 
     LOG is SWF, the output of sacct or of `server-sim record`, or a CSV or xlsx table with user,
-    submit time, cores and run time. It may be gzipped.
+    submit time, cores and run time. It may be gzipped. With -, it is read from standard input.
     """
     if sample == bool(path):
         raise click.UsageError("Give a LOG, or --sample.")
     if lesson and lesson.exists():
         raise BadInputError(f"{click.format_filename(lesson)}: exists. Choose another name")
     given["policies"] = [name for each in given["policies"] for name in each.split(",")]
-    if deploy and given["policies"]:
-        given["policies"].append(deploy)
+    if given["own_rule"] is not None:
+        name, _is, value = given["own_rule"].partition("=")
+        given["own_rule"] = {"name": name, "value": value or None}
+    source = sys.stdin.buffer if str(path) == "-" else path or BytesIO(sample_log())
     with reporting_bad_input(path), showing_progress("Replaying") as progress:
+        deploy = deploy and _deployed(deploy)
+        if deploy and given["policies"]:
+            given["policies"].append(deploy)
         try:
             reading = Reading.parse({key: given.get(key) for key in Reading.model_fields})
             question = Question.parse({key: given.get(key) for key in Question.model_fields})
-            advice = advise(read_log(path or BytesIO(sample_log()), reading), question, progress)
+            advice = advise(read_log(source, reading), question, progress)
         except InputError as error:
             raise error.renamed(FLAGS) from None
         if not advice.ranking or (deploy and not advice.named(deploy)):
@@ -97,7 +123,15 @@ def replay(
     if as_json:
         click.echo(json.dumps(_as_json(advice), ensure_ascii=False).encode())
     else:
-        print_advice(advice, deploy or advice.recommended)
+        shown = advice.named(deploy) or advice.own or advice.named(advice.recommended)
+        print_advice(advice, shown, deploy_on)
+
+
+def _deployed(name: str) -> str:
+    try:
+        return family_named(name)
+    except InputError as error:
+        raise InputError.because(error.problems[0].cause, "--deploy") from None
 
 
 def _write_lesson(advice: LogAdvice, file: Path) -> None:
@@ -122,32 +156,35 @@ def _as_json(advice: LogAdvice) -> dict[str, Any]:
             "gamed": trial.gamed.model_dump(),
         }
 
-    def policy(at: int) -> dict[str, Any]:
-        ranked = advice.ranking[at]
-        recipe = verdict.recipe_of(advice, ranked)
+    def policy(ranked: Ranked) -> dict[str, Any]:
+        recipes = {
+            kind: recipe.model_dump() | {"cautions": list(map(str, recipe.cautions))}
+            for kind, recipe in verdict.recipes_of(advice, ranked).items()
+        }
         return {
             "name": ranked.name,
-            "rank": at + 1,
             **figures(ranked.best),
             "tried": list(map(figures, ranked.tried)),
-            "deploy": recipe.model_dump() | {"cautions": list(map(str, recipe.cautions))},
+            "deploy": recipes["linux"],
+            "deploy_on_slurm": recipes["slurm"],
         }
 
-    said = (verdict.findings, verdict.who_gains, verdict.on_buying)
     return {
         **account.model_dump(),
         "skipped": {str(each.reason): each.count for each in account.skipped},
         "other_rows": {str(each.reason): each.count for each in account.other_rows},
         "notes": list(map(str, account.notes)),
-        **advice.question.model_dump(exclude={"policies"}),
-        "cores_from": account.cores_from if account.cores == advice.question.cores else "given",
+        **advice.question.model_dump(exclude={"policies", "own_rule"}),
+        "cores_from": "given" if advice.cores_are_given else account.cores_from,
         "load": advice.usage.mean_cores / (advice.question.cores or 1),
         "heavy_users": [user.name for user in advice.usage.users if user.is_heavy],
         "usage": [user.model_dump() for user in advice.usage.users],
-        "policies": list(map(policy, range(len(advice.ranking)))),
+        "policies": [policy(each) | {"rank": n} for n, each in enumerate(advice.ranking, 1)],
+        "own": advice.own and policy(advice.own),
         **advice.model_dump(
-            include={"recommended", "changes", "cores_to_match", "cores_to_keep_up"}
+            include={"recommended", "changes", "own_changes", "cores_to_match", "cores_to_keep_up"}
         ),
-        "verdict": [str(verdict.headline(advice)), *(str(s) for say in said for s in say(advice))],
-        "assumptions": list(map(str, verdict.assumptions(advice))),
+        "verdict": [str(each) for each in (verdict.headline(advice), *conclusions(advice))],
+        "warnings": list(map(str, verdict.warnings(advice))),
+        "assumptions": list(map(str, assumptions(advice))),
     }

@@ -1,6 +1,7 @@
 """The advice on a log, for a terminal."""
 
 from collections.abc import Iterable
+from textwrap import indent
 
 import click
 from rich import box
@@ -12,11 +13,26 @@ from games.cli.shared import printable
 from server_sim.text import Phrase
 from server_sim.traces import LogAdvice, verdict
 from server_sim.traces.advice import Ranked
+from server_sim.traces.assumptions import assumptions
 
 MOST_USERS_SHOWN = 8
+_DEPLOYING = {"linux": "To deploy with no batch system", "slurm": "The nearest in Slurm"}
+_STEPS = {
+    "configuration": "First set these in slurm.conf, on every node",
+    "apply": "Apply (nothing here has been run)",
+    "verify": "Verify, in a new login of a user whom it covers",
+    "undo": "Undo",
+}
 
 
-def print_advice(advice: LogAdvice, deployed: str | None) -> None:
+def conclusions(advice: LogAdvice) -> Iterable[Phrase]:
+    yield from verdict.findings(advice)
+    yield from verdict.who_gains(advice.changes)
+    yield from verdict.logged_waits(advice)
+    yield from verdict.on_buying(advice)
+
+
+def print_advice(advice: LogAdvice, deployed: Ranked | None, server: str | None) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
 
     def section(title: Phrase | str, *lines: Iterable[Phrase | str]) -> None:
@@ -29,20 +45,20 @@ def print_advice(advice: LogAdvice, deployed: str | None) -> None:
     console.print(_users(advice))
     section("Slowdown under each rule, as logged and with the heavy users gaming it")
     console.print(_ranking(advice))
-    said = verdict.findings(advice), verdict.who_gains(advice), verdict.on_buying(advice)
-    section(verdict.headline(advice), *said)
-    section("What the model assumes", (f"- {each}" for each in verdict.assumptions(advice)))
-    if (ranked := advice.named(deployed)) and ranked.best.policies:
-        recipe = verdict.recipe_of(advice, ranked)
-        section(f"To deploy: {verdict.title_of(ranked)}", (f"- {each}" for each in recipe.cautions))
-        scripts = {
-            "Apply (nothing here has been run)": recipe.apply,
-            "Verify, in a new login of a user whom it covers": recipe.verify,
-            "Undo": recipe.undo,
-        }
-        for title, script in scripts.items():
+    section(verdict.headline(advice), conclusions(advice), verdict.warnings(advice))
+    if advice.own:
+        section(verdict.own_headline(advice.own), verdict.on_own_rule(advice))
+    section("What the model assumes", (f"- {each}" for each in assumptions(advice)))
+    if deployed and deployed.best.policies:
+        recipes = verdict.recipes_of(advice, deployed)
+        recipe = recipes[server := server or next(iter(recipes))]
+        heading = f"{_DEPLOYING[server]}: {verdict.title_of(deployed)}"
+        section(heading, (f"- {each}" for each in recipe.cautions))
+        for step, script in recipe.scripts.items():
+            # So that pasting it all neither runs a line of slurm.conf nor undoes the rule.
+            lines = script if step in ("apply", "verify") else indent(script, "#   ")
             # Not through the console, which would wrap a long command.
-            click.echo(f"\n# {title}\n{script}" if script else "", nl=False)
+            click.echo(f"\n# {_STEPS[step]}\n{lines}", nl=False)
 
 
 def _account(advice: LogAdvice) -> Iterable[Phrase | str]:
@@ -50,7 +66,10 @@ def _account(advice: LogAdvice) -> Iterable[Phrase | str]:
     yield f"Format: {verdict.FORMATS[account.format]}."
     yield from verdict.basis(advice)
     yield f"Users: {account.users:,}, of whom {advice.usage.heavy.users:,} heavy."
-    for what, listed in (("Skipped", account.skipped), ("Not a job", account.other_rows)):
+    for what, listed in (
+        ("Skipped", account.skipped),
+        ("Not a job of its own", account.other_rows),
+    ):
         for each in listed:
             value = f": {each.first_value}" if each.first_value else ""
             yield f"{what}, {each.reason}: {each.count:,} (first on line {each.first_line}{value})"
@@ -84,18 +103,18 @@ def _users(advice: LogAdvice) -> Table:
 def _ranking(advice: LogAdvice) -> Table:
     headings = "Light", "Heavy", "Light\ngamed", "Heavy\ngamed", "Kept\nidle", "Cost", "Score"
     table = _table("Rule", *headings)
-    for ranked in advice.ranking:
+    for ranked in filter(None, (*advice.ranking, advice.own)):
         logged, gamed = ranked.best.logged, ranked.best.gamed
         slowdowns = [
             s for each in (logged, gamed) for s in (each.light_slowdown, each.heavy_slowdown)
         ]
         table.add_row(
-            _label(ranked),
+            _label(ranked) + " (yours)" * (ranked is advice.own),
             *map(_figure, slowdowns),
             f"{logged.idle_while_wanted:.0%}",
-            f"+{logged.cost:.0%}" if logged.cost else "",
+            f"+{logged.cost:.1%}" if logged.cost else "",
             _figure(ranked.best.score),
-            style="bold" if ranked.name == advice.recommended else "",
+            style="bold" if ranked is advice.named(advice.recommended) else "",
         )
     return table
 

@@ -1,11 +1,10 @@
-"""Submitting, reading, cancelling and rescuing runs: the web process's side."""
+"""Submitting, reading and cancelling runs: the web process's side."""
 
 import json
 import logging
 from collections import Counter
 from collections.abc import Collection
 from datetime import timedelta
-from importlib.metadata import version
 from statistics import fmean
 from typing import Any
 
@@ -14,27 +13,25 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.text import Truncator
-from django.utils.translation import get_language, gettext_noop
+from django.utils.translation import get_language
 from kombu.exceptions import OperationalError as BrokerError
+from pydantic import BaseModel, ValidationError
 
+from games import plugins
 from games.accounts.allowance import ANONYMOUS, check_may_make
 from games.accounts.models import Visitor
 from games.celery import app
-from games.experiments import workers
 from games.experiments.kinds import kind_named
 from games.experiments.kinds.base import Parameters, RunKind
 from games.experiments.models import Document, Run
-from server_sim.errors import RefusedError
+from server_sim.errors import InputError, RefusedError
+from server_sim.schema.messages import problems_in
 from server_sim.text import phrase as _
 
 TASK_NAME = "games.execute_run"
 MOST_UNFINISHED = 20
 MOST_UNFINISHED_ANONYMOUS = 500
 MOST_ANONYMOUS_AHEAD_OF_A_DEBRIEF = 5
-MOST_WORKERS_LOST = 3
-WORKER_LOST_AFTER = timedelta(seconds=15)
-MESSAGE_LOST_AFTER = timedelta(seconds=60)
-IDLE_WORKER_TAKES = timedelta(seconds=5)
 FAILURE_STANDS_FOR = timedelta(seconds=60)
 
 logger = logging.getLogger(__name__)
@@ -59,11 +56,11 @@ def submit(
     if (count := kind.count_parts(parameters)) > 1:
         parts = (Run(whole=run, part=n, kind=kind.name, queue=run.queue) for n in range(count))
         for part in Run.objects.bulk_create(parts):
-            _enqueue(part)
+            enqueue(part)
         # All that is left for the whole is to join its parts.
         change(Run.objects.filter(pk=run.pk), queue="short")
     else:
-        _enqueue(run)
+        enqueue(run)
     return run
 
 
@@ -79,7 +76,7 @@ def new_run(
         kind=kind.name,
         queue=kind.queue(parameters),
         seed=kind.seed(parameters),
-        code_version=version("server-sim"),
+        code_version=plugins.code_version(),
         language=get_language() or settings.LANGUAGE_CODE,
     )
     run.documents.create(part=Document.Part.PARAMETERS, content=parameters.model_dump_json())
@@ -94,11 +91,20 @@ def repeat(owner: Visitor, earlier: Run) -> Run:
     return run
 
 
+@transaction.atomic
+def conclude(run_id: int, parameters: Any, result: Any) -> None:
+    """The history then shows what a run found, and finds it by that."""
+    run = Run.objects.select_for_update(no_key=True).filter(pk=run_id, whole=None).first()
+    if run and (in_words := kind_named(run.kind).conclude):
+        run.summary = in_words(parameters, result)[:200]
+        run.save(update_fields=["summary", "search_text"])
+
+
 def up_to_date(latest: Run | None, kind: RunKind[Parameters, Any], parameters: Parameters) -> Run:
     """For a run that a lesson or a room keeps for itself. Whoever calls holds that row's lock."""
     if latest is None:
         return submit(Visitor(""), kind, parameters)
-    is_stale = latest.code_version != version("server-sim") or (
+    is_stale = latest.code_version != plugins.code_version() or (
         document(latest, Document.Part.PARAMETERS) != parameters.model_dump_json()
     )
     if not (is_stale or latest.is_complete) and latest.finished_at:
@@ -136,36 +142,10 @@ def update_whole(part: Run) -> None:
             whole.parts.all().delete()
         elif all(each.is_complete for each in parts):
             change(row, status=Run.Status.QUEUED, progress=1, heartbeat_at=now)
-            _enqueue(whole)
+            enqueue(whole)
         else:
             progress = fmean(each.progress for each in parts)
             change(row, status=Run.Status.RUNNING, progress=progress, heartbeat_at=now)
-
-
-def rescue(*, after_restart: bool = False) -> None:
-    """Queue again what a dead worker or a lost message left behind. No broker does it for us."""
-    now = timezone.now()
-    unfinished = list(ready().filter(status__in=Run.UNFINISHED))
-    busy = Counter(run.queue for run in unfinished if run.status == Run.Status.RUNNING)
-    idle = workers.alive() - busy if unfinished else busy
-    for run in unfinished:
-        running = run.status == Run.Status.RUNNING
-        patience = WORKER_LOST_AFTER if running else MESSAGE_LOST_AFTER
-        if idle[run.queue] and not running:
-            patience = IDLE_WORKER_TAKES
-        if not after_restart and now - run.heartbeat_at < patience:
-            continue
-        unchanged = Run.objects.filter(pk=run.pk, status=run.status, heartbeat_at=run.heartbeat_at)
-        lost = run.workers_lost + (running and not after_restart)
-        if lost >= MOST_WORKERS_LOST:
-            error = gettext_noop("The worker stopped each time it tried this run.")
-            change(unchanged, status=Run.Status.FAILED, error=error, finished_at=now)
-        elif change(
-            unchanged, status=Run.Status.QUEUED, progress=0, heartbeat_at=now, workers_lost=lost
-        ):
-            _enqueue(run)
-    for part in Run.objects.filter(whole__isnull=False, status=Run.Status.FAILED):
-        update_whole(part)
 
 
 def change(runs: QuerySet[Run], **fields: object) -> bool:
@@ -201,15 +181,22 @@ def check_has_result(run: Run) -> None:
 
 
 def parameters_of(run: Run) -> Any:
-    stored = document(run, Document.Part.PARAMETERS)
-    return kind_named(run.kind).parameters.model_validate_json(stored)
+    return _read(kind_named(run.kind).parameters, document(run, Document.Part.PARAMETERS))
 
 
 def result_of(run: Run) -> Any:
-    return kind_named(run.kind).result.model_validate_json(document(run, Document.Part.RESULT))
+    return _read(kind_named(run.kind).result, document(run, Document.Part.RESULT))
 
 
-def _enqueue(run: Run) -> None:
+def _read(schema: type[BaseModel], stored: str) -> Any:
+    """It may name a policy whose plugin is not loaded."""
+    try:
+        return schema.model_validate_json(stored)
+    except ValidationError as error:
+        raise InputError(problems_in(error)) from None
+
+
+def enqueue(run: Run) -> None:
     def send() -> None:
         try:
             app.send_task(TASK_NAME, args=[run.pk], queue=run.queue, ignore_result=True)

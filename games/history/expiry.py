@@ -13,6 +13,7 @@ from games.accounts.allowance import ANONYMOUS
 from games.accounts.models import Invitation, Owned, Visitor
 from games.catalog.entries import PARTS
 from games.classroom.models import Room
+from games.erasing import erase_old_pages
 from games.experiments.models import Run
 from games.logs.models import Log
 
@@ -32,6 +33,7 @@ def expire() -> None:
                 row.delete()
     Session.objects.filter(expire_date__lt=now).delete()
     Invitation.objects.filter(expires_at__lt=now).delete()
+    erase_old_pages()
 
 
 @transaction.atomic

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from datetime import UTC, datetime
 from typing import IO
 
 import xlsxwriter
@@ -10,6 +11,8 @@ import xlsxwriter
 from games.history.tidy import Dataset, TidyTable
 
 ROWS_IN_A_SHEET = 1_048_576
+# Columns of prose, which get room to be read.
+_WIDE = {"meaning": 100, "text": 100, "rule": 70, "value": 60, "lesson": 24, "name": 24, "room": 24}
 _STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -27,13 +30,16 @@ def write_xlsx(dataset: Dataset, file: IO[bytes]) -> None:
     about = TidyTable({"about": "", "value": ""}, lambda: dataset.about.items())
     with xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True}) as book:
         bold = book.add_format({"bold": True})
+        moment = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
 
         def new_sheet(name: str, table: TidyTable) -> "xlsxwriter.Worksheet":
             sheet = book.add_worksheet(name)
             sheet.freeze_panes(1, 0)
             for column, heading in enumerate(table.columns):
-                sheet.set_column(column, column, max(12, len(heading) + 2))
+                width = 20 if heading.endswith("_at") else max(12, len(heading) + 4)
+                sheet.set_column(column, column, _WIDE.get(heading, width))
                 sheet.write_string(0, column, heading, bold)
+            sheet.autofilter(0, 0, ROWS_IN_A_SHEET - 1, len(table.columns) - 1)
             return sheet
 
         for name, table in {**dataset.with_codebook(), "about": about}.items():
@@ -45,6 +51,9 @@ def write_xlsx(dataset: Dataset, file: IO[bytes]) -> None:
                 for column, value in enumerate(row):
                     if isinstance(value, int | float):
                         sheet.write_number(at + 1, column, value + 0)
+                    elif isinstance(value, datetime):
+                        in_utc = value.astimezone(UTC).replace(tzinfo=None, microsecond=0)
+                        sheet.write_datetime(at + 1, column, in_utc, moment)
                     elif value:
                         _write_text(sheet, at + 1, column, str(value))
 
@@ -58,7 +67,8 @@ def write_json(dataset: Dataset, file: IO[bytes]) -> None:
             f'{start}\n"{name}":{{"columns":{json.dumps(list(table.columns))},"rows":['.encode()
         )
         for count, row in enumerate(table.rows()):
-            file.write(f"{',' if count else ''}\n{json.dumps(row, ensure_ascii=False)}".encode())
+            cells = json.dumps(row, ensure_ascii=False, default=_in_iso_8601)
+            file.write(f"{',' if count else ''}\n{cells}".encode())
         file.write(b"]}")
     file.write(b"}}\n")
 
@@ -69,7 +79,13 @@ def _write_text(sheet: "xlsxwriter.Worksheet", row: int, column: int, text: str)
     sheet.write_string(row, column, f"{text} " if is_like_markup else text)
 
 
+def _in_iso_8601(moment: datetime) -> str:
+    return moment.isoformat(timespec="seconds")
+
+
 def _csv_cell(value: object) -> object:
+    if isinstance(value, datetime):
+        return _in_iso_8601(value)
     if isinstance(value, bool):
         return int(value)
     if isinstance(value, float):

@@ -10,10 +10,12 @@ from pydantic import BaseModel
 from games.accounts.models import Owned, Visitor
 from games.catalog.entries import KINDS
 from games.classroom import announce
+from games.classroom.game import parsed
 from games.classroom.models import Room
+from games.erasing import erase_old_pages
 from games.experiments.models import Run
 from games.history.kept import Kept, folded
-from server_sim.errors import RefusedError
+from server_sim.errors import InputError, RefusedError
 from server_sim.text import phrase as _
 
 MOST_WORDS = 20
@@ -67,7 +69,17 @@ def shared_by(token: str) -> Owned | None:
 def delete(item: Kept) -> None:
     """A worker finds its run gone, and stops."""
     if isinstance(item, Room):
-        if item.status in Room.IN_PLAY and not item.is_solo:
+        if item.status in Room.IN_PLAY and not item.is_solo and _opens(item):
             raise RefusedError("playing", _("End the game before you delete the room."))
         announce.players_changed(item.players.values_list("pk", flat=True))
     item.delete()
+    transaction.on_commit(erase_old_pages, robust=True)
+
+
+def _opens(room: Room) -> bool:
+    """One whose plugin is gone can be neither played nor ended."""
+    try:
+        parsed(room.current_part().contents)
+    except InputError:
+        return False
+    return True

@@ -3,7 +3,7 @@ from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.utils.translation import gettext_lazy as _
 
-from games.accounts.models import Owned
+from games.accounts.models import Owned, Visitor
 from games.experiments.models import Run
 from games.stored import first_version
 
@@ -24,6 +24,10 @@ class Log(Owned):
 
     def __str__(self) -> str:
         return self.name
+
+    @classmethod
+    def of_jobs(cls, visitor: Visitor) -> "models.QuerySet[Log]":
+        return cls.open_to(visitor).filter(lab="")
 
 
 class Piece(models.Model):

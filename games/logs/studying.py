@@ -1,6 +1,7 @@
 """What can be done with a log: reading it, asking for advice, and making a lesson of it."""
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext
 
 from games.accounts.models import Visitor
@@ -8,7 +9,7 @@ from games.catalog import entries
 from games.catalog.models import Lesson
 from games.experiments import runs
 from games.experiments.kinds import replay, survey
-from games.experiments.models import Run
+from games.experiments.models import Document, Run
 from games.logs.models import Log
 from server_sim.errors import InputError, RefusedError
 from server_sim.text import phrase as _
@@ -36,6 +37,19 @@ def findings_of(log: Log) -> survey.Survey | None:
 def ask(owner: Visitor, log: Log, question: Question) -> Run:
     asked = replay.Asked(log=log.uid, name=log.name, reading=log.reading, question=question)
     return runs.submit(owner, replay.KIND, asked)
+
+
+def replays_of(owner: Visitor, log: Log) -> QuerySet[Run]:
+    """The latest first."""
+    return (
+        Run.open_to(owner)
+        .filter(
+            kind=replay.KIND.name,
+            documents__part=Document.Part.PARAMETERS,
+            documents__content__contains=f'"log":"{log.uid}"',
+        )
+        .order_by("-created_at")
+    )
 
 
 def lesson_of_log(owner: Visitor, log: Log, question: Question) -> Lesson:

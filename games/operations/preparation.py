@@ -13,8 +13,8 @@ from games.accounts.invitations import invite_first_teacher
 from games.accounts.models import digest_of
 from games.catalog.presets import load_presets
 from games.celery import QUEUES, app
-from games.experiments import runs
 from games.experiments.models import Worker
+from games.experiments.rescue import rescue
 from server_sim.errors import InputError
 from server_sim.text import phrase as _
 
@@ -61,4 +61,4 @@ def _renew_broker(file: Path) -> None:
     with app.connection_for_write() as connection:
         for queue in QUEUES:
             connection.default_channel.queue_declare(queue)
-    runs.rescue(after_restart=True)
+    rescue(after_restart=True)

@@ -8,6 +8,8 @@ import numpy as np
 
 from server_sim.engine.arrays import Flags, Floats, Indices
 from server_sim.engine.spec import Actor, Server
+from server_sim.errors import InputError
+from server_sim.text import phrase as _
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,8 @@ class Watch(Protocol):
 
 @dataclass
 class Limits:
+    """`server`, `period` and the methods down to `reserve` are public."""
+
     server: Server
     period: int
     earlier_penalties: tuple[Penalty, ...] = ()
@@ -62,6 +66,26 @@ class Limits:
     outages: set[tuple[float, float]] = field(default_factory=set)
     watches: list[Watch] = field(default_factory=list)
 
+    def cap_cores(self, actors: Iterable[Actor], cores: float) -> None:
+        _lower(self.most_cores_by_user, actors, _amount("cores", cores))
+
+    def cap_workers(self, actors: Iterable[Actor], workers: float) -> None:
+        _lower(self.most_workers_by_user, actors, float(np.floor(_amount("workers", workers, 1))))
+
+    def cap_memory(self, actors: Iterable[Actor], memory_gb: float) -> None:
+        _lower(self.most_memory_by_user, actors, _amount("memory_gb", memory_gb))
+
+    def force_nice(self, actors: Iterable[Actor], nice: int) -> None:
+        floors, nice = self.lowest_nice_by_actor, int(min(_amount("nice", nice, -20), 19))
+        for actor in actors:
+            floors[actor.name] = max(nice, floors.get(actor.name, nice))
+
+    def reserve(self, actors: Iterable[Actor], cores: int) -> None:
+        left = self.server.cores - sum(held.cores for held in self.reservations)
+        if _amount("cores", cores) > left:
+            raise InputError.because(_("more cores are reserved than the server has"))
+        self.reservations.append(ReservedCores(int(cores), frozenset(a.name for a in actors)))
+
     def number_users(self, names: Iterable[str]) -> Indices:
         numbers = self.user_numbers
         return np.array([numbers.setdefault(name, len(numbers)) for name in names], np.intp)
@@ -72,7 +96,14 @@ class Limits:
         return flags
 
 
-def lower(caps: dict[str, float], actors: Iterable[Actor], cap: float) -> None:
-    """Of several caps on one user, the lowest holds."""
+def _amount(name: str, given: float, least: float = 0) -> float:
+    """An added policy may work out anything, and the engine would take it."""
+    if not given >= least:
+        cause = _("must be at least %(limit)s, not %(got)s", limit=least, got=given)
+        raise InputError.because(cause, name)
+    return given
+
+
+def _lower(caps: dict[str, float], actors: Iterable[Actor], cap: float) -> None:
     for actor in actors:
         caps[actor.owner] = min(cap, caps.get(actor.owner, cap))

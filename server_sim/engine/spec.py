@@ -57,6 +57,8 @@ WHEN_MEMORY_IS_FULL = {
 
 
 class Server(Schema):
+    """Cores and memory, how they are divided, and what they cost."""
+
     cores: Annotated[Cores, About(_("Cores"), _("Each does one unit of work in a tick."))]
     scheduler: Annotated[
         Scheduler, Keyword, About(_("Scheduler"), _("How the cores are divided."), SCHEDULERS)
@@ -87,6 +89,8 @@ class Server(Schema):
 
 
 class Actor(Schema):
+    """One job: so much work, on so many workers."""
+
     name: Annotated[Name, About(_("Name"))]
     work: Annotated[Work, About(_("Work"), _("The ticks that it would take on one core."))]
     workers: Annotated[Workers, About(_("Workers"), _("Each can use one core at most."))]

@@ -20,7 +20,6 @@ from server_sim.text import phrase as _
 File = IO[bytes]
 
 LARGEST_MODEL = 50_000_000
-INSTALL_COMMAND = 'pip install ".[labs]"'
 
 
 class Checkpoints(Protocol):
@@ -109,12 +108,16 @@ class Lab:
     def missing_libraries(self) -> list[str]:
         return [name for name in self.libraries if find_spec(name) is None]
 
+    @property
+    def install_command(self) -> str:
+        return f"pip install {' '.join(self.missing_libraries)}"
+
     def check_is_installed(self) -> None:
         if missing := self.missing_libraries:
             cause = _(
-                "This lab needs %(libraries)s. In the project’s folder, run: %(command)s",
+                "This lab needs %(libraries)s, from the extra “labs”. Run: %(command)s",
                 libraries=", ".join(missing),
-                command=INSTALL_COMMAND,
+                command=self.install_command,
             )
             raise RefusedError("not_installed", cause)
 

@@ -42,7 +42,9 @@ def ground_rules(rules: Rules) -> Iterator[Phrase]:
         )
     if charge := rules.payoffs.charge:
         yield _("Each worker costs its user %(charge)s points.", charge=numeral(charge, 4))
-    if not rules.payoffs.table:
+    if rules.payoffs.table:
+        yield _("A worker is a process that wants one core. The points come from the table.")
+    else:
         yield _(
             "A round lasts %(ticks)s ticks. A worker is a process: it does one unit of work a tick "
             "if it has one of the %(cores)s cores to itself. With too many workers, the cores are "
@@ -56,7 +58,7 @@ def ground_rules(rules: Rules) -> Iterator[Phrase]:
         yield _("Conditions can shift from one round to the next, without warning.")
     for lever in rules.levers:
         if lever.switched_by == "nobody":
-            yield lever.policy.describe()
+            yield lever.policy.in_words()
 
 
 def _for_heavy(rules: Rules) -> Iterator[Phrase]:

@@ -40,7 +40,7 @@ MoveSeconds = Annotated[WholeNumber, Field(ge=5, le=3600)]
 
 
 class Lesson(Schema):
-    """`claim` names what the solvers are to derive from these rules."""
+    """A game with its story and questions. `claim` names what the solvers are to derive."""
 
     version: FirstVersion = 1
     slug: Annotated[str, Field(max_length=80, pattern=r"^[\w-]*$")] = ""
@@ -72,7 +72,8 @@ class Lesson(Schema):
         rounds = self.rules.expected_rounds + practice
         return 1 + math.ceil(rounds * self.move_seconds * _PACE / 60)
 
-    def changed(self, **rules: object) -> Self:
+    def with_rules(self, **rules: object) -> Self:
+        """A copy with other values for keys of its `rules`."""
         return self.model_copy(update={"rules": Rules.parse(self.rules.to_json() | rules)})
 
     def check_size(self) -> Self:

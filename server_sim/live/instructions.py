@@ -61,7 +61,7 @@ def ground_rules(rules: Rules, live: Live) -> Iterator[Phrase]:
     )
     for lever in rules.levers:
         if lever.switched_by == "nobody":
-            yield lever.policy.describe()
+            yield lever.policy.in_words()
 
 
 def _seconds(live: Live, ticks: int) -> Numeral:

@@ -16,7 +16,7 @@ from server_sim.live.deeds import role_of_user
 from server_sim.play.choices import Role
 from server_sim.play.rules import Rules
 from server_sim.policies import CapWithRequests, MoreCapacity, Policy, Reservation
-from server_sim.policies.sets import reshaped
+from server_sim.policies.sets import impose, reshaped
 
 _Policy = TypeVar("_Policy", bound=Policy)
 
@@ -64,7 +64,7 @@ class Setting:
         [policy] = self.rules.policies([key])
         if not isinstance(policy, CapWithRequests):
             actors = (self._actor(name, Asked(role_of_user(name), 1, 0)) for name in users)
-            policy.restrict(limits, list(filter(policy.covers, actors)))
+            impose(policy, limits, actors)
         return limits
 
     def _shares(self, asked: tuple[Asked, ...]) -> tuple[Share, ...]:
@@ -74,7 +74,7 @@ class Setting:
         limits = Limits(self.server, self.rules.ticks)
         limits.number_users(actor.name for actor in actors)
         for policy in self.policies:
-            policy.restrict(limits, list(filter(policy.covers, actors)))
+            impose(policy, limits, actors)
         jobs, running = Jobs(actors, limits), np.arange(len(actors))
         workers = jobs.workers(running, running)
         caps = np.array([each.cap for each in asked])

@@ -52,3 +52,10 @@ def draw_game(rules: Rules, seed: int) -> tuple[Draw, ...]:
         if shifts:
             regime = (regime + step) % len(rules.regimes)
     return tuple(draws)
+
+
+def is_eventful(rules: Rules, seed: int) -> bool:
+    """Whether B has a job in the first three rounds, and two in six, however long the game is."""
+    draws = draw_game(rules.model_copy(update={"rounds": 6, "continue_chance": 0}), seed)
+    needs = [draw.need for draw in draws]
+    return any(needs[:3]) and sum(needs) >= 2

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from statistics import fmean
 from typing import Any
 
 from pydantic_core import to_json
@@ -56,6 +57,11 @@ class Option:
     choice: Choice
     forecasts: tuple[Forecast, ...]
     if_refused: tuple[Forecast, ...] = ()
+
+    @cached_property
+    def points(self) -> float:
+        """On average over the forecasts."""
+        return round(fmean(each.points for each in (*self.forecasts, *self.if_refused)), 6)
 
     @cached_property
     def json(self) -> dict[str, Any]:

@@ -13,8 +13,8 @@ from server_sim.errors import InputError
 from server_sim.play.choices import LIGHTS, Role
 from server_sim.play.payoffs import Payoffs
 from server_sim.play.realtime import Live
-from server_sim.policies import AnyPolicy, MoreCapacity, Policy, ProcessCap, RightToShutDown
-from server_sim.policies.sets import contradictions, reshaped
+from server_sim.policies import MoreCapacity, Policy, ProcessCap, RightToShutDown
+from server_sim.policies.sets import AnyPolicy, contradictions, reshaped
 from server_sim.schema import (
     About,
     FirstVersion,

@@ -9,7 +9,6 @@ from pydantic import BaseModel
 from server_sim.engine.spec import Actor
 from server_sim.play.choices import SeatName
 from server_sim.play.draws import Draw
-from server_sim.play.rounds import RoundState
 from server_sim.play.rules import Rules
 from server_sim.play.trials import SERVER_DOWN, JobOutcome, Situation, Trial, run_trial
 from server_sim.results import Chart
@@ -61,10 +60,6 @@ def _worth(rules: Rules, job: JobOutcome, usual: Actor, power: float, of_par: fl
     # A job that is not done is taken to go on at the pace it had.
     alone = usual.work / rules.server.cores
     return payoffs.full_points * alone * job.done / (job.ticks or rules.ticks)
-
-
-def score_round(rules: Rules, state: RoundState) -> tuple[Outcome, Chart | None]:
-    return score(rules, None if state.server_down else Situation.of(state), state.draw)
 
 
 def score(rules: Rules, situation: Situation | None, draw: Draw) -> tuple[Outcome, Chart | None]:

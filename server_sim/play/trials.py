@@ -132,7 +132,9 @@ def run_trial(rules: Rules, situation: Situation) -> tuple[Trial, Result | Cell 
     jobs = [_job(rules, situation, *user) for user in users]
     actors = tuple(job for job in jobs if job)
     idle = JobOutcome(0.0, Reason.SAT_OUT)
-    charges = sum(policy.charge(job) for policy in policies for job in actors if policy.covers(job))
+    charges = sum(
+        policy.price_of_arrival(job) for policy in policies for job in actors if policy.covers(job)
+    )
     price = charges + sum(policy.price_per_period for policy in policies)
     if not actors:
         return Trial(idle, idle, price=price, other_lights=(idle,) * len(jobs[2:])), None

@@ -2,6 +2,7 @@
 
 # Forms offer the kinds in this order.
 # isort: off
+from server_sim.engine.limits import Limits
 from server_sim.policies.base import Policy, parse_policy, policy_kinds
 from server_sim.policies.fair_share import FairShare
 from server_sim.policies.forced_nice import ForcedNice
@@ -17,23 +18,19 @@ from server_sim.policies.escalating_penalty import EscalatingPenalty
 from server_sim.policies.right_to_shut_down import RightToShutDown
 from server_sim.policies.autopilot import Autopilot
 
-# Last, since it lists the kinds above for the API's documentation.
-from server_sim.policies.sets import AnyPolicy, PolicySet
-
 __all__ = [
-    "AnyPolicy",
     "Autopilot",
     "CapWithRequests",
     "CoreCap",
     "EscalatingPenalty",
     "FairShare",
     "ForcedNice",
+    "Limits",
     "MemoryCap",
     "MoreCapacity",
     "OnDemand",
     "OverloadPenalty",
     "Policy",
-    "PolicySet",
     "ProcessCap",
     "Reservation",
     "RightToShutDown",

@@ -1,6 +1,7 @@
-from abc import abstractmethod
-from collections.abc import Mapping, Sequence
-from typing import Annotated, ClassVar
+import inspect
+import re
+from collections.abc import Collection, Mapping, Sequence
+from typing import Annotated, Any, ClassVar
 
 from pydantic import BeforeValidator
 
@@ -8,12 +9,18 @@ from server_sim.engine.limits import Limits
 from server_sim.engine.spec import Actor, Price, Server
 from server_sim.errors import InputError
 from server_sim.schema import About, Keyword, Name, Schema, keyword, nearest
-from server_sim.text import Phrase
+from server_sim.text import Phrase, wording
 from server_sim.text import phrase as _
+
+_KINDS: dict[str, type["Policy"]] = {}
+_PLAIN = (str, int, float)
 
 
 class Policy(Schema):
-    """A rule for everyone, or for the role or user in `applies_to`, at a price per period."""
+    """A rule for everyone, or for the role or user in `applies_to`, at a price per period.
+
+    Defining a subclass with a `kind` of its own makes that kind known to files and forms.
+    """
 
     title: ClassVar[Phrase]
     summary: ClassVar[Phrase]
@@ -31,11 +38,48 @@ class Policy(Schema):
     ] = None
     price: Annotated[Price, About(_("Price"), _("For each period or round."))] = 0.0
 
-    @abstractmethod
-    def describe(self) -> Phrase:
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        super().__pydantic_init_subclass__(**options)
+        kind = cls.model_fields["kind"].default
+        if not (isinstance(kind, str) and re.fullmatch(r"[a-z][a-z0-9_]{0,39}", kind)):
+            raise TypeError(
+                f'{cls.__name__} needs a kind in lower case, as in kind: str = "my_rule"'
+            )
+        # A notebook defines a class again each time that its cell is run.
+        known = _KINDS.get(kind, cls)
+        if (known.__module__, known.__name__) != (cls.__module__, cls.__name__):
+            raise TypeError(
+                f"{cls.__name__} needs a kind of its own: {known.__name__} has {kind!r}"
+            )
+        if taken := [key for key in cls.model_fields if hasattr(Policy, key)]:
+            raise TypeError(f"{cls.__name__} cannot have a field called {taken[0]}")
+        if (cls.restrict, cls.reshape) == (
+            Policy.restrict,
+            Policy.reshape,
+        ) and not cls.needs_real_time:
+            raise TypeError(f"{cls.__name__} would do nothing: give it restrict or reshape")
+        cls.title = _phrased(vars(cls).get("title") or kind.replace("_", " ").capitalize())
+        first_line = inspect.cleandoc(cls.__doc__ or "").partition("\n")[0]
+        cls.summary = _phrased(vars(cls).get("summary") or first_line or cls.title)
+        _KINDS[kind] = cls
+
+    def describe(self) -> Phrase | str:
         """One sentence for someone who has to live under it."""
+        return self.summary
+
+    def in_words(self) -> Phrase:
+        try:
+            return _phrased(self.describe())
+        except Exception as error:
+            raise failure_of(self, error) from error
+
+    def __hash__(self) -> int:
+        # A plugin's fields may hold lists.
+        return hash(tuple(each for each in vars(self).values() if isinstance(each, _PLAIN)))
 
     def reshape(self, server: Server) -> Server:
+        """The server as it is under this policy."""
         return server
 
     def restrict(self, limits: Limits, actors: Sequence[Actor]) -> None:
@@ -49,7 +93,7 @@ class Policy(Schema):
     def price_per_period(self) -> float:
         return self.price
 
-    def charge(self, actor: Actor) -> float:
+    def price_of_arrival(self, actor: Actor) -> float:
         """What the arrival of a covered actor costs."""
         return 0.0
 
@@ -64,6 +108,16 @@ class Policy(Schema):
         return self.applies_to or _("each user")
 
 
+def failure_of(policy: Policy, error: Exception) -> InputError:
+    """For an error in one of its methods, which may be a plugin's."""
+    why = error.problems[0].render() if isinstance(error, InputError) else repr(error)
+    return InputError.because(_("the policy %(kind)s failed: %(why)s", kind=policy.kind, why=why))
+
+
+def _phrased(words: Phrase | str) -> Phrase:
+    return words if isinstance(words, Phrase) else wording(words)
+
+
 def _nobody(applies_to: object) -> None:
     if applies_to is not None:
         raise InputError.because(_("must be empty: this policy changes the whole server"))
@@ -73,8 +127,7 @@ ForEveryone = Annotated[None, BeforeValidator(_nobody)]
 
 
 def policy_kinds(*, in_real_time: bool = False) -> dict[str, type[Policy]]:
-    usable = (each for each in Policy.__subclasses__() if in_real_time or not each.needs_real_time)
-    return {str(each.model_fields["kind"].default): each for each in usable}
+    return {kind: each for kind, each in _KINDS.items() if in_real_time or not each.needs_real_time}
 
 
 def parse_policy(data: object) -> Policy:
@@ -84,9 +137,23 @@ def parse_policy(data: object) -> Policy:
     fields = data if isinstance(data, dict) else {}
     kind = next((keyword(value) for key, value in fields.items() if keyword(key) == "kind"), None)
     if isinstance(kind, str) and kind in kinds:
-        return kinds[kind].parse(data)
-    if isinstance(kind, str) and (suggestion := nearest(kind, kinds)):
-        cause = _("unknown policy; did you mean “%(kind)s”?", kind=suggestion)
-    else:
-        cause = _("must be one of %(kinds)s", kinds=", ".join(kinds))
+        policy = kinds[kind].parse(data)
+        policy.in_words()  # If that fails, it is better now than in front of a class.
+        return policy
+    cause = unknown_name(kind, kinds)
     raise InputError.because(cause, "kind")
+
+
+def unknown_name(name: object, known: Collection[str]) -> Phrase:
+    """Of a policy or a bot, which a plugin may have added."""
+    if not isinstance(name, str):
+        return _("must be one of %(kinds)s", kinds=", ".join(known))
+    if suggestion := nearest(name, known):
+        return _(
+            "“%(name)s” is not known; did you mean “%(kind)s”?", name=name[:40], kind=suggestion
+        )
+    return _(
+        "“%(name)s” is not known. Load its plugin, or use one of %(kinds)s",
+        name=name[:40],
+        kinds=", ".join(known),
+    )

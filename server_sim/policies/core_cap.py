@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from server_sim.engine.limits import Limits, lower
+from server_sim.engine.limits import Limits
 from server_sim.engine.spec import Actor, Cores, Server
 from server_sim.policies.base import Policy
 from server_sim.schema import About, Keyword
@@ -20,7 +20,7 @@ class CoreCap(Policy):
     cores: Annotated[Cores, About(_("Most cores"), _("For each user."))]
 
     def restrict(self, limits: Limits, actors: Sequence[Actor]) -> None:
-        lower(limits.most_cores_by_user, actors, self.cores)
+        limits.cap_cores(actors, self.cores)
 
     def caution(self, others: Sequence[Policy], server: Server | None) -> Phrase | None:
         if server and self.cores >= server.cores:

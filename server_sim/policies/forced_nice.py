@@ -21,9 +21,7 @@ class ForcedNice(Policy):
     nice: Annotated[Nice, About(_("Lowest nice"), _("19 gives way the most."))] = 19
 
     def restrict(self, limits: Limits, actors: Sequence[Actor]) -> None:
-        floors = limits.lowest_nice_by_actor
-        for actor in actors:
-            floors[actor.name] = max(self.nice, floors.get(actor.name, self.nice))
+        limits.force_nice(actors, self.nice)
 
     def caution(self, others: Sequence[Policy], server: Server | None) -> Phrase | None:
         by_policy = any(isinstance(other, FairShare) for other in others)

@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from server_sim.engine.limits import Limits, lower
+from server_sim.engine.limits import Limits
 from server_sim.engine.spec import Actor, Capacity, Server
 from server_sim.policies.base import Policy
 from server_sim.schema import About, Keyword
@@ -20,7 +20,7 @@ class MemoryCap(Policy):
     memory_gb: Annotated[Capacity, About(_("Most memory (GB)"), _("For each user."))]
 
     def restrict(self, limits: Limits, actors: Sequence[Actor]) -> None:
-        lower(limits.most_memory_by_user, actors, self.memory_gb)
+        limits.cap_memory(actors, self.memory_gb)
 
     def caution(self, others: Sequence[Policy], server: Server | None) -> Phrase | None:
         if server and server.memory_gb and self.memory_gb >= server.memory_gb:

@@ -28,7 +28,7 @@ class OnDemand(Policy):
         extra = Server(cores=self.cores, memory_gb=self.memory_gb, when_memory_is_full=when_full)
         limits.extra_server_by_actor.update({a.name: extra for a in actors if a.on_demand})
 
-    def charge(self, actor: Actor) -> float:
+    def price_of_arrival(self, actor: Actor) -> float:
         return self.price_per_use * actor.on_demand
 
     def describe(self) -> Phrase:

@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from server_sim.engine.limits import Limits, lower
+from server_sim.engine.limits import Limits
 from server_sim.engine.spec import Actor, Workers
 from server_sim.policies.base import Policy
 from server_sim.schema import About, Keyword
@@ -20,7 +20,7 @@ class ProcessCap(Policy):
     workers: Annotated[Workers, About(_("Most workers"), _("For each user."))]
 
     def restrict(self, limits: Limits, actors: Sequence[Actor]) -> None:
-        lower(limits.most_workers_by_user, actors, self.workers)
+        limits.cap_workers(actors, self.workers)
 
     def describe(self) -> Phrase:
         return _(

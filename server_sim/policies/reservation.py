@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from server_sim.engine.limits import Limits, ReservedCores
+from server_sim.engine.limits import Limits
 from server_sim.engine.spec import Actor, Cores, Server
 from server_sim.policies.base import Policy
 from server_sim.policies.core_cap import CoreCap
@@ -23,7 +23,7 @@ class Reservation(Policy):
     cores: Annotated[Cores, About(_("Cores held"))]
 
     def restrict(self, limits: Limits, actors: Sequence[Actor]) -> None:
-        limits.reservations.append(ReservedCores(self.cores, frozenset(a.name for a in actors)))
+        limits.reserve(actors, self.cores)
 
     def caution(self, others: Sequence[Policy], server: Server | None) -> Phrase | None:
         caps = [

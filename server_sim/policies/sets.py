@@ -1,16 +1,17 @@
 """Policies together: what they make of a server, and where they contradict each other."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from operator import or_
 from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
-from server_sim.engine.spec import Server
+from server_sim.engine.limits import Limits
+from server_sim.engine.spec import Actor, Server
 from server_sim.errors import InputError, Problem
-from server_sim.policies.base import Policy, parse_policy, policy_kinds
-from server_sim.policies.reservation import Reservation
+from server_sim.policies import Policy, Reservation, parse_policy, policy_kinds
+from server_sim.policies.base import failure_of
 from server_sim.schema import FirstVersion, Schema
 from server_sim.text import phrase as _
 
@@ -40,8 +41,18 @@ class PolicySet(Schema):
 
 def reshaped(server: Server, policies: Sequence[Policy]) -> Server:
     for policy in policies:
-        server = policy.reshape(server)
+        try:
+            server = Server.given(policy.reshape(server))
+        except Exception as error:
+            raise failure_of(policy, error) from error
     return server
+
+
+def impose(policy: Policy, limits: Limits, actors: Iterable[Actor]) -> None:
+    try:
+        policy.restrict(limits, list(filter(policy.covers, actors)))
+    except Exception as error:
+        raise failure_of(policy, error) from error
 
 
 def contradictions(

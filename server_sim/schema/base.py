@@ -22,7 +22,21 @@ class Schema(BaseModel):
         except ValidationError as error:
             raise InputError(problems_in(error)) from None
 
+    @classmethod
+    def given(cls, value: object) -> Self:
+        """For a public function, which takes one of these or the plain data for one."""
+        if isinstance(value, cls):
+            return value
+        if not isinstance(value, dict):
+            raise TypeError(f"expected a {cls.__name__} or a dict, not {type(value).__name__}")
+        return cls.parse(value)
+
+    def changed(self, **values: object) -> Self:
+        """A copy with other values, checked as `parse` does."""
+        return self.parse({**dict(self), **values})
+
     def to_json(self) -> dict[str, Any]:
+        """As plain data, which `json.dumps` and `parse` take."""
         return self.model_dump(mode="json")
 
     @model_validator(mode="before")
@@ -30,6 +44,8 @@ class Schema(BaseModel):
     def _match_keys(cls, data: object) -> object:
         if not isinstance(data, dict):
             return data
+        # NumPy's arrays and numbers.
+        data = {k: v.tolist() if hasattr(v, "tolist") else v for k, v in data.items()}
         known, data = cls.__pydantic_fields__.keys(), cls._rewritten(data)
         if data.keys() <= known and None not in data.values():
             return data

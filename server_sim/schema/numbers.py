@@ -6,6 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Annotated
 
+import numpy as np
 from pydantic import AfterValidator, PlainSerializer, PlainValidator, WithJsonSchema
 
 from server_sim.errors import InputError
@@ -20,6 +21,7 @@ _WRITTEN = re.compile(rf"{_DECIMAL}(\s*/\s*{_DECIMAL})?", re.IGNORECASE)
 
 def exact(value: object) -> Fraction:
     """A decimal means exactly that decimal: 0.1 is 1/10. Raises `InputError`."""
+    value = int(value) if isinstance(value, np.integer) else value
     if isinstance(value, bool) or not isinstance(value, int | float | str | Decimal | Fraction):
         raise InputError.because(_("must be a number, or a fraction such as 4/3"))
     number = Fraction(value) if isinstance(value, int | Fraction) else _read(str(value))

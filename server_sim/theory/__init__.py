@@ -1,6 +1,6 @@
 """Solvers for the games that a shared server makes. The names listed here are public."""
 
-from server_sim.theory.advice import Advice, Dilemma, advise
+from server_sim.theory.advice import Advice, Candidate, Comparison, Outlook, rank_policies
 from server_sim.theory.automata import Automaton, Deviation, Repeated, deviations
 from server_sim.theory.commons import Commons
 from server_sim.theory.formats import load_game, read_game
@@ -8,23 +8,26 @@ from server_sim.theory.formats.nfg import write_nfg
 from server_sim.theory.game import Game
 from server_sim.theory.nash import Equilibrium, equilibria
 from server_sim.theory.puzzle import Puzzle
-from server_sim.theory.quantal import Fit, Record, fit_logit
+from server_sim.theory.quantal import Fit, ObservedPlay, fit_logit
 from server_sim.theory.solution import Solution, solve
 from server_sim.theory.standoffs import Stability, Standoff, stability
-from server_sim.theory.tournament import Standings, Tournament, hold_tournament
+from server_sim.theory.tournament import Place, Standings, Tournament, hold_tournament
 from server_sim.theory.triggers import Trigger, punishing_cost
 
 __all__ = [
     "Advice",
     "Automaton",
+    "Candidate",
     "Commons",
+    "Comparison",
     "Deviation",
-    "Dilemma",
     "Equilibrium",
     "Fit",
     "Game",
+    "ObservedPlay",
+    "Outlook",
+    "Place",
     "Puzzle",
-    "Record",
     "Repeated",
     "Solution",
     "Stability",
@@ -32,13 +35,13 @@ __all__ = [
     "Standoff",
     "Tournament",
     "Trigger",
-    "advise",
     "deviations",
     "equilibria",
     "fit_logit",
     "hold_tournament",
     "load_game",
     "punishing_cost",
+    "rank_policies",
     "read_game",
     "solve",
     "stability",

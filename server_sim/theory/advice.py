@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
 from server_sim.errors import InputError
+from server_sim.policies import Policy
 from server_sim.policies.sets import Policies
 from server_sim.progress import Progress, part, unwatched
 from server_sim.schema import About, FirstVersion, Name, Schema
@@ -21,16 +22,31 @@ MOST_CANDIDATES = 30
 
 
 class Candidate(Schema):
+    """A set of policies to rank. A policy, or a list of them, can stand for one."""
+
     name: Name | None = None
     policies: Policies = ()
 
+    @property
+    def label(self) -> str:
+        return self.name or " + ".join(each.kind for each in self.policies) or "no policy"
 
-class Dilemma(Schema):
-    """No policy, and the policies of `commons`, are always among those ranked."""
+
+def _as_candidate(given: object) -> object:
+    if isinstance(given, Policy) or (isinstance(given, dict) and "kind" in given):
+        return {"policies": [given]}
+    return {"policies": given} if isinstance(given, list | tuple) else given
+
+
+class Comparison(Schema):
+    """Policy sets to rank for a server. No policy, and those of `commons`, are always there."""
 
     version: FirstVersion = 1
     commons: Commons
-    candidates: Annotated[tuple[Candidate, ...], Field(max_length=MOST_CANDIDATES)] = ()
+    candidates: Annotated[
+        tuple[Annotated[Candidate, BeforeValidator(_as_candidate)], ...],
+        Field(max_length=MOST_CANDIDATES),
+    ] = ()
     with_usual_levers: Annotated[
         bool,
         About(_("Try the game’s usual levers"), _("Alone and in pairs, sized for the server.")),
@@ -88,10 +104,27 @@ class Advice(BaseModel):
     ranking: Annotated[list[Outlook], Field(min_length=1)]
     unsolved: list[tuple[Candidate, str]]
 
+    def rows(self) -> list[dict[str, Any]]:
+        """One for each policy set, with the points that each seat can expect, and A's move."""
+        return [
+            {"policies": each.candidate.label}
+            | {seat: float(own) for seat, own in zip(self.players, each.tree.payoffs, strict=True)}
+            | {"move_of_A": each.moves[0], "footing": each.footing}
+            for each in self.ranking
+        ]
 
-def advise(dilemma: Dilemma, progress: Progress = unwatched) -> Advice:
-    commons, singles = dilemma.commons, dilemma.singles()
-    candidates = [*singles, *dilemma.pairs()]
+    def __repr_args__(self) -> Any:
+        return [("ranking", [(e.candidate.label, round(e.score, 2)) for e in self.ranking])]
+
+
+def rank_policies(
+    comparison: Comparison | Commons | dict[str, Any], progress: Progress = unwatched
+) -> Advice:
+    """Solves the game under each policy set, and ranks them by LA's expected score."""
+    is_bare = isinstance(comparison, Commons)
+    comparison = Comparison.given({"commons": comparison} if is_bare else comparison)
+    commons, singles = comparison.commons, comparison.singles()
+    candidates = [*singles, *comparison.pairs()]
     solved: dict[Policies, Outlook] = {}
     unsolved = []
     for at, candidate in enumerate(candidates):

@@ -48,7 +48,10 @@ class SolverRules(Rules):
 
 
 class Commons(Schema):
-    """Scores are the game's. A round is the scenario's `ticks`, or what a job needs alone."""
+    """A scenario as a game, in which its users choose their workers and nice.
+
+    Scores are the game's. A round is the scenario's `ticks`, or what a job needs alone.
+    """
 
     scenario: Scenario
     policies: Policies | None = None

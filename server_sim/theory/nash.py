@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from itertools import islice
+from typing import Any
 
 from server_sim.errors import InputError
 from server_sim.progress import Progress, part, unwatched
@@ -29,8 +30,9 @@ class Equilibrium:
     component: int
 
 
-def equilibria(game: Game, progress: Progress = unwatched) -> list[Equilibrium]:
+def equilibria(game: Game | dict[str, Any], progress: Progress = unwatched) -> list[Equilibrium]:
     """By component, the purest first. With more than two players, mixed ones are not looked for."""
+    game = Game.given(game)
     if len(game.players) > 2:
         return list(_pure(game))
     pairs = list(islice(extreme_pairs(game, part(progress, 0, 0.95)), MOST_EQUILIBRIA + 1))

@@ -15,7 +15,7 @@ from server_sim.theory.game import Cell, Game, check_size
 
 
 class Puzzle(Schema):
-    """Give a `game`, or the `commons` to derive one from. The last five keys are of repeated play.
+    """A `game` to solve, or the `commons` to derive one from, and how it is repeated.
 
     `idle` holds in place of `game` when B has no job. `demand` adds the game with no upper limit.
     """
@@ -64,6 +64,9 @@ class Puzzle(Schema):
                 _("give either a game or the commons to derive one from"), "game"
             )
         if self.commons:
+            if float(self.need_chance) not in (0.5, self.commons.need_chance):
+                cause = _("goes with a table; on a server, give commons.need_chance")
+                raise InputError.because(cause, "need_chance")
             menus = self.commons.own_rules().menus()
             try:
                 check_size(list(map(len, menus)))

@@ -6,7 +6,7 @@ to err with the same λ. At 0 every move is as likely, and at infinity only the 
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, Field, model_validator
@@ -48,7 +48,7 @@ class Observed(Schema):
         return self.levers, self.worker_memory_factor, self.penalties
 
 
-class Record(Schema):
+class ObservedPlay(Schema):
     version: FirstVersion = 1
     rules: Rules
     rounds: Annotated[tuple[Observed, ...], Field(min_length=1, max_length=150_000)]
@@ -114,7 +114,9 @@ class Stage:
         return _log_logit(lambdas[:, None] * expected), light
 
 
-def fit_logit(record: Record, progress: Progress = unwatched) -> Fit:
+def fit_logit(record: ObservedPlay | dict[str, Any], progress: Progress = unwatched) -> Fit:
+    """The λ of the logit quantal response under which the moves are most likely."""
+    record = ObservedPlay.given(record)
     rules, trials = record.rules, Trials(record.rules)
     alike: dict[tuple[_Conditions, int], list[Observed]] = defaultdict(list)
     for each in record.rounds:

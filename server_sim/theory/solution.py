@@ -1,13 +1,14 @@
 """Everything that can be said about one game."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from server_sim.progress import Progress, part, unwatched
 from server_sim.schema.numbers import Ratio, exact
 from server_sim.theory.automata import Repeated
+from server_sim.theory.commons import Commons
 from server_sim.theory.dominance import Elimination, iterated_dominance
 from server_sim.theory.escalation import Step
 from server_sim.theory.feasible import Reach, reach
@@ -45,7 +46,11 @@ class Repetition:
 
 
 class Solution(BaseModel):
-    """Only `in_turn` and `repetition` take account of `idle`. Moves are given by their index."""
+    """What `solve` found. Moves are given by their index in `game.moves`, and `rows` names them.
+
+    Only `in_turn` and `repetition` take account of `idle`. `best_responses` and `pareto_front` have
+    an entry for each of `game.cells()`.
+    """
 
     version: Literal[1] = 1
     game: Game
@@ -61,9 +66,29 @@ class Solution(BaseModel):
     repetition: Repetition | None
     escalation: list[Step] | None
 
+    def rows(self) -> list[dict[str, Any]]:
+        """One for each move that is played in each equilibrium."""
+        return [
+            {"equilibrium": number, "player": player, "move": move, "chance": chance, "payoff": pay}
+            for number, each in enumerate(self.equilibria, start=1)
+            for player, moves, mixture, pay in zip(
+                self.game.players, self.game.moves, each.mixtures, each.payoffs, strict=True
+            )
+            for move, chance in zip(moves, mixture, strict=True)
+            if chance
+        ]
 
-def solve(puzzle: Puzzle | Game, progress: Progress = unwatched) -> Solution:
-    puzzle = Puzzle(game=puzzle) if isinstance(puzzle, Game) else puzzle
+    def __repr_args__(self) -> Any:
+        return [("shape", self.game.shape), ("count_of_equilibria", len(self.equilibria))]
+
+
+def solve(
+    puzzle: Puzzle | Game | Commons | dict[str, Any], progress: Progress = unwatched
+) -> Solution:
+    """The equilibria, the welfare and the threats of a game. A dict is read as a `Puzzle`."""
+    if isinstance(puzzle, Game | Commons):
+        puzzle = {"game" if isinstance(puzzle, Game) else "commons": puzzle}
+    puzzle = Puzzle.given(puzzle)
     game, idle, need_chance = puzzle.game, puzzle.idle, puzzle.need_chance
     if commons := puzzle.commons:
         rules = commons.own_rules()

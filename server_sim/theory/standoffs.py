@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
@@ -70,8 +70,9 @@ class Stability(BaseModel):
     map_rounds: Sequence[int | None] = MAP_ROUNDS
 
 
-def stability(standoff: Standoff) -> Stability:
+def stability(standoff: Standoff | dict[str, Any]) -> Stability:
     """The last party's δ is the punisher's."""
+    standoff = Standoff.given(standoff)
     rounds, cost = standoff.rounds, None
     if standoff.loss is not None:
         discount = standoff.parties[-1].discount

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 from random import Random
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, Field, model_validator
@@ -13,14 +13,15 @@ from pydantic import BaseModel, Field, model_validator
 from server_sim.engine.arrays import Floats
 from server_sim.engine.spec import Fraction
 from server_sim.errors import InputError
-from server_sim.play.bots import TriggerRounds, bots_for
+from server_sim.play.bots import BOTS, TriggerRounds, bots_for
 from server_sim.play.bots.base import Bot
 from server_sim.play.choices import Role
 from server_sim.play.draws import draw_game
 from server_sim.play.previews import Previewer
 from server_sim.play.rules import MOST_ROUNDS
+from server_sim.policies.base import unknown_name
 from server_sim.progress import Progress, unwatched
-from server_sim.schema import About, FirstVersion, Schema, WholeNumber
+from server_sim.schema import About, FirstVersion, Keyword, Schema, WholeNumber
 from server_sim.text import phrase as _
 from server_sim.theory.commons import Commons
 from server_sim.theory.matches import play_match
@@ -30,7 +31,7 @@ MOST_ROUNDS_FOR_A_PAIR = 5000
 
 
 class Tournament(Schema):
-    """In each repeat, every pair meets the same luck."""
+    """Bots to play each other: those in `bots`, or all. In a repeat, all meet the same luck."""
 
     version: FirstVersion = 1
     commons: Commons
@@ -45,6 +46,10 @@ class Tournament(Schema):
     ] = 0.02
     trigger_rounds: TriggerRounds = 3
     seed: Annotated[WholeNumber, Field(ge=0, le=10**15), About(_("Seed"))] = 0
+    bots: Annotated[tuple[Annotated[str, Keyword], ...], Field(max_length=100)] = ()
+
+    def entrants(self, role: Role) -> list[Bot]:
+        return [bot for bot in bots_for(role) if bot.key in self.bots or not self.bots]
 
     @model_validator(mode="after")
     def _can_be_played(self) -> Self:
@@ -52,6 +57,11 @@ class Tournament(Schema):
             raise InputError.because(
                 _("a tournament needs exactly two jobs"), "commons", "scenario"
             )
+        for at, key in enumerate(self.bots):
+            if key not in BOTS:
+                raise InputError.because(unknown_name(key, BOTS), "bots", at)
+        if not any(bot in self.entrants(Role.B) for bot in self.entrants(Role.A)):
+            raise InputError.because(_("needs a bot that can play both A and B"), "bots")
         if self.rounds * self.repeats > MOST_ROUNDS_FOR_A_PAIR:
             cause = _("times the rounds must be at most %(most)s", most=MOST_ROUNDS_FOR_A_PAIR)
             raise InputError.because(cause, "repeats")
@@ -80,17 +90,34 @@ class Standings(BaseModel):
     version: Literal[1] = 1
     places: dict[Role, list[Place]]
 
+    def rows(self) -> list[dict[str, Any]]:
+        """One for each bot in each seat."""
+        return [
+            {"role": role.value, "bot": p.bot, "score": p.score, "low": p.low, "high": p.high}
+            for role, places in self.places.items()
+            for p in places
+        ]
 
-def hold_tournament(plan: Tournament, progress: Progress = unwatched) -> Standings:
-    heavy, light, administrators = map(bots_for, Role)
+    def __repr_args__(self) -> Any:
+        return [(role.value, [p.bot for p in places]) for role, places in self.places.items()]
+
+
+def hold_tournament(plan: Tournament | dict[str, Any], progress: Progress = unwatched) -> Standings:
+    """Plays every bot as A against every bot as B, and each of LA's over them."""
+    return _hold(Tournament.given(plan), progress)
+
+
+def _hold(plan: Tournament, progress: Progress) -> Standings:
+    heavy, light, administrators = map(plan.entrants, Role)
     users = np.zeros((2, len(heavy), len(light), plan.repeats))
-    ruled = np.zeros((len(administrators), len(heavy), plan.repeats))
+    both = [bot for bot in heavy if bot in light]
+    ruled = np.zeros((len(administrators), len(both), plan.repeats))
     fixed, open_to_la = (
         plan.commons.rules(policies).model_copy(update={"rounds": plan.rounds})
         for policies in (plan.commons.own_policies, plan.commons.usual_levers())
     )
     previewers = Previewer(fixed), Previewer(open_to_la)
-    count, matches = 0, (len(light) + len(administrators)) * len(heavy) * plan.repeats
+    count, matches = 0, users[0].size + ruled.size
 
     def mean_scores(repeat: int, *seated: Bot) -> Floats:
         nonlocal count
@@ -111,14 +138,15 @@ def hold_tournament(plan: Tournament, progress: Progress = unwatched) -> Standin
     for repeat, (row, first) in product(range(plan.repeats), enumerate(heavy)):
         for column, second in enumerate(light):
             users[:, row, column, repeat] = mean_scores(repeat, first, second)[:2]
+    for repeat, (row, user) in product(range(plan.repeats), enumerate(both)):
         for at, administrator in enumerate(administrators):
-            ruled[at, row, repeat] = mean_scores(repeat, first, first, administrator)[2]
+            ruled[at, row, repeat] = mean_scores(repeat, user, user, administrator)[2]
     first_shares, second_shares = replicate(*users.mean(axis=3))
     return Standings(
         places={
             Role.A: _places(heavy, light, users[0], first_shares),
             Role.B: _places(light, heavy, users[1].swapaxes(0, 1), second_shares),
-            Role.LA: _places(administrators, heavy, ruled, np.zeros((0, len(administrators)))),
+            Role.LA: _places(administrators, both, ruled, np.zeros((0, len(administrators)))),
         }
     )
 
@@ -141,6 +169,8 @@ def replicate(first: Floats, second: Floats) -> tuple[Floats, Floats]:
 def _places(
     bots: Sequence[Bot], others: Sequence[Bot], scores: Floats, shares: Floats
 ) -> list[Place]:
+    if not bots:
+        return []
     by_repeat = scores.mean(axis=1)
     leader = by_repeat[by_repeat.mean(axis=1).argmax()]
     places = [

@@ -6,11 +6,11 @@ The names listed here are public.
 from server_sim.traces.advice import LogAdvice, advise
 from server_sim.traces.calibration import Calibration, calibrate
 from server_sim.traces.log import Log
+from server_sim.traces.question import Question
 from server_sim.traces.reading import read_log
 from server_sim.traces.reading.options import Reading
 from server_sim.traces.replaying import Replay, replay
 from server_sim.traces.sample import sample_log
-from server_sim.traces.trials import Question
 from server_sim.traces.usage import Usage, usage_of
 
 __all__ = [

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable
-from typing import Literal
+from dataclasses import replace
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import BaseModel
@@ -12,8 +13,9 @@ from server_sim.progress import Progress, part, unwatched
 from server_sim.text import Sentence
 from server_sim.traces.families import FAMILIES
 from server_sim.traces.log import Account, Log
+from server_sim.traces.question import OwnRule, Question
 from server_sim.traces.recipes import RECOMMENDABLE
-from server_sim.traces.trials import Bench, Question, Trial
+from server_sim.traces.trials import Bench, Trial
 from server_sim.traces.usage import Usage, usage_of
 
 REFINEMENTS = 2
@@ -38,12 +40,12 @@ class Ranked(BaseModel):
 
 
 class Change(BaseModel):
-    """A user's mean slowdown with no rule, and with the recommended one."""
+    """A user's mean slowdown with no rule, and with one. None if a job never ends."""
 
     name: str
     is_heavy: bool
     before: float
-    after: float
+    after: float | None
 
 
 class LogAdvice(BaseModel):
@@ -51,7 +53,7 @@ class LogAdvice(BaseModel):
 
     `cores_to_match` are the extra cores with which light users do as well with no rule, as logged,
     and `cores_to_keep_up` those that end an overload. Each is None if there is nothing to match or
-    end, or if no server of a likely size would do.
+    end, or if no server of a likely size would do. `own` is the question's `own_rule`.
     """
 
     version: Literal[1] = 1
@@ -62,16 +64,34 @@ class LogAdvice(BaseModel):
     left_out: list[tuple[str, Sentence]]
     recommended: str | None
     changes: list[Change]
+    own: Ranked | None
+    own_changes: list[Change]
+    cores_are_given: bool
     cores_to_match: int | None
     cores_to_keep_up: int | None
 
     def named(self, name: str | None) -> Ranked | None:
         return next((each for each in self.ranking if each.name == name), None)
 
+    def rows(self) -> list[dict[str, Any]]:
+        """One for each family at its best setting, with its figures as logged and as gamed."""
+        return [
+            {"name": each.name, "value": each.best.value, "score": each.best.score}
+            | dict(each.best.logged)
+            | {f"gamed_{key}": figure for key, figure in each.best.gamed}
+            for each in self.ranking
+        ]
 
-def advise(log: Log, question: Question | None = None, progress: Progress = unwatched) -> LogAdvice:
+
+def advise(
+    log: Log, question: Question | dict[str, Any] | None = None, progress: Progress = unwatched
+) -> LogAdvice:
     """Replays the log under each policy, searching its parameter. Raises `InputError`."""
-    bench = Bench(log, question or Question())
+    question = Question.given(question or {})
+    question.check_fits(log.account)
+    log = replace(log, heavy_count=question.heavy_count)
+    bench = Bench(log, question)
+    own = _own(bench, question.own_rule) if question.own_rule else None
     names = [name for name in FAMILIES if name in (bench.question.policies or FAMILIES)]
     searched, left_out = {}, []
     for at, name in enumerate(names):
@@ -111,9 +131,20 @@ def advise(log: Log, question: Question | None = None, progress: Progress = unwa
         left_out=left_out,
         recommended=chosen.name if chosen else None,
         changes=_changes(bench, chosen) if chosen and is_a_change else [],
+        own=own,
+        own_changes=_changes(bench, own) if own else [],
+        cores_are_given=question.cores is not None,
         cores_to_match=extra_cores(matches) if is_a_change else None,
         cores_to_keep_up=extra_cores(keeps_up) if is_overloaded else None,
     )
+
+
+def _own(bench: Bench, rule: OwnRule) -> Ranked:
+    try:
+        trial = bench.trial(rule.name, rule.value)
+    except InputError as error:
+        raise InputError.because(error.problems[0].cause, "own_rule") from None
+    return Ranked(name=rule.name, best=trial, tried=[trial])
 
 
 def _search(bench: Bench, name: str, progress: Progress) -> Ranked | None:
@@ -159,7 +190,12 @@ def _changes(bench: Bench, chosen: Ranked) -> list[Change]:
         for name, value in (("linux", 0), (chosen.name, chosen.best.value))
     )
     return [
-        Change(name=log.names[n], is_heavy=bool(log.is_heavy[n]), before=before[n], after=after[n])
+        Change(
+            name=log.names[n],
+            is_heavy=bool(log.is_heavy[n]),
+            before=before[n],
+            after=after[n] if math.isfinite(after[n]) else None,
+        )
         for n in np.argsort(-log.by_user(log.work), kind="stable")
     ]
 

@@ -49,8 +49,15 @@ class Account(BaseModel):
     cores_from: Literal["file", "peak", "load"]
     memory_gb: float | None = None
     has_memory: bool
+    # The jobs' memory is mostly what they asked for, and not what they used.
+    memory_is_requested: bool
     has_logins: bool
+    has_waits: bool
     notes: list[Sentence]
+
+    @property
+    def is_of_a_queue(self) -> bool:
+        return self.format == "sacct" or self.has_waits
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +79,7 @@ class Log:
     memory_gb: Floats
     requested_time: Floats
     wait: Floats
+    heavy_count: int | None = None
 
     @cached_property
     def work(self) -> Floats:
@@ -89,12 +97,12 @@ class Log:
 
     @cached_property
     def is_heavy(self) -> Flags:
-        """For each user: whether among the fewest who hold half the work."""
+        """For each user: if among the `heavy_count` largest, or the fewest with half the work."""
         held = self.by_user(self.work)
         most_first = np.argsort(-held, kind="stable")
         count = np.searchsorted(held[most_first].cumsum(), held.sum() / 2 * (1 - 1e-12)) + 1
         flags = np.zeros(len(held), np.bool_)
-        flags[most_first[:count]] = True
+        flags[most_first[: self.heavy_count or count]] = True
         return flags
 
     def by_user(self, values: Floats) -> Floats:

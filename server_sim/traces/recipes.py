@@ -41,11 +41,18 @@ class File(BaseModel):
 class Recipe(BaseModel):
     """`apply`, `verify` and `undo` are shell scripts. All are empty if there is no setting."""
 
-    files: list[File]
+    files: list[File] = []
+    configuration: str = ""
     apply: str
     verify: str
     undo: str
     cautions: list[Sentence]
+
+    @property
+    def scripts(self) -> dict[str, str]:
+        """Those that it has, in the order of use."""
+        keys = ("configuration", "apply", "verify", "undo")
+        return {key: text for key in keys if (text := getattr(self, key))}
 
 
 @dataclass
@@ -63,31 +70,24 @@ def recipe_for(policies: Sequence[p.Policy], cores: int, heavy_users: Sequence[s
     for policy in policies:
         _add(settings, policy, cores, has_fair_share=p.FairShare() in policies)
     has_group = any(line.startswith("@") for line in settings.limits)
-    logins = [name for name in heavy_users if _LOGIN.fullmatch(name) and name != "root"]
     files, apply, undo = [], [], []
     if has_group or settings.heavy_slices:
-        apply.append(f"heavy_users='{' '.join(logins)}'")
-        settings.cautions.append(_("The list of heavy users is yours to keep up to date."))
-        if len(logins) < len(heavy_users):
-            caution = _(
-                "The log does not give every heavy user’s login. Add them in the first line."
-            )
-            settings.cautions.append(caution)
+        apply.append(heavy_users_line(heavy_users, settings.cautions))
     if settings.every_slice:
-        files.append(File(path=EVERY_SLICE, content=_lines("[Slice]", *settings.every_slice)))
+        files.append(File(path=EVERY_SLICE, content=as_lines("[Slice]", *settings.every_slice)))
         files.append(
-            File(path=ROOTS_SLICE, content=_lines("# Masks the drop-in for all, for root."))
+            File(path=ROOTS_SLICE, content=as_lines("# Masks the drop-in for all, for root."))
         )
     if settings.limits:
-        files.append(File(path=LIMITS, content=_lines(*settings.limits)))
+        files.append(File(path=LIMITS, content=as_lines(*settings.limits)))
         settings.cautions.append(_("A line in limits.conf holds from a user’s next login."))
     if has_group:
-        files.append(File(path=KERNEL, content=_lines(f"{AUTOGROUPS} = 0")))
+        files.append(File(path=KERNEL, content=as_lines(f"{AUTOGROUPS} = 0")))
     for file in files:
         apply.append(_writing(file.path, file.content))
         undo.append(f"sudo rm -f {file.path}")
     if settings.heavy_slices:
-        files.append(File(path=ONE_SLICE, content=_lines("[Slice]", *settings.heavy_slices)))
+        files.append(File(path=ONE_SLICE, content=as_lines("[Slice]", *settings.heavy_slices)))
         apply.append('for user in $heavy_users; do\nuid=$(id -u "$user") || continue')
         apply += [_writing(ONE_SLICE.replace("UID", "$uid"), files[-1].content), "done"]
         undo.append(f"sudo rm -f {ONE_SLICE.replace('UID', '*')}")
@@ -101,17 +101,28 @@ def recipe_for(policies: Sequence[p.Policy], cores: int, heavy_users: Sequence[s
         undo.append("sudo systemctl daemon-reload")
         settings.checks.insert(0, f"systemd-analyze verify {_OWN_SLICE}")
         caution = _(
-            "Slices hold what users start from a login, and need cgroup v2. Jobs from cron, "
+            "Slices hold what users start from a login, and need cgroup v2. Jobs from Slurm, cron, "
             "JupyterHub or Docker run elsewhere."
         )
         settings.cautions.append(caution)
     return Recipe(
         files=files,
-        apply=_lines(*apply),
-        verify=_lines(*settings.checks),
-        undo=_lines(*undo),
+        apply=as_lines(*apply),
+        verify=as_lines(*settings.checks),
+        undo=as_lines(*undo),
         cautions=settings.cautions,
     )
+
+
+def heavy_users_line(names: Sequence[str], cautions: list[Phrase]) -> str:
+    """Only a plain login gets into a script."""
+    logins = [name for name in names if _LOGIN.fullmatch(name) and name != "root"]
+    cautions.append(_("The list of heavy users is yours to keep up to date."))
+    if len(logins) < len(names):
+        cautions.append(
+            _("The log does not give every heavy user’s login. Add them in the first line.")
+        )
+    return f"heavy_users='{' '.join(logins)}'"
 
 
 def _add(settings: _Settings, policy: p.Policy, cores: int, *, has_fair_share: bool) -> None:
@@ -201,5 +212,5 @@ def _span(seconds: int) -> str:
     return " ".join(f"{count}{unit}" for count, unit in parts if count)
 
 
-def _lines(*lines: str) -> str:
+def as_lines(*lines: str) -> str:
     return "".join(f"{line}\n" for line in lines)

@@ -13,8 +13,8 @@ from server_sim.engine.limits import Limits
 from server_sim.engine.schedulers import KERNEL_WEIGHTS
 from server_sim.engine.spec import Actor, Scheduler, Server, WhenMemoryIsFull
 from server_sim.errors import InputError
-from server_sim.policies import EscalatingPenalty, OverloadPenalty, Policy
-from server_sim.policies.sets import contradictions, reshaped
+from server_sim.policies import EscalatingPenalty, OverloadPenalty, Policy, parse_policy
+from server_sim.policies.sets import contradictions, impose, reshaped
 from server_sim.text import phrase as _
 from server_sim.traces.log import Log, summed_until
 
@@ -46,8 +46,8 @@ class Replay:
 
 def replay(
     log: Log,
-    server: Server,
-    policies: Sequence[Policy] = (),
+    server: Server | dict[str, Any],
+    policies: Sequence[Policy | dict[str, Any]] = (),
     *,
     gaming_factor: float = 1,
     on_demand: Flags | None = None,
@@ -58,15 +58,15 @@ def replay(
     Heavy users multiply their workers by `gaming_factor`. The jobs flagged in `on_demand` use that
     right where a policy grants it. Raises `InputError`.
     """
-    users = _stand_ins(log)
-    limits = _limits(server, policies, users, period)
+    server, rules, users = Server.given(server), list(map(parse_policy, policies)), _stand_ins(log)
+    limits = _limits(server, rules, users, period)
     workers = log.cores * np.where(log.is_heavy, gaming_factor, 1)[log.user]
     times = np.linspace(log.busy_from, log.submit[-1], 201)
     extra_cores = {name: each.cores for name, each in limits.extra_server_by_actor.items()}
     may_leave = np.array([user.name in extra_cores for user in users])[log.user]
     leaves = may_leave & (False if on_demand is None else on_demand)
     stays, finish = ~leaves, np.empty(len(log.user))
-    finish[stays], done_by, ended = _run(log, stays, workers, users, limits, policies, times)
+    finish[stays], done_by, ended = _run(log, stays, workers, users, limits, rules, times)
     if leaves.any():
         # A server for each user is one server with room for all, and a cap on each.
         apart = Limits(server.model_copy(update={"cores": 10**15}), period)
@@ -191,7 +191,7 @@ def _limits(server: Server, policies: Sequence[Policy], users: list[Actor], peri
         if not covered and policy.applies_to not in ("A", "B"):
             cause = _("no actor has the user or role “%(name)s”", name=policy.applies_to)
             raise InputError.because(cause, "policies", at, "applies_to")
-        policy.restrict(limits, covered)
+        impose(policy, limits, covered)
         is_penalty = isinstance(policy, OverloadPenalty | EscalatingPenalty)
         has_queue = any(extra.memory_gb for extra in limits.extra_server_by_actor.values())
         is_a_choice = policy.right not in (None, "on_demand")

@@ -2,56 +2,21 @@
 
 import math
 from functools import cached_property
-from typing import Annotated
 
 import numpy as np
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import BaseModel
 
 from server_sim.engine.arrays import Floats
-from server_sim.engine.spec import Capacity, Cores, Fraction, Server
-from server_sim.errors import InputError
-from server_sim.policies import AnyPolicy
-from server_sim.policies.sets import reshaped
-from server_sim.schema import About, FirstVersion, Listed, Number, Schema, keyword
+from server_sim.engine.spec import Server
+from server_sim.policies.sets import AnyPolicy, reshaped
 from server_sim.text import Sentence
-from server_sim.text import phrase as _
 from server_sim.traces.families import FAMILIES
 from server_sim.traces.log import Log
+from server_sim.traces.question import Question
 from server_sim.traces.replaying import Replay, replay
 
 # A setting that runs out of memory more often than this ranks below all that do not.
 MOST_TIME_OVER_MEMORY = 0.01
-
-
-def _known(name: str) -> str:
-    if (written := str(keyword(name)).replace("fair_share", "per_user")) not in FAMILIES:
-        raise InputError.because(_("must be one of %(kinds)s", kinds=", ".join(FAMILIES)))
-    return written
-
-
-class Question(Schema):
-    """With no `policies`, all are tried. What is not given of the server comes from the log."""
-
-    version: FirstVersion = 1
-    cores: Annotated[Cores | None, About(_("Cores"))] = None
-    memory_gb: Annotated[Capacity | None, About(_("Memory (GB)"), _("Empty: no limit."))] = None
-    gaming_factor: Annotated[
-        Number,
-        Field(ge=1, le=100),
-        About(_("Gaming"), _("What heavy users would multiply their workers by, to get ahead.")),
-    ] = 4.0
-    light_weight: Annotated[
-        Fraction,
-        About(_("Weight of the light users"), _("From 0 to 1. At 0.5 both groups count the same.")),
-    ] = 0.5
-    on_demand_price: Annotated[
-        Number,
-        Field(ge=0, le=1000),
-        About(_("Price on demand"), _("How many times an hour on a core of your own it costs.")),
-    ] = 3.0
-    policies: Annotated[
-        tuple[Annotated[str, AfterValidator(_known)], ...], Field(max_length=30), Listed
-    ] = ()
 
 
 class Figures(BaseModel):
@@ -80,6 +45,7 @@ class Trial(BaseModel):
     logged: Figures
     gamed: Figures
     score: float | None
+    is_over_memory: bool
 
     @property
     def is_overloaded(self) -> bool:
@@ -87,7 +53,7 @@ class Trial(BaseModel):
 
     @property
     def faults(self) -> tuple[bool, bool]:
-        return self.is_overloaded, self.logged.over_memory > MOST_TIME_OVER_MEMORY
+        return self.is_overloaded, self.is_over_memory
 
     @property
     def standing(self) -> tuple[tuple[bool, bool], float]:
@@ -116,6 +82,8 @@ class Bench:
             logged=logged,
             gamed=gamed,
             score=score * (1 + max(logged.cost, gamed.cost)) or None,
+            is_over_memory=logged.over_memory > MOST_TIME_OVER_MEMORY
+            and not self.log.account.memory_is_requested,
         )
 
     def figures(self, name: str, value: int, is_gamed: bool) -> Figures:

@@ -17,7 +17,10 @@ _FIRST_MONDAY = 4 * DAY
 
 
 class User(BaseModel):
-    """`typical_cores` is the median over the user's work, and `peak_cores` the most at once."""
+    """`typical_cores` is the median over the user's work, and `peak_cores` the most at once.
+
+    That is of what was asked for, so it can exceed the server. Waits are seconds in the log.
+    """
 
     name: str
     is_heavy: bool
@@ -27,6 +30,7 @@ class User(BaseModel):
     typical_cores: float
     peak_cores: float
     peak_memory_gb: float
+    mean_wait: float
 
 
 class Group(BaseModel):
@@ -38,6 +42,8 @@ class Group(BaseModel):
     active: float
     cores_when_active: float
     gb_per_core: float
+    mean_wait: float
+    wait_p95: float
     cores_over_time: list[float]
 
 
@@ -86,6 +92,8 @@ def _group(log: Log, jobs: Flags, edges: Floats) -> Group:
         active=min(1.0, active / log.span),
         cores_when_active=work / active if active else 0,
         gb_per_core=float(memory_seconds / known_work) if known_work else 0,
+        mean_wait=float(log.wait[jobs].mean()) if work else 0,
+        wait_p95=float(np.quantile(log.wait[jobs], 0.95)) if work else 0,
         cores_over_time=_rounded(np.diff(summed_until(edges, submit, runtime, cores)) / edges[1]),
     )
 
@@ -110,6 +118,7 @@ def _users(log: Log) -> list[User]:
                 typical_cores=log.cores[jobs[np.searchsorted(so_far, so_far[-1] / 2)]],
                 peak_cores=round(cores, 3),
                 peak_memory_gb=round(memory, 3),
+                mean_wait=float(log.wait[jobs].mean()),
             )
         )
     return sorted(users, key=lambda user: -user.core_hours)

@@ -1,17 +1,19 @@
 """The advice in words."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 
-from server_sim.text import Phrase, numeral, percent
+from server_sim.text import Numeral, Phrase, numeral, percent
 from server_sim.text import phrase as _
-from server_sim.traces.advice import LogAdvice, Ranked
+from server_sim.traces import recipes, slurm
+from server_sim.traces.advice import Change, LogAdvice, Ranked
 from server_sim.traces.families import FAMILIES
 from server_sim.traces.log import Account
-from server_sim.traces.recipes import RECOMMENDABLE, Recipe, recipe_for
-from server_sim.traces.trials import MOST_TIME_OVER_MEMORY
+from server_sim.traces.recipes import RECOMMENDABLE, Recipe
 
 # A user whose slowdown changes by less than this neither gains nor loses.
 NOTICEABLE = 0.05
+FEWEST_DAYS = 7
 
 FORMATS = {
     "swf": _("Standard Workload Format"),
@@ -26,10 +28,16 @@ def title_of(ranked: Ranked) -> Phrase:
     return _("%(rule)s, %(setting)s", rule=title, setting=setting) if setting else title
 
 
-def recipe_of(advice: LogAdvice, ranked: Ranked) -> Recipe:
-    has_logins = advice.account.has_logins
+def recipes_of(advice: LogAdvice, ranked: Ranked) -> dict[str, Recipe]:
+    """By the kind of server, with the log's own first."""
+    has_logins, cores = advice.account.has_logins, advice.question.cores or 1
     heavy = [user.name if has_logins else "" for user in advice.usage.users if user.is_heavy]
-    return recipe_for(ranked.best.policies, advice.question.cores or 1, heavy)
+    policies = ranked.best.policies
+    found = {
+        "linux": recipes.recipe_for(policies, cores, heavy),
+        "slurm": slurm.recipe_for(policies, cores, heavy, advice.usage.widest_job),
+    }
+    return dict(reversed(found.items())) if advice.account.format == "sacct" else found
 
 
 def cores_in_words(account: Account) -> Phrase:
@@ -52,8 +60,37 @@ def basis(advice: LogAdvice) -> Iterator[Phrase]:
         cores=numeral(cores),
         load=percent(advice.usage.mean_cores / cores),
     )
-    if account.cores == cores and account.cores_from != "file":
+    if memory_gb := advice.question.memory_gb:
+        yield _("The server has %(size)s GB.", size=numeral(memory_gb))
+
+
+def warnings(advice: LogAdvice) -> Iterator[Phrase]:
+    """What to know before acting on the advice."""
+    account = advice.account
+    if account.is_of_a_queue:
+        yield _(
+            "This log is from a batch queue, and the replay has none: all jobs start at once and "
+            "share the cores. It shows whose work is in whose way, and does not predict the waits "
+            "in your queue."
+        )
+    if advice.usage.seconds < FEWEST_DAYS * 86400:
+        yield _("The log covers less than a week, which is too little to choose a rule by.")
+    if not advice.cores_are_given and account.cores_from != "file":
         yield cores_in_words(account)
+
+
+def logged_waits(advice: LogAdvice) -> Iterator[Phrase]:
+    light, heavy = advice.usage.light, advice.usage.heavy
+    if advice.account.has_waits and light.users:
+        yield _(
+            "In the log itself, light users waited %(light)s minutes on average, and one job in "
+            "twenty over %(light_tail)s. For heavy users it was %(heavy)s and %(heavy_tail)s "
+            "minutes.",
+            light=_minutes(light.mean_wait),
+            light_tail=_minutes(light.wait_p95),
+            heavy=_minutes(heavy.mean_wait),
+            heavy_tail=_minutes(heavy.wait_p95),
+        )
 
 
 def headline(advice: LogAdvice) -> Phrase:
@@ -68,10 +105,16 @@ def headline(advice: LogAdvice) -> Phrase:
     return _("Recommended: %(rule)s", rule=title_of(chosen))
 
 
+def own_headline(own: Ranked) -> Phrase:
+    return _("Your rule: %(rule)s", rule=title_of(own))
+
+
 def findings(advice: LogAdvice) -> Iterator[Phrase]:
     bare, chosen = advice.named("linux"), advice.named(advice.recommended)
     if advice.account.users == 1:
         yield _("The rules divide cores between users, and all these jobs count as one user’s.")
+    elif chosen is None:
+        yield _("A rule is recommended only if linux and per_user are among those tried.")
     if bare is None:
         return
     if bare.best.logged.overloaded:
@@ -84,22 +127,8 @@ def findings(advice: LogAdvice) -> Iterator[Phrase]:
     else:
         if chosen.best.logged.overloaded:
             yield _("Until it has more cores, the best rule is: %(rule)s.", rule=title_of(chosen))
-        yield _(
-            "Light users’ jobs take %(after)s times their run time, against %(before)s with no "
-            "rule. For heavy users it is %(heavy_after)s, against %(heavy_before)s.",
-            before=_times(before.logged.light_slowdown),
-            after=_times(after.logged.light_slowdown),
-            heavy_before=_times(before.logged.heavy_slowdown),
-            heavy_after=_times(after.logged.heavy_slowdown),
-        )
-        yield _(
-            "If the heavy users start %(factor)s times as many workers, the light users get "
-            "%(after)s with the rule, and %(before)s without.",
-            factor=numeral(advice.question.gaming_factor),
-            before=_times(before.gamed.light_slowdown),
-            after=_times(after.gamed.light_slowdown),
-        )
-    if before.logged.over_memory > MOST_TIME_OVER_MEMORY:
+        yield from effects(advice, chosen)
+    if before.is_over_memory:
         yield _(
             "With no rule the jobs need more memory than there is for %(before)s of the time, and "
             "with this advice for %(after)s.",
@@ -115,9 +144,48 @@ def findings(advice: LogAdvice) -> Iterator[Phrase]:
         )
 
 
-def who_gains(advice: LogAdvice) -> Iterator[Phrase]:
+def effects(advice: LogAdvice, ranked: Ranked) -> Iterator[Phrase]:
+    """What a rule does, and how it compares with none."""
+    for policy in ranked.best.policies:
+        yield _("%(rule)s: %(what)s", rule=policy.title, what=policy.summary)
+    if (bare := advice.named("linux")) is None:
+        return
+    before, after = bare.best, ranked.best
+    yield _(
+        "Light users’ jobs take %(after)s times their run time, against %(before)s with no "
+        "rule. For heavy users it is %(heavy_after)s, against %(heavy_before)s.",
+        before=_times(before.logged.light_slowdown),
+        after=_times(after.logged.light_slowdown),
+        heavy_before=_times(before.logged.heavy_slowdown),
+        heavy_after=_times(after.logged.heavy_slowdown),
+    )
+    yield _(
+        "If the heavy users start %(factor)s times as many workers, the light users’ jobs take "
+        "%(after)s times their run time with the rule, and %(before)s without.",
+        factor=numeral(advice.question.gaming_factor),
+        before=_times(before.gamed.light_slowdown),
+        after=_times(after.gamed.light_slowdown),
+    )
+
+
+def on_own_rule(advice: LogAdvice) -> Iterator[Phrase]:
+    if (own := advice.own) is None:
+        return
+    yield from effects(advice, own)
+    if own.best.is_overloaded:
+        yield _("Under it the backlog keeps growing, or some jobs never end.")
+    elif (chosen := advice.named(advice.recommended)) and own.best.score and chosen.best.score:
+        yield _(
+            "It scores %(own)s, and the recommended rule %(other)s. Lower is better.",
+            own=_times(own.best.score),
+            other=_times(chosen.best.score),
+        )
+    yield from who_gains(advice.own_changes)
+
+
+def who_gains(changes: Sequence[Change]) -> Iterator[Phrase]:
     for is_heavy in (False, True):
-        ratios = [c.after / c.before for c in advice.changes if c.is_heavy == is_heavy]
+        ratios = [(c.after or math.inf) / c.before for c in changes if c.is_heavy == is_heavy]
         counts = {
             "all": numeral(len(ratios)),
             "gain": numeral(sum(ratio < 1 - NOTICEABLE for ratio in ratios)),
@@ -144,71 +212,19 @@ def on_buying(advice: LogAdvice) -> Iterator[Phrase]:
         yield _("No server of a likely size does as much for the light users with no rule.")
     if bought and (most := bought.tried[-1]).logged.light_slowdown:
         yield _(
-            "With %(cores)s more cores and no rule, light users get %(logged)s, or %(gamed)s if "
+            "With %(cores)s cores in all and no rule, the light users’ slowdown is %(logged)s, or "
+            "%(gamed)s if "
             "the heavy users game it, and %(idle)s of the server idles.",
-            cores=numeral(most.value),
+            cores=numeral(cores + most.value),
             logged=_times(most.logged.light_slowdown),
             gamed=_times(most.gamed.light_slowdown),
             idle=percent(most.logged.idle),
         )
 
 
-def assumptions(advice: LogAdvice) -> Iterator[Phrase]:
-    question, cores = advice.question, advice.question.cores or 1
-    yield _(
-        "A job on p cores for r seconds is p × r of work on p workers. Its slowdown is the time "
-        "from submit to end over r, and a group’s is the mean of its jobs’."
-    )
-    yield _("Jobs arrive when they did, whatever the rule. Real users would wait, or work less.")
-    if advice.account.format != "record":
-        yield _(
-            "All jobs start at once and share the cores, as on a server with no batch system. So "
-            "this is no advice on how to configure Slurm."
-        )
-    yield _(
-        "“No rule” is Linux with every worker counting the same. Many servers already share "
-        "between logins: server-sim calibrate tells whether yours does."
-    )
-    yield _(
-        "Heavy users are the fewest who hold half the work. When they game a rule, the same work "
-        "runs on %(factor)s times the workers, with no loss, and each worker takes its memory.",
-        factor=numeral(question.gaming_factor),
-    )
-    yield _(
-        "The score is the light users’ slowdown to the power %(light)s, times the heavy users’ to "
-        "the power %(heavy)s, each in its worse case, times the cost as a multiple of today’s. "
-        "Lower is better.",
-        light=numeral(question.light_weight),
-        heavy=numeral(1 - question.light_weight),
-    )
-    if question.memory_gb and advice.account.has_memory:
-        yield _(
-            "Full memory slows nobody here. A rule under which it is full for over %(share)s of "
-            "the time ranks below the others.",
-            share=percent(MOST_TIME_OVER_MEMORY),
-        )
-    else:
-        yield _("Memory is left out: that takes the jobs’ memory in the log, and the server’s.")
-    if advice.named("on_demand"):
-        yield _(
-            "On demand, a core costs %(price)s times one of your own, and light users know "
-            "beforehand which jobs would be slow.",
-            price=numeral(question.on_demand_price),
-        )
-    if advice.usage.widest_job > cores:
-        yield _(
-            "The widest job had %(widest)s cores and this server has %(cores)s, so some jobs are "
-            "slowed even when alone.",
-            widest=numeral(advice.usage.widest_job),
-            cores=numeral(cores),
-        )
-    yield _(
-        "A cap with requests and the right to shut down are not replayed: they turn on choices "
-        "that no log holds."
-    )
-    for name, why in advice.left_out:
-        yield _("Left out, %(name)s: %(why)s.", name=FAMILIES[name].title, why=why)
-
-
 def _times(slowdown: float | None) -> str:
-    return "∞" if slowdown is None else numeral(slowdown, 2 if slowdown < 10 else 0)
+    return "∞" if slowdown is None else Numeral(f"{slowdown:,.{2 if slowdown < 10 else 0}f}")
+
+
+def _minutes(seconds: float) -> str:
+    return numeral(seconds / 60, 1 if seconds < 600 else 0)

@@ -118,3 +118,14 @@ def test_the_fastest_group_does_not_give_a_random_end_away(new_class):
         if not lecture.table().is_over:
             lecture.next_round()
         assert on_the_wall(lecture.room) == shown
+
+
+def test_a_replay_for_the_projector_has_no_name_and_no_chat(lecture, signed_in):
+    chat.say(lecture.id_of("A"), "between us")
+    lecture.play_out(Random(0))
+    named, nameless = (
+        signed_in.get(f"/rooms/{lecture.room.uid}/review/?group=1{end}").text
+        for end in ("", "&nameless")
+    )
+    for private in ("between us", lecture.table().players["A"].nickname):
+        assert (private in named, private in nameless) == (True, False)

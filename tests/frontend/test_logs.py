@@ -118,3 +118,21 @@ def test_only_a_small_plain_file_is_read_ahead_of_a_debrief(upload):
     upload()
     upload(gzip.compress(TWO_USERS.encode()))
     assert [log.survey.queue for log in Log.objects.order_by("pk")] == ["short", "long"]
+
+
+def test_a_replay_is_found_again_by_its_verdict_and_its_export_holds_it(client, upload, work):
+    page = upload()
+    run_page = advice_on(client, page, work, gaming_factor="3", own_name="core_cap", own_value="8")
+    shown = client.get(page)
+    assert [f"/runs/{run.uid}/" for run in shown.context["replays"]] == [run_page]
+    assert shown.context["question"].initial["gaming_factor"] == "3"
+    assert "Your rule: Core cap, 8 cores" in client.get("/runs/?q=fair+share").text
+    summary = client.get(f"{run_page}summary.csv").getvalue().decode()
+    assert ("Recommended: Fair share" in summary, "CPUQuota=800%" in summary) == (True, True)
+    assert "Only this computer" not in client.post(f"{run_page}share/", follow=True).text
+    assert "Only this computer" in client.get(run_page, SERVER_NAME="localhost").text
+    refused = client.post(page, {"action": "advise", "own_name": "core_cap", "heavy_count": "2"})
+    assert list(refused.context["question"].errors) == ["own_value"]
+    too_many = {"action": "advise", "cores": "32", "own_name": "reservation", "own_value": "40"}
+    errors = client.post(page, too_many).context["question"].errors
+    assert errors == {"own_value": ["must be fewer than the server’s 32 cores"]}

@@ -35,9 +35,9 @@ def test_a_teacher_edits_a_lesson_and_teaches_a_sequence_with_it(server, new_pag
     teacher.get_by_label("No timers").check()
     teacher.get_by_role("button", name="Create room").click()
     code = teacher.locator("#room-code").inner_text()
-    wall, students = new_page(DESKTOP), [new_page(), new_page()]
-    sign_in(wall, server)
-    wall.goto(f"{teacher.url}projector/")
+    with teacher.expect_popup() as opened:
+        teacher.get_by_role("link", name="Open the projector").click()
+    wall, students = opened.value, [new_page(), new_page()]
     for page, nickname in zip(students, ("Otter", "Heron"), strict=True):
         join(page, server.url, code, nickname)
     expect(wall.locator("#tally")).to_have_text("2 students here")
@@ -63,6 +63,12 @@ def test_a_teacher_edits_a_lesson_and_teaches_a_sequence_with_it(server, new_pag
     expect(wall.locator("#wall")).to_contain_text("users got 2.5 points a round together")
     assert "Heron" not in wall.content()
 
+    teacher.get_by_role("button", name="Next slide").click()
+    expect(wall.locator("#lesson")).to_have_text("Next: Ask for more")
+    expect(wall.locator("#room-code")).to_be_visible()
+    wall.keyboard.press("PageUp")
+    expect(wall.locator("#lesson")).to_have_text("Dear workers")
+
     late = new_page()
     join(late, server.url, code, "Wren")
     expect(late.locator("#stage")).to_contain_text("You are in")
@@ -76,7 +82,9 @@ def test_a_teacher_edits_a_lesson_and_teaches_a_sequence_with_it(server, new_pag
 
     teacher.goto(f"{teacher.url}debrief/?part=1")
     assert plotted(teacher, "points")["The class"]["y"] == [2.5]
-    teacher.get_by_label("Replay a group").get_by_role("link", name="1").click()
+    expect(teacher.locator("#so-far tbody tr")).to_have_count(2)
+    teacher.get_by_role("link", name="Group 1").click()
+    teacher.get_by_role("link", name="Show names and chat").click()
     expect(teacher.locator("#chat")).to_contain_text("<b>2 each?")
     teacher.get_by_role("button", name="Replay it").click()
     expect(teacher.locator("#stage")).to_contain_text("Scores for the practice round")

@@ -178,7 +178,12 @@ def test_a_live_game_on_two_processes_goes_on_when_each_is_killed_in_turn(produc
             web.kill()
             ticks = students[1 - at].seen["tick"]
             wait_until(lambda: students[1 - at].seen["tick"] > ticks + 2)  # noqa: B023
+            # Or the game could be over before a slow machine has the process back.
+            survivor = Client(production.webs[1 - at].url)
+            survivor.cookies.update(dict(teacher.cookies))
+            survivor.control(room["page"], "pause")
             production.mend()
+            survivor.control(room["page"], "resume")
 
     play_out(teacher, room, students, kill_each)
     check_all_saw_one_game(teacher, room, students)

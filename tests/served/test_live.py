@@ -44,6 +44,7 @@ def test_a_group_plays_in_real_time_and_the_teacher_scrubs_through_it(server, ne
     assert_is_accessible(console)
     console.get_by_role("navigation", name="Replay a group").get_by_role("link").click()
     expect(console.locator("#top [data-user=B] td").last).to_have_text("9.8")
+    assert "student 1" not in console.content()
     console.get_by_label("The moment in the game").fill("0")
     expect(console.locator("#moment")).to_have_text("0:01 / 0:24")
     assert_is_accessible(console)

@@ -2,13 +2,18 @@
 
 import json
 import re
+import subprocess
+from shutil import which
 
+import pytest
+from openpyxl import load_workbook
 from playwright.sync_api import expect
 
 from server_sim import Sweep, sweep
 from server_sim.labs import decima
+from tests.support.manual import ROOT, blocks
 from tests.support.scenarios import SLOW, essay, job
-from tests.support.server import Client, Server, is_alive
+from tests.support.server import PATIENCE, Client, Server, clean_environment, is_alive
 
 
 def has_status(*statuses):
@@ -92,3 +97,15 @@ def test_two_workers_share_a_sweep_that_a_script_started_and_repeats(server):
     assert points == [point.model_dump(mode="json") for point in sweep(Sweep.parse(plan))]
     with teacher.socket(script.post(f"/api/v1/runs/{run['id']}/repeat").json()["page"]) as socket:
         assert socket.until(has_status("done"))["is_identical"] is True
+
+
+@pytest.mark.skipif(not (which("curl") and which("jq")), reason="needs curl and jq")
+def test_the_manuals_example_of_the_api_runs(server, tmp_path):
+    [script] = blocks("sh", [ROOT / "docs/commands.md"])
+    token = re.search(r'sc_[^"]+', server.teacher().submit("/account/", name="curl").text)[0]
+    (tmp_path / "scenario.json").write_text(json.dumps(essay()))
+    command = ["bash", "-ec", script.replace("http://127.0.0.1:8000", server.url)]
+    environment = clean_environment(TOKEN=token, no_proxy="127.0.0.1")
+    printed = subprocess.check_output(command, cwd=tmp_path, env=environment, timeout=PATIENCE)
+    assert json.loads(printed.splitlines()[-1])["duration"] == 110
+    assert "actors" in load_workbook(tmp_path / "run.xlsx").sheetnames

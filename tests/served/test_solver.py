@@ -51,6 +51,7 @@ def test_a_pasted_table_is_mended_solved_and_exported(server, new_page, tmp_path
     table.fill("\t<b>L</b>\tR\nU\t(2; 0)\t(0; 1)\nD\t(0; 1)")
     page.get_by_role("button", name="Solve").click()
     expect(page.locator(".errorlist")).to_contain_text("cell C3 (row 3, column 3): is empty")
+    expect(page.get_by_role("button", name="Solve")).to_be_enabled()
     table.fill(table.input_value() + "\t(1,0; 0)")
     ask(page, "Solve")
     expect(page.locator("#equilibria")).to_contain_text("“<b>L</b>” with probability 1/3 (33.33%)")

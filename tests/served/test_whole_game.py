@@ -139,7 +139,7 @@ def test_a_class_plays_a_whole_game(tmp_path, new_page):
         teacher.get_by_role("link", name="History").click()
         teacher.get_by_role("link", name="Tuesday").click()
         with teacher.expect_download() as download:
-            teacher.get_by_role("link", name="Download CSV").click()
+            teacher.get_by_role("link", name="CSV for R").click()
         with download.value.path().open(encoding="utf-8-sig", newline="") as file:
             rows = list(csv.DictReader(file))
         teacher.get_by_role("link", name="Group 1").click()

@@ -163,7 +163,7 @@ def test_a_run_is_kept_repeated_compared_shared_and_taken_elsewhere(page, new_pa
     reader.goto(page.locator("#share-link").input_value())
     assert finish_times(reader) == pytest.approx([110, 20])
     press(page, "Withdraw the link")
-    expect(page.get_by_text("It is private.", exact=True)).to_be_visible()
+    expect(page.get_by_text("It is private. A link")).to_be_visible()
     assert reader.reload().status == 404
 
     press(page, "Run again")

@@ -1,12 +1,12 @@
 import pytest
 
-from server_sim import Actor, Server, scale
+from server_sim import Actor, Server, scaling_curve
 from server_sim.scaling import workers_that_fit
 
 
 def points(server=None, **more):
     actor = Actor(name="A", work=3200, workers=25, **more)
-    return {point.workers: point for point in scale(server or Server(cores=32), actor)}
+    return {point.workers: point for point in scaling_curve(server or Server(cores=32), actor)}
 
 
 def test_from_25_to_32_workers_saves_21_875_percent_and_more_saves_nothing():

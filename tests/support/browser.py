@@ -21,6 +21,7 @@ expect.set_options(timeout=20_000)
 def find_chromium():
     names = [
         os.environ.get("CHROMIUM"),
+        "chromium-headless-shell",  # The same engine for half the processor time.
         "chromium",
         "chromium-browser",
         "google-chrome",
@@ -41,7 +42,7 @@ def chromium():
 
 def create_room(page, site, title, *, rounds, seconds=600):
     page.goto(f"{site}/rooms/new/")
-    page.get_by_label("Name").fill(title)
+    page.get_by_label("Title").fill(title)
     page.get_by_label("Start with a practice round").uncheck()
     page.get_by_text("Rounds and timers").click()
     page.get_by_label("Rounds", exact=True).fill(str(rounds))

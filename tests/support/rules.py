@@ -1,4 +1,6 @@
 from server_sim.play.rules import Rules
+from server_sim.play.scoring import score
+from server_sim.play.trials import Situation
 
 LEVERS = {
     "nice": {"kind": "forced_nice", "applies_to": "A", "price": 0.1},
@@ -38,3 +40,7 @@ def reference_rules(*, server=None, worker_gb=1, work=3200, menu=(8, 16, 32, 64,
             **more,
         }
     )
+
+
+def score_round(rules, state):
+    return score(rules, None if state.server_down else Situation.of(state), state.draw)

@@ -4,7 +4,7 @@ from tests.support.scenarios import job
 from tests.support.server import Client
 
 
-def use_every_part(server):
+def use_every_part(server, policy="fair_share"):
     """Plays a round in a room and runs a scenario. Returns the room's export."""
     teacher, student = server.teacher(), Client(server.url)
     console, code = teacher.new_room(rounds=1)
@@ -23,7 +23,8 @@ def use_every_part(server):
         socket.send(type="move", round=1, choice={"workers": 32})
         socket.until(lambda message: message.get("over"))
         watching.until(lambda message: message.get("over"))
-    run = student.run({"server": {"cores": 32}, "actors": [job("A", 3200, 32)]})
+    scenario = {"server": {"cores": 32}, "actors": [job("A", 3200, 32)]}
+    run = student.run(scenario | {"policies": [{"kind": policy}]})
     with student.socket(run) as socket:
         done = socket.until(lambda message: message["status"] == "done")
     assert done["display"]["summary"]["duration"] == 100

@@ -1,6 +1,7 @@
 import { byId, h } from "./dom.js";
 
 const TOAST_MILLISECONDS = 6000;
+const MOST_ROWS_UNSCROLLED = 30;
 
 /** The seats B2 to B4 have the role B. */
 export const roleOf = (seat) => (seat.startsWith("B") ? "B" : seat);
@@ -16,7 +17,7 @@ export const section = (id, title, ...content) => h("section.card.stack.snug", {
 export function table(columns, rows) {
   const cell = (tag, column, content) => h(columns[column][1] ? `${tag}.numeric` : tag, content);
   return h(
-    "div.scrolls",
+    rows.length > MOST_ROWS_UNSCROLLED ? "div.scrolls" : "div.scrolls.whole",
     { tabindex: 0 },
     h(
       "table",

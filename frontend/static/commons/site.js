@@ -34,6 +34,17 @@ for (const input of document.querySelectorAll("input[readonly]")) input.addEvent
 
 for (const button of document.querySelectorAll("[data-closes]")) button.addEventListener("click", () => button.closest("dialog").close());
 
+document.addEventListener("click", async ({ target }) => {
+  const source = document.getElementById(target.dataset?.copies);
+  if (!source) return;
+  if (source.select) source.select();
+  else getSelection().selectAllChildren(source);
+  // The clipboard is closed to a page that is served without TLS.
+  const isCopied = await navigator.clipboard?.writeText(source.value ?? source.textContent).then(() => true, () => false);
+  const { toast } = await import("./components.js");
+  toast(isCopied ? _("Copied.") : _("It is selected, for you to copy."));
+});
+
 for (const button of document.querySelectorAll("[data-prints]")) button.addEventListener("click", () => print());
 
 // A part that a worker has yet to fill is fetched again. One that names an address takes the page there.

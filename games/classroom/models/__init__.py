@@ -18,7 +18,6 @@ from games.classroom.models.rooms import (
     Probe,
     Rehearsal,
     Room,
-    usual_bots,
 )
 
 __all__ = [
@@ -43,5 +42,4 @@ __all__ = [
     "Room",
     "Round",
     "Seat",
-    "usual_bots",
 ]

@@ -19,15 +19,9 @@ from games.classroom.game import Game, Setup, parsed
 from games.experiments.models import Run
 from games.history.kept import Kept
 from games.stored import as_field_errors
-from server_sim.play.bots import Lineup
 
 MISSED_WHEN_AWAY = 2
 OFFLINE_AFTER = timedelta(seconds=12)
-
-
-def usual_bots() -> dict[str, object]:
-    """An early migration names it."""
-    return Lineup().to_json()
 
 
 class Room(Kept):

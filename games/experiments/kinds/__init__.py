@@ -1,6 +1,7 @@
-"""The kinds of run. Each is a module here that defines `KIND`, or an action of a lab."""
+"""The kinds of run. A module here defines one as `KIND`, or several as `KINDS` by their names."""
 
 import pkgutil
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -9,15 +10,15 @@ from games.experiments.kinds.base import RunKind
 
 def kind_names() -> list[str]:
     """Of those that a person can start, and finds in their history."""
-    modules = (each.name for each in pkgutil.iter_modules(__path__))
-    names = [*(name for name in modules if name not in ("base", "labs")), *_module("labs").KINDS]
-    return [name for name in names if kind_named(name).is_listed]
+    return [name for name, kind in _kinds().items() if kind.is_listed]
 
 
 def kind_named(name: str) -> RunKind[Any, Any]:
-    kind: RunKind[Any, Any] = _module("labs").KINDS.get(name) or _module(name).KIND
-    return kind
+    return _kinds()[name]
 
 
-def _module(name: str) -> Any:
-    return import_module(f"{__name__}.{name}")
+@cache
+def _kinds() -> dict[str, RunKind[Any, Any]]:
+    modules = [import_module(f"{__name__}.{each.name}") for each in pkgutil.iter_modules(__path__)]
+    single = {each.KIND.name: each.KIND for each in modules if hasattr(each, "KIND")}
+    return single | {k: v for each in modules for k, v in getattr(each, "KINDS", {}).items()}

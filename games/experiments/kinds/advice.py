@@ -11,7 +11,7 @@ from games.experiments.kinds.solution import describe_commons
 from games.history.tidy import TidyTable
 from server_sim.policies import OnDemand
 from server_sim.text import phrase as _
-from server_sim.theory import Advice, Dilemma, advise
+from server_sim.theory import Advice, Comparison, rank_policies
 from server_sim.theory.advice import Candidate, Outlook
 
 MOST_SIMULATIONS_ON_SHORT_QUEUE = 6000
@@ -48,13 +48,13 @@ def _name(candidate: Candidate) -> str:
     return candidate.name or titles or gettext("No policy")
 
 
-def _display(dilemma: Dilemma, advice: Advice) -> Display:
+def _display(comparison: Comparison, advice: Advice) -> Display:
     def row(outlook: Outlook) -> Row:
         policies = outlook.candidate.policies
         return Row(
             name=_name(outlook.candidate),
-            is_own=policies == dilemma.commons.own_policies,
-            rules=[policy.describe().render(gettext) for policy in policies],
+            is_own=policies == comparison.commons.own_policies,
+            rules=[policy.in_words().render(gettext) for policy in policies],
             price=sum(policy.price_per_period for policy in policies),
             price_per_use=sum(p.price_per_use for p in policies if isinstance(p, OnDemand)),
             outlook=outlook,
@@ -64,7 +64,7 @@ def _display(dilemma: Dilemma, advice: Advice) -> Display:
     return Display(players=advice.players, rows=list(map(row, advice.ranking)), unsolved=unsolved)
 
 
-def _tables(dilemma: Dilemma, advice: Advice) -> dict[str, TidyTable]:
+def _tables(comparison: Comparison, advice: Advice) -> dict[str, TidyTable]:
     def rows() -> Iterator[list[object]]:
         for rank, each in enumerate(advice.ranking, start=1):
             columns = advice.players, each.tree.payoffs, [*each.moves, ""], each.with_need
@@ -77,13 +77,13 @@ def _tables(dilemma: Dilemma, advice: Advice) -> dict[str, TidyTable]:
 KIND = RunKind(
     name="advice",
     title=_("Policy ranking"),
-    parameters=Dilemma,
+    parameters=Comparison,
     result=Advice,
-    describe=lambda dilemma: (
-        gettext("What should LA do? %(what)s") % {"what": describe_commons(dilemma.commons)}
+    describe=lambda comparison: (
+        gettext("What should LA do? %(what)s") % {"what": describe_commons(comparison.commons)}
     ),
     queue=lambda d: "short" if d.count_simulations() <= MOST_SIMULATIONS_ON_SHORT_QUEUE else "long",
-    execute=lambda dilemma, _part, report: advise(dilemma, as_progress(report)),
+    execute=lambda comparison, _part, report: rank_policies(comparison, as_progress(report)),
     display=_display,
     table_names=("ranking",),
     tables=_tables,

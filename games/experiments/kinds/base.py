@@ -43,6 +43,8 @@ class RunKind(Generic[Parameters, Result]):
     queue: Callable[[Parameters], str]
     execute: Callable[[Parameters, int, Report], Result]
     display: Callable[[Parameters, Result], BaseModel] | None = None
+    # Takes the place of what `describe` said, once there is a result.
+    conclude: Callable[[Parameters, Result], str] | None = None
     table_names: Sequence[str] = ()
     tables: Callable[[Parameters, Result], Mapping[str, TidyTable]] = lambda _given, _result: {}
     seed: Callable[[Parameters], int] = lambda _parameters: 0

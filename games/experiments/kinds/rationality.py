@@ -5,7 +5,7 @@ from django.utils.translation import gettext, ngettext
 from games.experiments.kinds.base import RunKind, as_progress
 from games.history.tidy import TidyTable
 from server_sim.text import phrase as _
-from server_sim.theory import Fit, Record, fit_logit
+from server_sim.theory import Fit, ObservedPlay, fit_logit
 
 MOST_CONDITIONS_ON_SHORT_QUEUE = 100
 
@@ -23,18 +23,18 @@ def title_for(room_title: str) -> str:
     return (gettext("Rationality in %(room)s") % {"room": room_title})[:80].strip()
 
 
-def _describe(record: Record) -> str:
+def _describe(record: ObservedPlay) -> str:
     count = sum(each.count * len(each.decided) for each in record.rounds)
     words = ngettext("A fit to %(count)s move", "A fit to %(count)s moves", count)
     return words % {"count": count}
 
 
-def _queue(record: Record) -> str:
+def _queue(record: ObservedPlay) -> str:
     count = len({each.conditions for each in record.rounds})
     return "short" if count <= MOST_CONDITIONS_ON_SHORT_QUEUE else "long"
 
 
-def _tables(record: Record, fit: Fit) -> dict[str, TidyTable]:
+def _tables(record: ObservedPlay, fit: Fit) -> dict[str, TidyTable]:
     rows = [
         [who, *(getattr(each, key) for key in ESTIMATES)] for who, each in fit.estimates.items()
     ]
@@ -44,7 +44,7 @@ def _tables(record: Record, fit: Fit) -> dict[str, TidyTable]:
 KIND = RunKind(
     name="rationality",
     title=_("Rationality"),
-    parameters=Record,
+    parameters=ObservedPlay,
     result=Fit,
     describe=_describe,
     queue=_queue,

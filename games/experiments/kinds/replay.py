@@ -18,8 +18,8 @@ from server_sim.text import Phrase
 from server_sim.text import phrase as _
 from server_sim.traces import LogAdvice, Question, Reading, Usage, advise, read_log, verdict
 from server_sim.traces.advice import Change, Ranked
+from server_sim.traces.assumptions import assumptions
 from server_sim.traces.families import FAMILIES
-from server_sim.traces.recipes import File
 from server_sim.traces.trials import Figures, Trial
 
 MOST_USERS_SHOWN = 300
@@ -39,22 +39,26 @@ TRIALS = {
     "value": "Its cores, workers, GB or nice; for on_demand, the slowdown at which a job leaves",
     "is_best": "1 for the family's best setting",
     "score": "Both groups and both cases in one figure; lower is better",
+    "is_own": "1 for the rule that you gave",
     "users": "logged, or gamed with the heavy users multiplying their workers",
 }
 USERS = {
     "name": "The user",
-    "is_heavy": "1 for the fewest users who hold half the work",
+    "is_heavy": "1 for a heavy user: unless you gave a count, the fewest who hold half the work",
     "jobs": "The number of jobs",
     "core_hours": "Cores times run time",
     "share": "The user's share of all work",
     "typical_cores": "The median cores of a job, by work",
     "peak_cores": "The most cores asked for at once",
     "peak_memory_gb": "The most memory asked for at once",
+    "mean_wait": "Seconds from submit to start in the log itself; 0 if it has no start times",
 }
 CHANGES = {
-    "slowdown_before": "The user's mean slowdown with no rule; empty if no rule is recommended",
+    "slowdown_before": "The user's mean slowdown with no rule; empty with none to compare",
     "slowdown_after": "The same with the recommended rule",
+    "slowdown_own": "The same with your own rule, if you gave one",
 }
+SUMMARY = {"topic": "What the line is about", "text": "The line, as on the page"}
 
 
 class Asked(Schema):
@@ -72,6 +76,11 @@ class Setting(BaseModel):
     gamed: Figures
 
 
+class Deployment(BaseModel):
+    scripts: dict[str, str]
+    cautions: list[str]
+
+
 class Rule(BaseModel):
     name: str
     title: str
@@ -80,15 +89,14 @@ class Rule(BaseModel):
     is_over_memory: bool
     best: Setting
     tried: list[Setting]
-    files: list[File]
-    scripts: dict[str, str]
-    cautions: list[str]
+    deploy: dict[str, Deployment]
 
 
 class Display(BaseModel):
     version: Literal[1] = 1
     headline: str
     basis: list[str]
+    warnings: list[str]
     findings: list[str]
     who_gains: list[str]
     on_buying: list[str]
@@ -97,6 +105,9 @@ class Display(BaseModel):
     cores: int
     rules: list[Rule]
     changes: list[Change]
+    own: Rule | None
+    on_own_rule: list[str]
+    own_changes: list[Change]
     usage: Usage
 
 
@@ -125,7 +136,7 @@ def _display(_asked: Asked, advice: LogAdvice) -> Display:
         return Setting(title=title, score=trial.score, logged=trial.logged, gamed=trial.gamed)
 
     def rule(ranked: Ranked) -> Rule:
-        recipe, family = verdict.recipe_of(advice, ranked), FAMILIES[ranked.name]
+        family = FAMILIES[ranked.name]
         return Rule(
             name=ranked.name,
             title=family.title.render(gettext),
@@ -134,43 +145,71 @@ def _display(_asked: Asked, advice: LogAdvice) -> Display:
             is_over_memory=ranked.best.faults[1],
             best=setting(ranked.best),
             tried=list(map(setting, ranked.tried)),
-            files=recipe.files,
-            scripts=recipe.model_dump(include={"apply", "verify", "undo"}),
-            cautions=worded(recipe.cautions),
+            deploy={
+                kind: Deployment(scripts=recipe.scripts, cautions=worded(recipe.cautions))
+                for kind, recipe in verdict.recipes_of(advice, ranked).items()
+            },
         )
 
     return Display(
         headline=verdict.headline(advice).render(gettext),
         basis=worded(verdict.basis(advice)),
-        findings=worded(verdict.findings(advice)),
-        who_gains=worded(verdict.who_gains(advice)),
+        warnings=worded(verdict.warnings(advice)),
+        findings=worded([*verdict.findings(advice), *verdict.logged_waits(advice)]),
+        who_gains=worded(verdict.who_gains(advice.changes)),
         on_buying=worded(verdict.on_buying(advice)),
-        assumptions=worded([*verdict.assumptions(advice), *advice.account.notes]),
+        assumptions=worded([*assumptions(advice), *advice.account.notes]),
         recommended=advice.recommended,
         cores=advice.question.cores or 1,
         rules=list(map(rule, advice.ranking)),
         changes=advice.changes[:MOST_USERS_SHOWN],
+        own=advice.own and rule(advice.own),
+        on_own_rule=worded(verdict.on_own_rule(advice)),
+        own_changes=advice.own_changes[:MOST_USERS_SHOWN],
         usage=shown_usage(advice.usage),
     )
 
 
-def _tables(_asked: Asked, advice: LogAdvice) -> dict[str, TidyTable]:
+def _tables(asked: Asked, advice: LogAdvice) -> dict[str, TidyTable]:
+    def summary() -> Iterator[tuple[str, str]]:
+        shown = _display(asked, advice)
+        yield "headline", shown.headline
+        for topic in ("warnings", "findings", "who_gains", "on_own_rule", "on_buying", "basis"):
+            yield from ((topic, line) for line in getattr(shown, topic))
+        if rule := shown.own or next((r for r in shown.rules if r.name == shown.recommended), None):
+            kind, deployment = next(iter(rule.deploy.items()))
+            yield from ((f"{kind}_cautions", line) for line in deployment.cautions)
+            for step, script in deployment.scripts.items():
+                yield from ((f"{kind}_{step}", line) for line in script.splitlines())
+        yield from (("assumptions", line) for line in shown.assumptions)
+
     def trials() -> Iterator[list[object]]:
-        for ranked in advice.ranking:
+        for ranked in filter(None, (*advice.ranking, advice.own)):
+            is_own = ranked is advice.own
             for trial in ranked.tried:
-                which = [ranked.name, trial.value, trial.value == ranked.best.value, trial.score]
+                is_best = trial.value == ranked.best.value and not is_own
+                which = [ranked.name, trial.value, is_best, trial.score, is_own]
                 for case in ("logged", "gamed"):
                     yield [*which, case, *(getattr(getattr(trial, case), key) for key in FIGURES)]
 
     def users() -> Iterator[list[object]]:
-        changes = {each.name: (each.before, each.after) for each in advice.changes}
+        before = {each.name: each.before for each in advice.changes or advice.own_changes}
+        after, own = ({c.name: c.after for c in cs} for cs in (advice.changes, advice.own_changes))
         for user in advice.usage.users:
-            yield [*(getattr(user, key) for key in USERS), *changes.get(user.name, (None, None))]
+            slowdowns = (each.get(user.name) for each in (before, after, own))
+            yield [*(getattr(user, key) for key in USERS), *slowdowns]
 
     return {
+        "summary": TidyTable(SUMMARY, summary),
         "policies": TidyTable(TRIALS | FIGURES, trials),
         "users": TidyTable(USERS | CHANGES, users),
     }
+
+
+def _conclusion(_asked: Asked, advice: LogAdvice) -> str:
+    cores = gettext("%(cores)s cores") % {"cores": advice.question.cores}
+    said = [verdict.headline(advice), *([verdict.own_headline(advice.own)] if advice.own else [])]
+    return " · ".join([*(each.render(gettext) for each in said), cores])
 
 
 KIND = RunKind(
@@ -182,7 +221,8 @@ KIND = RunKind(
     queue=lambda _asked: "long",
     execute=_execute,
     display=_display,
-    table_names=("policies", "users"),
+    conclude=_conclusion,
+    table_names=("summary", "policies", "users"),
     tables=_tables,
     check_owner=_check_owner,
 )

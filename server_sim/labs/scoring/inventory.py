@@ -140,9 +140,13 @@ class Inventory:
             kept.append(own[((np.arange(count) + draw.random()) * len(own) / count).astype(int)])
         return draw.permutation(np.concatenate(kept))
 
+    def thinning(self, nodes: int) -> float:
+        """The share of so many nodes, and of the pods, that a trial takes."""
+        return float(min(1.0, (MOST_PAIRS / nodes / len(self.pods)) ** 0.5))
+
     def scenario(self, load: float, patience: float, draw: np.random.Generator) -> Scenario:
         kept = self.sample(load, draw)
-        thinned = min(1.0, (MOST_PAIRS / len(kept) / len(self.pods)) ** 0.5)
+        thinned = self.thinning(len(kept))
         kept = kept[: round(thinned * len(kept))]
         if not (can_run := self._can_run(kept)).any():
             cause = _("no pod fits on a sample of the nodes; set the load to 0")

@@ -105,10 +105,11 @@ def tune(
         inventory.scenario(asked.load, 60 * asked.patience_minutes, draw)
         for _each in range(SAMPLES_IN_A_TRIAL)
     ]
+    kept = inventory.sample(asked.load, chance("select", asked.seed))
     found = Tuned(
         nodes=len(inventory.nodes),
         pods=len(inventory.pods),
-        nodes_in_a_sample=len(kept := inventory.sample(asked.load, chance("select", asked.seed))),
+        nodes_in_a_sample=round(inventory.thinning(len(kept)) * len(kept)),
         load_in_a_sample=inventory.load_on(kept),
         peak_load=inventory.peak_load,
         notes=inventory.notes,

@@ -5,10 +5,10 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from server_sim.lessons.claims import Verdict, check_claim
 from server_sim.lessons.debrief import figures, narration, replays, students
 from server_sim.lessons.debrief.rounds import GroupRound, Review, mean
 from server_sim.lessons.lesson import Lesson
+from server_sim.lessons.verdict import Verdict, check_claim
 from server_sim.progress import Progress, part, unwatched
 from server_sim.text import Sentence
 
@@ -27,6 +27,8 @@ class Debrief(BaseModel):
     by_round: list[figures.RoundFigures]
     workers_are_geometric: bool
     by_policy: list[figures.PolicyFigures]
+    is_by_single_lever: bool
+    by_group: list[figures.GroupFigures]
     moves: dict[str, list[figures.MoveCount]]
     replays: list[replays.Replay]
     students: list[students.Student]
@@ -47,6 +49,8 @@ def debrief(
         by_round=figures.by_round(review),
         workers_are_geometric=figures.has_a_wide_menu(review.rules),
         by_policy=figures.by_policy(review),
+        is_by_single_lever=figures.is_by_single_lever(review),
+        by_group=figures.by_group(review),
         moves=figures.move_counts(review),
         replays=list(replays.replays(review, part(progress, 0.6, 1))),
         students=students.students(review),

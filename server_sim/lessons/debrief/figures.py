@@ -9,13 +9,15 @@ from statistics import fmean, geometric_mean
 
 from server_sim.lessons.debrief.rounds import Compared, Review, mean
 from server_sim.lessons.selfish import Played
-from server_sim.play.choices import ANSWER, Choice, Role, role_of
+from server_sim.play.choices import ANSWER, Action, Choice, Role, role_of
 from server_sim.play.rules import Rules
 from server_sim.play.scoring import points
 from server_sim.simulation import jain_index
 
 # Beyond this ratio of most to fewest workers, one large move would swamp an ordinary mean.
 _WIDE = 50
+# With more, most would have been played for a round or two.
+MOST_COMBINATIONS = 8
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,13 @@ class RoundFigures:
 class PolicyFigures:
     levers: list[str]
     summary: Summary
+
+
+@dataclass(frozen=True)
+class GroupFigures:
+    number: int
+    summary: Summary
+    shutdowns: int
 
 
 @dataclass(frozen=True)
@@ -166,13 +175,36 @@ def by_round(review: Review) -> list[RoundFigures]:
     return found
 
 
+def is_by_single_lever(review: Review) -> bool:
+    return len({each.source.state.levers for each in review.shared}) > MOST_COMBINATIONS
+
+
 def by_policy(review: Review) -> list[PolicyFigures]:
-    """The most played first."""
+    """The most played first. By single levers, a round counts for each that was in force."""
     under: dict[frozenset[str], list[Compared]] = defaultdict(list)
+    is_split = is_by_single_lever(review)
     for each in review.shared:
-        under[each.source.state.levers].append(each)
+        levers = each.source.state.levers
+        for row in [frozenset([key]) for key in levers] if is_split and levers else [levers]:
+            under[row].append(each)
     ordered = sorted(under.items(), key=lambda each: (-len(each[1]), sorted(each[0])))
     return [PolicyFigures(sorted(levers), summary(review.rules, own)) for levers, own in ordered]
+
+
+def by_group(review: Review) -> list[GroupFigures]:
+    """Bots' moves are in these, as they are in a group's replay."""
+    rounds: dict[int, list[Compared]] = defaultdict(list)
+    for each in review.rounds:
+        rounds[each.source.group].append(each)
+
+    def shutdowns(own: Sequence[Compared]) -> int:
+        moves = (move for each in own for move in each.source.state.moves.values())
+        return sum(move.action == Action.SHUT_DOWN for move in moves)
+
+    return [
+        GroupFigures(number, summary(review.rules, own), shutdowns(own))
+        for number, own in sorted(rounds.items())
+    ]
 
 
 def move_counts(review: Review) -> dict[str, list[MoveCount]]:

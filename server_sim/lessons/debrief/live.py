@@ -8,8 +8,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from server_sim.lessons.claims import Verdict, check_claim
 from server_sim.lessons.lesson import Lesson
+from server_sim.lessons.verdict import Verdict, check_claim
 from server_sim.live import replaying
 from server_sim.live.deeds import Entry, Kind, role_of_user
 from server_sim.live.game import Game

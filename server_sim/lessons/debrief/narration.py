@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from server_sim.lessons.debrief.figures import heavy_workers, overreach, three
+from server_sim.lessons.debrief.figures import has_a_wide_menu, heavy_workers, overreach, three
 from server_sim.lessons.debrief.rounds import Compared, Review
 from server_sim.play.choices import ANSWER, Action, Choice
 from server_sim.text import Phrase, numeral, percent, wording
@@ -57,23 +57,26 @@ def _heavy(review: Review) -> Iterator[Phrase]:
             "%(share)s of A’s moves were exactly those of the selfish equilibrium.",
             share=percent(same / len(solved)),
         )
-    if len(numbers := sorted({each.source.state.number for each in own})) < 2:
+    groups = Counter(each.source.state.number for each in own)
+    # A lesson that was ended early has last rounds that only the quickest groups played.
+    if len(numbers := sorted(n for n in groups if 2 * groups[n] >= max(groups.values()))) < 2:
         return
     first, last = (
         heavy_workers(review.rules, [e for e in own if e.source.state.number == number]).played or 0
         for number in (numbers[0], numbers[-1])
     )
-    values = {"first": numeral(first, 1), "last": numeral(last, 1)}
-    if last > first * (1 + _TREND):
-        yield _(
-            "On average, A rose from %(first)s workers in the first round to %(last)s in the last.",
-            **values,
-        )
-    elif last < first * (1 - _TREND):
-        yield _(
-            "On average, A fell from %(first)s workers in the first round to %(last)s in the last.",
-            **values,
-        )
+    if abs(last - first) <= _TREND * first:
+        return
+    is_wide = has_a_wide_menu(review.rules)
+    yield _(
+        "A went from %(first)s workers in round %(early)s to %(last)s in round %(late)s "
+        "(%(measure)s).",
+        first=numeral(first, 1 if first < 10 else 0),
+        last=numeral(last, 1 if last < 10 else 0),
+        early=numbers[0],
+        late=numbers[-1],
+        measure=_("geometric mean") if is_wide else _("mean"),
+    )
 
 
 def _light(review: Review) -> Iterator[Phrase]:
@@ -84,10 +87,11 @@ def _light(review: Review) -> Iterator[Phrase]:
         for seat in rules.light_seats
         if (move := each.own_move(seat))
     ]
+    # The same rounds as B's points in the figures.
+    jobs = [(e, seat) for e in review.shared for seat in rules.light_seats if e.has_work(seat)]
     done = [
         dict(zip(rules.light_seats, each.played.trial.lights, strict=False)).get(seat)
-        for each, seat, _move in moves
-        if each.has_work(seat)
+        for each, seat in jobs
     ]
     is_partial = rules.payoffs.scored_on == "work" and any(r.need_chance < 1 for r in rules.regimes)
     if done and is_partial:
@@ -95,10 +99,10 @@ def _light(review: Review) -> Iterator[Phrase]:
             "B got %(count)s of its %(all)s jobs done, and scored %(points)s for a job on average.",
             count=numeral(sum(bool(job and job.done >= _FINISHED) for job in done)),
             all=numeral(len(done)),
-            points=numeral(
-                fmean(e.played.scores[seat] for e, seat, _m in moves if e.has_work(seat)), 1
-            ),
+            points=numeral(fmean(each.played.scores[seat] for each, seat in jobs), 1),
         )
+    if is_partial and len({each.source.state.number for each, _seat in jobs}) < 2:
+        yield _("B had a job in one round at most, so its figures say little.")
     if stops := [e.has_work(seat) for e, seat, move in moves if move.action == Action.SHUT_DOWN]:
         yield _(
             "Shutdowns by B: %(count)s. In %(idle)s of them, B had no job.",

@@ -93,10 +93,10 @@ def _candidates(review: Review) -> Iterator[tuple[Phrase, Phrase | None, Theory,
     rules, theory = review.rules, review.theory
     standing = rules.standing_levers
     if rules.levers:
-        yield _("No policy"), None, theory, frozenset()
+        yield _("No rule"), None, theory, frozenset()
     for lever in rules.levers:
         if lever.key not in standing:
-            yield wording(lever.name), lever.policy.describe(), theory, standing | {lever.key}
+            yield wording(lever.name), lever.policy.in_words(), theory, standing | {lever.key}
     kinds = {lever.policy.kind for lever in rules.levers}
     for policy in _usual(rules):
         together = [*rules.policies(standing), policy]
@@ -104,7 +104,7 @@ def _candidates(review: Review) -> Iterator[tuple[Phrase, Phrase | None, Theory,
             # No lever of a lesson can have a key with a space.
             added = Lever.model_construct(key="added lever", name=policy.kind, policy=policy)
             wider = Theory(rules.model_copy(update={"levers": (*rules.levers, added)}))
-            yield policy.title, policy.describe(), wider, standing | {added.key}
+            yield policy.title, policy.in_words(), wider, standing | {added.key}
 
 
 def _usual(rules: Rules) -> list[Policy]:

@@ -87,13 +87,13 @@ LESSONS: list[dict[str, Any]] = [
         "slug": "no-punishment",
         "name": gettext_noop("No punishment"),
         "story": gettext_noop(
-            "A and B share 4 cores. A gains a little from each. B needs one only now and then, "
-            "but badly, and can do nothing to hurt A."
+            "A and B share a server with 4 cores. A gains a little from each. B needs one only now "
+            "and then, but badly, and its job fails on 4 workers. B can do nothing to hurt A."
         ),
         "questions": [
             gettext_noop("As A, did it matter to you whether B had a job?"),
             gettext_noop("A gains about 1 by taking all, and B loses 8. Why does A still do it?"),
-            gettext_noop("The server was always busy. Was it used well?"),
+            gettext_noop("When A takes it all, the server is busy. Is it used well?"),
         ],
         "move_seconds": 20,
         "rules": _FOUR_CORES | {"regimes": [{"need_chance": 0.7}], "rounds": 6},

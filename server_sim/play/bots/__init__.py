@@ -8,6 +8,7 @@ from server_sim.errors import InputError
 from server_sim.play.bots import administrators, fixed, learner, reciprocal
 from server_sim.play.bots.base import Bot
 from server_sim.play.choices import Role
+from server_sim.policies.base import unknown_name
 from server_sim.schema import About, FirstVersion, Keyword, Schema, WholeNumber
 from server_sim.text import phrase as _
 
@@ -43,7 +44,8 @@ class Lineup(Schema):
     @model_validator(mode="after")
     def _each_can_play_its_seat(self) -> Self:
         for role in Role:
-            if getattr(self, role.lower()) not in (keys := [bot.key for bot in bots_for(role)]):
-                cause = _("must be one of %(kinds)s", kinds=", ".join(keys))
+            key = getattr(self, role.lower())
+            if key not in (keys := [bot.key for bot in bots_for(role)]):
+                cause = unknown_name(None if key in BOTS else key, keys)
                 raise InputError.because(cause, role.lower())
         return self

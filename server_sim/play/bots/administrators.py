@@ -3,7 +3,7 @@
 from statistics import fmean
 
 from server_sim.play.bots.base import Bot, View
-from server_sim.play.bots.conduct import selfish, worth
+from server_sim.play.bots.conduct import best, best_response
 from server_sim.play.choices import Action, Choice, Role
 from server_sim.play.previews import Option
 from server_sim.play.rounds import levers_after
@@ -42,10 +42,10 @@ def _strict(view: View) -> Choice:
 def _screen(view: View) -> Choice:
     """Grants at random, and seldom enough that only an urgent A finds asking worth the fee."""
     if not view.now.previewer.rules.urgent_chance:
-        return selfish(view.now)
+        return best_response(view.now)
     calm = view.now.imagined(role=Role.A, urgency=1)
-    quiet = max(worth(each) for each in calm if not each.if_refused)
-    asking = max((each for each in calm if each.if_refused), key=worth)
+    quiet = max(each.points for each in calm if not each.if_refused)
+    asking = best([each for each in calm if each.if_refused])
     granted, refused = (
         fmean(f.points for f in each) for each in (asking.forecasts, asking.if_refused)
     )

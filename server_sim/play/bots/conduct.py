@@ -1,7 +1,6 @@
 """What being selfish, modest or harsh is in a round, and whether the other user was fair."""
 
 from collections.abc import Sequence
-from statistics import fmean
 
 from server_sim.play.bots.base import Seen
 from server_sim.play.choices import LIGHTS, Action, Choice, Role
@@ -11,17 +10,13 @@ from server_sim.play.previews import Option
 SLIGHT = 0.01
 
 
-def worth(option: Option) -> float:
-    return round(fmean(each.points for each in (*option.forecasts, *option.if_refused)), 6)
-
-
 def best(options: Sequence[Option]) -> Option:
     """The most points on average over the forecasts. A tie goes to the more modest move."""
-    return max(options, key=worth)
+    return max(options, key=lambda option: option.points)
 
 
-def selfish(seen: Seen) -> Choice:
-    """B also books what it may, if its next job would fare worse without."""
+def best_response(seen: Seen) -> Choice:
+    """The move with the most points now. B also books what would help its next job."""
     choice, levers = best(seen.options).choice, seen.sight.levers
     if seen.sight.role != Role.B or (lever := seen.previewer.rules.bookable) is None:
         return choice
@@ -45,8 +40,8 @@ def modest(seen: Seen) -> Choice:
 def harsh(seen: Seen) -> Choice:
     """A takes what it can. B shuts down if it may, and else takes all that it can from A."""
     if seen.sight.role == Role.A:
-        return selfish(seen)
-    return min(seen.options, key=lambda each: (_left_for_heavy(each), -worth(each))).choice
+        return best_response(seen)
+    return min(seen.options, key=lambda each: (_left_for_heavy(each), -each.points)).choice
 
 
 def leaving_room(options: Sequence[Option]) -> list[Option]:

@@ -3,7 +3,7 @@
 from statistics import fmean
 
 from server_sim.play.bots.base import USERS, Bot, View
-from server_sim.play.bots.conduct import best, modest, selfish, worth
+from server_sim.play.bots.conduct import best, best_response, modest
 from server_sim.play.choices import Choice, Role
 from server_sim.play.previews import Option
 from server_sim.text import phrase as _
@@ -22,12 +22,12 @@ def _greedy(view: View) -> Choice:
 def _farsighted(view: View) -> Choice:
     now = view.now
     if now.sight.role != Role.A:
-        return selfish(now)
+        return best_response(now)
 
     def with_the_next_round(option: Option) -> float:
         penalties = (forecast.trial.penalties for forecast in option.forecasts)
-        later = fmean(worth(best(now.imagined(penalties=each, urgency=1))) for each in penalties)
-        return round(worth(option) + now.previewer.rules.patience * later, 6)
+        later = fmean(best(now.imagined(penalties=each, urgency=1)).points for each in penalties)
+        return round(option.points + now.previewer.rules.patience * later, 6)
 
     return max(now.options, key=with_the_next_round).choice
 
@@ -38,7 +38,7 @@ BOTS = (
         _("Best response"),
         _("Takes the most points in this round, and never looks further."),
         tuple(Role),
-        lambda view: selfish(view.now),
+        lambda view: best_response(view.now),
     ),
     Bot(
         "farsighted",

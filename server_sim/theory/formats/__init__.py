@@ -19,6 +19,8 @@ def load_game(path: str | os.PathLike[str]) -> Game:
 
 def read_game(content: bytes | str, name: str = "") -> Game:
     """The format is told from the content, since files are often misnamed. Raises `InputError`."""
+    if not isinstance(content, bytes | str):
+        raise TypeError("expected a file's content: load_game takes a path, and Game.parse a dict")
     content = content.encode(errors="replace") if isinstance(content, str) else content
     if is_workbook(content):
         return game_in(grid_in_workbook(content))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from itertools import product
 from string import ascii_uppercase
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from server_sim.errors import InputError
 from server_sim.schema.numbers import as_text, exact
@@ -14,17 +14,18 @@ from server_sim.text import Phrase
 from server_sim.text import phrase as _
 from server_sim.theory.game import LONGEST_NOTE, MOST_CELLS, Cell, Game, check_size, numbered
 
-_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}"]|[^\s,{}"]+', re.DOTALL)
+_TOKEN = re.compile(r'"(?>(?:[^"\\]|\\.)*)"|[{}"]|[^\s,{}"]+', re.DOTALL)
 _Item = TypeVar("_Item")
 
 
-def write_nfg(game: Game) -> str:
+def write_nfg(game: Game | dict[str, Any]) -> str:
     def quoted(text: str) -> str:
         return '"' + re.sub(r'(["\\])', r"\\\1", text) + '"'
 
     def listed(labels: Sequence[str]) -> str:
         return "{ " + " ".join(map(quoted, labels)) + " }"
 
+    game = Game.given(game)
     table = game.table()
     return "\n".join(
         [

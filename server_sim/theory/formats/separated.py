@@ -11,7 +11,7 @@ from server_sim.theory.formats.grids import MOST_COLUMNS, MOST_ROWS, Grid, too_l
 MOST_CHARACTERS = 100_000
 
 # Not within a cell such as “3, 2”, or a corner such as “A \ B”.
-_ONE_SPACE = r"(?<![,; \\]) ++(?!\\ )"
+_ONE_SPACE = r"(?<![,; \\])(?> +)(?!\\ )"
 _SEPARATORS = (r"\t", r"\|", "&", ";", "  +", ",", _ONE_SPACE)
 _LATEX = re.compile(
     r"\\begin\{\w+\}(\{[^{}]*\})?|\\(end|cline)\{[\w-]+\}|\\(hline|(top|mid|bottom)rule|[][])"
@@ -53,8 +53,9 @@ def _is_rule(line: str) -> bool:
 
 def _split(text: str, separator: str) -> Grid:
     """As the csv module would, if it also kept what is in brackets together."""
-    quoted = r' *"(?P<quoted>(?:[^"]|""){0,400}+)"(?: *?(?=' + separator + r"|\n|\Z))"
-    plain = r"(?P<plain>(?:\([^()\n]{0,200}\)|\[[^][\n]{0,200}\]|(?!" + separator + r").)*+)"
+    # Atomic groups, because possessive quantifiers match too much before Python 3.11.5.
+    quoted = r' *"(?P<quoted>(?>(?:[^"]|""){0,400}))"(?: *?(?=' + separator + r"|\n|\Z))"
+    plain = r"(?P<plain>(?>(?:\([^()\n]{0,200}\)|\[[^][\n]{0,200}\]|(?!" + separator + r").)*))"
     rows: list[list[str]] = [[]]
     for found in re.finditer(f"(?:{quoted}|{plain})(?P<end>{separator}|\n|\\Z)", text):
         cell = found["plain"] if found["quoted"] is None else found["quoted"].replace('""', '"')

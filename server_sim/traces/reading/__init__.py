@@ -1,12 +1,13 @@
 """Reading job logs: SWF, sacct's output, our own samples, and tables."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 
@@ -17,8 +18,10 @@ from server_sim.traces.reading.columns import gather
 from server_sim.traces.reading.jobs import log_from
 from server_sim.traces.reading.layout import LINES_LOOKED_AT, Layout, layout_of
 from server_sim.traces.reading.options import Reading
-from server_sim.traces.reading.rows import check_columns
+from server_sim.traces.reading.rows import SACCT_COMMAND, check_columns
 from server_sim.traces.reading.unpacking import as_text, copy_within_limits, lines_of
+
+_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
 
 
 class LogFile:
@@ -27,6 +30,12 @@ class LogFile:
     def __init__(self, text: IO[str], reading: Reading) -> None:
         self._text, self._reading = text, reading
         first_lines = list(islice(lines_of(text), LINES_LOOKED_AT))
+        if _JSON.match("".join(first_lines[:5])):
+            cause = _(
+                "is JSON, and a log is a table. With Slurm, make it with: %(command)s",
+                command=SACCT_COMMAND,
+            )
+            raise InputError.because(cause)
         self.layout: Layout = layout_of(first_lines, reading.columns)
 
     def read(self) -> Log:
@@ -43,7 +52,9 @@ def opened(file: IO[bytes], reading: Reading) -> Iterator[LogFile]:
         yield LogFile(text, reading)
 
 
-def read_log(source: str | os.PathLike[str] | IO[bytes], reading: Reading | None = None) -> Log:
+def read_log(
+    source: str | os.PathLike[str] | IO[bytes], reading: Reading | dict[str, Any] | None = None
+) -> Log:
     """From a path or an open file, packed or not. Raises `InputError`."""
     if isinstance(source, str | os.PathLike):
         try:
@@ -55,5 +66,5 @@ def read_log(source: str | os.PathLike[str] | IO[bytes], reading: Reading | None
         with TemporaryFile() as copy:
             copy_within_limits(source, copy)
             return read_log(copy, reading)
-    with opened(source, reading or Reading()) as log_file:
+    with opened(source, Reading.given(reading or {})) as log_file:
         return log_file.read()

@@ -49,6 +49,14 @@ def log_from(layout: Layout, table: Table, reading: Reading) -> Log:
         )
         raise InputError.because(cause)
     memory = _memory(rows, ledger)[at]
+    wait = np.fmax(rows.start[at] - rows.submit[at], 0)
+    is_requested = 2 * np.count_nonzero(rows.memory_gb[at] > 0) < np.count_nonzero(memory)
+    if is_requested:
+        note = _(
+            "Memory is what the jobs asked for, which is often far more than they use, so it does "
+            "not decide the advice. With sacct, drop -X and add MaxRSS to get what they used."
+        )
+        ledger.notes.append(note)
     _note_what_is_missing(rows, columns, ledger)
     first = float(rows.submit[at[0]])
     cores, cores_from = _cores(layout, rows, columns, ledger)
@@ -73,6 +81,8 @@ def log_from(layout: Layout, table: Table, reading: Reading) -> Log:
         memory_gb=memory_gb,
         has_logins="user" in columns and holds_logins(columns["user"].heading),
         has_memory=bool(memory.any()),
+        memory_is_requested=bool(is_requested),
+        has_waits=bool(wait.any()),
         notes=ledger.notes,
     )
     return Log(
@@ -86,7 +96,7 @@ def log_from(layout: Layout, table: Table, reading: Reading) -> Log:
         nice=np.nan_to_num(rows.nice[at]).clip(-20, 19).astype(np.intp),
         memory_gb=memory,
         requested_time=rows.requested_time[at],
-        wait=np.fmax(rows.start[at] - rows.submit[at], 0),
+        wait=wait,
     )
 
 
@@ -96,7 +106,7 @@ def _skip_unusable(rows: Rows, columns: dict[str, Column], ledger: Ledger) -> No
         for names in (SUBMIT, CORES, ("runtime", "end"))
     )
     if start := columns.get("start"):
-        ledger.skip(start.where(is_blank) & ~(rows.runtime > 0), _("never started"), start)
+        ledger.skip(start.where(is_blank) & ~(rows.runtime > 0), _("never started"))
     ledger.skip(np.isnan(rows.submit), _("no submit time that can be read"), submit)
     ledger.skip(np.isnan(rows.runtime), _("no run time that can be read"), runtime)
     ledger.skip(rows.runtime < 0, _("a negative run time"), runtime)
@@ -170,8 +180,11 @@ def _cores(
     used = ledger.is_used
     submit, cores, runtime = rows.submit[used], rows.cores[used], rows.runtime[used]
     start = np.fmax(rows.start[used], submit)
-    held, lasting = in_use(start, runtime, cores)
-    peak = min(MOST_CORES, math.ceil(held[lasting > 0].max(initial=1) - 1e-6))
+    # Where a spreadsheet has cut the seconds off, a job seems to start before the last has ended.
+    is_cut = rows.clock.has_dates and not (start % 60).any() and (runtime % 60).any()
+    slack = np.minimum(runtime, 60 * is_cut)
+    held, lasting = in_use(start + slack, runtime - slack, cores)
+    peak = min(MOST_CORES, math.ceil(held[lasting > 0].max(initial=cores.max()) - 1e-6))
     if (start > submit).any():
         return peak, "peak"
     mean = float(cores @ runtime) / float((submit + runtime).max() - submit.min())

@@ -61,12 +61,12 @@ def check_columns(layout: Layout) -> None:
             missing=missing,
             command=SACCT_COMMAND,
         )
-    else:
-        cause = _(
-            "no column is known to hold %(missing)s; say which does. The columns are %(names)s",
-            missing=missing,
-            names=", ".join(filter(None, layout.headings or layout.names))[:300],
-        )
+        raise InputError.because(cause, *([] if layout.headings else ["columns"]))
+    cause = _(
+        "no column is known to hold %(missing)s; say which does. The columns are %(names)s",
+        missing=missing,
+        names=", ".join(filter(None, layout.headings or layout.names))[:300],
+    )
     raise InputError.because(cause, "columns")
 
 

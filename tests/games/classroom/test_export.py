@@ -1,3 +1,7 @@
+from io import BytesIO
+
+from openpyxl import load_workbook
+
 from games.classroom import seating
 from tests.support.classroom import switch_on
 from tests.support.exports import exported, rows_in
@@ -37,3 +41,18 @@ def test_a_seat_with_no_move_names_who_sat_there_then(new_class):
     seating.remove(lecture.room.pk, administrator.pk)
     row = rows_of(lecture.room)[2]
     assert (row["role"], row["made_by"], row["nickname"]) == ("LA", "", administrator.nickname)
+
+
+def test_the_summary_has_the_students_own_moves_and_excel_has_real_times(new_class):
+    lecture = new_class(4)
+    for group, workers in ((1, 16), (2, 96)):
+        lecture.play_round(heavy=workers, group=group)
+    summary = {row["role"]: row for row in rows_in(exported(lecture.room, "summary.csv"))}
+    assert (summary["A"]["moves"], summary["A"]["mean_workers"]) == ("2", "56")
+    assert summary["LA"]["moves"] == "1"
+    assert "cap" in {row["lever"] for row in rows_in(exported(lecture.room, "levers.csv"))}
+    heading, first, *_rest = load_workbook(BytesIO(exported(lecture.room, "all.xlsx")))[
+        "moves"
+    ].values
+    assert dict(zip(heading, first, strict=True))["made_at"].isoformat() == "2030-01-01T00:00:00"
+    assert rows_of(lecture.room)[0]["made_at"] == "2030-01-01T00:00:00+00:00"

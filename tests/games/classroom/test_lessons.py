@@ -27,7 +27,7 @@ def _seeded(monkeypatch):
 
 @pytest.mark.parametrize("slug", IN_ROUNDS)
 def test_people_and_bots_play_it_to_a_debrief(new_class, teacher, work, slug):
-    rules = LESSONS[slug].changed(rounds=2).rules
+    rules = LESSONS[slug].with_rules(rounds=2).rules
     lecture = new_class(len(rules.seats) + 1, slugs=[slug], rounds=2, practice=True)
     lecture.play_out(Random(slug))
     work()
@@ -106,7 +106,7 @@ def test_no_student_is_told_when_a_random_game_ends(new_class, monkeypatch):
         del view["seats"]
         return draw_length(lecture.table().game.rules, seed), view
 
-    rules = LESSONS["overload-penalty"].changed(rounds=1).rules
+    rules = LESSONS["overload-penalty"].with_rules(rounds=1).rules
     short = next(seed for seed in range(99) if draw_length(rules, seed) == 1)
     (one, ending), (many, lasting) = first_round(short), first_round(7)
     assert (one, many > 1) == (1, True)

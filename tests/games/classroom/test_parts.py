@@ -7,9 +7,11 @@ import pytest
 from games.catalog.models import Sequence
 from games.catalog.sequences import Arrangement
 from games.classroom import debriefs, joining, parts, presence, rooms
+from games.classroom.models import Room
 from games.experiments.models import Run
 from games.history import keeping
 from server_sim.errors import RefusedError
+from server_sim.play.draws import draw_game
 from tests.support.classroom import enter
 from tests.support.exports import exported, rows_in
 from tests.support.lessons import LESSONS
@@ -159,3 +161,17 @@ def test_someone_who_came_back_to_another_group_is_seated_once_in_the_next_lesso
     assert sorted(pk for group in lecture.seating() for pk in group.values()) == [
         p.pk for p in lecture.players
     ]
+
+
+def test_no_lesson_of_a_sequence_opens_with_a_dry_run_and_a_step_opens_the_chat(new_class):
+    sequence = Sequence.objects.get(slug="45-minutes")
+    for _room in range(10):
+        room = new_class(0, sequence=sequence, start=False).room
+        for part in room.parts.all():
+            draws = draw_game(part.games[0].rules.changed(rounds=6), part.seed_in(room))
+            assert any(draw.need for draw in draws[:3])
+    room = new_class(2, sequence=sequence).room
+    parts.end_lesson(room.pk)
+    assert not Room.objects.get(pk=room.pk).has_chat
+    parts.next_lesson(room.pk)
+    assert Room.objects.get(pk=room.pk).has_chat

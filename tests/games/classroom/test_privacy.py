@@ -1,8 +1,11 @@
 import csv
+import subprocess
+from pathlib import Path
 from random import Random
 
 import pytest
 from django.apps import apps
+from django.db import connection
 
 from games.accounts.models import Visitor
 from games.classroom import chat, debriefs, joining, parts, privacy
@@ -16,6 +19,15 @@ PERSONAL = ("student 1", "s-90210", "meet me at noon")
 
 def everything_stored():
     return str([list(model._base_manager.values_list()) for model in apps.get_models()])
+
+
+def bytes_on_disk():
+    """PostgreSQL's files are its administrator's."""
+    if connection.vendor != "sqlite":
+        return ""
+    file = Path(connection.settings_dict["NAME"])
+    # Closing any descriptor of the file would drop this process's locks on it.
+    return subprocess.check_output(["cat", *file.parent.glob(f"{file.name}*")]).decode("latin-1")
 
 
 @pytest.fixture
@@ -40,6 +52,7 @@ def test_anonymising_leaves_the_moves_and_nothing_personal(played):
     before, token = moves(), played.players[0].visitor
     privacy.anonymise(played.room.pk)
     assert not any(each in everything_stored() for each in (*PERSONAL, token))
+    assert not any(each in bytes_on_disk() for each in PERSONAL[1:])
     assert moves() == before
     assert debriefs.result_of(played.room.current_part().debrief)
     assert not joining.player_in(played.room, Visitor(token))
@@ -49,6 +62,7 @@ def test_anonymising_leaves_the_moves_and_nothing_personal(played):
 
 def test_deleting_leaves_nothing(played):
     keeping.delete(played.room)
+    assert not any(each in bytes_on_disk() for each in PERSONAL[1:])
     left = [
         m for app in ("classroom", "experiments") for m in apps.get_app_config(app).get_models()
     ]

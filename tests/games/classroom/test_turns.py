@@ -12,8 +12,8 @@ from games.classroom.models import Deadline, Group, Move, Player, Round, Seat
 from games.classroom.table import outcome_of, state_of
 from server_sim.errors import RefusedError
 from server_sim.play.choices import Action, Choice, Plan, Reply, Role
-from server_sim.play.scoring import score_round
 from tests.support.classroom import KEEP, enter, leave_result, submit_move, submit_plan, switch_on
+from tests.support.rules import score_round
 
 
 def everything():

@@ -104,3 +104,11 @@ def test_calibrating_finds_that_workers_count_within_a_login_and_leaves_no_loop_
     assert found["scheduler_within_a_login"] == "linux"
     assert found["mixes"][1]["predicted"] == {"linux": 0.25, "per_user": 0.5}
     assert set(psutil.Process().children(recursive=True)) <= before
+
+
+def test_an_own_rule_for_a_piped_log_gets_settings_that_are_safe_to_paste():
+    words = ["replay", "-", "--policy", "linux", "--try", "core_cap=8", "--deploy-on", "slurm"]
+    shown = CliRunner().invoke(main, words, input=TWO_USERS).stdout
+    commands = [line for line in shown.partition("\n# ")[2].splitlines() if line[:1] != "#"]
+    assert "Your rule: Core cap, 8 cores for each user" in shown
+    assert [line.split()[-1] for line in commands if "modify" in line] == ["MaxTRESPerUser=cpu=8"]

@@ -3,9 +3,10 @@ from dataclasses import replace
 import pytest
 
 from games.accounts.models import Visitor
-from games.experiments import execution, runs
+from games.experiments import execution, kinds, runs
 from games.experiments.kinds import simulation
 from games.experiments.models import Run
+from games.experiments.rescue import MOST_WORKERS_LOST, rescue
 from server_sim import Scenario
 from server_sim.errors import RefusedError
 from tests.support.scenarios import job
@@ -34,7 +35,7 @@ def meanwhile(monkeypatch):
             happen()
             return real.execute(*arguments)
 
-        monkeypatch.setattr(simulation, "KIND", replace(real, execute=execute))
+        monkeypatch.setitem(kinds._kinds(), real.name, replace(real, execute=execute))
 
     return install
 
@@ -66,10 +67,10 @@ def test_a_crash_fails_the_run_and_shows_no_internals(run, meanwhile):
 def test_a_silent_worker_loses_its_run(run, queued, frozen, meanwhile):
     def fall_silent():
         frozen.shift(10)
-        runs.rescue()
+        rescue()
         assert queued == [run.pk]
         frozen.shift(10)
-        runs.rescue()
+        rescue()
 
     meanwhile(fall_silent)
     execution.execute(run.pk)
@@ -77,22 +78,22 @@ def test_a_silent_worker_loses_its_run(run, queued, frozen, meanwhile):
 
 
 def test_a_run_that_kills_every_worker_is_given_up(run, frozen):
-    Run.objects.update(status="running", workers_lost=runs.MOST_WORKERS_LOST - 1)
+    Run.objects.update(status="running", workers_lost=MOST_WORKERS_LOST - 1)
     frozen.shift(20)
-    runs.rescue()
+    rescue()
     assert runs.snapshot(run.pk)["status"] == "failed"
 
 
 def test_restarting_the_server_is_not_held_against_a_run(run):
-    for _restart in range(2 * runs.MOST_WORKERS_LOST):
+    for _restart in range(2 * MOST_WORKERS_LOST):
         Run.objects.update(status="running")
-        runs.rescue(after_restart=True)
+        rescue(after_restart=True)
     assert runs.snapshot(run.pk)["status"] == "queued"
 
 
 def test_a_lost_message_is_sent_again(run, queued, frozen):
     frozen.shift(61)
-    runs.rescue()
+    rescue()
     assert queued == [run.pk, run.pk]
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from games.accounts.models import Visitor
 from games.catalog.models import PolicySet
+from games.classroom import chat
 from games.classroom.models import Room
 from games.experiments import runs
 from games.experiments.kinds import simulation, sweep
@@ -29,7 +30,8 @@ def owner(teacher):
 def item(request, new_class, owner, work):
     scenario = essay({"kind": "core_cap", "cores": 20}, heavy={"name": "=Æ", "work_spread": 0.1})
     if request.param == "room":
-        lecture = new_class(4, levers=PolicySet.objects.get(slug="deterring"))
+        lecture = new_class(4, levers=PolicySet.objects.get(slug="deterring"), has_chat=True)
+        chat.say(lecture.id_of("A"), "=Hej")
         lecture.play_round(lever=switch_on("overload_penalty"))
         for _round in range(2):
             lecture.next_round()

@@ -1,16 +1,20 @@
+from itertools import combinations
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from server_sim.lessons.debrief import Debrief, GroupRound, debrief
+from server_sim.lessons.debrief import Debrief, GroupRound, debrief, figures
+from server_sim.lessons.debrief.rounds import Review
 from server_sim.lessons.selfish import Theory
 from server_sim.play.choices import Action, Choice, Role
 from server_sim.play.draws import Draw
 from server_sim.play.rounds import RoundState, ways_to_work
-from server_sim.play.scoring import points, score_round
+from server_sim.play.scoring import points
 from server_sim.play.trials import Situation, run_trial
+from server_sim.progress import unwatched
 from tests.support.lessons import LESSONS
-from tests.support.rules import LEVERS, reference_rules
+from tests.support.rules import LEVERS, reference_rules, score_round
 
 THEORY = Theory(reference_rules())
 NEED = Draw(True, 1, 1)
@@ -89,7 +93,8 @@ def test_the_sentences_say_what_this_class_did(found):
         "A group’s users got 4.8 points a round together, of the 8 that were possible under the "
         "rules they had.",
         "That beats selfish play, which gives 4.3.",
-        "B got 2 of its 3 jobs done, and scored 7.3 for a job on average.",
+        "B got 1 of its 2 jobs done, and scored 6 for a job on average.",
+        "B had a job in one round at most, so its figures say little.",
         "Shutdowns by B: 1. In 1 of them, B had no job.",
         "A started more workers than its share of the cores in 2 of 4 rounds.",
         "50% of A’s moves were exactly those of the selfish equilibrium.",
@@ -99,8 +104,8 @@ def test_the_sentences_say_what_this_class_did(found):
 
 def test_the_same_moves_are_replayed_under_other_policies(found):
     replays = {str(each.name): each for each in found.replays}
-    assert replays["No policy"].same_moves.scores["A"] == pytest.approx((3.2 + 3.5 + 2 + 2) / 4)
-    assert replays["No policy"].adapted.scores == pytest.approx({"A": 3.35, "B": 2})
+    assert replays["No rule"].same_moves.scores["A"] == pytest.approx((3.2 + 3.5 + 2 + 2) / 4)
+    assert replays["No rule"].adapted.scores == pytest.approx({"A": 3.35, "B": 2})
     assert replays["Process cap"].same_moves.scores["B"] == 10
 
 
@@ -132,3 +137,27 @@ def test_a_round_that_was_shut_down_counts_as_it_was_played():
         [first, GroupRound(1, down, {"A": 0, "B": 0}, first.students, frozenset())],
     )
     assert [each.same_moves.users_points for each in found.replays[:2]] == pytest.approx([2.6, 5.2])
+
+
+def test_each_group_has_its_shutdowns(found):
+    assert [(each.number, each.shutdowns) for each in found.by_group] == [(1, 1), (2, 0), (3, 0)]
+
+
+def test_a_trend_ends_in_a_round_that_half_of_the_groups_played():
+    rounds = [played("shutdown", g, n, n, 1) for g in (1, 2, 3) for n in (1, 2)]
+    rounds.append(played("shutdown", 3, 3, 4, 1))
+    said = map(str, debrief(LESSONS["shutdown"], rounds).sentences)
+    assert "A went from 1 workers in round 1 to 2 in round 2 (mean)." in said
+
+
+def test_many_combinations_of_rules_are_shown_rule_by_rule():
+    lesson, move = LESSONS["open-server"], {"A": Choice(workers=32), "B": Choice(workers=16)}
+    keys = [lever.key for lever in lesson.rules.levers][:4]
+    sets = [frozenset(each) for size in (1, 2) for each in combinations(keys, size)]
+    states = [RoundState(n, NEED, levers, moves=move) for n, levers in enumerate(sets, start=1)]
+    scored = [(each, score_round(lesson.rules, each)[0].scores) for each in states]
+    review = Review(
+        lesson.rules, [GroupRound(1, *e, {"A": 1, "B": 2}, frozenset()) for e in scored], unwatched
+    )
+    rows = figures.by_policy(review)
+    assert [(each.levers, each.summary.rounds) for each in rows] == [([k], 4) for k in sorted(keys)]

@@ -14,12 +14,12 @@ from server_sim.play.choices import ANSWER, Action, Choice, Role
 from server_sim.play.draws import Draw, draw_game, practice_draw
 from server_sim.play.previews import Previewer
 from server_sim.play.rounds import RoundState, menu, next_round, on_turn, play
-from server_sim.play.scoring import score_round
 from server_sim.play.sight import see
 from server_sim.theory import load_game
 from server_sim.theory.matches import play_match
 from tests.support.games import PUBLIC_GAMES, needs_public_games
 from tests.support.lessons import IN_ROUNDS, LESSONS, edited
+from tests.support.rules import score_round
 
 NEED = Draw(True, 1, 1)
 

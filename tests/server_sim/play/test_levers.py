@@ -8,8 +8,7 @@ import pytest
 from server_sim.play.choices import Action, Choice, Role
 from server_sim.play.draws import Draw
 from server_sim.play.rounds import RoundState, menu, next_round
-from server_sim.play.scoring import score_round
-from tests.support.rules import reference_rules
+from tests.support.rules import reference_rules, score_round
 from tests.support.scenarios import job, run
 
 RULES = reference_rules()

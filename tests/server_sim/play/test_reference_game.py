@@ -7,9 +7,8 @@ from server_sim.play.choices import Role
 from server_sim.play.draws import Draw
 from server_sim.play.previews import Previewer
 from server_sim.play.rounds import RoundState, play
-from server_sim.play.scoring import score_round
 from server_sim.play.sight import see
-from tests.support.rules import reference_rules
+from tests.support.rules import reference_rules, score_round
 
 DOUBLED = {"work": 6400, "menu": (16, 32, 64, 128, 192)}
 TINY_WORKERS = {"worker_gb": 0.01, "menu": (8, 16, 32, 64, 96, 960, 6720)}

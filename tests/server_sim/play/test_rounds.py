@@ -9,10 +9,9 @@ from server_sim.play.choices import Action, Choice, Role
 from server_sim.play.draws import Draw, draw_game
 from server_sim.play.previews import Previewer
 from server_sim.play.rounds import RoundState, menu, next_round, on_turn, play
-from server_sim.play.scoring import score_round
 from server_sim.play.sight import see
 from server_sim.play.trials import Reason
-from tests.support.rules import LEVERS, reference_rules
+from tests.support.rules import LEVERS, reference_rules, score_round
 
 RULES = reference_rules()
 NEED = Draw(need=True, urgency=1, worker_memory_factor=1)

@@ -3,7 +3,7 @@
 import pytest
 
 from server_sim import InputError
-from server_sim.theory import Commons, Dilemma, Puzzle, advise, solve, stationary
+from server_sim.theory import Commons, Comparison, Puzzle, rank_policies, solve, stationary
 from server_sim.theory.trees import Leaf, Turn
 from tests.support.games import commons
 from tests.support.scenarios import essay, job
@@ -13,7 +13,9 @@ FAIR = {"kind": "fair_share"}
 
 
 def outlook(given):
-    ranking = advise(Dilemma.parse({"commons": given, "with_usual_levers": False})).ranking
+    ranking = rank_policies(
+        Comparison.parse({"commons": given, "with_usual_levers": False})
+    ).ranking
     return max(ranking, key=lambda each: len(each.candidate.policies))
 
 
@@ -43,7 +45,7 @@ def names_in(advice):
 
 
 def test_the_ranking_counts_prices_and_lists_a_pair_only_if_both_help():
-    advice = advise(Dilemma.parse({"commons": commons(server="refusing")}))
+    advice = rank_policies(Comparison.parse({"commons": commons(server="refusing")}))
     assert names_in(advice)[0] == "forced_nice+memory_cap"
     assert [name for name in names_in(advice) if "+" in name][1:] == ["fair_share+memory_cap"]
     assert advice.ranking[0].score == pytest.approx((10 + (50**0.5 + 10) / 2) / 2 - 0.4)
@@ -52,7 +54,7 @@ def test_the_ranking_counts_prices_and_lists_a_pair_only_if_both_help():
 
 
 def test_where_memory_does_not_stop_a_the_usual_menu_finds_the_hole_in_nice():
-    ranked = names_in(advise(Dilemma.parse({"commons": {"scenario": essay()}})))
+    ranked = names_in(rank_policies(Comparison.parse({"commons": {"scenario": essay()}})))
     assert ranked.index("fair_share") < ranked.index("forced_nice")
 
 
@@ -144,7 +146,7 @@ def test_the_usual_levers_go_by_the_jobs_size_and_not_by_their_names():
         jobs = [job(name, work, 16) for name, work in zip(names, (3200, 900, 900), strict=True)]
         menus = {"heavy_workers": [16, 96], "heavy_nice": [0], "light_workers": [16]}
         given = {"scenario": {"server": {"cores": 32}, "actors": jobs}, **menus}
-        advice = advise(Dilemma.parse({"commons": given}))
+        advice = rank_policies(Comparison.parse({"commons": given}))
         assert not advice.unsolved
         return [(each.candidate, each.score) for each in advice.ranking]
 

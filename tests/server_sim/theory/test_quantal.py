@@ -7,7 +7,7 @@ from server_sim.play.choices import Role
 from server_sim.play.rounds import menu
 from server_sim.play.scoring import points
 from server_sim.play.trials import Situation, Trials
-from server_sim.theory import Record, fit_logit
+from server_sim.theory import ObservedPlay, fit_logit
 from tests.support.rules import reference_rules
 
 RULES = reference_rules()
@@ -45,7 +45,7 @@ def simulated_play(precision, count):
 
 
 def fitted(rounds):
-    return fit_logit(Record.parse({"rules": RULES, "rounds": list(rounds)})).estimates
+    return fit_logit(ObservedPlay.parse({"rules": RULES, "rounds": list(rounds)})).estimates
 
 
 @pytest.mark.parametrize("precision", [0.2, 1, 3])

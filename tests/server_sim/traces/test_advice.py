@@ -3,6 +3,7 @@ import pytest
 from server_sim import InputError, Server
 from server_sim.lessons import Lesson
 from server_sim.traces import LogAdvice, Question, advise, replay, replaying, sample_log, verdict
+from server_sim.traces.assumptions import assumptions
 from server_sim.traces.families import FAMILIES
 from server_sim.traces.lesson import lesson_from
 from server_sim.traces.recipes import RECOMMENDABLE
@@ -16,10 +17,10 @@ def sample():
 
 
 def said(advice):
-    parts = (verdict.findings, verdict.who_gains, verdict.on_buying, verdict.assumptions)
-    return " ".join(
-        map(str, [verdict.headline(advice), *(s for say in parts for s in say(advice))])
-    )
+    parts = (verdict.findings, verdict.warnings, verdict.logged_waits, verdict.on_own_rule)
+    lines = [verdict.headline(advice), *verdict.who_gains(advice.changes)]
+    lines += [line for say in (*parts, verdict.on_buying, assumptions) for line in say(advice)]
+    return " ".join(map(str, lines))
 
 
 def test_two_users_by_hand():
@@ -31,7 +32,75 @@ def test_two_users_by_hand():
     assert [(c.name, c.before, c.after) for c in advice.changes][1] == ("small", 2, 1)
     assert "Recommended: Fair share" in said(advice)
     assert "Light users: 1 gain and 0 lose, of 1" in said(advice)
-    assert "no advice on how to configure Slurm" in said(advice)
+    assert "less than a week" in said(advice)
+    assert "batch queue" not in said(advice)
+
+
+QUEUE = """JobID|User|Submit|Start|Elapsed|NCPUS|ReqMem
+1|big|2026-03-02T09:00:00|2026-03-02T09:00:00|10:00:00|32|100G
+2|small|2026-03-02T10:00:00|2026-03-02T19:00:00|02:00:00|16|100G
+3|mid|2026-03-02T12:00:00|2026-03-02T19:00:00|03:00:00|16|10G
+"""
+
+
+def test_a_queues_log_is_told_its_own_waits_and_what_the_replay_is_not():
+    advice = advise(read(QUEUE))
+    assert "light users waited 480 minutes on average" in said(advice)
+    assert "does not predict the waits" in said(advice)
+    assert list(verdict.recipes_of(advice, advice.named("per_user"))) == ["slurm", "linux"]
+
+
+def test_cores_that_are_given_are_no_guess_even_if_they_equal_it():
+    guessed, given = (advise(read(QUEUE), Question(cores=cores)) for cores in (None, 32))
+    assert guessed.question == given.question
+    assert ["are a guess" in said(each) for each in (guessed, given)] == [True, False]
+
+
+def test_memory_that_was_only_asked_for_decides_nothing():
+    asked, used = (
+        advise(read(text), Question(memory_gb=128)).named("linux").best
+        for text in (QUEUE, QUEUE.replace("ReqMem", "MaxRSS"))
+    )
+    assert asked.logged.over_memory == used.logged.over_memory > 0.1
+    assert (asked.is_over_memory, used.is_over_memory) == (False, True)
+
+
+def test_the_count_of_heavy_users_can_be_given():
+    advice = advise(read(QUEUE), Question(heavy_count=2))
+    assert [user.name for user in advice.usage.users if user.is_heavy] == ["big", "mid"]
+    with pytest.raises(InputError, match="heavy_count: must be fewer than the log’s 3 users"):
+        advise(read(QUEUE), Question(heavy_count=3))
+
+
+def test_an_own_rule_is_replayed_beside_the_advice_and_does_not_change_it():
+    question = Question.parse({"own_rule": {"name": "Core cap", "value": "8"}})
+    advice, plain = advise(read(TWO_USERS), question), advise(read(TWO_USERS))
+    assert (advice.ranking, advice.recommended) == (plain.ranking, plain.recommended)
+    assert [(c.name, c.after) for c in advice.own_changes] == [("big", 6), ("small", 2)]
+    assert "Heavy users: 0 gain and 1 lose" in said(advice)
+
+
+def test_an_own_rule_under_which_jobs_never_end_is_stored_and_says_so():
+    question = Question.parse({"own_rule": {"name": "memory_cap", "value": 1}})
+    log = read("user,submit,cores,runtime,memory\nbig,0,4,9000,64G\nsmall,60,1,60,1G\n")
+    advice = LogAdvice.model_validate_json(advise(log, question).model_dump_json())
+    assert advice.own_changes[0].after is None
+    assert "some jobs never end" in said(advice)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "message"),
+    [
+        ("core_cap", None, "needs a value"),
+        ("per_user", 3, "has no value"),
+        ("forced_nice", 20, "at most 19"),
+        ("reservation", 32, "own_rule: must be fewer than the server’s 32 cores"),
+        ("memory_cap", 8, "needs a log with memory"),
+    ],
+)
+def test_an_own_rule_that_cannot_be_tried_says_why(name, value, message):
+    with pytest.raises(InputError, match=message):
+        advise(read(TWO_USERS), Question.parse({"own_rule": {"name": name, "value": value}}))
 
 
 def test_every_family_is_searched_and_ranked_by_its_best_setting(sample):

@@ -5,7 +5,15 @@ import pytest
 
 from server_sim import InputError
 from server_sim.traces import Reading, read_log
-from tests.support.logs import AWS_COLUMNS, PUBLIC_LOGS, counted, jobs_in, needs_public_logs, read
+from tests.support.logs import (
+    AWS_COLUMNS,
+    PUBLIC_LOGS,
+    counted,
+    jobs_in,
+    log_of,
+    needs_public_logs,
+    read,
+)
 
 SACCT = """\
 JobID|JobName|User|Submit|Start|End|Elapsed|NCPUS|NNodes|ReqMem|MaxRSS|Timelimit|State
@@ -117,3 +125,15 @@ def test_the_public_logs(name, columns, jobs, skipped, users):
     account = log.account
     assert (account.jobs_in_file, account.jobs_used, account.users) == (jobs, jobs - skipped, users)
     assert log.memory_gb.max() < 1000
+
+
+@pytest.mark.parametrize("text", ['{\n  "meta": {\n "a": 1, "b": 2, "c": 3\n', '[{"a": 1}]'])
+def test_json_is_told_the_command_that_makes_a_table(text):
+    with pytest.raises(InputError, match=r"is JSON.*sacct -a -X"):
+        read(text)
+
+
+def test_times_cut_to_minutes_do_not_raise_the_guess_of_cores():
+    jobs = [("a", "2026-03-02 09:00", "2026-03-02 09:00", 32, 630)]
+    jobs.append(("b", "2026-03-02 09:01", "2026-03-02 09:10", 32, 630))
+    assert log_of(jobs, "user,submit,start,cores,runtime").account.cores == 32

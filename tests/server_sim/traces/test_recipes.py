@@ -8,6 +8,7 @@ import pytest
 
 from server_sim import Server
 from server_sim import policies as p
+from server_sim.traces import slurm
 from server_sim.traces.families import FAMILIES
 from server_sim.traces.recipes import RECOMMENDABLE, recipe_for
 
@@ -97,3 +98,15 @@ def test_each_family_has_its_settings_or_says_that_there_are_none(name):
     has_settings = name in (*RECOMMENDABLE, "core_cap", "process_cap")
     assert [bool(each) for each in (recipe.apply, recipe.verify, recipe.undo)] == [has_settings] * 3
     assert recipe.cautions
+
+
+@pytest.mark.parametrize("name", FAMILIES)
+def test_slurms_scripts_undo_each_setting_and_take_only_plain_logins(name, tmp_path):
+    policies = FAMILIES[name].policies(Server(cores=32), 8)
+    recipe = slurm.recipe_for(policies, 32, ["ann", "$(touch owned)"], widest_job=32)
+    applied, undone = (run(script, tmp_path).stdout for script in (recipe.apply, recipe.undo))
+    assert "owned" not in recipe.apply + recipe.undo
+    assert applied.count("modify") == undone.count("modify")
+    assert ("add qos" in applied) == ("delete qos" in undone) == ("modify user ann" in applied)
+    assert ("sacctmgr" in applied) == ("AccountingStorageEnforce" in recipe.configuration)
+    assert ("never starts" in str(recipe.cautions)) == ("TRES" in applied)

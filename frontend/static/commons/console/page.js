@@ -8,6 +8,7 @@ import { Wall } from "../live/wall.js";
 import { timer } from "../timer.js";
 import { _, ngettext } from "../words.js";
 import { editStudent, showSettings, wireUp, words } from "./actions.js";
+import { onTurn, remote } from "./remote.js";
 
 const LAST = 1e6;
 const SYNC_DELAY_MILLISECONDS = 300;
@@ -24,6 +25,7 @@ let tallying;
 let wall;
 
 wireUp(() => connection.send(asking()));
+onTurn((by) => remote.postMessage(by));
 byId("revealing").addEventListener("change", () => cards.forEach((card) => showGroup(card.state)));
 
 function asking() {
@@ -33,12 +35,13 @@ function asking() {
 function receive(message) {
   if (message.type === "room") {
     if (room?.part !== message.part || message.isFirst) forgetGroups();
-    const before = offline;
+    const [before, statusBefore] = [offline, room?.status];
     room = message;
+    room.players.sort((one, other) => one.name.localeCompare(other.name, document.documentElement.lang, { numeric: true }));
     offline = new Set(room.players.filter((player) => !player.online).map((player) => player.id));
     for (const group of room.groups) showGroup({ ...group, receivedAt: message.receivedAt });
     const hasComeOrGone = ({ player }) => before.has(player) !== offline.has(player);
-    for (const { state } of cards.values()) if (Object.values(state.seats).some(hasComeOrGone)) showGroup(state);
+    for (const { state } of cards.values()) if (room.status !== statusBefore || Object.values(state.seats).some(hasComeOrGone)) showGroup(state);
     showRoom();
     showChat(room.chat);
   } else if (message.type === "group" && message.part === room?.part) {
@@ -89,6 +92,13 @@ function showRoom() {
   document.body.classList.toggle("in-real-time", Boolean(room.briefings[0].live));
   if (!isInPlay()) byId("live-wall").hidden = true;
   byId("invitation").classList.toggle("compact", room.status !== "lobby");
+  // Once they play, the groups matter more than the code, which the projector still shows.
+  const [above, below] = [byId("above-the-groups"), byId("below-the-groups")];
+  const [place, other] = room.status === "lobby" ? [above, below] : [below, above];
+  if (place.hidden) place.append(byId("invitation"));
+  [place.hidden, other.hidden] = [false, true];
+  const minutes = Math.floor(room.parts[0].seconds_ago / 60);
+  byId("elapsed").textContent = room.parts[0].has_begun && room.status !== "ended" ? `· ${_("%(minutes)s min since the start", { minutes })}` : "";
   byId("nobody").hidden = room.players.length > 0;
 
   const next = room.parts.find((part) => !part.has_begun);
@@ -98,7 +108,7 @@ function showRoom() {
   byId("to-debrief").hidden = !(isAfter && room.parts[0].has_begun);
   byId("to-debrief").classList.toggle("primary", !next);
   const noted = room.parts.filter((part) => part.note && (part.number === room.part || (isAfter && part === next)));
-  fillIfChanged(byId("notes"), noted, () => noted.map(({ name, note }) => h("p.hint.prose", h("strong", `${name}. `), note)));
+  fillIfChanged(byId("notes"), noted, () => noted.map(({ name, note }) => h("p.prose", h("strong", `${name}. `), note)));
   fillIfChanged(byId("parts"), [room.parts, room.part, room.status], () => room.parts.map(step));
   showTally();
 }
@@ -120,7 +130,10 @@ function showTally() {
   if (room.status !== "ended" && here < room.players.length) parts.push(_("%(count)s offline", { count: room.players.length - here }));
   if (undecided.size) parts.push(_("%(count)s undecided", { count: undecided.size }));
   if (groups.length) parts.push(ngettext("%(count)s group", "%(count)s groups", groups.length));
-  if (finished && isInPlay()) parts.push(_("%(count)s finished", { count: finished }));
+  if (finished && isInPlay()) parts.push(ngettext("%(count)s group finished", "%(count)s groups finished", finished));
+  const [last, next] = groups.filter((group) => !group.over).sort((one, other) => one.round.number - other.round.number);
+  const isBehind = last && (next ? next.round.number > last.round.number + 1 : finished > 0);
+  if (isBehind && isInPlay() && !briefing.live) parts.push(_("group %(number)s is last", { number: last.group }));
   byId("tally").textContent = parts.join(" · ");
   byId("close-round").dataset.action = undecided.size ? "close-round" : "next-round";
   byId("close-round").textContent = undecided.size ? _("Close the round") : _("Go to the next round");

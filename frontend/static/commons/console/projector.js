@@ -1,18 +1,18 @@
 // The screen on the wall. It is sent no name and no secret.
 import { Charts } from "../charts/chart.js";
 import { lines } from "../charts/lines.js";
-import { badge } from "../components.js";
 import { Connection } from "../connection.js";
-import { byRole, overTime, roundAxis, sideBySide } from "../debrief/figures.js";
+import { roundAxis, workersAxis } from "../debrief/figures.js";
 import { byId, fillIfChanged, h } from "../dom.js";
-import { payoffTable } from "../game/payoffs.js";
 import { briefing, roundOf, useBriefing } from "../game/wording.js";
 import { Wall } from "../live/wall.js";
 import { _, ngettext } from "../words.js";
+import { onTurn, remote } from "./remote.js";
+import { slidesAfter, story, whatToAimFor } from "./slides.js";
 
 const SYNC_MILLISECONDS = 2000;
-const MOST_SENTENCES = 4;
-const MOST_QUESTIONS = 4;
+// A presenter's clicker sends the last two.
+const KEYS = { ArrowLeft: -1, ArrowRight: 1, PageUp: -1, PageDown: 1 };
 
 const connection = new Connection((message) => {
   if (message.type === "projection") show(message);
@@ -23,37 +23,46 @@ setInterval(() => connection.send({ type: "sync" }), SYNC_MILLISECONDS);
 const charts = new Charts();
 const wall = new Wall();
 let part;
+let latest;
+let at = 0;
 
-function plotted(figure) {
-  charts.show([figure]);
-  return charts.element;
+function turn(by) {
+  at += by;
+  if (latest) show(latest);
 }
 
+onTurn(turn);
+remote.onmessage = ({ data }) => turn(data);
+document.addEventListener("keydown", ({ key }) => key in KEYS && turn(KEYS[key]));
+
 function show(room) {
-  const { status, briefings, debrief } = room;
+  const { status, briefings, debrief } = (latest = room);
   const isInPlay = ["playing", "paused"].includes(status);
+  const slides = debrief ? slidesAfter(room) : [];
+  at = Math.max(0, Math.min(at, slides.length - 1));
+  const slide = slides[at];
   document.body.dataset.status = status;
-  byId("invitation").hidden = status === "ended" || room.is_locked || Boolean(debrief);
+  byId("invitation").hidden = status === "ended" || room.is_locked || Boolean(slide && !slide.isNext);
   byId("invitation").classList.toggle("compact", status !== "lobby");
+  byId("slides").hidden = slides.length < 2;
+  byId("slide").textContent = `${at + 1} / ${slides.length}`;
   // While the groups play, the treatments' names would tell them what is being compared.
   const isBlind = briefings.length > 1 && !debrief;
-  byId("lesson").textContent = isBlind ? document.querySelector(".masthead .clipped").textContent : briefings.map((each) => each.name).join(" / ");
+  byId("lesson").textContent = slide?.title ?? (isBlind ? document.querySelector(".masthead .clipped").textContent : briefings.map((each) => each.name).join(" / "));
   const tally = ngettext("%(count)s student here", "%(count)s students here", room.here);
   fillIfChanged(byId("tally"), tally, () => tally);
   byId("paused").hidden = status !== "paused";
   useBriefing(briefings[0]);
   if (part !== undefined && part !== room.part) wall.close();
   part = room.part;
-  const key = isInPlay && briefing.live ? part : isInPlay ? [room.part, room.in_round, room.further, room.workers] : [room.part, status, debrief];
+  const key = isInPlay && briefing.live ? part : isInPlay ? [room.part, room.in_round, room.further, room.workers] : [room.part, status, debrief, at];
   fillIfChanged(byId("wall"), key, () => {
-    if (debrief) return debriefed(debrief);
+    if (slide) return slide.draw();
     if (isInPlay && briefing.live) return wall.element;
     if (isInPlay) return [h("section.stack", progress(room, isBlind), !isBlind && story()), !isBlind && h("section.stack", soFar(room))];
     return status === "lobby" && !isBlind ? h("section.stack.whole", story()) : null;
   });
 }
-
-const story = () => h("p.prose", briefing.story);
 
 function progress({ in_round: inRound, further, veiled_from: veiledFrom, groups }, isBlind) {
   const rows = inRound.map(([number, count]) => [roundOf({ number }, isBlind ? null : briefing.rounds), count]);
@@ -67,20 +76,9 @@ function progress({ in_round: inRound, further, veiled_from: veiledFrom, groups 
   return h("ul.stack.snug", rows.map(row));
 }
 
-function soFar({ workers: [played] }) {
-  if (played.length < 2) {
-    const goals = Object.keys(briefing.instructions).map((role) => h("li", badge(role), h("p", briefing.goals[role])));
-    return briefing.table ? payoffTable() : h("ul.list", goals);
-  }
+function soFar({ workers: [played], workers_are_geometric: isGeometric }) {
+  if (played.length < 2) return whatToAimFor();
   const series = [{ name: _("The class"), colour: "A", x: played.map(([number]) => number), y: played.map(([, count]) => count) }];
-  return plotted(lines({ key: "workers", title: _("The workers that A starts"), x: roundAxis(series[0].x), y: { title: _("Workers"), rangemode: "tozero" }, series, hasPoints: true }));
-}
-
-function debriefed(treatments) {
-  const [first] = treatments;
-  const asked = treatments.length > 1 ? treatments.flatMap((each) => each.questions.slice(0, 2)) : first.questions;
-  const questions = h("section.whole", h("ol.bullets.questions", [...new Set(asked)].slice(0, MOST_QUESTIONS).map((each) => h("li", each))));
-  if (treatments.length > 1) return [h("section.whole.compared", sideBySide(treatments)), questions];
-  const sentences = h("ul.bullets", first.sentences.slice(0, MOST_SENTENCES).map((sentence) => h("li", sentence)));
-  return [h("section.stack", sentences), h("section.stack", first.over_time ? plotted(overTime(first.over_time)) : first.by_round.length > 0 && plotted(byRole(first))), questions];
+  charts.show([lines({ key: "workers", title: _("The workers that A starts"), x: roundAxis(series[0].x), y: workersAxis(isGeometric), series, hasPoints: true })]);
+  return charts.element;
 }

@@ -5,6 +5,9 @@ import { _, percent, points } from "../words.js";
 
 export const roundAxis = (numbers) => ({ title: _("Round"), dtick: Math.ceil(numbers.length / 12) });
 
+export const workersAxis = (isGeometric) =>
+  isGeometric ? { title: _("Workers (geometric mean)"), type: "log", tickformat: ",d" } : { title: _("Workers (mean)"), rangemode: "tozero" };
+
 /** The class beside the selfish equilibrium and the social optimum. */
 export function byRound({ by_round: rounds, workers_are_geometric: isGeometric }) {
   const x = rounds.map((round) => round.number);
@@ -14,7 +17,7 @@ export function byRound({ by_round: rounds, workers_are_geometric: isGeometric }
     return lines({ key, title, x: roundAxis(x), y, series, hasPoints: true, hasGaps: true });
   };
   return [
-    figure("workers", _("The workers that A starts"), isGeometric ? { title: _("Workers (geometric mean)"), type: "log" } : { title: _("Workers (mean)"), rangemode: "tozero" }, "A"),
+    figure("workers", _("The workers that A starts"), workersAxis(isGeometric), "A"),
     figure("points", _("The users’ points together"), { title: _("Points in a group") }, "ink"),
     figure("wasted_cores", _("Cores idle or wasted"), { title: _("Cores"), rangemode: "tozero" }, "ink"),
   ];
@@ -36,7 +39,7 @@ export function overTime(steps) {
 }
 
 /** Shares come first, since the treatments' points may be on different scales. */
-export function sideBySide(treatments) {
+export function sideBySide(treatments, heading = _("Treatment")) {
   const isLive = "over_time" in treatments[0];
   const share = (value) => (value === null ? "–" : percent(value));
   const row = (each) => [
@@ -45,5 +48,5 @@ export function sideBySide(treatments) {
     ...["A", "B"].map((role) => (each.scores[role] == null ? "–" : points(each.scores[role]))),
   ];
   const columns = [...(isLive ? [_("Deadlines met"), _("Idle")] : [_("A took more than its share"), _("Of the possible points")]), badge("A"), badge("B")];
-  return table([[_("Treatment")], ...columns.map((heading) => [heading, true])], treatments.map(row));
+  return table([[heading], ...columns.map((each) => [each, true])], treatments.map(row));
 }

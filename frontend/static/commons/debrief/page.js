@@ -8,9 +8,10 @@ import { byRole, byRound, roundAxis, sideBySide } from "./figures.js";
 
 const MOST_MOVES = 6;
 
-const { briefings, treatments } = pageData("shown");
+const { briefings, treatments, so_far: soFar } = pageData("shown");
 
 if (byId("side-by-side")) fill(byId("side-by-side"), sideBySide(treatments));
+if (byId("so-far")) fill(byId("so-far"), sideBySide(soFar, _("Lesson")));
 
 for (const [at, article] of document.querySelectorAll(".treatment").entries()) {
   useBriefing(briefings[at]);

@@ -57,6 +57,8 @@ export class PlayedRounds {
     for (const button of byId("history").querySelectorAll("button")) {
       button.setAttribute("aria-pressed", button.value === String(this.#shown));
     }
+    const [list, picked] = [".scrolls", "[aria-pressed=true]"].map((each) => byId("history").querySelector(each));
+    if (picked) list.scrollTop += picked.getBoundingClientRect().bottom - list.getBoundingClientRect().bottom + picked.offsetHeight;
   }
 
   #button(round) {

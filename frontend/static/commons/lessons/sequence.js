@@ -29,7 +29,7 @@ function stepCard(step, at, redraw) {
   };
   const addTreatment = () => step.lessons.push(step.lessons[0]) && redraw();
   const moveUp = () => steps.splice(at - 1, 2, step, steps[at - 1]) && redraw();
-  const keys = [...(at ? ["groups", "rotate_roles"] : []), "practice", "rounds", "talk_minutes", "note"];
+  const keys = [...(at ? ["groups", "rotate_roles"] : []), "practice", "chat", "rounds", "talk_minutes", "note"];
   return card(path, h("h2.grow", _("Step %(number)s", { number: at + 1 })), steps.length > 1 && (() => drop(steps, at, redraw)), [
     step.lessons.map(picker),
     step.lessons.length > 1 && h("p.hint", _("Each group is drawn one of these by lot.")),

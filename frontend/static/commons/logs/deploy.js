@@ -1,42 +1,56 @@
 // The settings of a chosen rule, to copy.
-import { section, toast } from "../components.js";
+import { section } from "../components.js";
 import { fill, h } from "../dom.js";
 import { _ } from "../words.js";
 import { titleOf } from "./ranking.js";
 
-const SCRIPTS = { apply: _("Apply"), verify: _("Verify, in a new login of a user whom it covers"), undo: _("Undo") };
+const SERVERS = { linux: _("Linux with no batch system"), slurm: _("Slurm") };
+const SCRIPTS = {
+  configuration: _("First set these in slurm.conf, on every node"),
+  apply: _("Apply"),
+  verify: _("Verify, in a new login of a user whom it covers"),
+  undo: _("Undo"),
+};
 
-export function deployView({ rules, recommended }) {
-  const offered = rules.filter((rule) => rule.name !== "linux");
+export function deployView({ rules, recommended, own }) {
+  const offered = [own, ...rules].filter((rule) => rule && rule.name !== "linux");
   if (!offered.length) return null;
+  let chosen = own ? offered[0] : offered.find((rule) => rule.name === recommended);
   const recipe = h("div.stack.snug");
-  const option = (rule) => h("option", { value: rule.name, selected: rule.name === recommended }, titleOf(rule), !rule.files.length && ` (${_("no setting")})`);
-  const show = () => fill(recipe, recipeView(offered.find((rule) => rule.name === choice.value)));
-  const choice = h("select", { id: "deployed", onchange: show }, offered.toSorted((one, other) => !one.files.length - !other.files.length).map(option));
+  const server = h("select", { id: "deployed-on", onchange: show }, Object.keys(offered[0].deploy).map((key) => h("option", { value: key }, SERVERS[key])));
+  const keyOf = (rule) => (rule === own ? "own" : rule.name);
+  const choose = () => {
+    chosen = offered.find((rule) => keyOf(rule) === choice.value);
+    show();
+  };
+  const choice = h("select", { id: "deployed", onchange: choose });
+  function show() {
+    const isSettable = (rule) => "apply" in rule.deploy[server.value].scripts;
+    const inOrder = offered.toSorted((one, other) => isSettable(other) - isSettable(one));
+    chosen ??= inOrder[0];
+    const option = (rule) => h("option", { value: keyOf(rule), selected: rule === chosen }, titleOf(rule), rule === own && ` (${_("yours")})`, !isSettable(rule) && ` (${_("no setting")})`);
+    fill(choice, inOrder.map(option));
+    fill(recipe, recipeView(chosen.deploy[server.value], server.value));
+  }
   show();
+  const field = (label, select) => h("div.field", h("label", { for: select.id }, label), select);
   return section(
     "deploy",
     _("Put it on your server"),
     h("p.hint", _("Nothing here is run for you. Read it, and run it on the server yourself.")),
-    h("div.field", h("label", { for: "deployed" }, _("Rule")), choice),
+    h("div.cards", field(_("Rule"), choice), field(_("Server"), server)),
     recipe,
   );
 }
 
-function recipeView({ files, scripts, cautions }) {
+function recipeView({ scripts, cautions }, server) {
+  const isNearest = server === "slurm" && "apply" in scripts;
   return [
+    isNearest && h("p.callout.warning", _("This is the nearest that Slurm has. It orders a queue, which the replay does not, so compare the waits in a new log after some weeks.")),
     h("ul.bullets", cautions.map((caution) => h("li", caution))),
-    files.length > 0 && Object.entries(SCRIPTS).map(([key, title]) => scriptView(key, title, scripts[key])),
+    Object.entries(scripts).map(([key, text]) => [
+      h("div.row.spread.tight", h("h3", SCRIPTS[key]), h("button.button.small.wide", { "data-copies": `script-${key}`, "aria-label": `${_("Copy")}: ${SCRIPTS[key]}` }, _("Copy"))),
+      h("pre.script", { id: `script-${key}`, tabindex: 0, "data-script": key }, text),
+    ]),
   ];
-}
-
-function scriptView(key, title, text) {
-  const script = h("pre.script", { tabindex: 0, "data-script": key }, text);
-  const copy = async () => {
-    getSelection().selectAllChildren(script);
-    // The clipboard is closed to a page that is served without TLS.
-    const isCopied = await navigator.clipboard?.writeText(text).then(() => true, () => false);
-    toast(isCopied ? _("Copied.") : _("It is selected, for you to copy."));
-  };
-  return [h("div.row.spread.tight", h("h3", title), h("button.button.small.wide", { onclick: copy, "aria-label": `${_("Copy")}: ${title}` }, _("Copy"))), script];
 }

@@ -10,7 +10,7 @@ const AXES = {
   idle_while_wanted: { label: _("Cores kept idle"), tickformat: ",.0%" },
   cost: { label: _("Extra cost"), tickformat: ",.0%" },
 };
-const CASES = { logged: _("As logged"), gamed: _("When heavy users game it") };
+const CASES = { logged: _("The logged jobs"), gamed: _("When heavy users game it") };
 // Settings far worse than every rule's best would squeeze the rest into a corner.
 const MOST_TIMES_THE_WORST = 1.5;
 
@@ -18,8 +18,8 @@ export const titleOf = (rule, setting = rule.best) => [rule.title, setting.title
 
 export const slowdown = (value) => (value === null ? "–" : decimals(value, value < 100 ? 2 : 0));
 
-export function rankingView({ rules, recommended }) {
-  const tone = (rule) => (rule.name === recommended ? "LA" : rule.name === "linux" ? "A" : rule.is_bought ? "series-0" : "muted");
+export function rankingView({ rules, recommended, own }) {
+  const tone = (rule) => (rule === own ? "B" : rule.name === recommended ? "LA" : rule.name === "linux" ? "A" : rule.is_bought ? "series-0" : "muted");
   const charts = new Charts();
   const buttons = Object.entries(AXES).map(([key, { label }]) => h("button.button.small.wide", { "data-axis": key, onclick: () => show(key) }, label));
   function show(axis) {
@@ -38,7 +38,8 @@ export function rankingView({ rules, recommended }) {
       charts.element,
       h("ul.row.legend", keys.map(({ name, style }) => h("li", h("i", { style }), name))),
     ],
-    rulesTable(rules, recommended, tone),
+    rulesTable(own ? [...rules, own] : rules, own, tone),
+    h("p.hint", _("The score puts both groups’ slowdowns and the cost in one figure, and lower is better. Gamed: the heavy users split their work over more processes. Kept idle: cores that the rule left unused while someone wanted them.")),
   );
 }
 
@@ -80,34 +81,35 @@ function scatter(rules, users, axis, tone) {
   };
 }
 
-function rulesTable(rules, recommended, tone) {
+function rulesTable(rules, own, tone) {
   const numeric = (text) => h("td.numeric", text);
   const row = (rule, index) => {
     const { logged, gamed, score, title } = rule.best;
     const marks = [
-      rule.name === recommended && h("span.pill.good", _("recommended")),
+      tone(rule) === "LA" && h("span.pill.good", _("recommended")),
+      rule === own && h("span.pill", _("yours")),
       rule.is_overloaded && h("span.pill.bad", _("overloaded")),
       rule.is_over_memory && h("span.pill.bad", _("memory is full")),
     ];
     return h(
       "tr",
-      { "data-rule": rule.name },
-      h("th", { scope: "row" }, h("span.row.tight", h("span.rank", { style: `--role: var(--${tone(rule)})` }, String(index + 1)), h("span", rule.title, " ", marks, h("span.hint", title)))),
+      { "data-rule": rule === own ? "own" : rule.name },
+      h("th", { scope: "row" }, h("span.row.tight", h("span.rank", { style: `--role: var(--${tone(rule)})` }, rule === own ? "★" : String(index + 1)), h("span", rule.title, " ", marks, h("span.hint", title)))),
+      numeric(slowdown(score)),
+      numeric(logged.cost ? (logged.cost < 0.01 ? `< ${percent(0.01)}` : `+${percent(logged.cost)}`) : "–"),
       [logged, gamed].flatMap((each) => [each.light_slowdown, each.heavy_slowdown]).map(slowdown).map(numeric),
       numeric(percent(logged.idle_while_wanted)),
-      numeric(logged.cost ? `+${percent(logged.cost)}` : "–"),
-      numeric(slowdown(score)),
     );
   };
-  const headings = [_("Light"), _("Heavy"), _("Light"), _("Heavy"), _("Kept idle"), _("Cost"), _("Score")];
+  const tall = (heading) => h("th.numeric", { rowspan: 2 }, heading);
   return h(
     "div.scrolls.whole",
     { tabindex: 0 },
     h(
       "table.rules",
       h("thead",
-        h("tr", h("th", { rowspan: 2 }, _("Rule")), h("th", { colspan: 2 }, CASES.logged), h("th", { colspan: 2 }, _("Gamed")), headings.slice(4).map((heading) => h("th.numeric", { rowspan: 2 }, heading))),
-        h("tr", headings.slice(0, 4).map((heading) => h("th.numeric", heading)))),
+        h("tr", h("th", { rowspan: 2 }, _("Rule")), tall(_("Score")), tall(_("Cost")), h("th", { colspan: 2 }, _("Slowdown")), h("th", { colspan: 2 }, _("Gamed")), tall(_("Kept idle"))),
+        h("tr", [_("Light"), _("Heavy"), _("Light"), _("Heavy")].map((heading) => h("th.numeric", heading)))),
       h("tbody", rules.map(row)),
     ),
   );

@@ -5,7 +5,7 @@ import { byId, fill, h } from "../dom.js";
 import { watchRun } from "../runs/watch.js";
 import { _, number } from "../words.js";
 import { deployView } from "./deploy.js";
-import { rankingView, slowdown } from "./ranking.js";
+import { rankingView, slowdown, titleOf } from "./ranking.js";
 import { usageView, userCell } from "./usage.js";
 
 const NOTICEABLE = 0.05;
@@ -21,9 +21,11 @@ watchRun(({ display }) =>
         "verdict",
         display.headline,
         paragraphs(display.findings),
+        display.warnings.map((text) => h("p.callout.warning", text)),
         h("p.hint", display.basis.join(" ")),
         display.changes.length > 0 && h("p", h("a", { href: "#deploy" }, _("Put it on your server"))),
       ),
+      display.own && section("own", _("Your rule: %(rule)s", { rule: titleOf(display.own) }), paragraphs(display.on_own_rule)),
       rankingView(display),
       changesView(display),
       buyingView(display),
@@ -34,21 +36,25 @@ watchRun(({ display }) =>
   ),
 );
 
-function changesView({ changes, who_gains: summary }) {
+function changesView({ changes, own_changes: own, who_gains: summary }) {
   const change = ({ before, after }) => {
+    if (after === null) return h("span.loss", _("never ends"));
     const part = after / before - 1;
-    const text = `${part < 0 ? "−" : "+"}${number(100 * Math.abs(part), 0)}%`;
-    return Math.abs(part) <= NOTICEABLE ? h("span.muted", text) : h(part < 0 ? "span.gain" : "span.loss", text);
+    const tone = Math.abs(part) <= NOTICEABLE ? "muted" : part < 0 ? "gain" : "loss";
+    return [slowdown(after), " ", h(`span.change.${tone}`, `${part < 0 ? "−" : "+"}${number(100 * Math.abs(part), 0)}%`)];
   };
-  const columns = [[_("User")], [_("No rule"), true], [_("With the rule"), true], [_("Time taken"), true]];
+  const rules = [[_("Recommended"), changes], [_("Your rule"), own]].filter(([, users]) => users.length);
   return (
-    changes.length > 0 &&
+    rules.length > 0 &&
     section(
       "changes",
       _("Who gains, and who loses"),
       h("ul.bullets", summary.map((text) => h("li", text))),
-      h("p.hint", _("Each user’s mean slowdown, as logged, with the largest users first. A change of under 5% is not counted.")),
-      table(columns, changes.map((user) => [userCell(user), slowdown(user.before), slowdown(user.after), change(user)])),
+      h("p.hint", _("Each user’s mean slowdown in the replay, with the largest users first. A change of under 5% is not counted.")),
+      table(
+        [[_("User")], [_("No rule"), true], ...rules.map(([heading]) => [heading, true])],
+        rules[0][1].map((user, at) => [userCell(user), slowdown(user.before), ...rules.map(([, users]) => change(users[at]))]),
+      ),
     )
   );
 }
@@ -69,8 +75,8 @@ function buyingView({ rules, recommended, cores, on_buying: said }) {
       key: "buying",
       title: _("Light users’ slowdown, with no rule"),
       x: { title: _("Extra cores") },
-      y: { title: _("Slowdown"), rangemode: "tozero" },
-      series: [series(_("As logged"), "logged"), series(_("When heavy users game it"), "gamed", "dot")],
+      y: { title: _("Slowdown"), rangemode: "normal" },
+      series: [series(_("The logged jobs"), "logged"), series(_("When heavy users game it"), "gamed", "dot")],
       marks: chosen && chosen !== bare ? [{ y: chosen.best.logged.light_slowdown, colour: "LA", name: _("The rule, with no more cores") }] : [],
       hasPoints: true,
     });

@@ -8,20 +8,23 @@ import { _, decimals, figure, ngettext, number, percent } from "../words.js";
 
 const DAY = 86400;
 
-export const roleOfUser = (user) => (user.is_heavy ? "A" : "B");
+const rounded = (value) => number(value, value < 10 ? 1 : 0);
+
+const roleOfUser = (user) => (user.is_heavy ? "A" : "B");
 
 export const userCell = (user) => h("span.row.tight.badges.user", badge(roleOfUser(user)), " ", h("bdi", user.name));
 
 export function usageView(usage, cores) {
   const { heavy, light, users } = usage;
   const hasMemory = users.some((user) => user.peak_memory_gb);
+  const hasWaits = users.some((user) => user.mean_wait);
   const all = heavy.users + light.users;
   const row = (user) => [
     userCell(user),
     h("div.share", meter(user.share / users[0].share, roleOfUser(user)), `${decimals(100 * user.share, 1)}%`),
-    ...[user.jobs, user.core_hours, user.typical_cores, user.peak_cores, ...(hasMemory ? [user.peak_memory_gb] : [])].map(figure),
+    ...[user.jobs, user.core_hours, ...(hasWaits ? [user.mean_wait / 60] : []), user.typical_cores, user.peak_cores, ...(hasMemory ? [user.peak_memory_gb] : [])].map(rounded),
   ];
-  const headings = [_("Share of the work"), _("Jobs"), _("Core hours"), _("Typical cores"), _("Most cores"), ...(hasMemory ? [_("Most GB")] : [])];
+  const headings = [_("Share of the work"), _("Jobs"), _("Core hours"), ...(hasWaits ? [_("Mean wait (min)")] : []), _("Typical cores"), _("Most cores asked for"), ...(hasMemory ? [_("Most GB asked for")] : [])];
   return section(
     "usage-of-the-log",
     _("Who uses what, and when"),

@@ -17,6 +17,11 @@ export class Chat {
     });
   }
 
+  open() {
+    byId("chat").scrollIntoView({ block: "center" });
+    this.#field.focus({ preventScroll: true });
+  }
+
   giveBack() {
     this.#field.value ||= this.#sent;
   }

@@ -122,6 +122,7 @@ function update(next) {
   const isTyping = byId("chat").contains(document.activeElement);
   if (!isTyping && (justScored || before?.round.number !== round.number)) scrollTo({ top: 0 });
   draw(!before);
+  if (justScored && !playingOut) showScores("instant");
   chat.add(next.chat ?? []);
   if (before && (before.status === "paused") !== (next.status === "paused")) announce(next.status === "paused" ? byId("paused").textContent : _("The game goes on."));
 }
@@ -160,9 +161,13 @@ function playOut() {
   playingOut = setTimeout(() => {
     playingOut = undefined;
     draw();
-    // On a phone the scores are below the plots.
-    if (!byId("chat").contains(document.activeElement)) byId("stage").scrollIntoView({ block: "nearest", behavior: "smooth" });
+    showScores("smooth");
   }, playOutMilliseconds());
+}
+
+/** On a phone they are below the plots. */
+function showScores(behavior) {
+  if (!byId("chat").contains(document.activeElement)) byId("stage").scrollIntoView({ block: "nearest", behavior });
 }
 
 function draw(isNewLesson = false) {
@@ -212,7 +217,8 @@ function statusBar() {
   const { role, round, turn, seconds_left: left } = state;
   const seconds = turn ? left[turn] : (left.result ?? left.answer ?? left[state.waiting_for[0]]);
   const where = [roundOf(round), " · ", briefing.name];
-  return [badge(role), h("div.grow", h("h1.role-title", ownRole()), h("p.hint.clipped", where)), timer(state, seconds)];
+  const toChat = state.has_chat && !state.over && h("button.button.small.wide.to-chat", { onclick: () => chat.open() }, _("Chat"));
+  return [badge(role), h("div.grow", h("h1.role-title", ownRole()), h("p.hint.clipped", where)), toChat, timer(state, seconds)];
 }
 
 function away() {

@@ -39,7 +39,7 @@ export function tournamentView({ places }, about) {
       sideBySide(evolution("A"), evolution("B")),
     ),
     section("pairs", _("Who scores what against whom"), h("div.tall", chartsOf(pairs("A", _("What A scores")), pairs("B", _("What B scores"))))),
-    ranking("LA"),
+    places.LA.length > 0 && ranking("LA"),
   ];
 }
 

@@ -46,7 +46,7 @@ export function commonsPart({ servers, policy_sets: sets, earlier }, firstSets =
 
 export function adviceQuestion(given) {
   const commons = commonsPart(given);
-  const dilemma = { with_usual_levers: given.earlier?.with_usual_levers ?? true };
+  const comparison = { with_usual_levers: given.earlier?.with_usual_levers ?? true };
   const earlier = given.earlier?.candidates ?? [];
   const others = given.policy_sets.filter(({ name }) => !earlier.some((each) => each.name === name));
   const offers = [...earlier, ...others.map(({ name, spec }) => ({ name, policies: spec.policies }))].map((candidate) => {
@@ -56,10 +56,10 @@ export function adviceQuestion(given) {
   const body = () => {
     const ticked = offers.filter(({ box }) => box.checked);
     for (const offer of offers) offer.element.dataset.path = `candidates[${ticked.indexOf(offer)}]`;
-    return { ...dilemma, commons: commons.value(), candidates: ticked.map(({ candidate }) => candidate) };
+    return { ...comparison, commons: commons.value(), candidates: ticked.map(({ candidate }) => candidate) };
   };
   const own = h("fieldset", h("legend", _("Also rank these sets from the catalog")), offers.map(({ element }) => element));
-  return { path: "advice", label: _("Rank the policies"), body, parts: [commons.element, fields(forms.dilemma, dilemma, ""), offers.length > 0 && own] };
+  return { path: "advice", label: _("Rank the policies"), body, parts: [commons.element, fields(forms.comparison, comparison, ""), offers.length > 0 && own] };
 }
 
 export function tournamentQuestion(given) {

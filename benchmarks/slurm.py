@@ -1,0 +1,149 @@
+"""Does a real Slurm do what the scripts for it say?
+
+    python -m benchmarks.slurm
+
+Run it as root on Debian, with slurmctld, slurmdbd, slurm-client, munge and mariadb-server installed
+and stopped. It starts its own on loopback, with a node that exists only on paper.
+"""
+
+import os
+import pwd
+import shutil
+import socket
+import subprocess
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+from server_sim import policies as p
+from server_sim.traces.slurm import RESTART, recipe_for
+from tests.support.server import wait_until
+from tests.support.services import free_port, is_listening
+
+CORES = 32
+HEAVY, LIGHT = "daemon", "bin"
+
+
+class Cluster(ExitStack):
+    def __init__(self, folder):
+        super().__init__()
+        self.folder, self.controller = folder, None
+        self.ports = {name: free_port() for name in ("sql", "dbd", "ctld", "node")}
+        os.environ["SLURM_CONF"] = str(folder / "slurm.conf")
+
+    def start(self):
+        folder, ports = self.folder, self.ports
+        self.shell(f"mungekey -c -k {folder}/key")
+        files = f"--socket {folder}/munge --key-file {folder}/key --seed-file {folder}/seed"
+        self.daemon(f"munged -F -f {files} --pid-file {folder}/munge.pid")
+        data = f"--no-defaults --user=root --datadir={folder}/sql"
+        self.shell(f"mariadb-install-db {data}")
+        where = f"--bind-address=127.0.0.1 --port={ports['sql']} --socket={folder}/sql.sock"
+        self.daemon(f"mariadbd {data} {where} --skip-grant-tables", ports["sql"])
+        (settings := folder / "slurmdbd.conf").write_text(
+            f"AuthInfo=socket={folder}/munge\nDbdHost=localhost\nDbdAddr=127.0.0.1\n"
+            f"DbdPort={ports['dbd']}\nPidFile={folder}/dbd.pid\nSlurmUser=root\n"
+            "CommunicationParameters=NoInAddrAny\nStorageType=accounting_storage/mysql\n"
+            f"StorageHost=127.0.0.1\nStoragePort={ports['sql']}\nStorageUser=root\n"
+        )
+        settings.chmod(0o600)
+        self.daemon("slurmdbd -D", ports["dbd"])
+        self.restart("")
+        self.shell(f"sacctmgr -i add account all; sacctmgr -i add user {HEAVY},{LIGHT} account=all")
+
+    def restart(self, configuration):
+        folder, ports = self.folder, self.ports
+        self.configuration = configuration
+        if self.controller:
+            self.controller.terminate()
+            self.controller.wait()
+        (folder / "slurm.conf").write_text(
+            f"ClusterName=trial\nSlurmctldHost=localhost(127.0.0.1)\nSlurmUser=root\n"
+            f"SlurmctldPort={ports['ctld']}\nSlurmdPort={ports['node']}\n"
+            f"StateSaveLocation={folder}\nSlurmctldPidFile={folder}/ctld.pid\n"
+            f"AuthInfo=socket={folder}/munge\nCommunicationParameters=NoCtldInAddrAny,NoInAddrAny\n"
+            "AccountingStorageType=accounting_storage/slurmdbd\nAccountingStorageHost=127.0.0.1\n"
+            f"AccountingStoragePort={ports['dbd']}\nAccountingStoragePass={folder}/munge\n"
+            "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core_Memory\nSlurmdTimeout=0\n"
+            f"NodeName=paper NodeAddr=127.0.0.1 CPUs={CORES} RealMemory=131072 State=IDLE\n"
+            f"PartitionName=all Nodes=paper Default=YES\n{configuration}"
+        )
+        self.controller = self.daemon("slurmctld -D -c", ports["ctld"])
+        wait_until(lambda: "UP" in self.shell("scontrol ping", check=False))
+
+    def daemon(self, command, port=None):
+        with (self.folder / "log").open("a") as log:
+            process = subprocess.Popen(command.split(), stdout=log, stderr=log)
+        self.callback(process.wait)
+        self.callback(process.terminate)
+        if port:
+            wait_until(lambda: is_listening(port))
+        return process
+
+    def shell(self, script, user=None, check=True):
+        script = script.replace(RESTART, "").replace("sudo ", "")
+        group = user and pwd.getpwnam(user).pw_gid
+        ended = subprocess.run(
+            ["bash", "-ec", script], user=user, group=group, cwd="/", capture_output=True, text=True
+        )
+        assert not (check and ended.returncode), (script, ended.stdout, ended.stderr)
+        return ended.stdout
+
+    def admits(self, user, cores, memory_gb=1):
+        """Whether no limit holds the job back."""
+        asking = f"sbatch --parsable -c {cores} --mem {memory_gb}G --wrap true"
+        job = self.shell(asking, user).strip()
+
+        def state():
+            shown = self.shell(f"squeue -h -t all -o '%t %r' -j {job}").strip()
+            return shown != "PD None" and shown
+
+        shown = wait_until(state)
+        # No node reports that a job has ended, so only a clean start frees its cores.
+        self.restart(self.configuration)
+        assert shown == "R None" or "QOS" in shown, shown
+        return shown == "R None"
+
+    def priority(self, user):
+        self.shell("scontrol update PartitionName=all State=DOWN")
+        job = self.shell("sbatch --parsable -c 32 --mem 1G --wrap true", user).strip()
+        ending = f"scancel {job}; scontrol update PartitionName=all State=UP"
+        return int(self.shell(f"squeue -h -o %Q -j {job}; {ending}"))
+
+
+# What is to hold under each rule, and not before or after.
+CHECKS = [
+    (p.FairShare(), lambda c: 1000 < c.priority(LIGHT) <= 10_000),
+    (p.CoreCap(cores=8), lambda c: c.admits(LIGHT, 8) and not c.admits(LIGHT, 9)),
+    (p.MemoryCap(memory_gb=16), lambda c: c.admits(LIGHT, 1, 16) and not c.admits(LIGHT, 1, 17)),
+    (p.ForcedNice(applies_to="A"), lambda c: c.priority(LIGHT) > c.priority(HEAVY) + 1000),
+    (
+        p.Reservation(cores=8),
+        lambda c: c.admits(HEAVY, 24) and c.admits(LIGHT, 32) and not c.admits(HEAVY, 25),
+    ),
+]
+
+
+def main():
+    # Slurm listens on the address of the host's name.
+    assert socket.gethostbyname(socket.gethostname()).startswith("127."), "it is not loopback"
+    folder = Path(tempfile.mkdtemp())
+    folder.chmod(0o755)
+    with Cluster(folder) as cluster:
+        cluster.start()
+        print(cluster.shell("sinfo --version").strip())
+        for policy, holds in CHECKS:
+            recipe = recipe_for([policy], CORES, [HEAVY], CORES)
+            cluster.shell(recipe.apply)
+            cluster.restart(recipe.configuration)
+            shown, applied = cluster.shell(recipe.verify), holds(cluster)
+            cluster.shell(recipe.undo)
+            # With the limits still enforced, so that this tests the undoing of the QOS.
+            cluster.restart(recipe.configuration if policy.kind != "fair_share" else "")
+            is_undone = not holds(cluster) and cluster.admits(HEAVY, CORES, 100)
+            print(f"{policy.kind}: holds {applied}, undone {is_undone}\n{shown}")
+    shutil.rmtree(folder)
+
+
+if __name__ == "__main__":
+    main()

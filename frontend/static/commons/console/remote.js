@@ -1,0 +1,7 @@
+// The console turns the slides of a projector window in the same browser.
+export const remote = new BroadcastChannel(`slides ${location.pathname.replace("projector/", "")}`);
+
+/** Buttons with `data-turn` go back or forward. */
+export function onTurn(turn) {
+  for (const button of document.querySelectorAll("[data-turn]")) button.addEventListener("click", () => turn(Number(button.dataset.turn)));
+}

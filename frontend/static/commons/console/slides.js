@@ -1,0 +1,70 @@
+// What the projector can show after a lesson. Each slide has a title, and a function that draws it.
+import { chartsOf } from "../charts/chart.js";
+import { badge, table } from "../components.js";
+import { byRole, overTime, sideBySide } from "../debrief/figures.js";
+import { h } from "../dom.js";
+import { payoffTable } from "../game/payoffs.js";
+import { briefing, useBriefing } from "../game/wording.js";
+import { _, number, points } from "../words.js";
+
+const MOST_SENTENCES = 4;
+const MOST_QUESTIONS = 4;
+const MOST_ROWS = 9;
+
+const whole = (...content) => h("section.whole.compared", content);
+const scores = (given, roles) => roles.map((role) => (given?.[role] == null ? "–" : points(given[role])));
+
+export const story = () => h("p.prose", briefing.story);
+
+export const whatToAimFor = () =>
+  briefing.table ? payoffTable() : h("ul.list", Object.keys(briefing.instructions).map((role) => h("li", badge(role), h("p", briefing.goals[role]))));
+
+export function slidesAfter({ debrief, so_far: soFar, next }) {
+  const only = debrief?.length === 1 ? debrief[0] : {};
+  const slides = [
+    debrief && { draw: () => opening(debrief) },
+    only.by_rule?.length > 1 && { title: _("Scores by rule"), draw: () => byRule(only) },
+    ...(only.replays?.length > 2 ? replays(only) : []),
+    soFar.length > (debrief?.length ?? 1) && { title: _("The lessons so far"), draw: () => whole(sideBySide(soFar, _("Lesson"))) },
+    // With treatments, the groups are not told what is being compared.
+    next.length === 1 && { title: _("Next: %(lesson)s", { lesson: next[0].name }), isNext: true, draw: () => introduction(next[0]) },
+  ];
+  return slides.filter(Boolean);
+}
+
+function opening(treatments) {
+  const [first] = treatments;
+  const asked = treatments.length > 1 ? treatments.flatMap((each) => each.questions.slice(0, 2)) : first.questions;
+  const questions = h("section.whole", h("ol.bullets.questions", [...new Set(asked)].slice(0, MOST_QUESTIONS).map((each) => h("li", each))));
+  if (treatments.length > 1) return [whole(sideBySide(treatments)), questions];
+  const sentences = h("ul.bullets", first.sentences.slice(0, MOST_SENTENCES).map((sentence) => h("li", sentence)));
+  const figure = first.over_time ? overTime(first.over_time) : first.by_round.length > 0 && byRole(first);
+  return [h("section.stack", sentences), h("section.stack", figure && chartsOf(figure)), questions];
+}
+
+function byRule({ by_rule: rows, scores: overall }) {
+  const roles = Object.keys(overall);
+  const row = (each) => [each.name || _("No rule"), number(each.rounds), ...scores(each.scores, roles)];
+  return whole(
+    table([[_("Rules in force")], [_("Rounds"), true], ...roles.map((role) => [badge(role), true])], rows.slice(0, MOST_ROWS).map(row)),
+    h("p.hint", _("Points in a round, and B’s in one with a job.")),
+  );
+}
+
+function replays({ replays: [, ...rows] }) {
+  const roles = ["A", "B"];
+  const row = (each) => [each.name, ...roles.map((role) => [scores(each.same_moves, [role]), " → ", h("strong", scores(each.adapted, [role]))])];
+  const draw = (some) =>
+    whole(
+      table([[_("Rule")], ...roles.map((role) => [badge(role), true])], some.map(row)),
+      h("p.hint", _("Points with the class’s own moves → once selfish users have adapted.")),
+    );
+  const count = Math.ceil(rows.length / MOST_ROWS);
+  const size = Math.ceil(rows.length / count);
+  return Array.from({ length: count }, (_none, at) => ({ title: _("The same moves under another rule"), draw: () => draw(rows.slice(at * size, (at + 1) * size)) }));
+}
+
+function introduction(given) {
+  useBriefing(given);
+  return [h("section.stack", story()), h("section.stack", whatToAimFor())];
+}

@@ -1,0 +1,93 @@
+"""The manual's commands, page by page, in a folder with the files that they name."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import click
+import pytest
+import yaml
+from click.testing import CliRunner
+
+from games.cli import main
+from server_sim.labs.acela import samples
+from tests.support.logs import TWO_USERS
+from tests.support.manual import PAGES, ROOT, blocks, write_plugin
+
+# The tests in `served` run these.
+NEED_A_DATABASE = {"serve", "backup"}
+
+
+def lines_of(page):
+    lines = (line for block in blocks("sh", [page]) for line in block.splitlines())
+    return [shlex.split(line, comments=True) for line in lines if line.strip()]
+
+
+def command_in(words):
+    """The command that they name, and the words after it."""
+    command, words = main, words[2:] if words[:1] == ["--plugin"] else words
+    while words and isinstance(command, click.Group) and words[0] in command.commands:
+        command, words = command.commands[words[0]], words[1:]
+    return command, words
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch, unplug):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    write_plugin(tmp_path)
+    files = {"jobs.txt": TWO_USERS.encode(), "history.csv": samples.history_file(4)}
+    files["older.txt"] = TWO_USERS.replace("03-02", "03-01").encode()
+    files["pending.csv"] = files["tomorrow.csv"] = samples.pending_file()
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def done():
+    """Some stand on two pages."""
+    return set()
+
+
+def has_commands(page):
+    return any(words[0] in ("server-sim", "cat") for words in lines_of(page))
+
+
+@pytest.mark.parametrize("page", list(filter(has_commands, PAGES)), ids=lambda page: page.name)
+def test_each_command_runs(page, folder, done):
+    for words in lines_of(page):
+        given, output = None, None
+        if words[0] == "cat":
+            names, words = words[1 : words.index("|")], words[words.index("|") + 1 :]
+            given = b"".join(Path(name).read_bytes() for name in names)
+        if ">" in words:
+            words, output = words[: words.index(">")], Path(words[-1])
+        if words[0] != "server-sim" or NEED_A_DATABASE & {*words} or tuple(words) in done:
+            continue
+        ended = CliRunner().invoke(main, words[1:], input=given, catch_exceptions=False)
+        assert (ended.exit_code, bool(ended.stdout)) == (0, True), (words, ended.stderr)
+        done.add(tuple(words))
+        if output:
+            output.write_text(ended.stdout)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_command_that_is_mentioned_has_its_flags(page):
+    for mention in re.findall(r"server-sim ([a-z][^`#'&>|\n]*)", page.read_text()):
+        command, rest = command_in(mention.split())
+        flags = {flag for each in command.params for flag in (*each.opts, *each.secondary_opts)}
+        assert command is not main, mention
+        assert command.name == "manage" or {w for w in rest if w[:2] == "--"} <= flags, mention
+
+
+def test_lines_that_are_not_run_name_what_exists():
+    lines = [words for page in PAGES for words in lines_of(page)]
+    services = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
+    for words in lines:
+        if words[0] == "make":
+            assert f"\n{words[1]}:" in (ROOT / "Makefile").read_text()
+        if words[:2] == ["docker", "compose"]:
+            named = words[3 : words.index("sh") if "sh" in words else None]
+            assert {each for each in named if each[0] != "-"} <= services.keys()
+        assert all((ROOT / each).exists() for each in words if each.startswith("deploy/"))

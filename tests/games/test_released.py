@@ -1,0 +1,105 @@
+"""What each release has stored opens whole. A later one may add to it, and may drop nothing."""
+
+import gzip
+import io
+import json
+import os
+import subprocess
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+from django.contrib.auth.models import User
+from django.core.management import call_command
+from django.db import connection
+from django.utils import timezone
+
+from frontend.links import page_of, page_of_entry
+from games.accounts.models import Visitor
+from games.catalog import entries
+from games.classroom import debriefs, parts, rooms
+from games.classroom.loading import load_tables
+from games.classroom.models import Part, Player, Room
+from games.experiments.models import Run
+from games.history import transfer
+from games.logs import storage
+from games.logs.models import Log
+from server_sim.lessons import load_lesson
+from server_sim.play.choices import Choice
+from tests.support.classroom import submit_move
+from tests.support.exports import exported
+from tests.support.logs import TWO_USERS
+from tests.support.server import COMMAND, clean_environment
+
+RELEASES = sorted((Path(__file__).parents[1] / "released").glob("[0-9]*"))
+each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+
+
+def exports_of(release):
+    with ZipFile(release / "exports.zip") as files:
+        return {name.removesuffix(".json"): files.read(name) for name in files.namelist()}
+
+
+def url_of_the_tests():
+    name = connection.settings_dict["NAME"]
+    if connection.vendor == "sqlite":
+        return f"sqlite:///{name}"
+    return f"{os.environ['DATABASE_URL'].rpartition('/')[0]}/{name}"
+
+
+def assert_has_the_rows_of(export, item):
+    then, now = (json.loads(each)["tables"] for each in (export, exported(item, "all.json")))
+    # Words may be improved.
+    for name in then.keys() - {"codebook", "levers", *(["summary"] * (type(item) is Run))}:
+        places = [now[name]["columns"].index(column) for column in then[name]["columns"]]
+        assert [[row[at] for at in places] for row in now[name]["rows"]] == then[name]["rows"], name
+
+
+def test_there_is_a_release_and_no_migration_is_missing(db):
+    assert RELEASES
+    call_command("makemigrations", "--check", "--dry-run", verbosity=0)
+
+
+@each_release
+def test_its_exports_and_its_lesson_are_imported_whole(release, teacher):
+    for export in exports_of(release).values():
+        assert_has_the_rows_of(
+            export, transfer.import_file(Visitor("", teacher.pk), io.BytesIO(export))
+        )
+    assert len(load_lesson(release / "lesson.json").rules.levers) > 5
+
+
+@each_release
+def test_its_database_opens_and_its_games_go_on(
+    release, transactional_db, frozen, sent, work, client, tmp_path
+):
+    (file := tmp_path / "backup").write_bytes(
+        gzip.decompress((release / "database.backup.gz").read_bytes())
+    )
+    restoring = [*COMMAND, "restore", file, "--data-dir", tmp_path]
+    subprocess.run(restoring, env=clean_environment(DATABASE_URL=url_of_the_tests()), check=True)
+    client.force_login(teacher := User.objects.get())
+    owner = Visitor("", teacher.pk)
+
+    kept = {str(item.uid): item for model in (Room, Run) for item in model.open_to(owner)}
+    for uid, export in exports_of(release).items():
+        assert_has_the_rows_of(export, kept[uid])
+    catalog = [entry for model in entries.KINDS.values() for entry in entries.owned(model, owner)]
+    pages = [*map(page_of, kept.values()), *map(page_of_entry, catalog), "/lessons/"]
+    for part in Part.objects.exclude(ended_at=None):
+        assert debriefs.result_of(part.debrief)
+        pages += [
+            f"{page_of(part.room)}{page}/?part={part.number}" for page in ("debrief", "review")
+        ]
+    assert [page for page in pages if client.get(page).status_code != 200] == []
+    with storage.opened(Log.of_jobs(owner).get().uid) as log:
+        assert log.read().decode() == TWO_USERS
+
+    under_way, lobby = (Room.objects.get(title=title) for title in ("Under way", "Lobby"))
+    rooms.resume(under_way.pk)
+    [table] = load_tables(under_way.groups.all())
+    submit_move(table.players["B"].pk, 2, Choice(workers=16))
+    assert {*load_tables(under_way.groups.all())[0].moves} == {"A", "B"}
+    Player.objects.update(last_seen=timezone.now())
+    parts.start(lobby.pk)
+    assert lobby.groups.count() == 1

@@ -1,0 +1,20 @@
+"""The manual's examples."""
+
+import re
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", ROOT / "NOTICE.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(language, pages=PAGES):
+    pattern = re.compile(rf"```{language}\n(.*?)```", re.DOTALL)
+    return [block for page in pages for block in pattern.findall(page.read_text())]
+
+
+def write_plugin(folder):
+    """The file that a reader of the page on extending ends up with."""
+    (file := folder / "mine.py").write_text(
+        "\n".join(blocks("python", [ROOT / "docs/extending.md"]))
+    )
+    return file
