@@ -72,5 +72,5 @@ def restore(owner: Visitor, document: object) -> Run:
     assert kind.display is not None
     display = kind.display(parameters, result).model_dump_json()
     run.documents.create(part=Document.Part.DISPLAY, content=display)
-    runs.conclude(run.pk, parameters, result)
+    runs.conclude(run, parameters, result)
     return run

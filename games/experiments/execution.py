@@ -85,7 +85,7 @@ class _Attempt:
         if kind.display and not run.whole:
             contents[Document.Part.DISPLAY] = kind.display(parameters, result).model_dump_json()
         self._write(contents, digest=digest_of(contents[Document.Part.RESULT]), **done)
-        runs.conclude(run.pk, parameters, result)
+        runs.conclude(run, parameters, result)
         run.parts.all().delete()
         run.documents.filter(part=Document.Part.CHECKPOINT).delete()
 

@@ -91,13 +91,15 @@ def repeat(owner: Visitor, earlier: Run) -> Run:
     return run
 
 
-@transaction.atomic
-def conclude(run_id: int, parameters: Any, result: Any) -> None:
+def conclude(run: Run, parameters: Any, result: Any) -> None:
     """The history then shows what a run found, and finds it by that."""
-    run = Run.objects.select_for_update(no_key=True).filter(pk=run_id, whole=None).first()
-    if run and (in_words := kind_named(run.kind).conclude):
-        run.summary = in_words(parameters, result)[:200]
-        run.save(update_fields=["summary", "search_text"])
+    if run.whole_id or not (in_words := kind_named(run.kind).conclude):
+        return
+    with transaction.atomic():
+        # Its labels, which are searched too, may have changed while it ran.
+        if latest := Run.objects.select_for_update(no_key=True).filter(pk=run.pk).first():
+            latest.summary = in_words(parameters, result)[:200]
+            latest.save(update_fields=["summary", "search_text"])
 
 
 def up_to_date(latest: Run | None, kind: RunKind[Parameters, Any], parameters: Parameters) -> Run:
