@@ -17,6 +17,7 @@ from server_sim.play.rules import Lever, Menu, Regime, Rules
 from server_sim.policies import Policy, policy_kinds
 from server_sim.scaling import Scaling
 from server_sim.schema import About, Schema
+from server_sim.schema.keys import title_from
 from server_sim.schema.numbers import as_text
 from server_sim.sweeps import Axis
 from server_sim.text import wording
@@ -76,7 +77,7 @@ def _in_a_plugin(schema: type[Schema], key: str) -> About | None:
         return None
     values = get_args(field.annotation) if get_origin(field.annotation) is Literal else ()
     return About(
-        wording(field.title or key.replace("_", " ").capitalize()),
+        wording(field.title or title_from(key)),
         wording(field.description) if field.description else None,
         {each: wording(each) for each in values if isinstance(each, str)},
     )

@@ -109,7 +109,7 @@ class QuestionForm(forms.Form):
         rules.choices = [("", "–")] + [
             (name, family.title.render(gettext))
             for name, family in FAMILIES.items()
-            if name != "linux" and (account.has_memory or "memory" not in name)
+            if name != "linux" and (account.has_memory or not family.needs_memory)
         ]
 
     def server(self) -> list[forms.BoundField]:

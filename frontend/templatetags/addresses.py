@@ -10,10 +10,9 @@ register.filter(links.is_for_this_computer)
 
 
 @register.simple_tag(takes_context=True)
-def section(context: template.Context, route: str, *more_routes: str) -> str:
+def section(context: template.Context, route: str) -> str:
     """The attributes of a link that is marked on the pages below its address."""
     request: HttpRequest | None = context.get("request")
-    is_here = request and request.path.startswith(tuple(map(reverse, (route, *more_routes))))
-    return format_html(
-        'href="{}" aria-current="{}"', reverse(route), "true" if is_here else "false"
-    )
+    address = reverse(route)
+    is_here = request and request.path.startswith(address)
+    return format_html('href="{}" aria-current="{}"', address, "true" if is_here else "false")

@@ -1,6 +1,4 @@
-import inspect
-import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, ClassVar
 
 from pydantic import BeforeValidator
@@ -8,7 +6,8 @@ from pydantic import BeforeValidator
 from server_sim.engine.limits import Limits
 from server_sim.engine.spec import Actor, Price, Server
 from server_sim.errors import InputError
-from server_sim.schema import About, Keyword, Name, Schema, keyword, nearest
+from server_sim.schema import About, Keyword, Name, Schema, keyword
+from server_sim.schema.keys import is_key, summary_from, title_from, unknown_name
 from server_sim.text import Phrase, wording
 from server_sim.text import phrase as _
 
@@ -42,7 +41,7 @@ class Policy(Schema):
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
         super().__pydantic_init_subclass__(**options)
         kind = cls.model_fields["kind"].default
-        if not (isinstance(kind, str) and re.fullmatch(r"[a-z][a-z0-9_]{0,39}", kind)):
+        if not is_key(kind):
             raise TypeError(
                 f'{cls.__name__} needs a kind in lower case, as in kind: str = "my_rule"'
             )
@@ -59,9 +58,8 @@ class Policy(Schema):
             Policy.reshape,
         ) and not cls.needs_real_time:
             raise TypeError(f"{cls.__name__} would do nothing: give it restrict or reshape")
-        cls.title = _phrased(vars(cls).get("title") or kind.replace("_", " ").capitalize())
-        first_line = inspect.cleandoc(cls.__doc__ or "").partition("\n")[0]
-        cls.summary = _phrased(vars(cls).get("summary") or first_line or cls.title)
+        cls.title = _phrased(vars(cls).get("title") or title_from(kind))
+        cls.summary = _phrased(vars(cls).get("summary") or summary_from(cls.__doc__) or cls.title)
         _KINDS[kind] = cls
 
     def describe(self) -> Phrase | str:
@@ -142,18 +140,3 @@ def parse_policy(data: object) -> Policy:
         return policy
     cause = unknown_name(kind, kinds)
     raise InputError.because(cause, "kind")
-
-
-def unknown_name(name: object, known: Collection[str]) -> Phrase:
-    """Of a policy or a bot, which a plugin may have added."""
-    if not isinstance(name, str):
-        return _("must be one of %(kinds)s", kinds=", ".join(known))
-    if suggestion := nearest(name, known):
-        return _(
-            "“%(name)s” is not known; did you mean “%(kind)s”?", name=name[:40], kind=suggestion
-        )
-    return _(
-        "“%(name)s” is not known. Load its plugin, or use one of %(kinds)s",
-        name=name[:40],
-        kinds=", ".join(known),
-    )

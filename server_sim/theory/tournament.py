@@ -19,9 +19,9 @@ from server_sim.play.choices import Role
 from server_sim.play.draws import draw_game
 from server_sim.play.previews import Previewer
 from server_sim.play.rules import MOST_ROUNDS
-from server_sim.policies.base import unknown_name
 from server_sim.progress import Progress, unwatched
 from server_sim.schema import About, FirstVersion, Keyword, Schema, WholeNumber
+from server_sim.schema.keys import unknown_name
 from server_sim.text import phrase as _
 from server_sim.theory.commons import Commons
 from server_sim.theory.matches import play_match
@@ -104,10 +104,7 @@ class Standings(BaseModel):
 
 def hold_tournament(plan: Tournament | dict[str, Any], progress: Progress = unwatched) -> Standings:
     """Plays every bot as A against every bot as B, and each of LA's over them."""
-    return _hold(Tournament.given(plan), progress)
-
-
-def _hold(plan: Tournament, progress: Progress) -> Standings:
+    plan = Tournament.given(plan)
     heavy, light, administrators = map(plan.entrants, Role)
     users = np.zeros((2, len(heavy), len(light), plan.repeats))
     both = [bot for bot in heavy if bot in light]

@@ -24,6 +24,7 @@ class Family:
     setting: Callable[[int], Phrase] | None = None
     values: Callable[[Log, Server], Sequence[int]] = lambda _log, _server: (0,)
     is_bought: bool = False
+    needs_memory: bool = False
 
 
 def _shares(*shares: float) -> Callable[[Log, Server], list[int]]:
@@ -64,6 +65,7 @@ FAMILIES = {
         lambda _server, size: [p.FairShare(), p.MemoryCap(memory_gb=size)],
         _gigabytes_each,
         _memory_caps,
+        needs_memory=True,
     ),
     "forced_nice": Family(
         p.ForcedNice.title,
@@ -88,6 +90,7 @@ FAMILIES = {
         lambda _server, size: [p.MemoryCap(memory_gb=size)],
         _gigabytes_each,
         _memory_caps,
+        needs_memory=True,
     ),
     "reservation": Family(
         p.Reservation.title,

@@ -77,7 +77,7 @@ class Question(Schema):
             raise InputError.because(cause, "heavy_count")
         if (rule := self.own_rule) is None:
             return
-        if "memory" in rule.name and not account.has_memory:
+        if FAMILIES[rule.name].needs_memory and not account.has_memory:
             raise InputError.because(_("a memory cap needs a log with memory"), "own_rule")
         if rule.name == "reservation" and rule.value >= (cores := self.cores or account.cores):
             cause = _("must be fewer than the server’s %(cores)s cores", cores=numeral(cores))

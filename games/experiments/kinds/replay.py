@@ -141,8 +141,8 @@ def _display(_asked: Asked, advice: LogAdvice) -> Display:
             name=ranked.name,
             title=family.title.render(gettext),
             is_bought=family.is_bought,
-            is_overloaded=ranked.best.faults[0],
-            is_over_memory=ranked.best.faults[1],
+            is_overloaded=ranked.best.is_overloaded,
+            is_over_memory=ranked.best.is_over_memory,
             best=setting(ranked.best),
             tried=list(map(setting, ranked.tried)),
             deploy={

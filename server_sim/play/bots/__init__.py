@@ -8,8 +8,8 @@ from server_sim.errors import InputError
 from server_sim.play.bots import administrators, fixed, learner, reciprocal
 from server_sim.play.bots.base import Bot
 from server_sim.play.choices import Role
-from server_sim.policies.base import unknown_name
 from server_sim.schema import About, FirstVersion, Keyword, Schema, WholeNumber
+from server_sim.schema.keys import unknown_name
 from server_sim.text import phrase as _
 
 BOTS: dict[str, Bot] = {

@@ -1,14 +1,14 @@
 """Bots that users write. Nothing that one returns is trusted."""
 
 import inspect
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 
 from server_sim.errors import InputError
 from server_sim.play.bots import BOTS
 from server_sim.play.bots.base import USERS, Bot, View
 from server_sim.play.choices import Choice, Role
+from server_sim.schema.keys import is_key, summary_from, title_from
 from server_sim.text import phrase as _
 from server_sim.text import wording
 
@@ -26,10 +26,10 @@ def bot(*roles: str, title: str = "") -> Callable[[Strategy], Strategy]:
         key = strategy.__name__
         if key in _SHIPPED:
             raise TypeError(f"a bot needs a name of its own, and {key!r} is a shipped bot's")
-        if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", key):
+        if not is_key(key):
             raise TypeError(f"a bot is a function with a name in lower case, and not {key!r}")
-        name = title or key.replace("_", " ").capitalize()
-        summary = (inspect.getdoc(strategy) or name).partition("\n")[0]
+        name = title or title_from(key)
+        summary = summary_from(inspect.getdoc(strategy)) or name
         seats = tuple(map(Role, roles)) or USERS
         checked = partial(_checked, key, strategy)
         BOTS[key] = Bot(key, wording(name), wording(summary), seats, checked)
@@ -54,7 +54,7 @@ def _checked(name: str, strategy: Strategy, view: View) -> Choice:
     except Exception as error:
         cause = _("the bot %(bot)s failed in round %(round)s: %(why)s", **where, why=repr(error))
         raise InputError.because(cause) from error
-    if choice not in _choices(view):
+    if choice not in (option.choice for option in view.now.options):
         cause = _(
             "in round %(round)s, the bot %(bot)s returned %(what)s, and not the choice of one of "
             "its options",
@@ -63,7 +63,3 @@ def _checked(name: str, strategy: Strategy, view: View) -> Choice:
         )
         raise InputError.because(cause)
     return choice
-
-
-def _choices(view: View) -> Iterable[Choice]:
-    return (option.choice for option in view.now.options)

@@ -20,12 +20,12 @@ export const whatToAimFor = () =>
   briefing.table ? payoffTable() : h("ul.list", Object.keys(briefing.instructions).map((role) => h("li", badge(role), h("p", briefing.goals[role]))));
 
 export function slidesAfter({ debrief, so_far: soFar, next }) {
-  const only = debrief?.length === 1 ? debrief[0] : {};
+  const only = debrief.length === 1 ? debrief[0] : {};
   const slides = [
-    debrief && { draw: () => opening(debrief) },
+    { draw: () => opening(debrief) },
     only.by_rule?.length > 1 && { title: _("Scores by rule"), draw: () => byRule(only) },
     ...(only.replays?.length > 2 ? replays(only) : []),
-    soFar.length > (debrief?.length ?? 1) && { title: _("The lessons so far"), draw: () => whole(sideBySide(soFar, _("Lesson"))) },
+    soFar.length > debrief.length && { title: _("The lessons so far"), draw: () => whole(sideBySide(soFar, _("Lesson"))) },
     // With treatments, the groups are not told what is being compared.
     next.length === 1 && { title: _("Next: %(lesson)s", { lesson: next[0].name }), isNext: true, draw: () => introduction(next[0]) },
   ];

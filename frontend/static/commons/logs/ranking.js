@@ -38,7 +38,7 @@ export function rankingView({ rules, recommended, own }) {
       charts.element,
       h("ul.row.legend", keys.map(({ name, style }) => h("li", h("i", { style }), name))),
     ],
-    rulesTable(own ? [...rules, own] : rules, own, tone),
+    rulesTable(own ? [...rules, own] : rules, { own, recommended }, tone),
     h("p.hint", _("The score puts both groups’ slowdowns and the cost in one figure, and lower is better. Gamed: the heavy users split their work over more processes. Kept idle: cores that the rule left unused while someone wanted them.")),
   );
 }
@@ -81,12 +81,12 @@ function scatter(rules, users, axis, tone) {
   };
 }
 
-function rulesTable(rules, own, tone) {
+function rulesTable(rules, { own, recommended }, tone) {
   const numeric = (text) => h("td.numeric", text);
   const row = (rule, index) => {
     const { logged, gamed, score, title } = rule.best;
     const marks = [
-      tone(rule) === "LA" && h("span.pill.good", _("recommended")),
+      rule !== own && rule.name === recommended && h("span.pill.good", _("recommended")),
       rule === own && h("span.pill", _("yours")),
       rule.is_overloaded && h("span.pill.bad", _("overloaded")),
       rule.is_over_memory && h("span.pill.bad", _("memory is full")),
