@@ -86,6 +86,7 @@ def for_the_teacher(room: Room, part: Part, found: Debriefs) -> list[dict[str, A
             "lesson": lesson,
             "can_be_fitted": can_be_fitted(lesson.rules),
             "overall": debrief.overall,
+            "bot_roles": debrief.bot_roles,
             "by_policy": [(_in_force(lesson, e.levers), e.summary) for e in debrief.by_policy],
             "is_by_single_lever": debrief.is_by_single_lever,
             "by_group": debrief.by_group,
@@ -105,7 +106,8 @@ def for_the_teacher(room: Room, part: Part, found: Debriefs) -> list[dict[str, A
 
 def for_student(player: Player) -> dict[str, Any]:
     """Their own, for each lesson that has ended, the latest first."""
-    parts = Part.objects.filter(groups__seats__player=player, ended_at__isnull=False)
+    # Not found by their seats, since another student may have had the seat after them.
+    parts = Part.objects.filter(room=player.room_id, ended_at__isnull=False)
     summaries, is_pending = [], False
     for part in parts.select_related("debrief").order_by("-number"):
         run = part.debrief or debriefs.debrief_run(part.pk)

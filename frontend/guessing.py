@@ -14,6 +14,8 @@ from server_sim.errors import RefusedError
 from server_sim.text import phrase as _
 
 WRONG_CODES = Rate("codes", most=100, seconds=600)
+WRONG_PERSONAL_CODES = Rate("personal-codes", most=10, seconds=600)
+WRONG_PERSONAL_CODES_BY_ADDRESS = Rate("personal-codes-by-address", most=100, seconds=600)
 SECONDS_VOUCHED_FOR = 12 * 3600
 
 WRONG_PASSWORDS = Rate("passwords", most=10, seconds=300)
@@ -37,6 +39,27 @@ def room_with_code(request: HttpRequest, typed: str) -> Room:
             raise
     cause = _("Too many wrong codes came from this network. Check the code, or scan the QR code.")
     raise RefusedError("too_fast", cause)
+
+
+def rejoin(request: HttpRequest, room: Room, personal_code: str) -> None:
+    """Wrong personal codes are counted for the browser, and for its address in this room."""
+    visitor = visitor_of(request)
+    counts = [
+        (WRONG_PERSONAL_CODES, visitor.token),
+        (WRONG_PERSONAL_CODES_BY_ADDRESS, f"{room.uid} {visitor.address}"),
+    ]
+    if any(rate.is_spent(who) for rate, who in counts):
+        cause = _(
+            "Too many wrong codes have been tried. Join under a new nickname, and ask your "
+            "teacher to merge your two entries."
+        )
+        raise RefusedError("too_fast", cause)
+    try:
+        joining.rejoin(room.pk, visitor, personal_code)
+    except RefusedError:
+        for rate, who in counts:
+            rate.spend(who)
+        raise
 
 
 def vouch_for(request: HttpRequest, room: Room) -> None:

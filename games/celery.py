@@ -6,7 +6,7 @@ from celery import Celery
 
 from games.embedded import broker
 
-QUEUES = ("short", "long")
+QUEUES = ("class", "short", "long")
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "games.settings")
 

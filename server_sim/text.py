@@ -1,9 +1,10 @@
 """Sentences for people, kept apart from their values so that a caller can translate them."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import reduce
 from typing import Annotated, Any
 
 from pydantic import PlainSerializer, PlainValidator
@@ -53,6 +54,15 @@ def numeral(value: float | Fraction, digits: int = 2) -> Numeral:
 
 def percent(fraction: float | Fraction, digits: int = 0) -> Phrase:
     return _("%(number)s%%", number=numeral(100 * fraction, digits))
+
+
+def listed(items: Sequence[object]) -> object:
+    """As a value in a sentence: “1, 2 and 3”."""
+    *earlier, last = items
+    if not earlier:
+        return last
+    start = reduce(lambda one, other: _("%(one)s, %(other)s", one=one, other=other), earlier)
+    return _("%(one)s and %(other)s", one=start, other=last)
 
 
 def _shown(value: object, translate: Translate) -> object:

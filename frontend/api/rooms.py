@@ -13,7 +13,7 @@ from games.catalog import entries, teaching
 from games.catalog.models import Lesson, PolicySet, Sequence
 from games.catalog.presets import OPEN_SERVER
 from games.catalog.sequences import MOST_TREATMENTS, Arrangement
-from games.classroom import opening, parts, privacy, rooms, seating
+from games.classroom import codes, joining, merging, opening, parts, privacy, rooms, seating
 from games.classroom.loading import load_tables
 from games.classroom.models import Player, Room
 from games.history.keeping import if_owner
@@ -60,6 +60,14 @@ class PartIn(Arrangement):
 class PlayerIn(Schema):
     nickname: str | None = None
     time_factor: Player.Time | None = None
+
+
+class MergeIn(Schema):
+    other: Annotated[int, Field(ge=1, lt=2**63)]
+
+
+class PersonalCodeOut(BaseModel):
+    personal_code: str
 
 
 class RoomOut(history.KeptOut):
@@ -222,6 +230,20 @@ def change_player(request: Request, id: UUID, player_id: int, changes: PlayerIn)
 @router.delete("/rooms/{id}/players/{player_id}", response={204: None}, include_in_schema=False)
 def remove_player(request: Request, id: UUID, player_id: int) -> Status[None]:
     seating.remove(_own(request, id).pk, player_id)
+    return Status(204, None)
+
+
+@router.post(
+    "/rooms/{id}/players/{player_id}/hand-over", response=PersonalCodeOut, include_in_schema=False
+)
+def hand_over_seat(request: Request, id: UUID, player_id: int) -> PersonalCodeOut:
+    code = joining.hand_over(_own(request, id).pk, player_id)
+    return PersonalCodeOut(personal_code=codes.spaced(code))
+
+
+@router.post("/rooms/{id}/players/{player_id}/merge", response={204: None}, include_in_schema=False)
+def merge_players(request: Request, id: UUID, player_id: int, given: MergeIn) -> Status[None]:
+    merging.merge(_own(request, id).pk, player_id, given.other)
     return Status(204, None)
 
 

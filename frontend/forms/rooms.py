@@ -9,8 +9,9 @@ from games.catalog import entries, teaching
 from games.catalog.models import PolicySet, Sequence
 from games.catalog.presets import OPEN_SERVER
 from games.classroom import opening
-from games.classroom.joining import LONGEST_NICKNAME, LONGEST_STUDENT_ID
+from games.classroom.joining import LONGEST_STUDENT_ID
 from games.classroom.models import Room
+from games.classroom.typed import LONGEST_NICKNAME
 from server_sim.play.bots import MOST_TRIGGER_ROUNDS, Lineup, bots_for
 from server_sim.play.choices import Role
 from server_sim.play.rules import MOST_ROUNDS
@@ -139,3 +140,19 @@ class NicknameForm(forms.Form):
         super().__init__(data)
         if not room.asks_student_id:
             del self.fields["student_id"]
+
+
+class PersonalCodeForm(forms.Form):
+    personal_code = forms.CharField(
+        label=_("Your personal code"),
+        help_text=_("It is on your page in the game. If you have lost it, ask your teacher."),
+        max_length=20,
+        widget=forms.TextInput(
+            {
+                "class": "code-input",
+                "autocomplete": "off",
+                "autocapitalize": "characters",
+                "spellcheck": "false",
+            }
+        ),
+    )

@@ -1,13 +1,14 @@
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
+from django.core.exceptions import ObjectDoesNotExist
 from django.utils import translation
 from pydantic import Field
 
 from frontend import database
 from frontend.briefing import briefings
 from frontend.sockets import live
-from frontend.sockets.base import TRY_AGAIN_LATER, Json, Socket
+from frontend.sockets.base import NOT_YOURS, TRY_AGAIN_LATER, Json, Socket
 from games.accounts.models import Visitor
 from games.classroom import addresses, announce, chat, joining, presence, rooms, seating, turns
 from games.classroom.models import Part
@@ -44,11 +45,13 @@ class _Wish(Schema):
     is_wanted: bool
 
 
-def _enter(sockets: Sequence["PlayerSocket"]) -> list[tuple[Letter, Part | None]]:
+def _enter(sockets: Sequence["PlayerSocket"]) -> list[tuple[Letter, Part | None] | Exception]:
     """Each snapshot, and the part in which its player has a seat."""
-    letters = []
-    entered = presence.enter([socket.subject_id for socket in sockets])
-    for socket, (snapshot, part) in zip(sockets, entered, strict=True):
+    browsers = presence.browsers_of([socket.subject_id for socket in sockets])
+    allowed = [socket for socket in sockets if socket.is_among(browsers)]
+    letters: dict[PlayerSocket, tuple[Letter, Part | None]] = {}
+    entered = presence.enter([socket.subject_id for socket in allowed])
+    for socket, (snapshot, part) in zip(allowed, entered, strict=True):
         if part:
             with translation.override(socket.language):
                 each = briefings(part)
@@ -56,11 +59,13 @@ def _enter(sockets: Sequence["PlayerSocket"]) -> list[tuple[Letter, Part | None]
             treatment = snapshot.get("treatment", len(each) == 1)
             snapshot = snapshot | {"briefing": each[treatment - 1] if treatment else None}
         letter = Letter("", as_text(snapshot), presence.mark_in(snapshot))
-        letters.append((letter, part if "role" in snapshot else None))
-    return letters
+        letters[socket] = letter, part if "role" in snapshot else None
+    return [letters.get(socket) or ObjectDoesNotExist() for socket in sockets]
 
 
-_entering = database.Batched(_enter, most=25)
+_entering: database.Batched["PlayerSocket", tuple[Letter, Part | None]] = database.Batched(
+    _enter, most=25
+)
 _acting: database.Batched[turns.Act, None] = database.Batched(turns.carry_out, most=50)
 
 
@@ -69,12 +74,18 @@ class PlayerSocket(Socket):
     _mark: presence.Mark | None = None
     _last_look: tuple[object, object] | None = None
     _is_entering = False
+    _browser = ""
 
     def find_subject(self, visitor: Visitor, uid: Any) -> int | None:
         # A removed player is let in, to be told so.
         room = joining.room_with_id(uid)
         player = room and joining.player_in(room, visitor, even_removed=True)
+        self._browser = visitor.token
         return player.pk if player else None
+
+    def is_among(self, browsers: Mapping[int, str]) -> bool:
+        """False once the seat has gone to another device, or the player has been deleted."""
+        return browsers.get(self.subject_id) == self._browser
 
     def subscribe(self) -> None:
         self.open_box(addresses.of_player(self.subject_id))
@@ -144,11 +155,17 @@ async def find_those_behind() -> None:
     """Whatever the post has lost, and whatever was changed with no word of it."""
     if not (sockets := list(connected)):
         return
+    ids = {each.subject_id for each in sockets}
     try:
-        marks = await database.call(presence.marks_of, {each.subject_id for each in sockets})
+        marks, browsers = await database.call(
+            lambda: (presence.marks_of(ids), presence.browsers_of(ids))
+        )
     except database.OUTAGE:
         for socket in sockets:
             socket.hang_up(TRY_AGAIN_LATER)
         raise
     for socket in sockets:
-        socket.compare_with(marks[socket.subject_id])
+        if socket.is_among(browsers):
+            socket.compare_with(marks[socket.subject_id])
+        else:
+            socket.hang_up(NOT_YOURS)

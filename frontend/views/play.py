@@ -4,19 +4,20 @@ from uuid import UUID
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_POST
 
 from frontend import debriefing, guessing
-from frontend.forms.rooms import BotsForm, NicknameForm
+from frontend.forms.rooms import BotsForm, NicknameForm, PersonalCodeForm
 from frontend.views.responses import notice, reason_for
 from frontend.visitors import remembered_visitor, visitor_of
 from games.catalog import entries
 from games.catalog.models import Lesson
 from games.catalog.presets import OPEN_SERVER
-from games.classroom import joining, opening
+from games.classroom import codes, joining, opening
 from games.classroom.models import Room
 from server_sim.errors import RefusedError
 from server_sim.play.choices import Role, role_of
@@ -28,29 +29,37 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
     try:
         room = guessing.room_with_code(request, code)
     except RefusedError as refusal:
-        return notice(
-            request,
-            _("No such room"),
-            reason_for(refusal),
-            429 if refusal.code == "too_fast" else 404,
-        )
+        status = 429 if refusal.code == "too_fast" else 404
+        return notice(request, _("No such room"), reason_for(refusal), status)
     # Remembered before the form is shown, so that a double tap comes from one visitor.
     visitor = remembered_visitor(request)
-    if joining.player_in(room, visitor):
+    is_returning = "personal_code" in request.POST
+    if not is_returning and joining.player_in(room, visitor):
         return redirect("play", room.uid)
+    form = NicknameForm(room, None if is_returning else request.POST or None)
+    code_form = PersonalCodeForm(request.POST if is_returning else None)
+    context = {"room": room, "form": form, "code_form": code_form, "offers_code": is_returning}
+    if code_form.is_valid():
+        try:
+            guessing.rejoin(request, room, code_form.cleaned_data["personal_code"])
+        except RefusedError as refusal:
+            code_form.add_error("personal_code", reason_for(refusal))
+        else:
+            return redirect("play", room.uid)
     try:
         joining.check_admits(room)
     except RefusedError as refusal:
-        return notice(request, _("This room is closed"), reason_for(refusal), 410)
-    form = NicknameForm(room, request.POST or None)
+        context |= {"closed_because": reason_for(refusal), "offers_code": True}
+        return render(request, "pages/join.html", context, status=410)
     if form.is_valid():
         try:
             joining.join(room.pk, visitor, **form.cleaned_data)
         except RefusedError as refusal:
             form.add_error("nickname", reason_for(refusal))
+            context["is_taken"] = context["offers_code"] = refusal.code == "taken"
         else:
             return redirect("play", room.uid)
-    return render(request, "pages/join.html", {"room": room, "form": form})
+    return render(request, "pages/join.html", context | {"lost_seat": "lost" in request.GET})
 
 
 @require_POST
@@ -69,15 +78,17 @@ def play_now(request: HttpRequest) -> HttpResponse:
 @never_cache
 def play(request: HttpRequest, uid: UUID) -> HttpResponse:
     if not (room := joining.room_with_id(uid)):
-        raise Http404
-    if not joining.player_in(room, visitor_of(request)):
+        text = _("Whoever made it has deleted it, or the link is not complete.")
+        return notice(request, _("This room no longer exists"), text, 404)
+    if not (player := joining.player_in(room, visitor_of(request))):
         if room.is_solo:
             # Its owner may be signed in on another device; for anyone else it is not found.
             return redirect("review", room.uid)
         # Students copy this address to each other, so it leads to the way in.
-        return redirect("join", room.code)
+        return redirect(reverse("join", args=[room.code]) + "?lost" * ("lost" in request.GET))
     seats = room.current_part().games[0].rules.seats if room.is_solo else ()
     context = {"room": room, "roles": list(dict.fromkeys(map(role_of, seats)))}
+    context["personal_code"] = codes.spaced(player.personal_code)
     return render(request, "pages/play.html", context)
 
 

@@ -51,7 +51,7 @@ def console(request: HttpRequest, uid: str) -> HttpResponse:
     if not (link := join_link(request, room)):
         return review_page(request, room, context)
     context |= {
-        "tables": [*_tables(room), *participation.private_tables(room)],
+        "tables": [*_tables(room), *participation.TABLE_NAMES],
         "words": {"statuses": dict(Room.Status.choices), "times": Player.Time.choices},
         "lessons": teaching.lessons_of(visitor_of(request)),
     }

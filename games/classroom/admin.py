@@ -46,7 +46,7 @@ class PartAdmin(PartOfAGroup):
 @admin.register(Message)
 class MessageAdmin(MadeByPlay):
     readonly_fields = ["group", "player", "role", "round_number", "sent_at"]
-    list_display = ["text", "player", "sent_at"]
+    list_display = ["text", "player__nickname", "sent_at"]
     search_fields = ["text", "group__room__code"]
 
 
@@ -84,7 +84,7 @@ class RoundAdmin(PartOfAGroup):
 @admin.register(Move)
 class MoveAdmin(PartOfAGroup):
     readonly_fields = ["round", "role"]
-    list_display = ["__str__", "round", "player", "workers", "nice", "lever", "source"]
+    list_display = ["__str__", "round", "player__nickname", "workers", "nice", "lever", "source"]
     list_filter = ["source", "role"]
     list_select_related = ["round", "player"]
     raw_id_fields = ["player"]

@@ -1,6 +1,7 @@
 """A room as an export, and back as a room that has ended."""
 
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import Annotated, Any, Literal
 
 from django.db.models import Prefetch
@@ -117,12 +118,13 @@ class RoomArchive(Archive):
 
 def dataset(room: Room, *, for_others: bool) -> Dataset:
     names = export.nicknames(room, for_others=for_others)
-    private = {} if for_others else participation.private_tables(room)
+    live_scores = cache(partial(live_record.final_scores, room))
+    private = {} if for_others else participation.private_tables(room, live_scores)
     return Dataset(
         about=Archive.about(room, for_others=for_others),
         tables={
             **export.tables(room, names),
-            **live_record.tables(room, names),
+            **live_record.tables(room, names, live_scores),
             **private,
         },
         archive=lambda: _archive(room, names, for_others=for_others),
@@ -168,6 +170,7 @@ def restore(owner: Visitor, document: object) -> Room:
         seed=archive.seed,
         move_seconds=archive.move_seconds,
         status=Room.Status.ENDED,
+        is_closed=True,
     )
     room.relabel(archive.labels)
     # No browser has these tokens, so nobody comes back as an imported player.

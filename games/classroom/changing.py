@@ -73,5 +73,5 @@ def changing(room_id: int, *allowed: Room.Status) -> Iterator[Change]:
 
 _CHANGEABLE = [
     *("status", "paused_at", "part_number", "controlled_at"),
-    *("move_seconds", "has_own_timer", "has_chat", "is_locked"),
+    *("move_seconds", "has_own_timer", "has_chat", "is_locked", "is_closed"),
 ]

@@ -1,15 +1,14 @@
 """A room's rounds as tables: one row for each seat in each scored round, and their summary."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from statistics import fmean, median
-from typing import Any
 
 from games.classroom.models import Move, Room
-from games.classroom.record import counted_rounds, students_in
+from games.classroom.record import counted_rounds, group_rounds, students_in
 from games.classroom.table import outcome_of, state_of
 from games.history.tidy import TidyTable
-from server_sim.play.choices import ANSWER, Action, Role, role_of
+from server_sim.lessons.debrief.rounds import points_of
+from server_sim.play.choices import ANSWER, Action, Choice, Role, role_of
 
 COLUMNS = {
     "room": "The room's title",
@@ -53,7 +52,8 @@ SUMMARY = {
     "moves": "The moves that students made. Those of bots are left out of the figures",
     "mean_workers": "The mean of the workers chosen; for B, in rounds with a job",
     "median_workers": "Their median",
-    "mean_score": "The mean points of those rounds. Lessons score on different scales",
+    "mean_score": "The mean points of the rounds that count, as in the debrief",
+    "rounds": "The rounds that count: a student had the seat, no bot moved, and a B had a job",
 }
 LEVERS = {
     **{key: COLUMNS[key] for key in ("part", "treatment")},
@@ -76,22 +76,33 @@ def tables(room: Room, names: Mapping[int, str]) -> dict[str, TidyTable]:
 
     return {
         "moves": TidyTable(COLUMNS, moves),
-        "summary": TidyTable(SUMMARY, lambda: _summary(_rows(room, names))),
+        "summary": TidyTable(SUMMARY, lambda: _summary(room)),
         "levers": TidyTable(LEVERS, lambda: _levers(room)),
     }
 
 
-def _summary(rows: Iterator[dict[str, Any]]) -> Iterator[list[object]]:
-    made: dict[tuple[Any, ...], list[tuple[int | None, float]]] = defaultdict(list)
-    for row in rows:
-        role = role_of(row["role"]).value
-        if row.get("made_by") not in (None, *Move.BY_BOTS) and (role != Role.B or row["need"]):
-            where = row["part"], row["lesson"], row["treatment"], role
-            made[where].append((row.get("workers"), row["score"]))
-    for where, own in sorted(made.items()):
-        workers = [count for count, _score in own if count is not None]
-        typical = (fmean(workers), median(workers)) if workers else (None, None)
-        yield [*where, len(own), *typical, fmean(score for _count, score in own)]
+def _summary(room: Room) -> Iterator[list[object]]:
+    for part in room.parts.filter(number__lte=room.part_number):
+        for treatment, lesson in enumerate(part.setup.lessons, start=1):
+            rounds = list(group_rounds(part.pk, treatment))
+            for role in Role:
+                moves = [
+                    move
+                    for each in rounds
+                    for seat, move in each.state.moves.items()
+                    if seat in each.students and role_of(seat) == role
+                    if seat not in each.by_bots and each.has_work(seat)
+                ]
+                if not (points := points_of(role, rounds)):
+                    continue
+                workers = [each.workers for each in moves if _has_workers(each)]
+                typical = (fmean(workers), median(workers)) if workers else (None, None)
+                where = part.number, lesson.name, treatment, role.value
+                yield [*where, len(moves), *typical, fmean(points), len(points)]
+
+
+def _has_workers(move: Choice) -> bool:
+    return move.action == Action.RUN or bool(move.workers)
 
 
 def _levers(room: Room) -> Iterator[list[object]]:
@@ -167,6 +178,6 @@ def _move_cells(move: Move) -> dict[str, object]:
         "action": move.action,
         "lever": move.lever,
     }
-    if move.action == Action.RUN or move.workers:
+    if _has_workers(move.choice):
         cells |= {"workers": move.workers, "nice": move.nice, "asks": move.asks}
     return cells

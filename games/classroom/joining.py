@@ -1,7 +1,5 @@
 """Getting into a room, and being known there."""
 
-import re
-from collections.abc import Iterable
 from datetime import timedelta
 from uuid import UUID
 
@@ -11,24 +9,27 @@ from django.utils import timezone
 
 from games import rows
 from games.accounts.models import Visitor
-from games.classroom import announce
-from games.classroom.changing import lock_room
-from games.classroom.models import Player, Room
-from games.classroom.typed import tidied
+from games.classroom import announce, codes, seating
+from games.classroom.changing import lock_room, moved_on
+from games.classroom.loading import lock_tables
+from games.classroom.models import Group, Player, Room
+from games.classroom.typed import free_nickname, tidied
 from server_sim.errors import RefusedError
 from server_sim.text import phrase as _
 
 MOST_PLAYERS = 2000
-LONGEST_NICKNAME = 24
 LONGEST_STUDENT_ID = 40
 # A class that was left paused, or between two lessons, is over all the same.
 ABANDONED_AFTER = timedelta(hours=12)
 
 
 def room_with_code(typed: str) -> Room:
-    """Finds the code however it was typed: `bcd fg`, `BCD-FG`."""
-    if not (found := rows.select(Room, "code = %s", re.sub(r"[^A-Z0-9]", "", typed.upper()))):
-        raise RefusedError("no_room", _("No room has that code. Check it on the teacher’s screen."))
+    if not (found := rows.select(Room, "code = %s", codes.normalised(typed))):
+        cause = _(
+            "No room has that code. Check it on the teacher’s screen. If the code is from an "
+            "earlier class, the teacher may have deleted that room."
+        )
+        raise RefusedError("no_room", cause)
     return found[0]
 
 
@@ -40,7 +41,7 @@ def player_in(room: Room, visitor: Visitor, *, even_removed: bool = False) -> Pl
     own = visitor.token and rows.select(
         Player, "visitor = %s AND room_id = %s", visitor.token, room.pk
     )
-    found = sorted(own or (), key=lambda player: player.removed)
+    found = sorted(own or (), key=lambda player: (player.removed, -player.pk))
     return found[0] if found and (even_removed or not found[0].removed) else None
 
 
@@ -54,7 +55,7 @@ def check_admits(room: Room) -> None:
     is_left = (
         room.status != Room.Status.LOBBY and timezone.now() - room.controlled_at > ABANDONED_AFTER
     )
-    if room.status == Room.Status.ENDED or is_left:
+    if room.is_closed or is_left:
         raise RefusedError("ended", _("This game has ended. Ask your teacher for a new code."))
     if room.is_locked:
         raise RefusedError("locked", _("The teacher has closed this room to newcomers."))
@@ -62,34 +63,78 @@ def check_admits(room: Room) -> None:
 
 @transaction.atomic
 def join(room_id: int, visitor: Visitor, nickname: str, student_id: str = "") -> Player:
-    """A browser that joins twice gets the same player twice."""
+    """A browser that joins twice gets the same player twice, even if it was removed between."""
     room = lock_room(room_id)
-    if player := player_in(room, visitor):
-        return player
+    if (earlier := player_in(room, visitor, even_removed=True)) and not earlier.removed:
+        return earlier
     check_admits(room)
-    taken = rows.fetch(
-        f"SELECT nickname FROM classroom_player WHERE room_id = {room.pk:d} AND NOT removed"
+    others = rows.fetch(
+        "SELECT nickname, personal_code, removed FROM classroom_player "
+        f"WHERE room_id = {room.pk:d} AND id <> {earlier.pk if earlier else 0:d}"
     )
-    if len(taken) >= MOST_PLAYERS:
+    if sum(not removed for _name, _code, removed in others) >= MOST_PLAYERS:
         raise RefusedError("full", _("A room holds %(most)s players.", most=MOST_PLAYERS))
-    player = Player(
-        room=room,
-        visitor=visitor.token,
-        nickname=free_nickname((name for (name,) in taken), nickname),
-        student_id=tidied(student_id)[:LONGEST_STUDENT_ID] if room.asks_student_id else "",
+    player = earlier or Player(room=room, visitor=visitor.token)
+    player.nickname = free_nickname((name for name, _code, _removed in others), nickname)
+    if room.asks_student_id:
+        player.student_id = tidied(student_id)[:LONGEST_STUDENT_ID] or player.student_id
+    player.personal_code = player.personal_code or codes.new_code(
+        codes.PERSONAL_CODE_LENGTH, {code for _name, code, _removed in others}.__contains__
     )
     announce.room_changed(room.pk)
-    return rows.insert(player)
+    if not earlier:
+        return rows.insert(player)
+    _let_back_in(player, "nickname", "student_id", "personal_code")
+    return player
 
 
-def free_nickname(taken: Iterable[str], typed: str) -> str:
-    if not 0 < len(nickname := tidied(typed)) <= LONGEST_NICKNAME:
-        cause = _("A nickname has 1 to %(most)s characters.", most=LONGEST_NICKNAME)
-        raise RefusedError("nickname", cause)
-    if nickname.casefold() in map(str.casefold, taken):
+@transaction.atomic
+def rejoin(room_id: int, visitor: Visitor, personal_code: str) -> Player:
+    """Moves the player who has this code to this browser. The browser that had them loses them."""
+    room, code = lock_room(room_id), codes.normalised(personal_code)
+    if (player := room.players.filter(personal_code=code).first() if code else None) is None:
         cause = _(
-            "Someone here already has that nickname. Pick another or, if it was you on another "
-            "device, ask the teacher to remove that one."
+            "Nobody in this room has that personal code. Your teacher can give you a new one."
         )
-        raise RefusedError("taken", cause)
-    return nickname
+        raise RefusedError("wrong_code", cause)
+    if (present := player_in(room, visitor)) and present.pk != player.pk:
+        cause = _(
+            "This browser is already in the room as “%(name)s”. If both entries are yours, ask "
+            "your teacher to merge them.",
+            name=present.nickname,
+        )
+        raise RefusedError("already_in", cause)
+    if player.removed:
+        check_admits(room)
+    player.visitor = visitor.token
+    _let_back_in(player, "visitor")
+    announce.players_changed([player.pk])
+    announce.room_changed(room.pk)
+    return player
+
+
+@transaction.atomic
+def hand_over(room_id: int, player_id: int) -> str:
+    """Returns a new personal code for the student. Their old code and browser no longer work."""
+    room = lock_room(room_id)
+    if room.is_anonymised or room.is_solo:
+        raise moved_on()
+    player = seating.find_player(room, player_id)
+    lock_tables(Group.of_player(player.pk))
+    player.personal_code = codes.new_code(
+        codes.PERSONAL_CODE_LENGTH, lambda code: room.players.filter(personal_code=code).exists()
+    )
+    # No browser has such a token.
+    player.visitor = f"handed over {player.pk}"
+    player.save(update_fields=["personal_code", "visitor"])
+    announce.players_changed([player.pk])
+    return player.personal_code
+
+
+def _let_back_in(player: Player, *changed_fields: str) -> None:
+    # As everywhere, the group is locked before its player is written.
+    lock_tables(Group.of_player(player.pk))
+    if player.removed:
+        player.removed = False
+        seating.give_seat_back(player)
+    player.save(update_fields=["removed", *changed_fields])

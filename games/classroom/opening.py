@@ -12,7 +12,7 @@ from games.accounts.models import Visitor
 from games.catalog import teaching
 from games.catalog.models import Lesson, PolicySet, Sequence
 from games.catalog.sequences import Arrangement, Step
-from games.classroom import flow
+from games.classroom import codes, flow
 from games.classroom.game import Setup
 from games.classroom.models import Clock, Part, Player, Room
 from server_sim import lessons
@@ -21,9 +21,6 @@ from server_sim.play.bots import Lineup
 from server_sim.play.draws import is_eventful
 from server_sim.text import phrase as _
 
-# Letters alone, so that a phone needs one keyboard; no vowels, so that no word is spelt.
-CODE_LETTERS = "BCDFGHJKMNPQRSTVWXZ"
-CODE_LENGTH = 5
 MOST_SEEDS_TRIED = 100
 
 
@@ -91,10 +88,9 @@ def for_one(
 
 def unused_code() -> str:
     """Codes are never reused, so an old link cannot lead into a new class."""
-    while True:
-        code = "".join(secrets.choice(CODE_LETTERS) for _letter in range(CODE_LENGTH))
-        if not Room.objects.filter(code=code).exists():
-            return code
+    return codes.new_code(
+        codes.ROOM_CODE_LENGTH, lambda code: Room.objects.filter(code=code).exists()
+    )
 
 
 @transaction.atomic

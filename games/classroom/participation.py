@@ -1,11 +1,12 @@
 """Who took part, and what they wrote. Only the teacher gets these tables."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from django.db.models import Count
 
-from games.classroom.models import Deed, Message, Move, Room
+from games.classroom.live.record import Score
+from games.classroom.models import Clock, Deed, Message, Move, Room
 from games.classroom.record import counted_rounds, students_in
 from games.history.tidy import TidyTable
 
@@ -14,13 +15,13 @@ PARTICIPATION = {
     "nickname": "The student's nickname",
     "student_id": "What the student typed, if the room asked",
     "removed": "1 if the teacher removed the student, else 0",
-    "parts": "The lessons in which the student had a seat for a scored round",
+    "parts": "The lessons in which the student had a seat for a scored round, or in real time",
     "rounds": "The scored rounds in which the student had a seat",
     "moves_made": "The moves that the student made in them, in advance or not",
     "moves_missed": "The moves that a bot made, since time ran out",
-    "points": "The points of those rounds. Roles and lessons score on different scales",
+    "points": "The seat's points in those rounds and in real time. Scales differ by lesson",
     "messages": "The chat messages sent",
-    "live_deeds": "What the student did in lessons in real time, which count in `parts` too",
+    "live_deeds": "The moves that the student made in lessons in real time",
 }
 CHAT = {
     "part": "The lesson's place in the room, from 1",
@@ -34,14 +35,17 @@ CHAT = {
 }
 
 
-def private_tables(room: Room) -> dict[str, TidyTable]:
+TABLE_NAMES = ("participation", "chat")
+
+
+def private_tables(room: Room, live_scores: Callable[[], list[Score]]) -> dict[str, TidyTable]:
     return {
-        "participation": TidyTable(PARTICIPATION, lambda: _participation(room)),
+        "participation": TidyTable(PARTICIPATION, lambda: _participation(room, live_scores())),
         "chat": TidyTable(CHAT, lambda: _chat(room)),
     }
 
 
-def _participation(room: Room) -> Iterator[list[object]]:
+def _participation(room: Room, live_scores: list[Score]) -> Iterator[list[object]]:
     parts: dict[int, set[int]] = defaultdict(set)
     points: dict[int, list[float]] = defaultdict(list)
     moves: Counter[tuple[int | None, bool]] = Counter()
@@ -51,18 +55,21 @@ def _participation(room: Room) -> Iterator[list[object]]:
             parts[who].add(row.group.part_id)
             points[who].append((row.outcome or {})["scores"][seat])
         moves.update((move.player_id, move.source in Move.BY_BOTS) for move in row.moves.all())
-    deeds: Counter[int] = Counter()
-    made = Deed.objects.filter(part__room=room, source=Move.Source.PLAYER, player__isnull=False)
-    for who, part_id, count in made.order_by().values_list("player", "part").annotate(Count("pk")):
-        parts[who].add(part_id)
-        deeds[who] += count
+    ticks = dict(Clock.objects.filter(part__room=room).values_list("part", "tick"))
+    live_points: dict[int, float] = defaultdict(float)
+    for score in live_scores:
+        if score.player_id and ticks[score.part.pk]:
+            parts[score.player_id].add(score.part.pk)
+            live_points[score.player_id] += score.points
+    made = Deed.objects.filter(part__room=room, source=Move.Source.PLAYER).order_by()
+    deeds = dict(made.values_list("player").annotate(Count("pk")))
     players = room.players.annotate(sent=Count("messages")).order_by("pk")
     for number, player in enumerate(players, start=1):
         who = player.pk
         yield [
             *(number, player.nickname, player.student_id, player.removed),
             *(len(parts[who]), len(points[who]), moves[who, False], moves[who, True]),
-            *(round(sum(points[who]), 2), player.sent, deeds[who]),
+            *(round(sum(points[who]) + live_points[who], 2), player.sent, deeds.get(who, 0)),
         ]
 
 

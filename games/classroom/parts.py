@@ -80,8 +80,12 @@ def _begin(change: Change, part: Part) -> None:
     present = {each.pk: each for each in room.players.filter(removed=False) if each.is_online}
     if not present:
         raise RefusedError("empty", _("Nobody is here yet. Students join with the code."))
+    removed = set(room.players.filter(removed=True).values_list("pk", flat=True))
     earlier = [
-        {name: seat.player_id or seat.kept_for_id for name, seat in table.seats.items()}
+        {
+            name: None if seat.kept_for_id in removed else seat.player_id or seat.kept_for_id
+            for name, seat in table.seats.items()
+        }
         for table in change.tables
     ]
     change.end_part()
@@ -90,7 +94,7 @@ def _begin(change: Change, part: Part) -> None:
 
     part.started_at, part.open_round = timezone.now(), setup.first_round
     part.save(update_fields=["started_at", "open_round"])
-    room.status, room.part_number = Room.Status.PLAYING, part.number
+    room.status, room.part_number, room.is_closed = Room.Status.PLAYING, part.number, False
     room.has_chat |= setup.chat
     if not room.has_own_timer:
         room.move_seconds = max(lesson.move_seconds for lesson in setup.lessons)

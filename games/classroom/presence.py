@@ -63,6 +63,13 @@ def marks_of(player_ids: Collection[int]) -> dict[int, Mark]:
     return {pk: marks.get(pk, REMOVED) for pk in player_ids}
 
 
+def browsers_of(player_ids: Collection[int]) -> dict[int, str]:
+    """The token of the one browser that may act for each. A deleted player has none."""
+    return dict(
+        rows.fetch(f"SELECT id, visitor FROM classroom_player WHERE {among('id', player_ids)}")
+    )
+
+
 def mark_seen(player_ids: Collection[int]) -> None:
     # A row that is being written can wait for next time; waiting for it could deadlock.
     free = " FOR NO KEY UPDATE SKIP LOCKED" if connection.features.has_select_for_update else ""

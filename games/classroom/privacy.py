@@ -25,7 +25,7 @@ def remove_co_teacher(room: Room, username: str) -> None:
 
 @transaction.atomic
 def anonymise(room_id: int) -> None:
-    """The moves stay. Names, student ids, the chat and the link to each browser go."""
+    """The moves stay. Names, ids, personal codes, the chat and the link to each browser go."""
     room = lock_room(room_id)
     if room.status != Room.Status.ENDED or room.is_solo:
         raise RefusedError("playing", _("Only a class whose room is closed can be anonymised."))
@@ -34,8 +34,9 @@ def anonymise(room_id: int) -> None:
         # No browser has such a token.
         player.nickname, player.student_id, player.visitor = f"#{number}", "", f"gone {player.pk}"
     Player.objects.bulk_update(players, ["nickname", "student_id", "visitor"], batch_size=200)
+    room.players.update(personal_code="")
     Message.objects.filter(group__room=room).delete()
-    Room.objects.filter(pk=room_id).update(is_anonymised=True)
+    Room.objects.filter(pk=room_id).update(is_anonymised=True, is_closed=True)
     announce.players_changed(player.pk for player in players)
     announce.room_changed(room_id)
     transaction.on_commit(erase_old_pages, robust=True)

@@ -6,8 +6,8 @@ from datetime import timedelta
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from games.classroom.codes import LETTERS
 from games.classroom.models import Probe
-from games.classroom.opening import CODE_LETTERS
 
 LASTS = timedelta(hours=1)
 TOKEN_LENGTH = 6
@@ -15,7 +15,7 @@ TOKEN_LENGTH = 6
 
 def begin(teacher_id: int) -> Probe:
     """A teacher has one check at a time."""
-    token = "".join(secrets.choice(CODE_LETTERS) for _letter in range(TOKEN_LENGTH))
+    token = "".join(secrets.choice(LETTERS) for _letter in range(TOKEN_LENGTH))
     fresh = {
         "created_at": timezone.now(),
         "address": "",

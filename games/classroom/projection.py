@@ -29,7 +29,7 @@ def for_projector(room_id: int) -> Json:
     return {
         "type": "projection",
         "status": room.status,
-        "is_locked": room.is_locked,
+        "admits": not (room.is_locked or room.is_closed),
         "part": part.number,
         "here": here.count(),
         "groups": groups,

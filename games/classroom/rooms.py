@@ -6,7 +6,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from games.classroom import pace, parts, timers
-from games.classroom.changing import Change, changing
+from games.classroom.changing import Change, changing, moved_on
 from games.classroom.models import Clock, Deadline, Room
 from server_sim.errors import RefusedError
 from server_sim.lessons.lesson import MoveSeconds
@@ -14,8 +14,6 @@ from server_sim.schema import Schema
 from server_sim.text import phrase as _
 
 EXTRA_TIME = timedelta(seconds=30)
-
-_OPEN = (Room.Status.LOBBY, Room.Status.BETWEEN, *Room.IN_PLAY)
 
 
 class Settings(Schema):
@@ -52,14 +50,17 @@ def add_time(room_id: int) -> None:
 
 
 def end(room_id: int) -> None:
-    with changing(room_id, *_OPEN) as change:
+    """Ends any lesson, and closes the room."""
+    with changing(room_id, *Room.Status) as change:
+        _check_is_open(change.room)
         change.end_part()
-        change.room.status = Room.Status.ENDED
+        change.room.status, change.room.is_closed = Room.Status.ENDED, True
 
 
 def configure(room_id: int, settings: Settings) -> None:
     """A change of timer starts every running one anew."""
-    with changing(room_id, *_OPEN) as change:
+    with changing(room_id, *Room.Status) as change:
+        _check_is_open(change.room)
         room, before = change.room, change.room.move_seconds
         room.has_chat = room.has_chat if settings.has_chat is None else settings.has_chat
         room.is_locked = room.is_locked if settings.is_locked is None else settings.is_locked
@@ -86,6 +87,11 @@ CONTROLS = {
     "rotate-roles": parts.rotate_roles,
     "end": end,
 }
+
+
+def _check_is_open(room: Room) -> None:
+    if room.is_closed:
+        raise moved_on()
 
 
 def _postpone(change: Change, by: timedelta) -> None:

@@ -1,4 +1,4 @@
-"""Coming late, getting more time and being removed."""
+"""Coming late, getting more time, being removed and getting one's seat back."""
 
 from collections import Counter
 
@@ -7,10 +7,10 @@ from django.db.models import Max, Min
 
 from games.classroom import announce, flow, pace, timers
 from games.classroom.changing import lock_room, moved_on
-from games.classroom.joining import free_nickname
 from games.classroom.loading import lock_tables
 from games.classroom.models import NO_ROUND, Group, Player, Room, Seat
 from games.classroom.table import Table
+from games.classroom.typed import free_nickname
 
 
 @transaction.atomic
@@ -18,15 +18,15 @@ def change(
     room_id: int, player_id: int, *, nickname: str | None = None, time_factor: int | None = None
 ) -> None:
     room = lock_room(room_id)
-    player = _player_in(room, player_id)
+    player = find_player(room, player_id)
     # As everywhere, the group is locked before its player is written.
     tables = lock_tables(Group.of_player(player_id))
     seat = tables[0].seat_of(player_id) if tables else None
     player = tables[0].players[seat] if seat else player
     before = timers.factors(tables[0]) if tables else {}
-    if nickname is not None:
-        others = room.players.filter(removed=False).exclude(pk=player_id)
-        player.nickname = free_nickname(others.values_list("nickname", flat=True), nickname)
+    if nickname not in (None, player.nickname):
+        others = room.players.exclude(pk=player_id)
+        player.nickname = free_nickname(others.values_list("nickname", flat=True), str(nickname))
     player.time_factor = player.time_factor if time_factor is None else time_factor
     player.save(update_fields=["nickname", "time_factor"])
     for table in tables:
@@ -50,12 +50,13 @@ def set_double_time(player_id: int, is_wanted: bool) -> None:
 def remove(room_id: int, player_id: int) -> None:
     with transaction.atomic():
         room = lock_room(room_id)
-        player = _player_in(room, player_id)
-        if room.status == Room.Status.ENDED:
+        player = find_player(room, player_id)
+        if room.is_closed or player.removed:
             raise moved_on()
-        for table in lock_tables(Group.of_player(player_id)):
-            _put_in_seat(table, str(table.seat_of(player_id)), None)
         Seat.objects.filter(kept_for=player).update(kept_for=None)
+        for table in lock_tables(Group.of_player(player_id)):
+            put_in_seat(table, str(table.seat_of(player_id)), None, kept_for=player)
+            _publish(table)
         player.removed = True
         player.save(update_fields=["removed"])
         announce.players_changed([player_id])
@@ -63,10 +64,19 @@ def remove(room_id: int, player_id: int) -> None:
     pace.go_on_if_all_are_ready(room_id)
 
 
-def _player_in(room: Room, player_id: int) -> Player:
-    if (player := room.players.filter(pk=player_id, removed=False).first()) is None:
+def find_player(room: Room, player_id: int) -> Player:
+    if (player := room.players.filter(pk=player_id).first()) is None:
         raise moved_on()
     return player
+
+
+def give_seat_back(player: Player) -> None:
+    """The seat that a bot has held since the player was removed. The room is locked."""
+    kept = Seat.objects.filter(kept_for=player, player=None, is_current=True)
+    for seat in kept:
+        [table] = lock_tables(Group.objects.filter(pk=seat.group_id))
+        put_in_seat(table, seat.role, player)
+        _publish(table)
 
 
 @transaction.atomic
@@ -86,7 +96,8 @@ def seat_latecomer(player: Player) -> None:
             free, key=lambda s: (s.kept_for_id != player.pk, bool(s.kept_for_id), empty[s.group_id])
         )
         [table] = lock_tables(Group.objects.filter(pk=best.group_id))
-        _put_in_seat(table, best.role, player)
+        put_in_seat(table, best.role, player)
+        _publish(table)
         return
     # Starting where the slowest group is lets everyone end together.
     first_round = playing.aggregate(first=Min("round_number"))["first"]
@@ -100,15 +111,17 @@ def seat_latecomer(player: Player) -> None:
     )
 
 
-def _put_in_seat(table: Table, name: str, player: Player | None) -> None:
+def put_in_seat(
+    table: Table, name: str, player: Player | None, *, kept_for: Player | None = None
+) -> None:
+    """With no player, a bot takes the seat. The table is locked, and must be settled afterwards."""
     seat = table.seats[name]
-    seat.player, seat.kept_for, seat.done_with_round = player, None, NO_ROUND
+    seat.player, seat.kept_for, seat.done_with_round = player, kept_for, NO_ROUND
     seat.save(update_fields=["player", "kept_for", "done_with_round"])
     if name in (plans := table.plans).seats:
         del plans.seats[name]
         table.round.plans = plans.model_dump(mode="json")
         table.round.save(update_fields=["plans"])
-    _publish(table)
 
 
 def _publish(table: Table) -> None:

@@ -125,6 +125,7 @@ def for_unseated(player: Player, room: Room) -> Json:
     return {
         "type": "lobby",
         "status": room.status,
+        "is_closed": room.is_closed,
         "name": player.nickname,
         "part": room.part_number,
     }
@@ -136,8 +137,9 @@ def for_console(room_id: int, has: Mapping[int, int] | None = None) -> Json:
     part = room.current_part()
     sequences = dict(Group.objects.filter(part=part).values_list("number", "sequence"))
     newer = [n for n, sequence in sequences.items() if sequence > (has or {}).get(n, -1)]
-    players = Player.objects.filter(room=room, removed=False)
+    players = Player.objects.filter(room=room)
     online = set(players.filter(last_seen__gt=now - OFFLINE_AFTER).values_list("pk", flat=True))
+    listed = list(players.values_list("pk", "nickname", "time_factor", "removed"))
     return {
         "type": "room",
         "status": room.status,
@@ -147,9 +149,16 @@ def for_console(room_id: int, has: Mapping[int, int] | None = None) -> Json:
         "has_own_timer": room.has_own_timer,
         "has_chat": room.has_chat,
         "is_locked": room.is_locked,
+        "is_closed": room.is_closed,
         "players": [
             {"id": pk, "name": name, "online": pk in online, "time_factor": factor}
-            for pk, name, factor in players.values_list("pk", "nickname", "time_factor")
+            for pk, name, factor, is_removed in listed
+            if not is_removed
+        ],
+        "removed": [
+            {"id": pk, "name": name, "time_factor": factor}
+            for pk, name, factor, is_removed in listed
+            if is_removed
         ],
         "groups": [
             Present(t).for_onlooker() for t in load_tables(part.groups.filter(number__in=newer))
@@ -190,6 +199,7 @@ def said(message: Message) -> Json:
         "id": message.pk,
         "group": message.group.number,
         "role": message.role,
+        "player": message.player_id,
         "name": message.player.nickname,
         "round": message.round_number,
         "text": message.text,

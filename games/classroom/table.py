@@ -73,6 +73,11 @@ class Table:
     def players(self) -> dict[str, Player]:
         return {name: seat.player for name, seat in self.seats.items() if seat.player}
 
+    @property
+    def is_deserted(self) -> bool:
+        """Whether every student in the group, if it has any, has gone."""
+        return all(player.is_away and not player.is_online for player in self.players.values())
+
     def seat_of(self, player_id: int) -> str | None:
         return next(
             (name for name, seat in self.seats.items() if seat.player_id == player_id), None

@@ -1,6 +1,6 @@
 """How long a locked table waits, and for whom."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from games import rows
 from games.classroom.models import MISSED_WHEN_AWAY, Deadline, Player
@@ -12,8 +12,11 @@ SECONDS_WHEN_AWAY = 5
 
 
 def set_deadlines(table: Table) -> None:
-    """A timer that is running is left to run."""
+    """A timer that is running is left to run, unless nobody is there to need it."""
     wanted = _seconds_allowed(table)
+    result = table.deadlines.get(RESULT)
+    if result and table.is_deserted and result.due_at > _soon(table):
+        restart(table)
     for key in table.deadlines.keys() - wanted.keys():
         rows.delete(table.deadlines.pop(key))
     for key in wanted.keys() - table.deadlines.keys():
@@ -60,9 +63,13 @@ def stop_waiting_for(table: Table, seat: str) -> None:
     player = table.players[seat]
     player.missed_turns = MISSED_WHEN_AWAY
     player.save(update_fields=["missed_turns"])
-    soon = table.room.clock() + timedelta(seconds=SECONDS_WHEN_AWAY)
+    soon = _soon(table)
     if any(each.due_at > soon for key, each in table.deadlines.items() if seat_of(key) == seat):
         restart(table, seat)
+
+
+def _soon(table: Table) -> datetime:
+    return table.room.clock() + timedelta(seconds=SECONDS_WHEN_AWAY)
 
 
 def _seconds_allowed(table: Table) -> dict[str, float]:
@@ -73,7 +80,8 @@ def _seconds_allowed(table: Table) -> dict[str, float]:
     seconds = (table.room.move_seconds or 0) * (2 if is_first else 1)
     if table.is_scored:
         if full := seconds * 2 / 3 * factors(table)[RESULT]:
-            return {RESULT: full}
+            is_unread = all(player.is_away for player in table.players.values())
+            return {RESULT: min(full, SECONDS_WHEN_AWAY) if is_unread else full}
         return {} if table.still_reading() else {RESULT: SECONDS_WHEN_AWAY}
     allowed: dict[str, float] = {}
     for turn in table.on_turn:

@@ -1,6 +1,12 @@
 """One line of text that a student has typed."""
 
 import unicodedata
+from collections.abc import Iterable
+
+from server_sim.errors import RefusedError
+from server_sim.text import phrase as _
+
+LONGEST_NICKNAME = 24
 
 
 def tidied(typed: str) -> str:
@@ -11,3 +17,12 @@ def tidied(typed: str) -> str:
         if unicodedata.category(character) not in ("Cc", "Cf", "Cs") or character == "\u200d"
     )
     return "".join(kept).strip(" \u200d")
+
+
+def free_nickname(taken: Iterable[str], typed: str) -> str:
+    if not 0 < len(nickname := tidied(typed)) <= LONGEST_NICKNAME:
+        cause = _("A nickname has 1 to %(most)s characters.", most=LONGEST_NICKNAME)
+        raise RefusedError("nickname", cause)
+    if nickname.casefold() in map(str.casefold, taken):
+        raise RefusedError("taken", _("Someone in this room already has that nickname."))
+    return nickname

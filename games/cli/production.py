@@ -62,11 +62,15 @@ def web(host: str, port: int, processes: int) -> None:
     "--queue",
     type=click.Choice(["short", "long"]),
     required=True,
-    help="Simulations, solves and debriefs are short. Sweeps and rehearsals are long.",
+    help="Simulations, solves and imports are short. Sweeps and rehearsals are long.",
 )
 @data_dir_option
 def worker(queue: str) -> None:
-    """Do the runs in one queue, one at a time. Start at least one for each queue."""
+    """Do the runs in one queue, one at a time. Start at least one for each queue.
+
+    A short worker starts a second process, which does nothing but classes' debriefs.
+    """
+    from games.embedded.supervisor import running_workers
     from games.operations.startup import require_services, using_the_database
 
     with reporting_bad_input():
@@ -76,4 +80,5 @@ def worker(queue: str) -> None:
             from games.operations.worker import work
 
             check_database_is_prepared()
-    work(queue)
+    with running_workers(["class"] if queue == "short" else []):
+        work(queue)

@@ -16,7 +16,7 @@ from games.operations.limits import allow_many_connections
 from games.operations.startup import own_data_dir, using_the_database
 
 # The queue of each worker. The two long ones share a sweep between them.
-WORKERS = ("short", "long", "long")
+WORKERS = ("class", "short", "long", "long")
 
 
 def serve(

@@ -31,7 +31,7 @@ from server_sim.text import phrase as _
 TASK_NAME = "games.execute_run"
 MOST_UNFINISHED = 20
 MOST_UNFINISHED_ANONYMOUS = 500
-MOST_ANONYMOUS_AHEAD_OF_A_DEBRIEF = 5
+MOST_ANONYMOUS_ON_THE_SHORT_QUEUE = 5
 FAILURE_STANDS_FOR = timedelta(seconds=60)
 
 logger = logging.getLogger(__name__)
@@ -50,7 +50,7 @@ def submit(
     if ahead >= MOST_UNFINISHED_ANONYMOUS:
         raise RefusedError("busy", _("Too many runs are waiting. Try again soon, or sign in."))
     run = new_run(owner, kind, parameters, title)
-    if ahead >= MOST_ANONYMOUS_AHEAD_OF_A_DEBRIEF:
+    if ahead >= MOST_ANONYMOUS_ON_THE_SHORT_QUEUE:
         change(Run.objects.filter(pk=run.pk), queue="long")
         run.queue = "long"
     if (count := kind.count_parts(parameters)) > 1:
@@ -199,9 +199,12 @@ def _read(schema: type[BaseModel], stored: str) -> Any:
 
 
 def enqueue(run: Run) -> None:
+    """A class's run also goes to the short queue, and whichever worker is free first claims it."""
+
     def send() -> None:
         try:
-            app.send_task(TASK_NAME, args=[run.pk], queue=run.queue, ignore_result=True)
+            for queue in ("class", "short") if run.queue == "class" else (run.queue,):
+                app.send_task(TASK_NAME, args=[run.pk], queue=queue, ignore_result=True)
         except BrokerError as error:
             logger.warning("The broker does not answer, so a run is sent later: %s", error)
 

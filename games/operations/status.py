@@ -74,4 +74,4 @@ def _workers() -> Check:
                 "seconds": round(longest.total_seconds()),
             }
         )
-    return Check("workers", all(alive[queue] for queue in QUEUES), facts)
+    return Check("workers", bool(alive["short"] and alive["long"]), facts)

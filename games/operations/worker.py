@@ -7,8 +7,8 @@ from celery.exceptions import SecurityWarning
 
 from games.celery import app
 
-# A move comes before any run.
-NICE = {"short": 10, "long": 15}
+# A move comes before any run, and a class's debrief before any other run.
+NICE = {"class": 3, "short": 12, "long": 17}
 
 
 def work(queue: str) -> None:

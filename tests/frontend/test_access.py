@@ -107,6 +107,7 @@ ROUTES = [
             *each("GET /api/v1/rooms/{room}*", ["", "/groups", "/exports/moves.csv"]),
             *each("PATCH /api/v1/rooms/{room}*", ["", "/settings", "/players/{player}"]),
             *each("POST /api/v1/rooms/{room}/*", ["controls/pause", "parts", "rationality"]),
+            *each("POST /api/v1/rooms/{room}/players/{player}/*", ["hand-over", "merge"]),
             "DELETE /api/v1/rooms/{room}/players/{player}",
         ],
     ),
@@ -191,7 +192,9 @@ def world(lesson, teacher, frozen, sent, work):
         "probe": probes.begin(users["owner"].pk).token,
     }
     return SimpleNamespace(
-        clients=clients, ids=ids, bodies=bodies | {"parts": {"lesson": "memory"}}
+        clients=clients,
+        ids=ids,
+        bodies=bodies | {"parts": {"lesson": "memory"}, "merge": {"other": lecture.id_of("A")}},
     )
 
 

@@ -78,3 +78,12 @@ def test_guesses_at_many_names_are_stopped_even_with_an_account(teacher, frozen,
     for guess in range(guessing.WRONG_PASSWORDS_BY_ADDRESS.most):
         sign_in(insider, "wrong", name=f"name{guess}")
     assert "Too many wrong passwords" in sign_in(insider, PASSWORD).text
+
+
+def test_personal_codes_cannot_be_tried_one_after_another(new_class, client):
+    lecture = new_class()
+    address, right = f"/join/{lecture.room.code}/", lecture.players[0].personal_code
+    for _guess in range(10):
+        assert "Nobody in this room" in client.post(address, {"personal_code": "AAAAAA"}).text
+    assert "Too many wrong codes" in client.post(address, {"personal_code": right}).text
+    assert Client().post(address, {"personal_code": right}).url == f"/play/{lecture.room.uid}/"

@@ -17,7 +17,7 @@ from django.utils import timezone
 from frontend.links import page_of, page_of_entry
 from games.accounts.models import Visitor
 from games.catalog import entries
-from games.classroom import debriefs, parts, rooms
+from games.classroom import debriefs, joining, parts, rooms
 from games.classroom.loading import load_tables
 from games.classroom.models import Part, Player, Room
 from games.experiments.models import Run
@@ -33,6 +33,10 @@ from tests.support.server import COMMAND, clean_environment
 
 RELEASES = sorted((Path(__file__).parents[1] / "released").glob("[0-9]*"))
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+
+
+# The release left LA's last round out of the first, and lessons in real time out of the others.
+CORRECTED = {"summary": {"mean_score"}, "participation": {"parts", "points"}}
 
 
 def exports_of(release):
@@ -51,8 +55,12 @@ def assert_has_the_rows_of(export, item):
     then, now = (json.loads(each)["tables"] for each in (export, exported(item, "all.json")))
     # Words may be improved.
     for name in then.keys() - {"codebook", "levers", *(["summary"] * (type(item) is Run))}:
-        places = [now[name]["columns"].index(column) for column in then[name]["columns"]]
-        assert [[row[at] for at in places] for row in now[name]["rows"]] == then[name]["rows"], name
+        columns = [each for each in then[name]["columns"] if each not in CORRECTED.get(name, ())]
+        assert rows_of(now[name], columns) == rows_of(then[name], columns), name
+
+
+def rows_of(table, columns):
+    return [[row[table["columns"].index(each)] for each in columns] for row in table["rows"]]
 
 
 def test_there_is_a_release_and_no_migration_is_missing(db):
@@ -96,6 +104,9 @@ def test_its_database_opens_and_its_games_go_on(
         assert log.read().decode() == TWO_USERS
 
     under_way, lobby = (Room.objects.get(title=title) for title in ("Under way", "Lobby"))
+    assert set(Room.objects.filter(is_closed=True)) == set(Room.objects.filter(status="ended"))
+    student = under_way.players.first()
+    assert joining.rejoin(under_way.pk, Visitor("laptop"), student.personal_code) == student
     rooms.resume(under_way.pk)
     [table] = load_tables(under_way.groups.all())
     submit_move(table.players["B"].pk, 2, Choice(workers=16))

@@ -15,6 +15,8 @@ export class Connection {
   #watchdog;
   #hideWarning;
   #hasSnapshot = false;
+  /** Called when the server will no longer let this page in. */
+  onShutOut = () => stickyToast(_("This page is no longer open to you. What it shows has been deleted, or you have been signed out."));
 
   constructor(onMessage, ping = () => ({ type: "ping" })) {
     this.onMessage = onMessage;
@@ -81,7 +83,7 @@ export class Connection {
     this.#hasSnapshot = false;
     if (code === NOT_YOURS) {
       this.#hideWarning?.();
-      stickyToast(_("This page is no longer open to you. Reload it."));
+      this.onShutOut();
       return;
     }
     // The first retry usually works, and is not worth a warning.

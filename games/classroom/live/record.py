@@ -1,7 +1,8 @@
 """A live part's log, read back: for a debrief, for a review and for an export."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
 
 from games.classroom.live.log import server_of, user_of
 from games.classroom.models import Clock, Deed, Move, Part, Room, Seat
@@ -41,7 +42,20 @@ SCORES = {
     "missed": "B's jobs that were not, by their deadline",
     "lost_work": "The work done on jobs that were killed or missed",
     "bill": "In LA's row: what the rules cost",
+    "by_student": "1 if the student made at least half of the seat's moves, and is ranked; else 0",
 }
+
+
+class Score(NamedTuple):
+    """`more` are the columns of `SCORES` from `finished` to `bill`."""
+
+    part: Part
+    server: int
+    user: str
+    player_id: int | None
+    is_counted: bool
+    points: float
+    more: list[object]
 
 
 def ticks_played(part: Part) -> int:
@@ -60,10 +74,14 @@ def records_of(part: Part, server: int | None = None) -> dict[int, tuple[int, Re
     seats = Seat.objects.filter(group__part=part, player__isnull=False)
     for group, role, who in seats.values_list("group__number", "role", "player"):
         seated[server_of(part, group)][user_of(part, group, role)] = who
-    return {
-        n: (treatments[n], Record(n, [row.entry for row in log], _students(log, seated[n])))
-        for n, log in logs.items()
-    }
+    sitting = {who for own in seated.values() for who in own.values()}
+    # A student who was removed has no seat any more, but the log tells which they had.
+    for number, log in logs.items():
+        for row in reversed(log):
+            if row.player_id and row.player_id not in sitting and row.user not in seated[number]:
+                seated[number][row.user] = row.player_id
+                sitting.add(row.player_id)
+    return {n: (treatments[n], _record(n, log, seated[n])) for n, log in logs.items()}
 
 
 def film_of(part: Part, group: int) -> sight.Json:
@@ -71,7 +89,25 @@ def film_of(part: Part, group: int) -> sight.Json:
     return replaying.film(_new_game(part, treatment, record), record.entries, ticks_played(part))
 
 
-def tables(room: Room, names: Mapping[int, str]) -> dict[str, TidyTable]:
+def final_scores(room: Room) -> list[Score]:
+    """For each seat of each live part. It plays every game again, so keep the answer."""
+    found = []
+    for part in (each for each in room.parts.all() if each.setup.live):
+        until = ticks_played(part)
+        for number, (treatment, record) in sorted(records_of(part).items()):
+            game = replaying.played(_new_game(part, treatment, record), record.entries, until)
+            students = {**record.students, **record.absent}
+            for name, points, more in _figures(game):
+                is_counted = name in record.students
+                found.append(
+                    Score(part, number, name, students.get(name), is_counted, points, more)
+                )
+    return found
+
+
+def tables(
+    room: Room, names: Mapping[int, str], scores_once: Callable[[], list[Score]]
+) -> dict[str, TidyTable]:
     """None for a room with no live lesson."""
     parts = [part for part in room.parts.all() if part.setup.live]
     players = {pk: (number, names[pk]) for number, pk in enumerate(names, start=1)}
@@ -88,13 +124,12 @@ def tables(room: Room, names: Mapping[int, str]) -> dict[str, TidyTable]:
                 ]
 
     def scores() -> Iterator[list[object]]:
-        for part in parts:
-            until = ticks_played(part)
-            for number, (treatment, record) in sorted(records_of(part).items()):
-                game = replaying.played(_new_game(part, treatment, record), record.entries, until)
-                for name, figures in _figures(game):
-                    who = players.get(record.students.get(name, 0), (None, None))
-                    yield [part.number, number, name, *who, role_of_user(name).value, *figures]
+        for each in scores_once():
+            yield [
+                *(each.part.number, each.server, each.user),
+                *players.get(each.player_id or 0, (None, None)),
+                *(role_of_user(each.user).value, each.points, *each.more, each.is_counted),
+            ]
 
     return {"deeds": TidyTable(DEEDS, deeds), "scores": TidyTable(SCORES, scores)} if parts else {}
 
@@ -103,15 +138,17 @@ def _new_game(part: Part, treatment: int, record: Record) -> Game:
     return Game(part.games[treatment - 1].settings, part.seed_in(part.room), record.group)
 
 
-def _figures(game: Game) -> Iterator[tuple[str, list[object]]]:
+def _figures(game: Game) -> Iterator[tuple[str, float, list[object]]]:
     for name, user in game.users.items():
         tally = user.tally
-        yield name, [game.points_of(user), tally.finished, tally.missed, tally.lost_work, None]
-    yield "LA", [game.points()["LA"], None, None, None, game.bill]
+        yield name, game.points_of(user), [tally.finished, tally.missed, tally.lost_work, None]
+    yield "LA", game.points()["LA"], [None, None, None, game.bill]
 
 
-def _students(log: list[Deed], seated: dict[str, int]) -> dict[str, int]:
-    """A seat is its student's if they made half of its deeds or more, as they have of none."""
+def _record(server: int, log: list[Deed], seated: dict[str, int]) -> Record:
+    """A seat counts as its student's if they made half of its deeds or more, or it made none."""
     made = Counter((row.user, row.player_id) for row in log if row.source == Move.Source.PLAYER)
     in_all = Counter(row.user for row in log if row.kind != Kind.OPEN)
-    return {user: who for user, who in seated.items() if 2 * made[user, who] >= in_all[user]}
+    present = {user: who for user, who in seated.items() if 2 * made[user, who] >= in_all[user]}
+    absent = {user: who for user, who in seated.items() if user not in present}
+    return Record(server, [row.entry for row in log], present, absent)

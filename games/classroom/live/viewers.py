@@ -11,6 +11,7 @@ from games.classroom.live.replica import Replica, Server
 from games.classroom.models import WHOLE_CLASS
 from games.classroom.snapshots import Json, as_text
 from server_sim.live import sight
+from server_sim.live.game import Game
 
 
 class Viewer:
@@ -54,17 +55,32 @@ class Viewer:
         """The projector gets nothing that belongs to one group."""
         games = [server.game for server in replica.servers.values()]
         seen: Json = {"tick": games[0].tick, "layers": games[0].layers if len(games) == 1 else "AB"}
+        is_a_new_second = seen["tick"] % replica.live.ticks_per_second == 0
+        wants_scores = self._screen == "console" and (
+            is_a_new_second or not self._sent or replica.has_ended
+        )
         if whole := replica.servers.get(WHOLE_CLASS):
+            if wants_scores:
+                seen["groups"] = _points_by_group(whole.game)
             return seen | whole.seen_by_all()
         sizes = [game.setting.server for game in games]
         seen["server"] = [sum(s.cores for s in sizes), sum(s.memory_gb or 0 for s in sizes) or None]
-        is_a_new_second = seen["tick"] % replica.live.ticks_per_second == 0
-        if self._screen == "console" and (is_a_new_second or not self._sent or replica.has_ended):
+        if wants_scores:
             seen["groups"] = {
                 number: {key: server.seen_by_all()[key] for key in ("top", "points", "levers")}
                 for number, server in replica.servers.items()
             }
         return seen
+
+
+def _points_by_group(game: Game) -> dict[int, Json]:
+    """On a server for the whole class, where a user's name is such as 7.A."""
+    groups: dict[int, Json] = {}
+    for name, user in game.users.items():
+        number, _dot, seat = name.partition(".")
+        points = groups.setdefault(int(number), {"points": {}})["points"]
+        points[seat] = round(game.points_of(user), 1)
+    return groups
 
 
 def _of_player(server: Server, name: str) -> Json:

@@ -74,7 +74,7 @@ class Seat(models.Model):
     done_with_round = models.IntegerField(default=NO_ROUND, editable=False)
     # Until the room goes on to another part.
     is_current = models.BooleanField(default=True, editable=False)
-    # A member of the group who was not there when this part began.
+    # A member of the group who was not there when this part began, or who has been removed.
     kept_for = models.ForeignKey(Player, models.SET_NULL, "+", null=True, editable=False)
 
     class Meta:
@@ -183,7 +183,8 @@ class Message(models.Model):
         verbose_name_plural = _("messages")
 
     def __str__(self) -> str:
-        return self.text
+        # Not the text: the admin's log keeps this after the room has been anonymised.
+        return _("Message %(number)s") % {"number": self.pk}
 
 
 class Deadline(models.Model):

@@ -62,6 +62,8 @@ class Room(Kept):
     has_chat = models.BooleanField(_("group chat"), default=False)
     asks_student_id = models.BooleanField(_("ask for a student id"), default=False)
     is_locked = models.BooleanField(_("closed to newcomers"), default=False)
+    # A room whose last lesson has ended admits latecomers until the teacher closes it.
+    is_closed = models.BooleanField(default=False, editable=False)
     controlled_at = models.DateTimeField(default=timezone.now, editable=False)
     co_teachers = models.ManyToManyField(
         settings.AUTH_USER_MODEL, "rooms_co_taught", blank=True, verbose_name=_("co-teachers")
@@ -79,11 +81,12 @@ class Room(Kept):
         return cls.objects.filter(visitor.owns() | models.Q(pk__in=co_taught))
 
     def parts_worth_listing(self) -> "models.QuerySet[Part]":
-        """Without those that were started anew before a round was played."""
-        played = self.parts.filter(
+        """Without those that were started anew before a round or a tick was played."""
+        with_rounds = self.parts.filter(
             groups__rounds__number__gt=0, groups__rounds__outcome__isnull=False
         )
-        return self.parts.filter(models.Q(number__gte=self.part_number) | models.Q(pk__in=played))
+        was_played = models.Q(pk__in=with_rounds) | models.Q(clock__tick__gt=0)
+        return self.parts.filter(models.Q(number__gte=self.part_number) | was_played)
 
     def current_part(self) -> "Part":
         [part] = rows.select(Part, "room_id = %s AND number = %s", self.pk, self.part_number)
@@ -166,6 +169,8 @@ class Player(models.Model):
     room = models.ForeignKey(Room, models.CASCADE, "players", verbose_name=_("room"))
     visitor = models.CharField(max_length=64, db_index=True, editable=False)
     nickname = models.CharField(_("nickname"), max_length=24)
+    # Whoever types it gets this player in their browser. Empty: nobody can.
+    personal_code = models.CharField(max_length=8, blank=True, editable=False)
     student_id = models.CharField(_("student id"), max_length=40, blank=True)
     time_factor = models.PositiveSmallIntegerField(_("time"), choices=Time, default=Time.USUAL)
     last_seen = models.DateTimeField(_("last seen"), default=timezone.now)
@@ -179,11 +184,17 @@ class Player(models.Model):
         constraints = [
             models.UniqueConstraint(
                 fields=["room", "visitor"], condition=models.Q(removed=False), name="joined_once"
-            )
+            ),
+            models.UniqueConstraint(
+                fields=["room", "personal_code"],
+                condition=~models.Q(personal_code=""),
+                name="one_player_for_each_code",
+            ),
         ]
 
     def __str__(self) -> str:
-        return self.nickname
+        # Not the nickname: the admin's log keeps this text after the room has been anonymised.
+        return _("Player %(number)s") % {"number": self.pk}
 
     @classmethod
     def is_any_in_class(cls) -> bool:

@@ -15,6 +15,9 @@ from server_sim.progress import Progress, part
 from server_sim.schema import FirstVersion, Schema
 from server_sim.text import phrase as _
 
+# Raise it when a figure is defined anew, so that older debriefs are made again when opened.
+METHOD = 2
+
 
 class Played(Schema):
     """`rounds` tells when there is more to debrief. A live part counts its ticks and deeds."""
@@ -22,6 +25,8 @@ class Played(Schema):
     version: FirstVersion = 1
     part: int
     rounds: int
+    method: int = 1
+    is_for_a_class: bool = False
 
 
 class Debriefs(BaseModel):
@@ -61,6 +66,6 @@ KIND = RunKind(
     parameters=Played,
     result=Debriefs,
     describe=lambda played: str(played.part),
-    queue=lambda _played: "short",
+    queue=lambda played: "class" if played.is_for_a_class else "short",
     execute=_execute,
 )

@@ -9,6 +9,7 @@ from server_sim.lessons.debrief import figures, narration, replays, students
 from server_sim.lessons.debrief.rounds import GroupRound, Review, mean
 from server_sim.lessons.lesson import Lesson
 from server_sim.lessons.verdict import Verdict, check_claim
+from server_sim.play.choices import Role
 from server_sim.progress import Progress, part, unwatched
 from server_sim.text import Sentence
 
@@ -22,6 +23,7 @@ class Debrief(BaseModel):
     sentences: list[Sentence]
     overall: figures.Summary | None
     includes_bots: bool
+    bot_roles: list[Role] = []
     share_of_the_possible: float | None
     overreach: float | None
     by_round: list[figures.RoundFigures]
@@ -42,8 +44,9 @@ def debrief(
     review = Review(lesson.rules, rounds, part(progress, 0, 0.6))
     return Debrief(
         sentences=list(narration.about_the_class(review)),
-        overall=figures.summary(review.rules, review.shared) if review.shared else None,
+        overall=figures.overall(review),
         includes_bots=review.includes_bots,
+        bot_roles=review.bot_roles,
         share_of_the_possible=figures.share_of_the_possible(review),
         overreach=mean(figures.overreach(review.rules, review.rounds)),
         by_round=figures.by_round(review),

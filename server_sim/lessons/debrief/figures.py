@@ -3,11 +3,12 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import compress
 from statistics import fmean, geometric_mean
 
-from server_sim.lessons.debrief.rounds import Compared, Review, mean
+from server_sim.lessons.debrief.rounds import Compared, Review, mean, points_of
 from server_sim.lessons.selfish import Played
 from server_sim.play.choices import ANSWER, Action, Choice, Role, role_of
 from server_sim.play.rules import Rules
@@ -70,6 +71,23 @@ class MoveCount:
 
 def summary(rules: Rules, rounds: Sequence[Compared]) -> Summary:
     return summary_of(rules, [each.played for each in rounds])
+
+
+def class_summary(review: Review, is_wanted: Callable[[Compared], bool]) -> Summary:
+    """Of some rounds. A role's points are its students' own, unless only bots played the role."""
+    found = summary(review.rules, list(filter(is_wanted, review.shared)))
+    sources = [each.source for each in review.rounds if is_wanted(each)]
+    own = {r: mean(points_of(r, sources)) for r in found.scores if r not in review.bot_roles}
+    return replace(found, scores=found.scores | own)
+
+
+def overall(review: Review) -> Summary | None:
+    """What the rules cost is taken from the same rounds as LA's points."""
+    if not review.shared:
+        return None
+    found = class_summary(review, lambda _each: True)
+    paid = [each.played.trial.price for each in review.rounds if each.counts_for(Role.LA)]
+    return replace(found, price=fmean(paid)) if paid else found
 
 
 def summary_of(rules: Rules, plays: Sequence[Played]) -> Summary:
@@ -169,10 +187,14 @@ def by_round(review: Review) -> list[RoundFigures]:
                 workers=heavy_workers(review.rules, every),
                 points=three(shared, lambda play: play.users_points),
                 wasted_cores=three(shared, lambda play: play.wasted_cores),
-                scores=summary(review.rules, shared).scores,
+                scores=class_summary(review, partial(_is_in_round, number)).scores,
             )
         )
     return found
+
+
+def _is_in_round(number: int, played: Compared) -> bool:
+    return played.source.state.number == number
 
 
 def is_by_single_lever(review: Review) -> bool:
@@ -181,14 +203,17 @@ def is_by_single_lever(review: Review) -> bool:
 
 def by_policy(review: Review) -> list[PolicyFigures]:
     """The most played first. By single levers, a round counts for each that was in force."""
-    under: dict[frozenset[str], list[Compared]] = defaultdict(list)
     is_split = is_by_single_lever(review)
-    for each in review.shared:
-        levers = each.source.state.levers
-        for row in [frozenset([key]) for key in levers] if is_split and levers else [levers]:
-            under[row].append(each)
-    ordered = sorted(under.items(), key=lambda each: (-len(each[1]), sorted(each[0])))
-    return [PolicyFigures(sorted(levers), summary(review.rules, own)) for levers, own in ordered]
+
+    def rows_of(played: Compared) -> list[frozenset[str]]:
+        levers = played.source.state.levers
+        return [frozenset([key]) for key in levers] if is_split and levers else [levers]
+
+    def figures(row: frozenset[str]) -> PolicyFigures:
+        return PolicyFigures(sorted(row), class_summary(review, lambda each: row in rows_of(each)))
+
+    counts = Counter(row for each in review.shared for row in rows_of(each))
+    return list(map(figures, sorted(counts, key=lambda row: (-counts[row], sorted(row)))))
 
 
 def by_group(review: Review) -> list[GroupFigures]:

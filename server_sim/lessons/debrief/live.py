@@ -1,9 +1,10 @@
 """The debrief of a live lesson, from its games played again."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from statistics import fmean
+from itertools import compress
+from statistics import fmean, multimode
 from typing import Literal
 
 from pydantic import BaseModel
@@ -18,7 +19,7 @@ from server_sim.live.setting import Settings
 from server_sim.live.users import User
 from server_sim.play.choices import Role
 from server_sim.progress import Progress, unwatched
-from server_sim.text import Phrase, Sentence, numeral, percent
+from server_sim.text import Phrase, Sentence, listed, numeral, percent
 from server_sim.text import phrase as _
 
 SECONDS_IN_A_STEP = 5
@@ -26,11 +27,15 @@ SECONDS_IN_A_STEP = 5
 
 @dataclass(frozen=True)
 class Record:
-    """One server's log. `students` has those who made at least half of their seat's deeds."""
+    """One server's log.
+
+    `students` has those who made at least half of their seat's deeds, and `absent` the others.
+    """
 
     group: int
     entries: Sequence[Entry]
     students: Mapping[str, int]
+    absent: Mapping[str, int] = field(default_factory=dict)
 
 
 class Stretch(BaseModel):
@@ -44,6 +49,8 @@ class Stretch(BaseModel):
 
 
 class Student(BaseModel):
+    """One who was away for most of the game is not ranked, and has the `place` 0."""
+
     id: int
     role: Role
     points: float
@@ -62,6 +69,7 @@ class LiveDebrief(BaseModel):
     sentences: list[Sentence]
     scores: dict[str, float]
     includes_bots: bool
+    bot_roles: list[Role] = []
     on_time: float | None
     idle: float
     bill: float
@@ -114,6 +122,12 @@ class _Class:
         are_bots = not any(is_student for _game, _user, is_student in own)
         return [(game, user) for game, user, is_student in own if is_student or are_bots], are_bots
 
+    def administered(self) -> tuple[list[Game], bool]:
+        """The games whose LA was a student or, if none was, all. Also whether none was."""
+        begun = [(g, r) for g, r in self.games if g.users and _counts(g, g.opened_at or 0)]
+        by_students = [game for game, record in begun if Role.LA in record.students]
+        return by_students or [game for game, _record in begun], not by_students
+
 
 def _counts(game: Game, since: int) -> bool:
     """In a mean. Whoever missed most of the game would pull it down."""
@@ -129,20 +143,22 @@ def debrief_live(
         progress(at / (len(records) + 1))
         played.watch(Game(settings, seed, record.group), record, until)
     (heavy, heavy_are_bots), (light, light_are_bots) = map(played.users, (Role.A, Role.B))
-    games = [
-        game for game, _record in played.games if game.users and _counts(game, game.opened_at or 0)
-    ]
+    games, has_no_student_la = played.administered()
     ticks = sum(sums.ticks for sums in played.by_step.values())
     scores = {
         role: fmean(game.points_of(user) for game, user in users)
         for role, users in (("A", heavy), ("B", light))
         if users
     }
+    scores |= {"LA": fmean(game.points()["LA"] for game in games)} if games else {}
+    # On a server for the whole class, LA is the teacher.
+    are_bots = heavy_are_bots, light_are_bots, has_no_student_la and not rules.live.whole_class
     bare = rules.standing_levers
     tried = {"": bare} | {each.key: rules.with_lever(bare, each.key) for each in rules.switches}
     found = LiveDebrief(
         sentences=[],
-        scores=scores | ({"LA": fmean(game.points()["LA"] for game in games)} if games else {}),
+        scores=scores,
+        bot_roles=list(compress(Role, are_bots)),
         includes_bots=heavy_are_bots or light_are_bots,
         on_time=share_on_time([user for _game, user in light]),
         idle=1 - sum(s.heavy + s.light for s in played.by_step.values()) / ticks if ticks else 1,
@@ -162,7 +178,7 @@ def debrief_live(
             for levers, sums in sorted(played.by_levers.items(), key=lambda each: -each[1].ticks)
         ],
         by_bots=[(key, outlook(settings, on, seed=seed, until=until)) for key, on in tried.items()],
-        students=_students(played),
+        students=_students(played, scores),
         verdict=check_claim(lesson),
     )
     return found.model_copy(update={"sentences": list(_narration(found, played, ticks))})
@@ -186,7 +202,7 @@ def _narration(found: LiveDebrief, played: _Class, ticks: int) -> Iterator[Phras
         yield _(
             "A started %(mean)s workers on average, and most often %(most)s.",
             mean=numeral(fmean(starts), 0),
-            most=numeral(Counter(starts).most_common(1)[0][0]),
+            most=listed([numeral(each) for each in sorted(multimode(starts))]),
         )
     if found.on_time is not None:
         yield _("B met %(share)s of its deadlines.", share=percent(found.on_time))
@@ -202,24 +218,27 @@ def _narration(found: LiveDebrief, played: _Class, ticks: int) -> Iterator[Phras
         yield _("Shutdowns in all: %(count)s.", count=numeral(stops))
 
 
-def _students(played: _Class) -> list[Student]:
-    students = []
+def _students(played: _Class, means: Mapping[str, float]) -> list[Student]:
+    ranked: list[Student] = []
+    absent: list[Student] = []
     for game, record in played.games:
-        for name, who in record.students.items():
+        for name, who in {**record.students, **record.absent}.items():
             if name == Role.LA or name in game.users:
                 user = game.users.get(name)
                 points = game.points_of(user) if user else game.points()["LA"]
                 told = list(_about(game, user, points))
-                students.append(
-                    Student(id=who, role=role_of_user(name), points=points, sentences=told)
-                )
-    for student in students:
-        peers = [each.points for each in students if each.role == student.role]
+                student = Student(id=who, role=role_of_user(name), points=points, sentences=told)
+                (absent if name in record.absent else ranked).append(student)
+    for student in ranked:
+        peers = [each.points for each in ranked if each.role == student.role]
         student.place = 1 + sum(points > student.points + 1e-9 for points in peers)
-        if len(peers) > 2:
-            mean = numeral(fmean(peers), 0)
+        if len(peers) > 2 and student.role in means:
+            mean = numeral(means[student.role], 0)
             student.sentences.append(_("The class’s mean in your role was %(mean)s.", mean=mean))
-    return sorted(students, key=lambda each: (list(Role).index(each.role), each.place))
+    for student in absent:
+        student.sentences.append(_("A bot made most of your seat’s moves, so you are not ranked."))
+    order = list(Role)
+    return sorted(ranked + absent, key=lambda s: (order.index(s.role), not s.place, s.place))
 
 
 def _about(game: Game, user: User | None, points: float) -> Iterator[Phrase]:

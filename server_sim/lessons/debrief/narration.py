@@ -6,8 +6,8 @@ from statistics import fmean
 
 from server_sim.lessons.debrief.figures import has_a_wide_menu, heavy_workers, overreach, three
 from server_sim.lessons.debrief.rounds import Compared, Review
-from server_sim.play.choices import ANSWER, Action, Choice
-from server_sim.text import Phrase, numeral, percent, wording
+from server_sim.play.choices import ANSWER, LIGHTS, Action, Choice, Role
+from server_sim.text import Phrase, listed, numeral, percent, wording
 from server_sim.text import phrase as _
 
 # Relative changes below these are not worth a word.
@@ -88,7 +88,10 @@ def _light(review: Review) -> Iterator[Phrase]:
         if (move := each.own_move(seat))
     ]
     # The same rounds as B's points in the figures.
-    jobs = [(e, seat) for e in review.shared for seat in rules.light_seats if e.has_work(seat)]
+    if Role.B in review.bot_roles:
+        jobs = [(e, seat) for e in review.shared for seat in rules.light_seats if e.has_work(seat)]
+    else:
+        jobs = [(e, s) for e in review.rounds for s in e.source.counted_points() if s in LIGHTS]
     done = [
         dict(zip(rules.light_seats, each.played.trial.lights, strict=False)).get(seat)
         for each, seat in jobs
@@ -135,7 +138,21 @@ def _rules(review: Review) -> Iterator[Phrase]:
     if not kept:
         yield _("No LA ended with a rule of its own in force.")
         return
-    [(key, count)] = kept.most_common(1)
+    count = max(kept.values())
+    key, *tied = (each for each in names if kept[each] == count)
+    if tied:
+        levers = listed([_("“%(name)s”", name=wording(names[each])) for each in (key, *tied)])
+        if len(ruled) == 1:
+            yield _("In the end, LA had these rules in force: %(levers)s.", levers=levers)
+        else:
+            yield _(
+                "In the end, these rules tied as the most used: %(levers)s. Each was in force for "
+                "%(count)s of the %(all)s LAs.",
+                levers=levers,
+                count=count,
+                all=len(ruled),
+            )
+        return
     yield _(
         "In the end, the rule that most LAs had in force was “%(lever)s”: %(count)s of %(all)s.",
         lever=wording(names[key]),

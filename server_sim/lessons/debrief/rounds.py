@@ -8,7 +8,7 @@ from statistics import fmean
 from server_sim.engine.limits import Penalty
 from server_sim.errors import InputError
 from server_sim.lessons.selfish import Played, Selfish, Theory
-from server_sim.play.choices import LIGHTS, Choice, seat_of
+from server_sim.play.choices import LIGHTS, Choice, Role, role_of, seat_of
 from server_sim.play.draws import Draw
 from server_sim.play.rounds import RoundState
 from server_sim.play.rules import Rules
@@ -26,6 +26,27 @@ class GroupRound:
     students: Mapping[str, int]
     by_bots: frozenset[str]
 
+    def counts_for(self, seat: str) -> bool:
+        """Whether a student had the seat, and no bot moved for them."""
+        return seat in self.students and seat not in map(seat_of, self.by_bots)
+
+    def has_work(self, seat: str) -> bool:
+        return dict(zip(LIGHTS, self.state.draw.needs, strict=False)).get(seat, True)
+
+    def counted_points(self) -> dict[str, float]:
+        """By seat: the points that are a student's own. A B with no job has none.
+
+        Every mean of points is over these, in the debrief, the leaderboard and the exports.
+        """
+        seats = (seat for seat in self.students if self.counts_for(seat) and self.has_work(seat))
+        return {seat: self.scores[seat] for seat in seats}
+
+
+def points_of(role: Role, rounds: Iterable[GroupRound]) -> list[float]:
+    """The students' own points in a role, one for each seat and round."""
+    counted = (pair for each in rounds for pair in each.counted_points().items())
+    return [points for seat, points in counted if role_of(seat) == role]
+
 
 @dataclass(frozen=True)
 class Compared:
@@ -38,21 +59,21 @@ class Compared:
     optimum: Played
 
     def counts_for(self, seat: str) -> bool:
-        source = self.source
-        return seat in source.students and seat not in map(seat_of, source.by_bots)
+        return self.source.counts_for(seat)
 
     def own_move(self, turn: str) -> Choice | None:
         """A student's, if one was made."""
         return None if turn in self.source.by_bots else self.source.state.moves.get(turn)
 
     def has_work(self, seat: str) -> bool:
-        return dict(zip(LIGHTS, self.played.draw.needs, strict=False)).get(seat, True)
+        return self.source.has_work(seat)
 
 
 class Review:
     """`shared` are the rounds that count for figures of a whole group.
 
-    Those are the ones with no bot among the users or, if there are none, with any student.
+    Those are the rounds in which students played A and every B. If there are none, they are all
+    the rounds with a student in them. `bot_roles` are the roles that no student played.
     """
 
     def __init__(self, rules: Rules, rounds: Sequence[GroupRound], progress: Progress) -> None:
@@ -65,6 +86,8 @@ class Review:
         pure = [each for each in self.rounds if all(map(each.counts_for, rules.user_seats))]
         self.shared = pure or [e for e in self.rounds if any(map(e.counts_for, rules.seats))]
         self.includes_bots = not pure
+        played = {role_of(s) for each in rounds for s in rules.seats if each.counts_for(s)}
+        self.bot_roles = [r for r in dict.fromkeys(map(role_of, rules.seats)) if r not in played]
 
     def _compared(self, source: GroupRound) -> Compared:
         state = source.state

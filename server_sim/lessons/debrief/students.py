@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from server_sim.lessons.debrief.rounds import Compared, Review, mean
+from server_sim.lessons.debrief.rounds import Compared, Review, mean, points_of
 from server_sim.play.choices import LIGHTS, Action, Role, role_of
 from server_sim.text import Phrase, Sentence, numeral
 from server_sim.text import phrase as _
@@ -29,41 +29,51 @@ class Student:
 
 def students(review: Review) -> list[Student]:
     """By role, the best first."""
-    sat: dict[tuple[int, str], list[Compared]] = defaultdict(list)
-    lengths: dict[int, int] = {}
-    for each in review.rounds:
-        lengths[each.source.group] = each.source.state.number
-        for seat, student in each.source.students.items():
-            sat[student, seat].append(each)
+    sat = _main_seats(review)
+    lengths = {each.source.group: each.source.state.number for each in review.rounds}
     counted = {
-        (student, seat): [
-            e.played.scores[seat] for e in own if e.counts_for(seat) and e.has_work(seat)
-        ]
-        for (student, seat), own in sat.items()
+        student: [e.source.scores[seat] for e in own if seat in e.source.counted_points()]
+        for student, (seat, own) in sat.items()
     }
     ranked = {
-        key: round(fmean(counted[key]), 6)
-        for key, own in sat.items()
-        if counted[key]
-        and 2 * sum(e.counts_for(key[1]) for e in own) >= lengths[own[0].source.group]
+        student: round(fmean(counted[student]), 6)
+        for student, (seat, own) in sat.items()
+        if counted[student] and 2 * _count_own(seat, own) >= lengths[own[0].source.group]
     }
-    by_role = {
-        role: [v for (_id, seat), v in ranked.items() if role_of(seat) == role] for role in Role
+    rivals = {r: [v for who, v in ranked.items() if role_of(sat[who][0]) == r] for r in Role}
+    sources = [each.source for each in review.rounds]
+    means = {role: mean(points_of(role, sources)) for role in Role}
+
+    def described(student: int) -> Student:
+        (seat, own), points = sat[student], mean(counted[student])
+        role, place = role_of(seat), None
+        if student in ranked:
+            place = 1 + sum(each > ranked[student] for each in rivals[role])
+        standing = _standing(seat, points, place, len(rivals[role]), means[role])
+        figures = own[0].source.group, len(counted[student]), points, place
+        return Student(student, role, *figures, [*standing, *_conduct(seat, own)])
+
+    return sorted(map(described, sat), key=lambda s: (s.role, s.place is None, s.place or 0, s.id))
+
+
+def _main_seats(review: Review) -> dict[int, tuple[str, list[Compared]]]:
+    """Each student's seat and its rounds. Of several seats, it is the one that they played most."""
+    sat: dict[int, dict[str, list[Compared]]] = defaultdict(lambda: defaultdict(list))
+    for each in review.rounds:
+        for seat, student in each.source.students.items():
+            sat[student][seat].append(each)
+    return {
+        student: max(seats.items(), key=lambda pair: _count_own(*pair))
+        for student, seats in sat.items()
     }
 
-    def student_at(key: tuple[int, str]) -> Student:
-        (student, seat), own = key, sat[key]
-        rivals = by_role[role_of(seat)]
-        place = 1 + sum(each > ranked[key] for each in rivals) if key in ranked else None
-        sentences = [*_standing(seat, mean(counted[key]), place, rivals), *_conduct(seat, own)]
-        figures = len(counted[key]), mean(counted[key]), place
-        return Student(student, role_of(seat), own[0].source.group, *figures, sentences)
 
-    return sorted(map(student_at, sat), key=lambda s: (s.role, s.place is None, s.place or 0, s.id))
+def _count_own(seat: str, rounds: Sequence[Compared]) -> int:
+    return sum(each.counts_for(seat) for each in rounds)
 
 
 def _standing(
-    seat: str, points: float | None, place: int | None, rivals: Sequence[float]
+    seat: str, points: float | None, place: int | None, ranked_count: int, class_mean: float | None
 ) -> Iterator[Phrase]:
     if points is None:
         return
@@ -74,16 +84,17 @@ def _standing(
     else:
         yield _("As %(role)s, you scored %(points)s a round.", role=seat, points=numeral(points, 1))
     # With only one other, the mean would give that student's score away.
-    if place and len(rivals) > 2:
+    if place and ranked_count > 2:
         yield _(
             "That is number %(place)s of %(count)s in your role, where the mean was %(mean)s.",
             place=place,
-            count=len(rivals),
-            mean=numeral(fmean(rivals), 1),
+            count=ranked_count,
+            mean=numeral(class_mean or 0, 1),
         )
 
 
-def _conduct(seat: str, rounds: Sequence[Compared]) -> Iterator[Phrase]:
+def _conduct(seat: str, all_rounds: Sequence[Compared]) -> Iterator[Phrase]:
+    rounds = [each for each in all_rounds if each.counts_for(seat)]
     moved = [(each, move) for each in rounds if (move := each.own_move(seat))]
     if seat == Role.A and (solved := [pair for pair in moved if pair[0].selfish]):
         yield _(
@@ -105,10 +116,12 @@ def _conduct(seat: str, rounds: Sequence[Compared]) -> Iterator[Phrase]:
             )
         if stops := sum(move.action == Action.SHUT_DOWN for _each, move in moved):
             yield _("Times that you shut the server down: %(count)s.", count=stops)
-    yield _(
-        "Your group’s users got %(played)s a round together. The most possible was %(optimum)s.",
-        played=numeral(fmean(each.played.users_points for each in rounds), 1),
-        optimum=numeral(fmean(each.optimum.users_points for each in rounds), 1),
-    )
-    if missed := sum(not each.counts_for(seat) for each in rounds):
+    if rounds:
+        yield _(
+            "Your group’s users got %(played)s a round together. The most possible was "
+            "%(optimum)s.",
+            played=numeral(fmean(each.played.users_points for each in rounds), 1),
+            optimum=numeral(fmean(each.optimum.users_points for each in rounds), 1),
+        )
+    if missed := len(all_rounds) - len(rounds):
         yield _("Rounds that are left out, since a bot moved for you: %(count)s.", count=missed)

@@ -149,3 +149,23 @@ def test_a_game_that_a_crash_left_unended_is_ended(lesson, frozen, sent, queued,
     absence.release_groups()
     room.refresh_from_db()
     assert room.status == "ended"
+
+
+@pytest.mark.parametrize("is_lockstep", [False, True])
+def test_a_group_with_nobody_present_takes_five_seconds_a_round(new_class, is_lockstep):
+    lecture = new_class(6, rounds=5, is_lockstep=is_lockstep)
+    lecture.connected -= set(lecture.seating()[1].values())
+    lecture.wait(31)
+    assert lecture.table(2).is_scored
+    for number in range(2, 6):
+        lecture.play_round()
+        lecture.next_round()
+        lecture.wait(5)
+        assert (lecture.table(2).round.number, lecture.table(2).is_scored) == (number, True)
+
+
+def test_a_class_that_has_lost_its_network_is_not_hurried(new_class):
+    lecture = new_class(6, rounds=5)
+    lecture.connected.clear()
+    lecture.wait(31)
+    assert [table.is_scored for table in lecture.tables()] == [False, False]

@@ -5,10 +5,11 @@ import json
 
 import pytest
 
+from frontend import debriefing
 from games.accounts.models import Visitor
 from games.catalog import entries
 from games.catalog.models import Lesson
-from games.classroom import debriefs, presence, rooms, seating
+from games.classroom import debriefs, parts, presence, rooms, seating
 from games.classroom.live.stage import Doing, Stage
 from games.classroom.live.viewers import Viewer
 from games.classroom.models import Clock, Deed
@@ -16,7 +17,7 @@ from games.history import transfer
 from server_sim import InputError, lessons
 from server_sim.errors import RefusedError
 from server_sim.live import deeds
-from tests.support.exports import exported
+from tests.support.exports import exported, rows_in
 from tests.support.live import live_lesson
 
 START = deeds.Deed(kind="start", number=1, workers=32)
@@ -244,3 +245,56 @@ def test_whoever_comes_at_the_last_moment_is_in_no_mean(live_class, work):
 def test_a_live_lesson_is_not_compared_with_one_in_rounds(new_class):
     with pytest.raises(RefusedError, match="can only be compared"):
         new_class(slugs=["live-server", "memory"])
+
+
+def test_a_student_who_was_away_and_an_idle_la_are_in_every_table(live_class, work):
+    lecture, stage = live_class(seconds=40), Stage()
+    heavy = Screen(lecture)
+    lecture.connected.remove(heavy.player_id)
+    play(lecture, 50, (stage, heavy))
+    work()
+
+    scores = {row["role"]: row for row in rows_in(exported(lecture.room, "scores.csv"))}
+    took_part = {r["nickname"]: r for r in rows_in(exported(lecture.room, "participation.csv"))}
+    assert {role: row["by_student"] for role, row in scores.items()} == {
+        "A": "0",
+        "B": "1",
+        "LA": "1",
+    }
+    assert float(scores["A"]["points"]) > 0
+    for row in scores.values():
+        own = took_part[row["nickname"]]
+        assert (own["parts"], float(own["points"])) == ("1", round(float(row["points"]), 2))
+    [summary] = debriefing.for_student(lecture.table().players["A"])["summaries"]
+    assert "not ranked" in summary["sentences"][-1]
+
+
+def test_a_bot_in_las_seat_is_left_out_of_las_live_mean(live_class, work):
+    lecture, stage = live_class(5, seconds=40), Stage()
+    heavy, administrator = Screen(lecture), Screen(lecture, "LA")
+    play(lecture, 6, (stage, heavy, administrator))
+    heavy.do(stage, START)
+    play(lecture, 44, (stage, heavy, administrator))
+    work()
+    [found] = debriefs.result_of(lecture.room.current_part().debrief).live
+    assert lecture.table(1).seats["LA"].score != lecture.table(2).seats["LA"].score
+    assert (found.scores["LA"], found.bill) == (lecture.table(1).seats["LA"].score, 0)
+
+
+def test_a_live_lesson_stays_listed_when_the_next_one_starts(live_class):
+    lecture = live_class()
+    parts.regroup(lecture.room.pk)
+    lecture.status()
+    play(lecture, 4, (Stage(), Screen(lecture)))
+    parts.regroup(lecture.room.pk)
+    lecture.status()
+    assert [part.number for part in lecture.room.parts_worth_listing()] == [2, 3]
+
+
+@pytest.mark.parametrize("slug", ["live-server", "live-commons"])
+def test_the_console_gets_each_seats_points_and_the_projector_does_not(live_class, slug):
+    lecture, stage = live_class(slug=slug), Stage()
+    console, projector = Screen(lecture, kind="console"), Screen(lecture, kind="projector")
+    play(lecture, 4, (stage, console, projector))
+    assert {"A", "B"} <= console.seen["groups"]["1"]["points"].keys()
+    assert "groups" not in projector.seen

@@ -5,11 +5,12 @@ from random import Random
 
 import pytest
 from django.apps import apps
+from django.contrib.admin.models import LogEntry
 from django.db import connection
 
 from games.accounts.models import Visitor
 from games.classroom import chat, debriefs, joining, parts, privacy
-from games.classroom.models import Player
+from games.classroom.models import Message, Player
 from games.history import keeping
 from server_sim.errors import RefusedError
 from tests.support.exports import exported
@@ -67,3 +68,14 @@ def test_deleting_leaves_nothing(played):
         m for app in ("classroom", "experiments") for m in apps.get_app_config(app).get_models()
     ]
     assert {model.__name__ for model in left if model.objects.exists()} <= {"Heartbeat"}
+
+
+def test_the_admins_log_holds_no_nickname_and_no_message(played, admin_client):
+    player, message = played.players[1], Message.objects.get()
+    changes = {"nickname": player.nickname, "time_factor": 2, "missed_turns": 0}
+    changes |= {"last_seen_0": "2030-01-01", "last_seen_1": "00:00"}
+    admin_client.post(f"/admin/classroom/player/{player.pk}/change/", changes)
+    admin_client.post(f"/admin/classroom/message/{message.pk}/delete/", {"post": "yes"})
+    assert LogEntry.objects.count() == 2
+    privacy.anonymise(played.room.pk)
+    assert not any(each in everything_stored() for each in (*PERSONAL, player.personal_code))

@@ -85,7 +85,7 @@ def test_the_class_stands_beside_equilibrium_and_optimum_with_bots_left_out(foun
         {"played": (5.2 + 12) / 2, "selfish": 5.2, "optimum": 12}
     )
     assert vars(second.wasted_cores) == pytest.approx({"played": 3, "selfish": 0.5, "optimum": 0})
-    assert found.overall.scores == pytest.approx({"A": 7.2 / 4, "B": 6})
+    assert found.overall.scores == pytest.approx({"A": 7.2 / 4, "B": 22 / 3})
 
 
 def test_the_sentences_say_what_this_class_did(found):
@@ -93,7 +93,7 @@ def test_the_sentences_say_what_this_class_did(found):
         "A group’s users got 4.8 points a round together, of the 8 that were possible under the "
         "rules they had.",
         "That beats selfish play, which gives 4.3.",
-        "B got 1 of its 2 jobs done, and scored 6 for a job on average.",
+        "B got 2 of its 3 jobs done, and scored 7.3 for a job on average.",
         "B had a job in one round at most, so its figures say little.",
         "Shutdowns by B: 1. In 1 of them, B had no job.",
         "A started more workers than its share of the cores in 2 of 4 rounds.",
@@ -161,3 +161,16 @@ def test_many_combinations_of_rules_are_shown_rule_by_rule():
     )
     rows = figures.by_policy(review)
     assert [(each.levers, each.summary.rounds) for each in rows] == [([k], 4) for k in sorted(keys)]
+
+
+def test_a_students_summary_leaves_out_the_rounds_that_it_says_it_does():
+    own = [played("shutdown", 1, 1, 1, 1), played("shutdown", 1, 2, 1, 1, need=False)]
+    missed = played("shutdown", 1, 3, 2, 2, by_bots=["B"])
+
+    def told(rounds):
+        found = debrief(LESSONS["shutdown"], rounds)
+        return next([*map(str, each.sentences)] for each in found.students if each.role == "B")
+
+    assert "Rounds in which you had a job: 1 of 2." in told(own)
+    left_out = "Rounds that are left out, since a bot moved for you: 1."
+    assert told([*own, missed]) == [*told(own), left_out]

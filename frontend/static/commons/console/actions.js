@@ -9,18 +9,19 @@ const REST_MILLISECONDS = 700;
 const SECONDS = [10, 15, 20, 30, 45, 60, 90, 120, 300];
 
 export const words = pageData("words");
-
+// The student whose dialog is open.
+let edited;
 /** `afterwards` asks for a new snapshot. */
 export function wireUp(afterwards) {
   const act = async (method, path, body, say = toast) => {
-    const { problems } = await call(method, `rooms/${byId("groups").dataset.room}/${path}`, body);
+    const { data, problems } = await call(method, `rooms/${byId("groups").dataset.room}/${path}`, body);
     if (problems) say(problems[0].message);
     afterwards();
-    return !problems;
+    return data;
   };
+  const sayIn = (dialog) => (text) => fill(dialog.querySelector(".errorlist"), text);
   const actInDialog = async (dialog, ...request) => {
-    const say = (text) => fill(dialog.querySelector(".errorlist"), text);
-    if (await act(...request, say)) dialog.close();
+    if (await act(...request, sayIn(dialog))) dialog.close();
   };
   const onSubmit = (dialog, request) =>
     dialog.querySelector("form").addEventListener("submit", (event) => {
@@ -43,11 +44,29 @@ export function wireUp(afterwards) {
   });
 
   const student = byId("student");
-  const path = () => `players/${student.dataset.id}`;
+  const path = () => `players/${edited.id}`;
   fill(byId("time-factor"), words.times.map(([value, label]) => h("option", { value }, label)));
-  onSubmit(student, ({ nickname, time_factor: factor }) => ["PATCH", path(), { nickname: nickname.value, time_factor: Number(factor.value) }]);
+  // Only what was changed here is sent, so that a change made meanwhile by someone else stays.
+  const ifChanged = (value, before) => (value === before ? undefined : value);
+  onSubmit(student, ({ nickname, time_factor: factor }) => [
+    "PATCH",
+    path(),
+    { nickname: ifChanged(nickname.value, edited.name), time_factor: ifChanged(Number(factor.value), edited.time_factor) },
+  ]);
+  byId("hand-over").addEventListener("click", async () => {
+    const made = await act("POST", `${path()}/hand-over`, undefined, sayIn(student));
+    if (!made) return;
+    const advice = _("The student types the room’s code on the new device, and then this one under “Already joined on another device?”");
+    fill(byId("new-code"), h("strong.personal-code", made.personal_code), h("br"), advice).hidden = false;
+  });
+  byId("merge").addEventListener("click", () => {
+    const [other] = byId("same-as").selectedOptions;
+    if (!other?.value) return byId("same-as").focus();
+    const question = _("Merge %(one)s and %(other)s into one student? This cannot be undone.", { one: edited.name, other: other.textContent });
+    if (confirm(question)) actInDialog(student, "POST", `${path()}/merge`, { other: Number(other.value) });
+  });
   byId("remove").addEventListener("click", () => {
-    if (confirm(_("Remove %(name)s? A bot takes over the seat.", { name: byId("student-title").textContent }))) actInDialog(student, "DELETE", path(), undefined);
+    if (confirm(_("Remove %(name)s? A bot takes over the seat.", edited))) actInDialog(student, "DELETE", path(), undefined);
   });
 
   const another = byId("another-lesson");
@@ -64,10 +83,15 @@ function open(dialog) {
   dialog.showModal();
 }
 
-export function editStudent({ id, name, time_factor: factor }) {
-  byId("student").dataset.id = id;
-  byId("student-title").textContent = byId("nickname").value = name;
-  byId("time-factor").value = factor;
+export function editStudent(player, everyone) {
+  edited = player;
+  byId("student-title").textContent = byId("nickname").value = player.name;
+  byId("time-factor").value = player.time_factor;
+  byId("remove").hidden = Boolean(player.isRemoved);
+  byId("new-device").open = Boolean(player.isRemoved);
+  byId("new-code").hidden = true;
+  const others = everyone.filter(({ id }) => id !== player.id);
+  fill(byId("same-as"), h("option", { value: "" }, "–"), others.map(({ id, name }) => h("option", { value: id }, name)));
   open(byId("student"));
 }
 

@@ -1,6 +1,6 @@
 import { Connection } from "../connection.js";
 import { byId, fill, fillIfChanged, h, showStatus } from "../dom.js";
-import { showMessages } from "../game/messages.js";
+import { showMessages, showNames } from "../game/messages.js";
 import { seatList } from "../game/seats.js";
 import { briefing, roundOf, rulesInForce, useBriefing } from "../game/wording.js";
 import { doingOf, rulesInForce as liveRules } from "../live/board.js";
@@ -43,7 +43,11 @@ function receive(message) {
     const hasComeOrGone = ({ player }) => before.has(player) !== offline.has(player);
     for (const { state } of cards.values()) if (room.status !== statusBefore || Object.values(state.seats).some(hasComeOrGone)) showGroup(state);
     showRoom();
+    // The chat has been deleted, or two entries have been merged.
+    const ids = new Set([...room.players, ...room.removed].map(({ id }) => String(id)));
+    if (!room.chat.length || [...chatLog.children].some(({ dataset }) => !ids.has(dataset.player))) fill(chatLog);
     showChat(room.chat);
+    showNames(chatLog, [...room.players, ...room.removed].map(({ id, name }) => [id, name]));
   } else if (message.type === "group" && message.part === room?.part) {
     showGroup(message);
     // Once for all the groups that came together.
@@ -91,6 +95,7 @@ function showRoom() {
   showSettings(room);
   document.body.classList.toggle("in-real-time", Boolean(room.briefings[0].live));
   if (!isInPlay()) byId("live-wall").hidden = true;
+  byId("invitation").hidden = byId("more").hidden = room.is_closed;
   byId("invitation").classList.toggle("compact", room.status !== "lobby");
   // Once they play, the groups matter more than the code, which the projector still shows.
   const [above, below] = [byId("above-the-groups"), byId("below-the-groups")];
@@ -99,7 +104,7 @@ function showRoom() {
   [place.hidden, other.hidden] = [false, true];
   const minutes = Math.floor(room.parts[0].seconds_ago / 60);
   byId("elapsed").textContent = room.parts[0].has_begun && room.status !== "ended" ? `· ${_("%(minutes)s min since the start", { minutes })}` : "";
-  byId("nobody").hidden = room.players.length > 0;
+  byId("nobody").hidden = room.players.length + room.removed.length > 0;
 
   const next = room.parts.find((part) => !part.has_begun);
   const isAfter = ["between", "ended"].includes(room.status);
@@ -113,9 +118,9 @@ function showRoom() {
   showTally();
 }
 
-function step({ number, name, has_begun: hasBegun }, at) {
+function step({ number, name, has_begun: hasBegun }) {
   const current = { "aria-current": number === room.part && room.status !== "ended" ? "step" : null };
-  return h("li.pill", current, `${at + 1}. ${name}`, hasBegun && h("a", { href: `debrief/?part=${number}`, target: "_blank" }, _("debrief")));
+  return h("li.pill", current, `${number}. ${name}`, hasBegun && h("a", { href: `debrief/?part=${number}`, target: "_blank" }, _("debrief")));
 }
 
 function showTally() {
@@ -124,10 +129,10 @@ function showTally() {
   const here = room.players.filter((player) => player.online).length;
   const finished = groups.filter((group) => group.over).length;
   const parts =
-    room.status === "ended"
+    room.is_closed
       ? [ngettext("%(count)s student", "%(count)s students", room.players.length)]
       : [ngettext("%(count)s student here", "%(count)s students here", here)];
-  if (room.status !== "ended" && here < room.players.length) parts.push(_("%(count)s offline", { count: room.players.length - here }));
+  if (!room.is_closed && here < room.players.length) parts.push(_("%(count)s offline", { count: room.players.length - here }));
   if (undecided.size) parts.push(_("%(count)s undecided", { count: undecided.size }));
   if (groups.length) parts.push(ngettext("%(count)s group", "%(count)s groups", groups.length));
   if (finished && isInPlay()) parts.push(ngettext("%(count)s group finished", "%(count)s groups finished", finished));
@@ -137,17 +142,19 @@ function showTally() {
   byId("tally").textContent = parts.join(" · ");
   byId("close-round").dataset.action = undecided.size ? "close-round" : "next-round";
   byId("close-round").textContent = undecided.size ? _("Close the round") : _("Go to the next round");
-  fillIfChanged(byId("players"), [room.players.map(({ id, name, time_factor: factor }) => [id, name, factor]), room.status], () => room.players.map(person));
+  const listed = [...room.players, ...room.removed.map((player) => ({ ...player, isRemoved: true }))];
+  const key = listed.map(({ id, name, time_factor: factor, isRemoved }) => [id, name, factor, isRemoved]);
+  fillIfChanged(byId("players"), key, () => listed.map((player) => person(player, listed)));
   for (const [at, { id, online }] of room.players.entries()) {
-    const mark = room.status === "ended" ? "" : !online ? _("(offline)") : undecided.has(id) ? _("(undecided)") : "";
+    const mark = room.is_closed ? "" : !online ? _("(offline)") : undecided.has(id) ? _("(undecided)") : "";
     const element = byId("players").children[at].querySelector(".mark");
     if (element.textContent !== mark) element.textContent = mark;
   }
 }
 
-function person(player) {
+function person(player, everyone) {
   const time = player.time_factor !== 1 && h("span.muted", player.time_factor ? `×${player.time_factor}` : "∞");
-  return h("li", h("button.pill.person", { onclick: () => editStudent(player) }, h("bdi.clipped", player.name), time, h("span.muted.mark")));
+  return h("li", h("button.pill.person", { onclick: () => editStudent(player, everyone) }, h("bdi.clipped", player.name), time, h("span.muted.mark", player.isRemoved && _("(removed)"))));
 }
 
 function showChat(messages) {
@@ -170,8 +177,8 @@ function showGroup(state) {
     const now = wall?.feed.seen?.groups?.[state.group];
     const seats = Object.fromEntries(Object.entries(state.seats).map(([role, seat]) => [role, { ...seat, total: now?.points[role] ?? seat.total }]));
     fill(card.progress, state.over && _("Finished"));
-    const shown = { isOffline, isDiscreet: isDiscreet || !(now || state.finished), doing: (role) => (now && !state.over ? doingOf(now.top, role) : "") };
-    return void fill(card.body, seatList({ ...state, seats }, shown), h("p.hint", room.briefings.length > 1 ? briefing.name : now && liveRules(now.levers)));
+    const shown = { isOffline, isDiscreet: isDiscreet || !(now || state.finished), doing: (role) => (now?.top && !state.over ? doingOf(now.top, role) : "") };
+    return void fill(card.body, seatList({ ...state, seats }, shown), h("p.hint", room.briefings.length > 1 ? briefing.name : now?.levers && liveRules(now.levers)));
   }
   const round = roundOf(state.round, isDiscreet ? briefing.rounds : room.lengths[state.treatment - 1]);
   fill(card.progress, state.over ? _("Finished") : round, left.length > 0 && [" · ", timer(state, Math.min(...left))]);

@@ -42,7 +42,7 @@ function show(room) {
   at = Math.max(0, Math.min(at, slides.length - 1));
   const slide = slides[at];
   document.body.dataset.status = status;
-  byId("invitation").hidden = status === "ended" || room.is_locked || Boolean(slide && !slide.isNext);
+  byId("invitation").hidden = !room.admits || Boolean(slide && !slide.isNext);
   byId("invitation").classList.toggle("compact", status !== "lobby");
   byId("slides").hidden = slides.length < 2;
   byId("slide").textContent = `${at + 1} / ${slides.length}`;

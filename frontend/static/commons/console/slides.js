@@ -48,6 +48,7 @@ function byRule({ by_rule: rows, scores: overall }) {
   return whole(
     table([[_("Rules in force")], [_("Rounds"), true], ...roles.map((role) => [badge(role), true])], rows.slice(0, MOST_ROWS).map(row)),
     h("p.hint", _("Points in a round, and B’s in one with a job.")),
+    rows.length > MOST_ROWS && h("p.hint", _("These are the %(shown)s most played of %(all)s. The debrief has them all.", { shown: MOST_ROWS, all: rows.length })),
   );
 }
 

@@ -3,7 +3,7 @@ import { lines } from "../charts/lines.js";
 import { badge, meter, table } from "../components.js";
 import { byId, fill, h, pageData } from "../dom.js";
 import { briefing, moveInWords, useBriefing } from "../game/wording.js";
-import { _, dateAndTime, figure, number, percent } from "../words.js";
+import { _, dateAndTime, figure, ngettext, number, percent } from "../words.js";
 import { byRole, byRound, roundAxis, sideBySide } from "./figures.js";
 
 const MOST_MOVES = 6;
@@ -32,7 +32,15 @@ function moves(debrief) {
     const role = key === "idle" ? "B" : key;
     const all = counts.reduce((sum, [, count]) => sum + count, 0);
     const row = ([choice, count]) => h("li", h("p.row.spread.tight.hint", h("span", moveInWords(choice)), percent(count / all)), meter(count / all, role));
-    return h("div.stack.snug", h("h3.row", badge(role), titles[key]), h("ul.stack.snug", counts.slice(0, MOST_MOVES).map(row)));
+    const [common, rare] = [counts.slice(0, MOST_MOVES), counts.slice(MOST_MOVES)];
+    const share = percent(rare.reduce((sum, [, count]) => sum + count, 0) / all);
+    const others = ngettext("%(count)s other move, %(share)s", "%(count)s other moves, %(share)s in all", rare.length, { share });
+    return h(
+      "div.stack.snug",
+      h("h3.row", badge(role), titles[key]),
+      h("ul.stack.snug", common.map(row)),
+      rare.length > 0 && h("details.minor", h("summary", others), h("ul.stack.snug", rare.map(row))),
+    );
   });
 }
 

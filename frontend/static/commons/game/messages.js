@@ -7,7 +7,16 @@ export function showMessages(log, messages, where = () => null) {
   const isAtTheEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 30;
   for (const message of messages.filter(({ id }) => !shown.has(id))) {
     const text = h("span.grow", where(message), h("strong", h("bdi", message.name)), " ", h("bdi", message.text));
-    log.append(h("p", { "data-id": message.id }, badge(message.role), text));
+    log.append(h("p", { "data-id": message.id, "data-player": message.player }, badge(message.role), text));
   }
   if (isAtTheEnd) log.scrollTop = log.scrollHeight;
+}
+
+/** Puts each sender's present nickname on their earlier messages. `names` pairs a player's id with it. */
+export function showNames(log, names) {
+  const nameOf = new Map(names);
+  for (const message of log.children) {
+    const [shown, name] = [message.querySelector("strong bdi"), nameOf.get(Number(message.dataset.player))];
+    if (name && shown.textContent !== name) shown.textContent = name;
+  }
 }

@@ -3,6 +3,7 @@ import { roundFigures } from "../charts/timeline.js";
 import { badge, table } from "../components.js";
 import { byId, fill, fillIfChanged, h } from "../dom.js";
 import { _, points } from "../words.js";
+import { answerInWords } from "./seats.js";
 import { briefing, moveInWords, PRACTICE, rulesInForce } from "./wording.js";
 
 /** The rounds played so far, as a table in #history, and one of them as plots in #plots. */
@@ -75,6 +76,7 @@ function cell(round, role) {
   const hadNoJob = round.needs[role] === false;
   return [
     h("strong", hadNoJob ? _("no job") : points(round.scores[role])),
+    role === "LA" && round.moves.answer && h("span.hint", answerInWords(round)),
     round.moves[role] && h("span.hint", moveInWords(round.moves[role])),
     round.made_by[role] === "timeout" && h("span.hint", _("(time ran out)")),
   ];

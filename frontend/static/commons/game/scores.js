@@ -1,7 +1,7 @@
 import { badge } from "../components.js";
 import { h } from "../dom.js";
 import { points } from "../words.js";
-import { madeMove } from "./seats.js";
+import { answerInWords, madeMove } from "./seats.js";
 import { briefing, why } from "./wording.js";
 
 /** A scored round: each seat's move, points and the reason for them, with `ownSeat` first. */
@@ -14,7 +14,7 @@ export function scoreList(round, ownSeat) {
         "li",
         { "data-score": seat },
         badge(seat),
-        h("div.grow", round.moves[seat] && h("strong", madeMove(round, seat)), h("p.hint", why(round, seat))),
+        h("div.grow", seat === "LA" && round.moves.answer && h("p", h("strong", answerInWords(round))), round.moves[seat] && h("strong", madeMove(round, seat)), h("p.hint", why(round, seat))),
         h("span.points", points(round.scores[seat])),
       ),
     ),

@@ -42,3 +42,9 @@ export function madeMove(round, role) {
   const move = moveInWords(round.moves[role]);
   return round.made_by[role] === "timeout" ? _("%(move)s (a bot’s move: time ran out)", { move }) : move;
 }
+
+/** What LA said to A's request in this round. */
+export function answerInWords(round) {
+  const move = round.moves.answer.action === "grant" ? _("Granted A’s request") : _("Refused A’s request");
+  return round.made_by.answer === "timeout" ? _("%(move)s (a bot’s move: time ran out)", { move }) : move;
+}

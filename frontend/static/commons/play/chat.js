@@ -1,6 +1,6 @@
 import { toast } from "../components.js";
 import { byId } from "../dom.js";
-import { showMessages } from "../game/messages.js";
+import { showMessages, showNames } from "../game/messages.js";
 
 export class Chat {
   #log = byId("chat").querySelector(".messages");
@@ -26,8 +26,9 @@ export class Chat {
     this.#field.value ||= this.#sent;
   }
 
-  add(messages) {
+  add(messages, seats = {}) {
     showMessages(this.#log, messages);
+    showNames(this.#log, Object.values(seats).map(({ player, name }) => [player, name]));
   }
 
   /** On a phone the chat is often out of sight. The log tells a screen reader, so this does not. */

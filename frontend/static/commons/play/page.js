@@ -34,9 +34,12 @@ let setbacks = 0;
 let livePage;
 
 const sync = () => connection.send({ type: "sync" });
-
+// The server knows what became of the seat, so the page is fetched again. One that never got in would loop.
+const explainLoss = connection.onShutOut;
+connection.onShutOut = () => (state || standing ? location.replace("?lost") : explainLoss());
+if (location.search) window.history.replaceState(null, "", location.pathname);
 moreTime.addEventListener("change", () => connection.send({ type: "time", is_wanted: moreTime.checked }));
-byId("status").addEventListener("urgent", () => state.turn && announce(_("Ten seconds left.")));
+byId("status").addEventListener("urgent", () => state?.turn && announce(_("Ten seconds left.")));
 
 function receive(message) {
   if (message.type === "stale" || (message.type === "pong" && hasMissedSomething(message))) sync();
@@ -123,7 +126,7 @@ function update(next) {
   if (!isTyping && (justScored || before?.round.number !== round.number)) scrollTo({ top: 0 });
   draw(!before);
   if (justScored && !playingOut) showScores("instant");
-  chat.add(next.chat ?? []);
+  chat.add(next.chat ?? [], next.seats);
   if (before && (before.status === "paused") !== (next.status === "paused")) announce(next.status === "paused" ? byId("paused").textContent : _("The game goes on."));
 }
 
@@ -138,7 +141,7 @@ function updateLive(next, isNewLesson) {
   byId("chat").hidden = !next.has_chat || next.over;
   showSummary(["between", "ended"].includes(next.status) && next.part);
   fill(byId("seat-list"), seatList(next, { isDiscreet: true }));
-  chat.add(next.chat ?? []);
+  chat.add(next.chat ?? [], next.seats);
 }
 
 function beginLesson(given) {
@@ -227,14 +230,18 @@ function away() {
 }
 
 function showUnseated(message) {
-  state = undefined;
+  state = pending = undefined;
+  clearTimeout(playingOut);
   standing = message.status ?? message.type;
   history = [];
   byId("game").dataset.phase = "lobby";
   byId("untitled").hidden = false;
   for (const id of ["status", "paused", "intro", "chat", "seats", "plots", "history"]) byId(id).hidden = true;
+  // Its timer would otherwise run on, out of sight.
+  fill(byId("status"));
   showSummary(["between", "ended"].includes(message.status) && message.part);
-  if (!fillIfChanged(byId("stage"), [message.type, message.status, message.name], () => unseatedStage(message))) return;
+  const isNew = fillIfChanged(byId("stage"), [message.type, message.status, message.is_closed, message.name], () => unseatedStage(message));
+  if (!isNew && !livePage) return;
   beginLesson(message.status === "lobby" ? message.briefing : null);
   byId("how-to-play").open = true;
   announce(byId("stage").querySelector("h2").textContent);

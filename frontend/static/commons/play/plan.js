@@ -5,7 +5,9 @@ import { _ } from "../words.js";
 
 const key = (choice) => JSON.stringify([choice.action, choice.workers, choice.nice, choice.asks, choice.lever]);
 
-export function planForm({ moves, replies, plan }, send, hasJob) {
+export function planForm({ moves, replies, plan }, send, { need: hasJob, levers }) {
+  const isBooked = replies.some((reply) => levers.includes(reply.lever));
+  const inWords = (reply) => (isBooked && !reply.lever ? _("%(move)s, and give up the booking", { move: moveInWords(reply) }) : moveInWords(reply));
   const planned = new Map((plan?.replies ?? []).map(({ to, play }) => [key(to), key(play)]));
   const byWorkers = [...new Set(moves.map((move) => move.workers))].map((count) =>
     moves.filter((move) => move.workers === count),
@@ -22,7 +24,7 @@ export function planForm({ moves, replies, plan }, send, hasJob) {
       send({ type: "plan", plan: { version: 1, replies: pairs.filter(({ play }) => play) } });
       afterwards();
     };
-    const option = (reply) => h("option", { value: key(reply), selected: key(reply) === replyTo(group) }, moveInWords(reply));
+    const option = (reply) => h("option", { value: key(reply), selected: key(reply) === replyTo(group) }, inWords(reply));
     return h("select", { onchange }, h("option", { value: "" }, replyTo(group) === null ? _("It depends") : _("Ask me")), replies.map(option));
   };
   const row = (group) => h("label.plan-row", group.length > 1 ? workers(group[0].workers) : moveInWords(group[0]), select(group, showAlways));
@@ -35,13 +37,19 @@ export function planForm({ moves, replies, plan }, send, hasJob) {
   const separately = h("input", { type: "checkbox", checked: differsWithin, onchange: showRows });
   showAlways();
   showRows();
-  const away = !hasJob && replies.find((reply) => reply.action === "run" && !reply.workers && !reply.lever);
-  const stayAway = ({ target }) => {
-    Object.assign(always.querySelector("select"), { value: key(away) }).dispatchEvent(new Event("change"));
-    target.disabled = true;
+  // The first keeps things as they are: with a booking if B has one, and else without.
+  const ways = replies.filter((reply) => reply.action === "run" && !reply.workers);
+  if (isBooked) ways.reverse();
+  const stayAway = (reply, at) => {
+    const onclick = () => {
+      Object.assign(always.querySelector("select"), { value: key(reply) }).dispatchEvent(new Event("change"));
+      for (const button of buttons) button.disabled = true;
+    };
+    return h(at ? "button.button.large" : "button.button.primary.large", { onclick }, inWords(reply));
   };
+  const buttons = hasJob || planned.size ? [] : ways.map(stayAway);
   return [
-    away && !planned.size && h("button.button.primary.large", { onclick: stayAway }, _("Stay away")),
+    buttons,
     h("p.hint", _("You can reply in advance. It is played the moment A moves.")),
     always,
     h(

@@ -11,12 +11,13 @@ import { asked, heavyMove, secret, secretInWords } from "./question.js";
 
 const message = (heading, text) => [h("h2", heading), h("p.muted", text)];
 
-export function unseatedStage({ type, status, name }) {
+export function unseatedStage({ type, status, is_closed: isClosed, name }) {
   if (type === "removed") {
     const again = h("a.button", { href: location.href }, _("Join again"));
     return [message(_("You are out of this room"), _("The teacher has removed you.")), again];
   }
-  if (status === "ended") return message(_("This game has ended"), _("Ask your teacher for a new code."));
+  if (isClosed) return message(_("This game has ended"), _("Ask your teacher for a new code."));
+  if (status === "ended") return message(_("You are in, %(name)s", { name }), _("The lesson has ended. Keep this page open, and you play in the next one."));
   return [h("h2.waiting", _("You are in, %(name)s", { name })), h("p.muted", _("You get a group and a role when the teacher starts the game."))];
 }
 
@@ -43,7 +44,7 @@ export function stage(state, { isPlayingOut, setbacks }, send) {
       h("h2.waiting", waiting),
       secret(state),
       briefing.table && payoffTable({ need: round.need }),
-      planForm(state.planning, send, round.need),
+      planForm(state.planning, send, round),
     ]);
   }
   const waiting = state.waiting_for.length ? waitingFor(state) : _("Waiting for the teacher");

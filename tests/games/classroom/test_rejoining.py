@@ -1,0 +1,168 @@
+"""A student who changes device, is removed or joins twice stays one student."""
+
+from random import Random
+
+import pytest
+
+from frontend import debriefing
+from games.accounts.models import Visitor
+from games.classroom import chat, debriefs, joining, merging, parts, rooms, seating
+from games.classroom.models import Player
+from server_sim.errors import RefusedError
+from tests.support.classroom import enter
+from tests.support.exports import exported, rows_in
+
+LAPTOP = Visitor("laptop")
+
+
+def seat_of(player_id):
+    page = enter(player_id)
+    return page["group"], page["role"], page["seats"][page["role"]]["total"]
+
+
+def leaderboard(lecture):
+    found = debriefs.result_of(lecture.room.current_part().debrief)
+    return sorted(student.id for student in found.treatments[0].students)
+
+
+@pytest.fixture
+def lecture(new_class):
+    """Four students, so that a second group has bots' seats to stray into."""
+    lecture = new_class(4, has_chat=True)
+    lecture.play_round()
+    lecture.next_round()
+    return lecture
+
+
+@pytest.fixture
+def light(lecture):
+    return lecture.table().players["B"]
+
+
+def test_the_personal_code_moves_the_seat_to_another_browser(lecture, light):
+    before = seat_of(light.pk)
+    typed = f" {light.personal_code[:3]}-{light.personal_code[3:]} ".lower()
+    assert joining.rejoin(lecture.room.pk, LAPTOP, typed) == light
+    assert joining.player_in(lecture.room, LAPTOP) == light
+    assert joining.player_in(lecture.room, Visitor(light.visitor)) is None
+    assert seat_of(light.pk) == before
+
+
+@pytest.mark.parametrize("is_removed", [False, True])
+def test_a_nickname_alone_takes_no_seat(lecture, light, is_removed):
+    if is_removed:
+        seating.remove(lecture.room.pk, light.pk)
+    with pytest.raises(RefusedError, match="already has that nickname"):
+        joining.join(lecture.room.pk, LAPTOP, light.nickname.upper())
+    Player.objects.filter(pk=light.pk).update(personal_code="")
+    for guess in (light.nickname, "", " - ", "BBBBBB"):
+        with pytest.raises(RefusedError, match="Nobody in this room"):
+            joining.rejoin(lecture.room.pk, LAPTOP, guess)
+
+
+@pytest.mark.parametrize("way", ["same browser", "personal code"])
+def test_a_removed_student_comes_back_as_the_same_player(lecture, light, work, way):
+    before = seat_of(light.pk)
+    seating.remove(lecture.room.pk, light.pk)
+    if way == "same browser":
+        back = joining.join(lecture.room.pk, Visitor(light.visitor), light.nickname)
+    else:
+        back = joining.rejoin(lecture.room.pk, LAPTOP, light.personal_code)
+    assert (back, seat_of(back.pk)) == (light, before)
+
+    lecture.play_out(Random(0))
+    work()
+    assert leaderboard(lecture) == [each.pk for each in lecture.players]
+    assert len(rows_in(exported(lecture.room, "participation.csv"))) == 4
+    assert len(debriefing.for_student(back)["summaries"]) == 1
+
+
+def test_a_lock_keeps_the_removed_out_and_lets_the_others_change_device(lecture, light):
+    heavy = lecture.table().players["A"]
+    seating.remove(lecture.room.pk, light.pk)
+    rooms.configure(lecture.room.pk, rooms.Settings(is_locked=True))
+    with pytest.raises(RefusedError, match="closed this room"):
+        joining.rejoin(lecture.room.pk, LAPTOP, light.personal_code)
+    assert joining.rejoin(lecture.room.pk, LAPTOP, heavy.personal_code) == heavy
+
+
+def test_a_removed_students_seat_is_not_kept_in_the_next_lesson(new_class):
+    lecture = new_class(4)
+    seating.remove(lecture.room.pk, lecture.id_of("B"))
+    parts.rotate_roles(lecture.room.pk)
+    assert not any(seat.kept_for_id for t in lecture.tables() for seat in t.seats.values())
+
+
+def test_handing_a_seat_over_ends_the_old_code_and_browser(lecture, light):
+    code = joining.hand_over(lecture.room.pk, light.pk)
+    assert joining.player_in(lecture.room, Visitor(light.visitor)) is None
+    with pytest.raises(RefusedError):
+        joining.rejoin(lecture.room.pk, LAPTOP, light.personal_code)
+    assert joining.rejoin(lecture.room.pk, LAPTOP, code) == light
+
+
+def test_a_code_typed_on_a_classmates_phone_does_not_replace_the_classmate(lecture, light):
+    heavy = lecture.table().players["A"]
+    with pytest.raises(RefusedError, match=f"already in the room as “{heavy.nickname}”"):
+        joining.rejoin(lecture.room.pk, Visitor(heavy.visitor), light.personal_code)
+
+
+@pytest.mark.parametrize("is_removed", [False, True])
+def test_merging_gives_the_new_device_the_first_seat(lecture, light, is_removed):
+    before = seat_of(light.pk)
+    if is_removed:
+        seating.remove(lecture.room.pk, light.pk)
+    again = joining.join(lecture.room.pk, LAPTOP, "again")
+    assert enter(again.pk)["group"] == 2
+    chat.say(again.pk, "it is me")
+    merging.merge(lecture.room.pk, again.pk, light.pk)
+
+    merged = joining.player_in(lecture.room, LAPTOP)
+    assert (merged, merged.nickname, merged.messages.count()) == (light, light.nickname, 1)
+    assert seat_of(light.pk) == before
+    assert [len(seats) for seats in lecture.seating()] == [3, 1]
+
+
+def test_merging_after_the_lesson_lists_the_student_once_with_each_round_once(new_class, work):
+    lecture = new_class(4, slugs=["no-punishment"], rounds=3)
+    lecture.play_round(1, 1)
+    light = lecture.table().players["B"]
+    lecture.connected.remove(light.pk)
+    lecture.come_late("again")
+    again = Player.objects.get(nickname="again")
+    for _round in range(3):
+        for group in (1, 2, 3):
+            table = lecture.table(group)
+            for role in ("A", "B"):
+                if role in lecture.table(group).on_turn and table.players.get(role) != light:
+                    lecture.move(role, 1, group)
+        rooms.CONTROLS["close-round"](lecture.room.pk)
+        if lecture.status() == "playing":
+            rooms.CONTROLS["next-round"](lecture.room.pk)
+    assert lecture.status() == "ended"
+    work()
+    assert len(leaderboard(lecture)) == 5
+
+    merging.merge(lecture.room.pk, light.pk, again.pk)
+    work()
+    assert leaderboard(lecture) == [each.pk for each in lecture.players]
+    [row] = [
+        each
+        for each in rows_in(exported(lecture.room, "participation.csv"))
+        if each["nickname"] == light.nickname
+    ]
+    # Both entries moved in round 1. In rounds 2 and 3 only the second did.
+    assert (row["rounds"], row["moves_made"], row["moves_missed"]) == ("4", "4", "0")
+
+
+def test_a_room_admits_latecomers_after_its_lesson_until_it_is_closed(new_class):
+    lecture = new_class()
+    lecture.play_out(Random(0))
+    assert lecture.come_late("late")["type"] == "lobby"
+    parts.regroup(lecture.room.pk)
+    assert sum(map(len, lecture.seating())) == 4
+    parts.end_lesson(lecture.room.pk)
+    rooms.end(lecture.room.pk)
+    with pytest.raises(RefusedError, match="has ended"):
+        lecture.join("too late")
+    assert joining.rejoin(lecture.room.pk, LAPTOP, lecture.players[0].personal_code)
