@@ -1,11 +1,10 @@
 """Reading JSON, YAML and TOML files as editors really save them."""
 
-import codecs
 import json
+import math
 import re
 import tomllib
 from collections.abc import Callable, Hashable, Iterable
-from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -13,20 +12,22 @@ import charset_normalizer
 import yaml
 
 from server_sim.errors import InputError
-from server_sim.text import Phrase
+from server_sim.text import Phrase, numeral
 from server_sim.text import phrase as _
 
 MAX_BYTES = 4_000_000
 MAX_DEPTH = 20
-MAX_YAML_VALUES = 500_000
+MAX_VALUES = 500_000
+MAX_COLLECTIONS = 100_000
 
 _CODE_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+# In order of preference. The library's own ranking takes some short UTF-8 files for Windows-1252.
+_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252", "utf_16_le"]
+_TOML_STRING_OR_COMMENT = re.compile(
+    r'''"""(?>(?:[^"\\]|\\.|"(?!""))*)(?:"{3,5})?|"(?>(?:[^"\\\n]|\\.)*)"?|#.*|'''
+    r"'''(?>(?:[^']|'(?!''))*)(?:'{3,5})?|'[^'\n]*'?"
 )
+_LONG_DOTTED_KEY = re.compile(rf"(?:\.(?>[^.,=\n]*)){{{MAX_DEPTH}}}")
 
 
 def read_document(path: Path) -> object:
@@ -49,7 +50,12 @@ def check_length(content: bytes) -> None:
 
 def text_of(content: bytes) -> str:
     check_length(content)
-    text = _decode(content).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    text = (
+        content.decode(encoding_of(content))
+        .replace("\r\n", "\n")
+        .replace("\r", "\n")
+        .rstrip("\x1a")
+    )
     # Text pasted from a web page or a chat brings these along.
     text = _CODE_FENCE.sub("", text).replace("\N{NO-BREAK SPACE}", " ")
     if not text.strip():
@@ -65,31 +71,42 @@ def parse_document(content: bytes, name: str = "", *, exact: bool = False) -> ob
     text = text_of(content)
     parser = _PARSERS.get(PurePath(name).suffix.lower()) or _guess_parser(text)
     try:
-        return _parse_json(text, exact=exact) if parser is _parse_json else parser(text)
+        return _check_size(
+            _parse_json(text, exact=exact) if parser is _parse_json else parser(text)
+        )
     except RecursionError:
         raise _too_deep() from None
 
 
-def encoding_of(start: bytes) -> str:
-    """From all of a file, or from its first part."""
-    encoding = next((e for mark, e in _BYTE_ORDER_MARKS if start.startswith(mark)), "utf-8-sig")
-    if encoding == "utf-8-sig" and b"\0" in start[:4]:
-        guess = charset_normalizer.from_bytes(start, cp_isolation=["utf_16_le", "utf_16_be"])
-        encoding = best.encoding if (best := guess.best()) else encoding
-    # Too few letters in settings or in a log are accented to tell one 8-bit encoding from another.
-    for attempt in (encoding, "cp1252"):
-        with suppress(UnicodeError):
-            if "\0" not in codecs.getincrementaldecoder(attempt)().decode(start):
-                return attempt
+def encoding_of(content: bytes) -> str:
+    """The name of a codec that decodes all of the content, with no character replaced."""
+    matches = charset_normalizer.from_bytes(
+        content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    fitting = {name for match in matches for name in match.could_be_from_charset}
+    start = content[:1000]
+    for name in filter(fitting.__contains__, _ENCODINGS):
+        # Almost any bytes decode as UTF-16, but real text in it has zeros between its letters.
+        is_plausible = name != "utf_16_le" or 0 in start
+        if is_plausible and "\0" not in start.decode(name, "ignore"):
+            return "utf_8_sig" if name == "utf_8" else name
     raise InputError.because(_("is not a text file; save it as plain text in UTF-8"))
 
 
-def _decode(content: bytes) -> str:
-    try:
-        return content.decode(encoding_of(content))
-    except UnicodeDecodeError:
-        # Its last letter only looked like the start of a longer one.
-        return content.decode("cp1252", errors="replace")
+def _check_size(document: object) -> object:
+    """Before it is validated, which takes far more time and memory for each value."""
+    level, values, collections = [document], 0, 0
+    for _depth in range(MAX_DEPTH + 1):
+        inner = [each for each in level if isinstance(each, dict | list)]
+        values, collections = values + sum(map(len, inner)), collections + len(inner)
+        if values > MAX_VALUES:
+            raise _too_many_values()
+        if collections > MAX_COLLECTIONS:
+            raise _too_many_collections()
+        if not inner:
+            return document
+        level = [v for each in inner for v in (each.values() if isinstance(each, dict) else each)]
+    raise _too_deep()
 
 
 def _guess_parser(text: str) -> Callable[[str], object]:
@@ -101,6 +118,9 @@ def _guess_parser(text: str) -> Callable[[str], object]:
 
 
 def _parse_json(text: str, *, exact: bool = False) -> object:
+    # Counted roughly first, since parsing too takes twenty times the size of such a text.
+    if text.count(",") > MAX_VALUES:
+        raise _too_many_values()
     try:
         return json.loads(
             text,
@@ -127,6 +147,9 @@ def _whole_number(digits: str) -> int | float:
 
 
 def _parse_toml(text: str) -> object:
+    # tomllib takes memory by the square of the parts in a dotted key.
+    if _LONG_DOTTED_KEY.search(_TOML_STRING_OR_COMMENT.sub("", text)):
+        raise _too_deep()
     try:
         return tomllib.loads(text)
     except ValueError as error:
@@ -181,8 +204,8 @@ def _check_yaml_size(text: str) -> None:
             anchored[anchor] = values - before
         if len(open_collections) > MAX_DEPTH:
             raise _too_deep()
-        if values > MAX_YAML_VALUES:
-            raise InputError.because(_("holds more than %(limit)s values", limit=MAX_YAML_VALUES))
+        if values > MAX_VALUES:
+            raise _too_many_values()
 
 
 def _without_repeats(pairs: Iterable[tuple[Hashable, object]]) -> dict[Hashable, object]:
@@ -192,6 +215,16 @@ def _without_repeats(pairs: Iterable[tuple[Hashable, object]]) -> dict[Hashable,
             raise InputError.because(_("is given twice"), str(key)[:80])
         mapping[key] = value
     return mapping
+
+
+def _too_many_values() -> InputError:
+    return InputError.because(_("holds more than %(limit)s values", limit=MAX_VALUES))
+
+
+def _too_many_collections() -> InputError:
+    return InputError.because(
+        _("holds more than %(limit)s lists and entries with keys", limit=numeral(MAX_COLLECTIONS))
+    )
 
 
 def _too_deep() -> InputError:

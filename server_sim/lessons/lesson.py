@@ -46,7 +46,7 @@ class Lesson(Schema):
     slug: Annotated[str, Field(max_length=80, pattern=r"^[\w-]*$")] = ""
     name: Annotated[Name, About(_("Name"))] = "Lesson"
     story: Annotated[Prose, About(_("Story"), _("Students read it first. Keep it short."))] = ""
-    questions: tuple[Prose, ...] = ()
+    questions: Annotated[tuple[Prose, ...], Field(fail_fast=True)] = ()
     claim: Annotated[
         Annotated[str, Keyword, AfterValidator(_known_claim)] | None,
         About(

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from server_sim.engine.spec import Workers
 from server_sim.errors import InputError
-from server_sim.schema import About, Keyword, Listed, Number, Schema
+from server_sim.schema import About, Keyword, Listed, Number, Schema, at_most
 from server_sim.schema.numbers import Exact
 from server_sim.text import phrase as _
 
@@ -26,7 +26,8 @@ _Workers = Annotated[
     Listed,
     AfterValidator(_rising),
 ]
-_Matrix = tuple[tuple[Exact, ...], ...]
+_Row = Annotated[tuple[Exact, ...], at_most(MOST_IN_A_TABLE)]
+_Matrix = Annotated[tuple[_Row, ...], at_most(MOST_IN_A_TABLE)]
 _Power = Annotated[Number, Field(ge=0.1, le=10)]
 
 

@@ -1,7 +1,7 @@
 """The base of every structure that people write: strict on meaning, lenient on spelling."""
 
 from server_sim.schema.about import About
-from server_sim.schema.base import Schema
+from server_sim.schema.base import Schema, at_most
 from server_sim.schema.spelling import (
     FirstVersion,
     Keyword,
@@ -24,6 +24,7 @@ __all__ = [
     "OrPercent",
     "Schema",
     "WholeNumber",
+    "at_most",
     "keyword",
     "nearest",
 ]

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import AfterValidator, PlainSerializer, PlainValidator, WithJsonSchema
 
 from server_sim.errors import InputError
-from server_sim.schema.spelling import with_decimal_point
+from server_sim.schema.spelling import DecimalMark, with_decimal_point
 from server_sim.text import phrase as _
 
 MOST_DIGITS = 30
@@ -19,19 +19,21 @@ _DECIMAL = r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?"
 _WRITTEN = re.compile(rf"{_DECIMAL}(\s*/\s*{_DECIMAL})?", re.IGNORECASE)
 
 
-def exact(value: object) -> Fraction:
+def exact(value: object, decimal_mark: DecimalMark = "point") -> Fraction:
     """A decimal means exactly that decimal: 0.1 is 1/10. Raises `InputError`."""
     value = int(value) if isinstance(value, np.integer) else value
     if isinstance(value, bool) or not isinstance(value, int | float | str | Decimal | Fraction):
         raise InputError.because(_("must be a number, or a fraction such as 4/3"))
-    number = Fraction(value) if isinstance(value, int | Fraction) else _read(str(value))
+    number = (
+        Fraction(value) if isinstance(value, int | Fraction) else _read(str(value), decimal_mark)
+    )
     if max(abs(number.numerator), number.denominator) > 10**MOST_DIGITS:
         raise InputError.because(_("has more than %(most)s digits", most=MOST_DIGITS))
     return number
 
 
-def _read(written: str) -> Fraction:
-    text = with_decimal_point(written[:200])
+def _read(written: str, decimal_mark: DecimalMark) -> Fraction:
+    text = "/".join(with_decimal_point(each, decimal_mark) for each in written[:200].split("/"))
     if len(written) > 200 or not _WRITTEN.fullmatch(text):
         cause = _("must be a number, or a fraction such as 4/3, not “%(text)s”", text=written[:40])
         raise InputError.because(cause)
@@ -79,7 +81,10 @@ def _discount(number: Fraction) -> Fraction:
 _SCHEMA = WithJsonSchema({"type": ["number", "string"], "examples": ["4/3"]})
 
 Exact = Annotated[
-    Fraction, PlainValidator(exact), PlainSerializer(as_text, when_used="json"), _SCHEMA
+    Fraction,
+    PlainValidator(lambda value: exact(value)),
+    PlainSerializer(as_text, when_used="json"),
+    _SCHEMA,
 ]
 Chance = Annotated[Exact, AfterValidator(_chance)]
 Discount = Annotated[Exact, AfterValidator(_discount)]

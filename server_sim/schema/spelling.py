@@ -4,14 +4,16 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Iterable
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from server_sim.errors import InputError
 from server_sim.text import phrase as _
 
-_THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+DecimalMark = Literal["point", "comma", "unknown"]
+
+_THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 _DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+")
 _GROUPED = (
     re.compile(r"[+-]?[1-9]\d{0,2}(?P<group>[,\s'’])\d{3}((?P=group)\d{3})*(\.\d+)?"),
@@ -45,16 +47,26 @@ def _from_percent(value: object) -> object:
     return number / 100 if isinstance(number, float) else value
 
 
-def with_decimal_point(written: str) -> str:
-    """A number as Python spells it. Other text comes back as it was."""
+def with_decimal_point(written: str, decimal_mark: DecimalMark = "point") -> str:
+    """A typed number as Python spells it. Other text comes back as it was.
+
+    Only `1.200` and `1,200` depend on the writer's `decimal_mark`. If it is `point`, the first is a
+    decimal and the second is asked about. If it is `unknown`, both are asked about.
+    """
     text = written.strip().replace("−", "-")
-    if _THOUSANDS_OR_DECIMAL.fullmatch(text):
+    if found := _THOUSANDS_OR_DECIMAL.fullmatch(text):
+        whole, decimal = text.replace(found[1], ""), text.replace(",", ".")
+        if decimal_mark == "comma":
+            return decimal if found[1] == "," else whole
+        if decimal_mark == "point" and found[1] == ".":
+            return decimal
         raise InputError.because(
             _(
                 "“%(text)s” could mean %(whole)s or %(decimal)s; write the one you mean",
                 text=text,
-                whole=text.replace(",", ""),
-                decimal=text.replace(",", "."),
+                whole=whole,
+                # With a fourth decimal, it can be read in one way only.
+                decimal=decimal if decimal_mark == "point" else f"{decimal}0",
             )
         )
     if not _DECIMAL_COMMA.fullmatch(text):

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from server_sim.errors import InputError
-from server_sim.schema import FirstVersion, Name, Schema, keyword
+from server_sim.schema import FirstVersion, Name, Schema, at_most, keyword
 from server_sim.schema.numbers import Exact
 from server_sim.text import phrase as _
 
@@ -23,7 +23,8 @@ MOST_DIGITS_IN_COMMON = 60
 Cell = tuple[int, ...]
 Matrix = Sequence[Sequence[Fraction]]
 _Note = Annotated[str, Field(max_length=LONGEST_NOTE, pattern=r"^[^\x00-\x1f]*$")]
-_Labels = Annotated[tuple[Name, ...], Field(min_length=1)]
+_Labels = Annotated[tuple[Name, ...], Field(min_length=1), at_most(MOST_CELLS)]
+_Payoffs = Annotated[tuple[Exact, ...], at_most(MOST_PLAYERS)]
 
 
 def check_size(shape: Sequence[int]) -> None:
@@ -92,8 +93,8 @@ class Game(Schema):
     title: Name | None = None
     note: _Note = ""
     players: _Labels = ("A", "B")
-    moves: tuple[_Labels, ...]
-    payoffs: Annotated[tuple[tuple[Exact, ...], ...], Field(max_length=MOST_CELLS)]
+    moves: Annotated[tuple[_Labels, ...], at_most(MOST_PLAYERS)]
+    payoffs: Annotated[tuple[_Payoffs, ...], Field(max_length=MOST_CELLS)]
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -146,3 +146,18 @@ def test_a_damaged_file_is_refused_or_reads_as_a_valid_scenario(sample, at, cut,
 def test_a_key_with_half_a_character_is_named_like_any_unknown_one():
     with pytest.raises(InputError, match=r"server\.\?: unknown key"):
         Scenario.parse({"server": {"cores": 1, "\ud800": 1}, "actors": []})
+
+
+@pytest.mark.parametrize("name", ["Ödön", "Søren", "Šárka", "€5", "Zoë’s"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_a_short_file_keeps_its_accents(load, name, encoding):
+    assert load(YAML.replace("Søren", name).encode(encoding)).actors[0].name == name
+
+
+def test_dots_in_a_toml_files_texts_and_numbers_are_no_nesting(load):
+    dots = "a." * 30
+    numbers = (
+        f"cost_changes = [{', '.join(f'{{at = {n}.5, cost_per_tick = 0.5}}' for n in range(30))}]"
+    )
+    content = f"# {dots}\n" + TOML.replace("Søren", dots).replace("cores =", f"{numbers}\ncores =")
+    assert load(content, "s.toml").actors[0].name == dots

@@ -5,11 +5,13 @@ import re
 from pathlib import Path, PurePath
 
 from server_sim.documents import parse_document, read_bytes, text_of
+from server_sim.schema.spelling import DecimalMark
 from server_sim.theory.formats.grids import game_in
 from server_sim.theory.formats.nfg import read_nfg
 from server_sim.theory.formats.separated import grid_in_text
-from server_sim.theory.formats.workbooks import grid_in_workbook, is_workbook
+from server_sim.theory.formats.workbooks import grid_in_workbook
 from server_sim.theory.game import Game
+from server_sim.workbooks import is_workbook
 
 
 def load_game(path: str | os.PathLike[str]) -> Game:
@@ -17,16 +19,19 @@ def load_game(path: str | os.PathLike[str]) -> Game:
     return read_game(read_bytes(Path(path)), Path(path).name)
 
 
-def read_game(content: bytes | str, name: str = "") -> Game:
-    """The format is told from the content, since files are often misnamed. Raises `InputError`."""
+def read_game(content: bytes | str, name: str = "", decimal_mark: DecimalMark = "point") -> Game:
+    """The format is told from the content, since files are often misnamed. Raises `InputError`.
+
+    `decimal_mark` says how to read `1.200` in a table whose other numbers do not show it.
+    """
     if not isinstance(content, bytes | str):
         raise TypeError("expected a file's content: load_game takes a path, and Game.parse a dict")
     content = content.encode(errors="replace") if isinstance(content, str) else content
     if is_workbook(content):
-        return game_in(grid_in_workbook(content))
+        return game_in(grid_in_workbook(content), decimal_mark)
     text, ending = text_of(content), PurePath(name).suffix.lower()
     if ending == ".nfg" or re.match(r"\s*[NE]FG\s+\d", text, re.IGNORECASE):
         return read_nfg(text)
     if ending == ".json" or text.lstrip().startswith("{"):
         return Game.parse(parse_document(content, "game.json", exact=True))
-    return game_in(grid_in_text(text))
+    return game_in(grid_in_text(text), decimal_mark)

@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from fractions import Fraction
 
 from server_sim.errors import InputError
 from server_sim.schema.numbers import exact
+from server_sim.schema.spelling import DecimalMark
 from server_sim.text import phrase as _
 
 LONGEST_CELL = 200
@@ -13,6 +15,8 @@ LONGEST_CELL = 200
 _WRAPPING = "()[]$ "
 # Infinities are no payoffs, but were meant as such.
 _NUMBER = re.compile(r"[-+−.,/'’ eE\d]*\d[-+−.,/'’ eE\d]*|[-+−]?(inf|nan|∞|\\infty)", re.IGNORECASE)
+# One that cannot be a group of thousands.
+_PLAIN_DECIMAL = re.compile(r"(?![-+−]?[1-9]\d{0,2}[.,]\d{3}$)[-+−]?\d*([.,])\d+")
 _LATEX_FRACTION = re.compile(r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}")
 _VULGAR_FRACTION = re.compile(r"(\d{0,9})([¼-¾⅐-⅞])")
 # The first that a cell holds parts its payoffs, so that the later ones can be within a number.
@@ -26,7 +30,7 @@ def looks_like_payoffs(cell: str) -> bool:
     return 2 <= len(parts) <= 4 and all(map(_NUMBER.fullmatch, parts))
 
 
-def payoffs_in(cell: str) -> tuple[Fraction, Fraction]:
+def payoffs_in(cell: str, decimal_mark: DecimalMark) -> tuple[Fraction, Fraction]:
     parts, text = _parts(cell[:LONGEST_CELL]), cell[:40]
     if not cell:
         raise InputError.because(_("is empty, and needs two payoffs"))
@@ -48,7 +52,17 @@ def payoffs_in(cell: str) -> tuple[Fraction, Fraction]:
     if len(parts) != 2 or len(cell) > LONGEST_CELL:
         cause = _("must hold two payoffs, such as “3; 2”, not “%(text)s”", text=text)
         raise InputError.because(cause)
-    return exact(parts[0]), exact(parts[1])
+    return exact(parts[0], decimal_mark), exact(parts[1], decimal_mark)
+
+
+def decimal_mark_in(cells: Iterable[str], usual: DecimalMark) -> DecimalMark:
+    """The one that the table's plain decimals show, unless the writer's `usual` one disagrees."""
+    numbers = [part for cell in cells if looks_like_payoffs(cell) for part in _parts(cell)]
+    shown = {found[1] for each in numbers if (found := _PLAIN_DECIMAL.fullmatch(each))}
+    if not shown:
+        return usual
+    mark: DecimalMark = "comma" if shown == {","} else "point"
+    return mark if len(shown) == 1 and usual in (mark, "unknown") else "unknown"
 
 
 def _parts(cell: str) -> list[str]:

@@ -10,9 +10,10 @@ from pydantic import TypeAdapter, ValidationError
 from server_sim.errors import InputError
 from server_sim.schema import Name
 from server_sim.schema.messages import problems_in
+from server_sim.schema.spelling import DecimalMark
 from server_sim.text import Phrase
 from server_sim.text import phrase as _
-from server_sim.theory.formats.cells import looks_like_payoffs, payoffs_in
+from server_sim.theory.formats.cells import decimal_mark_in, looks_like_payoffs, payoffs_in
 from server_sim.theory.game import Game, check_size, numbered
 
 MOST_ROWS = 500
@@ -38,18 +39,19 @@ def too_large() -> InputError:
     )
 
 
-def game_in(grid: Grid) -> Game:
+def game_in(grid: Grid, decimal_mark: DecimalMark) -> Game:
     if not count_payoffs(grid):
         raise InputError.because(
             _("no cell holds two payoffs. Write each cell in brackets, such as (3.2, 0.8)")
         )
-    return _Layout(grid).game()
+    return _Layout(grid, decimal_mark).game()
 
 
 class _Layout:
     """The payoffs are in the rows `_body`, and in the columns from `_left` up to `_right`."""
 
-    def __init__(self, grid: Grid) -> None:
+    def __init__(self, grid: Grid, decimal_mark: DecimalMark) -> None:
+        self._decimal_mark = decimal_mark_in((cell for row in grid for cell in row), decimal_mark)
         self._rows = {
             number: row[: max(at for at, cell in enumerate(row) if cell) + 1]
             for number, row in enumerate(grid)
@@ -93,7 +95,7 @@ class _Layout:
 
     def _payoffs(self, row: int, column: int) -> tuple[Fraction, Fraction]:
         try:
-            return payoffs_in(self._cell(row, column))
+            return payoffs_in(self._cell(row, column), self._decimal_mark)
         except InputError as error:
             raise _at(row, column, error.problems[0].cause) from None
 

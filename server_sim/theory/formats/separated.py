@@ -37,14 +37,16 @@ def grid_in_text(text: str) -> Grid:
     return grid
 
 
-def _fit(grid: Grid) -> tuple[int, int]:
+def _fit(grid: Grid) -> tuple[int, int, int]:
     """A wrong separator pairs the halves of neighbouring cells, and leaves a number over."""
     pairs = leftovers = 0
     for row in grid:
         in_row = sum(map(looks_like_payoffs, row))
         pairs += in_row
         leftovers += bool(in_row) and is_numeric(row[-1]) and not looks_like_payoffs(row[-1])
-    return pairs - leftovers, -leftovers
+    # One that is only the last character of a label leaves the real one in front of the payoffs.
+    strays = sum(cell.startswith(",") and looks_like_payoffs(cell) for row in grid for cell in row)
+    return pairs - leftovers, -leftovers, -strays
 
 
 def _is_rule(line: str) -> bool:

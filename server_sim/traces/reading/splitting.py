@@ -4,6 +4,7 @@ import csv
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -42,7 +43,8 @@ class Splitter:
             # sacct pads by bytes.
             encoded = line.encode()
             if all(not encoded[edge - 1 : edge].strip() for edge in self.edges[1:-1]):
-                return [encoded[a:b].decode(errors="replace") for a, b in pairwise(self.edges)]
+                with suppress(UnicodeDecodeError):
+                    return [encoded[a:b].decode() for a, b in pairwise(self.edges)]
         return [line[start:end] for start, end in pairwise(self.edges)]
 
     def _quoted_rows(self, lines: Iterable[str], first_line: int) -> Iterator[Row]:

@@ -6,7 +6,6 @@ import gzip
 import io
 import lzma
 import tempfile
-import warnings
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -20,16 +19,16 @@ from server_sim.text import numeral
 from server_sim.text import phrase as _
 from server_sim.traces.reading.fields import OF_JOBS, Vocabulary, count_known
 from server_sim.traces.reading.options import MOST_COLUMNS
+from server_sim.workbooks import is_workbook, unpacked_size, visible_sheets
 
 MOST_BYTES = 500_000_000
 MOST_WORKBOOK_BYTES = 100_000_000
 MOST_LINES = 3_000_000
 LONGEST_LINE = 500_000
-MOST_SHEETS = 20
 ROWS_TO_JUDGE_A_SHEET = 50
 
 _CHUNK = 1 << 20
-_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ZIP = b"PK\x03\x04"
 _PACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
@@ -49,13 +48,13 @@ def as_text(file: IO[bytes], vocabulary: Vocabulary = OF_JOBS) -> Iterator[IO[st
                 _("is damaged or cut short: %(why)s", why=str(error))
             ) from None
         source: IO[bytes] = plain
-        if _start_of(plain).startswith((_ZIP, _OLD_EXCEL)):
+        if is_workbook(_start_of(plain)):
             _write_sheet(plain, sheet, vocabulary)
             source = sheet
         source.seek(0)
-        encoding = encoding_of(source.read(_CHUNK))
+        encoding = encoding_of(source.read())
         source.seek(0)
-        yield io.TextIOWrapper(source, encoding, errors="replace")
+        yield io.TextIOWrapper(source, encoding)
 
 
 def lines_of(text: IO[str]) -> Iterator[str]:
@@ -120,37 +119,20 @@ def _write_sheet(workbook: IO[bytes], target: IO[bytes], vocabulary: Vocabulary)
     """As tab-separated text, so that all that follows is the same for a workbook."""
     text = io.TextIOWrapper(target, "utf-8", newline="")
     writer = csv.writer(text, delimiter="\t")
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            sheet = _sheet_with_jobs(workbook, vocabulary)
-            for number, row in enumerate(sheet.iter_rows(values_only=True), start=1):
-                writer.writerow(map(_cell_as_text, row[: MOST_COLUMNS + 1]))
-                if number > MOST_LINES:
-                    raise _too_long()
-                if number % 100 == 0 and target.tell() > MOST_BYTES:
-                    raise _too_large(MOST_BYTES)
-    except InputError:
-        raise
-    except Exception:
-        # A damaged file fails with whatever the XML or zip reader happens to raise.
-        cause = _("cannot be opened as a workbook; save it as .xlsx with no password, or as CSV")
-        raise InputError.because(cause) from None
+    if unpacked_size(workbook) > MOST_WORKBOOK_BYTES:
+        raise _too_large(MOST_WORKBOOK_BYTES)
+    with visible_sheets(workbook) as sheets:
+        rows = _sheet_with_jobs(sheets, vocabulary).iter_rows(values_only=True)
+        for number, row in enumerate(rows, start=1):
+            writer.writerow(map(_cell_as_text, row[: MOST_COLUMNS + 1]))
+            if number > MOST_LINES:
+                raise _too_long()
+            if number % 100 == 0 and target.tell() > MOST_BYTES:
+                raise _too_large(MOST_BYTES)
     text.detach()
 
 
-def _sheet_with_jobs(workbook: IO[bytes], vocabulary: Vocabulary) -> Any:
-    import openpyxl  # Slow to import, and few processes ever need it.
-
-    archive = zipfile.ZipFile(workbook)
-    if "[Content_Types].xml" not in archive.namelist():
-        raise InputError.because(_("is an archive of several files; pack one log alone"))
-    if sum(each.file_size for each in archive.infolist()) > MOST_WORKBOOK_BYTES:
-        raise _too_large(MOST_WORKBOOK_BYTES)
-    book = openpyxl.load_workbook(workbook, read_only=True, data_only=True)
-    sheets: list[Any] = [each for each in book.worksheets if each.sheet_state == "visible"]
-    if len(sheets) > MOST_SHEETS:
-        raise InputError.because(_("has more than %(most)s sheets", most=MOST_SHEETS))
-
+def _sheet_with_jobs(sheets: list[Any], vocabulary: Vocabulary) -> Any:
     def likeness(sheet: Any) -> tuple[int, int]:
         # Some programs state a size that is too small.
         sheet.reset_dimensions()

@@ -157,7 +157,7 @@ def test_labels_may_be_numbers_or_left_out():
         ('NFG 1 R "" {"1" "2"} {1 1} {{"" 1 2}} 2', "expected a number from 0 to 1, not “2”"),
         ('NFG 1 R "" {"1" "2"} {999999 999999}', "the most is 50 moves"),
         ('EFG 2 R "" {"1" "2"}', "is a game tree"),
-        (b"PK\x03\x04 broken", "cannot be opened as a workbook"),
+        (b"PK\x03\x04 broken", "is damaged, or is not an Excel workbook"),
         pytest.param(workbook(one=ROWS, two=ROWS), "“one” and “two” both hold", id="two sheets"),
         pytest.param(
             workbook(one=[*ROWS[:2], ["Down", 3.2, datetime.date(2030, 2, 1)]]),
@@ -172,6 +172,7 @@ def test_a_bad_or_ambiguous_file_names_its_place_and_cause(content, cause):
 
 def test_a_workbook_that_unpacks_to_too_much_is_not_opened():
     with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("[Content_Types].xml", "")
         archive.writestr("xl/sharedStrings.xml", " " * 6_000_000)
     assert "far larger than a game" in refusal(file.getvalue())
 
@@ -210,8 +211,9 @@ def test_a_game_survives_gambits_format_and_json(game):
 def test_a_game_survives_any_spreadsheets_csv(game, separator, shape, has_decimal_comma):
     def written(number):
         text = as_text(number)
-        is_clear = len(text.partition(".")[2]) != 3
-        return text.replace(".", ",") if has_decimal_comma and is_clear else text
+        # Three decimals could be a group of thousands, and would be asked about.
+        text += "0" if len(text.partition(".")[2]) == 3 else ""
+        return text.replace(".", ",") if has_decimal_comma else text
 
     rows, columns = game.moves
     cells = iter(shape.format(*map(written, cell)) for cell in game.payoffs)
@@ -221,6 +223,10 @@ def test_a_game_survives_any_spreadsheets_csv(game, separator, shape, has_decima
     assert (read.moves, read.payoffs) == (game.moves, game.payoffs)
 
 
+def test_a_separator_in_a_label_does_not_split_it():
+    assert read_game(",x;\nR&,1;2").moves == (("R&",), ("x;",))
+
+
 PIECES = [*'0123,;.\t\n ()[]{}"/|&-e\\x\0', "NFG 1 R ", '"A":', '"B":', "1,2", "\\\\", "²", "٣"]
 
 
@@ -228,3 +234,27 @@ PIECES = [*'0123,;.\t\n ()[]{}"/|&-e\\x\0', "NFG 1 R ", '"A":', '"B":', "1,2", "
 def test_any_content_is_read_or_refused(content):
     with contextlib.suppress(InputError):
         assert read_game(content).payoffs
+
+
+@pytest.mark.parametrize(
+    ("cell", "beside", "decimal_mark", "meant"),
+    [
+        ("1.200", "3", "comma", "1200"),
+        ("1,200", "3", "comma", "1.2"),
+        ("1.200", "3", "point", "1.2"),
+        ("1.200", "0,5", "unknown", "1200"),
+        ("1.200", "0.5", "unknown", "1.2"),
+        ("1.200/7", "3", "comma", "1200/7"),
+        ("1.200", "3", "unknown", None),
+        ("1.200", "0.5", "comma", None),
+        ("1.200", "0,5", "point", None),
+        ("1,200", "3", "point", None),
+    ],
+)
+def test_three_digits_after_a_mark_follow_the_writers_language(cell, beside, decimal_mark, meant):
+    table = f"\tLeft\nUp\t({cell}; {beside})"
+    if meant:
+        assert read_game(table, "", decimal_mark).payoffs[0][0] == Fraction(meant)
+    else:
+        with pytest.raises(InputError, match=r"could mean 1200 or 1\.200"):
+            read_game(table, "", decimal_mark)

@@ -220,7 +220,7 @@ def test_every_row_is_used_or_has_a_reason():
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "is not a text file"),
         (gzip.compress(CLEAN.encode())[:-12], "is damaged or cut short"),
         (zipped(one=CLEAN, other=CLEAN), "several files"),
-        (b"\xd0\xcf\x11\xe0" + bytes(600), "cannot be opened as a workbook"),
+        (b"\xd0\xcf\x11\xe0" + bytes(600), "is an old .xls file"),
         (workbook(march=SHEET, april=SHEET), "both hold jobs"),
         (changed("5400", "long", "90.5", "short"), "line 2 with “long”.*no run time"),
         (CLEAN + '"bo,2026-03-15,1,60\n' + "bo,2026-03-15,1,60\n" * 2, "line 4: a quotation mark"),
@@ -339,3 +339,16 @@ def test_any_cells_give_an_account_that_adds_up_or_a_message(header, rows, separ
         assert account.jobs_in_file == account.jobs_used + sum(e.count for e in account.skipped)
         assert account.jobs_used == len(log.user) > 0
     assert message
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16"])
+def test_accents_that_first_come_after_a_megabyte_tell_users_apart(encoding):
+    rows = ["user,submit,cores,runtime", *["a-plain-user,2026-03-02 09:00:00,1,60"] * 30_000]
+    rows += [f"{name},2026-03-03 09:00:00,1,60" for name in ("Søren", "Såren")]
+    assert set(read("\n".join(rows).encode(encoding)).names) == {"a-plain-user", "Søren", "Såren"}
+
+
+def test_a_byte_that_no_encoding_explains_is_refused_and_not_replaced():
+    content = CLEAN.encode() + b"S\x81ren,2026-03-15 09:00:00,1,60\n"
+    with pytest.raises(InputError, match="is not a text file"):
+        read(content)
