@@ -201,7 +201,7 @@ def measures_of(result: Result) -> dict[str, float | None]:
         "worst_slowdown": None if unfinished else max(slowdowns),
         "jain_index": None if result.is_stuck else result.jain_index,
         "utilisation": result.utilisation,
-        "idle_while_wanted": result.idle_while_wanted,
+        "idle_while_wanted": None if result.is_stuck else result.idle_while_wanted,
         "peak_memory_gb": result.peak_memory_gb,
         "unfinished": unfinished,
     }

@@ -41,7 +41,7 @@ class Machine:
         self._queue = Queue(starts, self.jobs, self._memory)
         self._outages = _merged((self._on_clock(a), self._on_clock(b)) for a, b in limits.outages)
         self._outages_ahead = deque(self._outages)
-        self._horizon = float(ticks or math.inf)
+        self._horizon, self._period = float(ticks or math.inf), limits.period
         self._recorder = Recorder(server, actors, self.jobs.work)
         self._running: Indices = np.empty(0, dtype=np.intp)
 
@@ -94,7 +94,7 @@ class Machine:
         )
         ticks, until = self._next_event(pace.ticks_for(effort), caps_change_at)
         if until == math.inf:
-            self._give_up(cores)
+            self._give_up(cores, memory)
             return False
 
         effort = pace.effort_in(ticks)
@@ -179,7 +179,17 @@ class Machine:
         self.done[job] = 0.0
         self._running = np.delete(self._running, latest_of_the_largest)
 
-    def _give_up(self, cores: Floats) -> None:
+    def _give_up(self, cores: Floats, memory: Floats) -> None:
+        """The jobs that are left stay as they are for ever, and the timeline shows some of it."""
+        if len(self._running):
+            until, nothing = (
+                self.now + self._on_clock(max(self.now, self._period) / 4),
+                np.zeros(len(cores)),
+            )
+            self._recorder.add(
+                until, self._running, (nothing, memory, memory, nothing), total(cores)
+            )
+            self._count_memory(total(memory), until)
         self._mark(self._queue.waiting, Status.NO_MEMORY)
         self._mark(self._running[cores == 0], Status.NO_CORES)
         self._mark(self._running[cores > 0], Status.STALLED)

@@ -1,6 +1,6 @@
 """What every lab has, so that one command, one kind of page and one API serve them all."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -36,6 +36,8 @@ class Action:
 
     One that `resumes` also takes `checkpoints`. `gives_a_file` is a name, and how to write it.
     `tables` names the outcome's further lists of rows, and says what their columns hold.
+    `check` gets the settings, the model and the keys of the files, and raises what `run` would.
+    `for_others` takes the names of people out of an outcome that is shared.
     """
 
     name: str
@@ -52,6 +54,8 @@ class Action:
     files: Mapping[str, About] = field(default_factory=dict)
     needed_files: Sequence[str] = ()
     tables: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    check: Callable[[Any, Any, Collection[str]], None] = lambda _settings, _model, _files: None
+    for_others: Callable[[Any], Outcome] | None = None
 
     @property
     def saved_file(self) -> tuple[str, Callable[[Any], str]] | None:

@@ -8,14 +8,27 @@ from pathlib import Path
 from server_sim.labs.acela import samples, telling
 from server_sim.labs.acela.evaluation import MEASURES, Evaluation, evaluate
 from server_sim.labs.acela.model import Model
-from server_sim.labs.acela.planning import PLAN, PREDICTIONS, Planned, Planning, answer, plan
-from server_sim.labs.acela.training import Studied, Training, train
+from server_sim.labs.acela.planning import (
+    PLAN,
+    PREDICTIONS,
+    Planned,
+    Planning,
+    answer,
+    check_plan,
+    plan,
+    plan_for_others,
+)
+from server_sim.labs.acela.training import Studied, Training, for_others, train
 from server_sim.labs.lab import Action, Lab
 from server_sim.schema import About
 from server_sim.text import phrase as _
 
 _HISTORY = About(
-    _("History"), _("A job log, or a table with the time, type and duration of each task.")
+    _("History"),
+    _(
+        "A job log, or a table with the time, type and duration of each task. With a saved "
+        "model it is optional, and calibrates the model."
+    ),
 )
 _OPTIONAL_HISTORY = About(_("History"), _("Optional. With none, the generated fleet is used."))
 _PENDING = About(
@@ -54,6 +67,8 @@ LAB = Lab(
             files={"input": _HISTORY, "pending": _PENDING},
             gives_a_model=True,
             needed_files=("pending",),
+            check=check_plan,
+            for_others=plan_for_others,
             tables={"predictions": PREDICTIONS, "plan": PLAN},
         ),
         Action(
@@ -66,6 +81,7 @@ LAB = Lab(
             telling.of_a_study,
             gives_a_model=True,
             files={"input": _OPTIONAL_HISTORY},
+            for_others=for_others,
         ),
         Action(
             "evaluate",
@@ -77,6 +93,7 @@ LAB = Lab(
             telling.of_a_study,
             takes_a_model=True,
             files={"input": _OPTIONAL_HISTORY},
+            for_others=for_others,
         ),
     ),
 )

@@ -8,9 +8,9 @@ import numpy as np
 from pydantic import Field
 
 from server_sim.engine.arrays import Floats
-from server_sim.errors import InputError
 from server_sim.labs.acela import fleet, windows
 from server_sim.labs.acela.model import Model
+from server_sim.labs.acela.reusing import calibrated, on_a_file
 from server_sim.labs.acela.study import QUANTILES, Candidate, accuracy
 from server_sim.labs.acela.tasks import Tasks
 from server_sim.labs.acela.training import SHARE_OF_TRIALS, Studied, Training, studied, train
@@ -49,17 +49,19 @@ def evaluate(
     model: Model | None = None,
     input: File | None = None,
 ) -> Studied:
-    """On the fleet, `model` stands for acela_calibrated. A history in `input` is split by time."""
+    """A saved `model` stands for acela_calibrated. A history in `input` is split by time."""
     from server_sim.labs.acela import LAB
 
     asked = evaluation or Evaluation()
     if input and model:
-        raise InputError.because(_("give either a history or a saved model"), "input")
+        return on_a_file(model, input, asked)[0]
     if input:
         return train(asked, watch, input).model_copy(update={"model": None})
     found, study = studied(fleet.history(asked.seed), None, asked, watch)
     assert study is not None
     fitting, chosen, own = study.fitting, study.chosen(), model or LAB.shipped_model
+    if own.forest and own.slo != asked.slo:
+        own = calibrated(own, study.history, asked.slo)
     del chosen["acela_calibrated"], found.chosen["acela_calibrated"]
     chosen |= {f"quantile_{q:g}": Candidate("quantile", q, chosen["acela"].trim) for q in QUANTILES}
     predictors: dict[str, Callable[[Tasks], Floats]] = {

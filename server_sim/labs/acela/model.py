@@ -97,7 +97,10 @@ class Predictions:
 
 
 class Model(Schema):
-    """With no `forest` there was too little to learn from. `shift` is the calibration's."""
+    """With no `forest` there was too little to learn from. `shift` is the calibration's.
+
+    `columns` are the `field=heading` pairs that its history was read with.
+    """
 
     version: FirstVersion = 1
     lab: Literal["acela"] = "acela"
@@ -107,6 +110,7 @@ class Model(Schema):
     forest: Forest | None = None
     recent: Recent = {}
     shift: Annotated[float, Field(ge=0, le=MOST_SHIFT)] = 0.0
+    columns: tuple[str, ...] = ()
 
     @model_validator(mode="after")
     def _the_trees_ask_for_what_there_is(self) -> Self:
@@ -114,16 +118,20 @@ class Model(Schema):
             raise InputError.because(_("is damaged"), "forest")
         return self
 
+    def from_the_trees(self, tasks: Tasks, recent: Floats, shift: float = 0.0) -> Floats:
+        """In seconds, before any bounds."""
+        assert self.forest is not None
+        excess = self.forest(self.encoding.features(tasks, recent)) + shift
+        return np.asarray(self.encoding.base(tasks) * np.exp(np.minimum(excess, 2 * MOST_SHIFT)))
+
     def predict(self, tasks: Tasks) -> Predictions:
         encoding = self.encoding
         if self.forest is None:
             safe = self.fallback.bounds(tasks, everything := np.full(len(tasks), "*", object))[0]
             return Predictions(np.ceil(safe), ["too_little_data"] * len(tasks), everything)
-        features = encoding.features(tasks, recent := encoding.recent_from(self.recent, tasks))
-        excess = np.minimum(self.forest(features) + self.shift, 2 * MOST_SHIFT)
-        strange = encoding.strange(tasks, recent)
+        strange = encoding.strange(tasks, recent := encoding.recent_from(self.recent, tasks))
         seconds = np.clip(
-            encoding.base(tasks) * np.exp(excess), *self.fallback.bounds(tasks, strange)
+            self.from_the_trees(tasks, recent, self.shift), *self.fallback.bounds(tasks, strange)
         )
         return Predictions(
             np.ceil(seconds), ["unseen" if own else "model" for own in strange], strange

@@ -1,6 +1,6 @@
 """Predictions for pending tasks, and a plan for their windows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Annotated
 
 import numpy as np
@@ -10,21 +10,23 @@ from server_sim.errors import InputError
 from server_sim.labs.acela import windows
 from server_sim.labs.acela.collecting import (
     HEADINGS,
-    Columns,
     as_a_label,
     pending_tasks,
     read_history,
     read_pending,
 )
 from server_sim.labs.acela.model import Model, Predictions
+from server_sim.labs.acela.reusing import check_promise, columns_of, on_a_file, reading_for
 from server_sim.labs.acela.tasks import Tasks, as_texts
-from server_sim.labs.acela.training import Studied, Training, model_of, studied
+from server_sim.labs.acela.training import Studied, Training, for_others, model_of, studied
 from server_sim.labs.lab import File, reading_of
 from server_sim.labs.outcome import Watch, unwatched
 from server_sim.schema import About, Number
 from server_sim.text import phrase as _
+from server_sim.traces import Reading
 from server_sim.traces.reading.columns import is_blank
 from server_sim.traces.reading.fields import meaning_of, plain
+from server_sim.traces.reading.sheets import Sheet
 
 PREDICTIONS = {
     "line": "The task's line in the file of pending tasks",
@@ -35,6 +37,7 @@ PREDICTIONS = {
     "basis": "model; or a safe fallback: unseen, or too_little_data",
     "unseen": "The column in which the history has too little like it",
 }
+_OF_A_HISTORY = ("duration", "time", "start", "end", "date")
 PLAN = {
     **{name: PREDICTIONS[name] for name in ("server", "line", "task", "kind", "seconds")},
     "starts_at": "The seconds into the window by which it should start; empty if it does not fit",
@@ -79,22 +82,27 @@ def plan(
     *,
     pending: File,
 ) -> Planned:
-    """With a saved `model`, or with one that is trained on the history in `input`."""
+    """With a model that is trained on the history in `input`, or with a saved `model`.
+
+    With both, the saved model is calibrated on the history.
+    """
     asked = planning or Planning()
-    if bool(model) == bool(input):
-        raise InputError.because(_("give either a history or a saved model"), "input")
+    check_plan(asked, model, {"input"} if input else ())
     with reading_of("pending"):
-        sheet = read_pending(pending, asked.reading)
-    if input:
+        sheet = read_pending(pending, reading_for(model, asked.reading) if model else asked.reading)
+    if model and input:
+        learned, model = on_a_file(model, input, asked)
+    elif input:
         # One that is empty until a task has run would tell the outcome.
         filled = [name for name, own in sheet.columns.items() if not own.where(is_blank).all()]
         with reading_of("input"):
             history, collected = read_history(input, asked.reading, filled)
         learned, study = studied(history, collected, asked, watch)
-        model = model_of(history, study, asked.slo)
+        model = model_of(history, study, asked)
     else:
         assert model is not None
-        learned = Studied(slo=model.slo)
+        _check_headings_are_there(sheet, asked.reading)
+        learned = Studied(slo=model.slo, is_reused=True)
     with reading_of("pending"):
         tasks = pending_tasks(sheet, columns_of(model))
     predicted = model.predict(tasks)
@@ -118,15 +126,44 @@ def plan(
     )
 
 
-def columns_of(model: Model) -> Columns:
-    return Columns(model.encoding.labels, [*model.encoding.largest, "requested"])
+def check_plan(asked: Planning, model: Model | None, files: Collection[str]) -> None:
+    if "input" in files:
+        return
+    if model is None:
+        raise InputError.because(_("give a history, a saved model, or both"), "input")
+    check_promise(model, asked)
+
+
+def plan_for_others(found: Planned) -> Planned:
+    """Without the model, and with numbers in place of the names of users."""
+    plan = found.plan
+    if found.model is None or found.model.fallback.kind == "user":
+        users = {name: f"#{n}" for n, name in enumerate(dict.fromkeys(t.kind for t in plan), 1)}
+        plan = [task.model_copy(update={"kind": task.kind and users[task.kind]}) for task in plan]
+    return Planned(**dict(for_others(found)) | {"model": None, "plan": plan})
+
+
+def _check_headings_are_there(sheet: Sheet, reading: Reading) -> None:
+    headings = {plain(column.heading) for column in sheet.columns.values()}
+    for pair in reading.columns:
+        field, _sign, heading = pair.partition("=")
+        # Only a history has these, and the same settings may have been used with one.
+        if plain(heading) not in headings and _field(field) not in _OF_A_HISTORY:
+            cause = _("has no column called “%(heading)s”", heading=heading)
+            raise InputError.because(cause, "pending")
 
 
 def answer(model: Model, queries: Sequence[Mapping[str, object]]) -> Predictions:
     """Each query has a task's columns. Times are seconds."""
     wanted, unknown = columns_of(model), np.full(len(queries), np.nan)
+    pairs = (pair.partition("=") for pair in model.columns)
+    stated = {plain(heading): _field(field) for field, _sign, heading in pairs}
     named = [
-        {_field(key): value for key, value in query.items() if value not in (None, "")}
+        {
+            stated.get(plain(key)) or _field(key): value
+            for key, value in query.items()
+            if value not in (None, "")
+        }
         for query in queries
     ]
 

@@ -1,6 +1,8 @@
 """Acela's outcomes in words, tables and charts."""
 
+import math
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -62,7 +64,7 @@ def of_a_study(found: Studied) -> list[Section]:
         ]
     if found.results:
         sections.insert(0, on_a_history(found, _("How well it predicts")))
-    elif found.collected and not found.curves:
+    elif found.collected and not (found.curves or found.is_reused):
         told = _(
             "It takes %(least)s tasks, spread over time, to learn anything. Until then each task "
             "is "
@@ -111,6 +113,11 @@ def on_a_history(found: Studied, title: Words) -> Section:
         "The history is split by time: three fifths to train, one to choose, and one to test. "
         "Intervals are 95%%, over ten stretches of the test."
     )
+    if found.is_reused:
+        note = _(
+            "The saved model’s trees were not trained again. They were calibrated on the tasks "
+            "before each one, and tested on the history’s last fifth. Intervals are 95%%."
+        )
     return Section("tested", title, [told], ["", _LONG_ENOUGH, _ERROR, against], rows, notes=[note])
 
 
@@ -228,9 +235,12 @@ def _collected(collected: Collected) -> Section:
 
 
 def _plan(found: Planned) -> Section:
+    def minutes(seconds: float, to_the_safe_side: Callable[[float], int]) -> Words:
+        return amount(to_the_safe_side(seconds / 6) / 10, 1)
+
     def cells(task: Task) -> list[Words]:
-        start = _("Does not fit") if task.starts_at is None else amount(task.starts_at / 60)
-        allowed = amount(task.seconds / 60)
+        start = _("Does not fit") if task.starts_at is None else minutes(task.starts_at, math.floor)
+        allowed = minutes(task.seconds, math.ceil)
         marked = (
             allowed if task.basis == "model" else _("%(minutes)s (worst case)", minutes=allowed)
         )
@@ -246,6 +256,10 @@ def _plan(found: Planned) -> Section:
             servers=numeral(len({task.server for task in found.plan})),
         )
     ]
+    if found.is_reused:
+        told.append(
+            _("A saved model was used, with a promise of %(share)s.", share=percent(found.slo, 1))
+        )
     for column, count in Counter(task.unseen for task in found.plan if task.unseen).items():
         cause = _(
             "Tasks that get a worst case, since the history has too little like their "

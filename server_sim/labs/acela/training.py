@@ -1,9 +1,11 @@
 """From a history to a model, with an honest estimate of how well it will do."""
 
+from collections.abc import Mapping
 from typing import Annotated
 
 from pydantic import BaseModel, Field
 
+from server_sim.engine.arrays import Floats
 from server_sim.labs.acela import fleet
 from server_sim.labs.acela.collecting import Collected, read_history
 from server_sim.labs.acela.features import Encoding
@@ -45,13 +47,17 @@ class Choice(BaseModel):
 
 
 class Studied(Outcome):
-    """`collected` is of a file. With no `chosen`, the history was too short to learn from."""
+    """`collected` is of a file. With no `chosen`, the history was too short to learn from.
+
+    It `is_reused` if a saved model took the place of training.
+    """
 
     slo: float
     collected: Collected | None = None
     tested_on: int = 0
     chosen: dict[str, Choice] = {}
     model: Model | None = None
+    is_reused: bool = False
 
 
 def train(
@@ -64,7 +70,7 @@ def train(
             read_history(input, training.reading) if input else (fleet.history(training.seed), None)
         )
     found, study = studied(history, collected, training, watch)
-    found.model = model_of(history, study, training.slo)
+    found.model = model_of(history, study, training)
     return found
 
 
@@ -81,14 +87,29 @@ def studied(
 
     study = Study(history, training.slo, training.penalty, on_trial)
     found.chosen = {method: Choice(**vars(own)) for method, own in study.chosen().items()}
-    found.results, found.tested_on = _tested(study), len(history) - study.test_from
+    found.results = tested(history.duration[study.test_from :], study.on_the_test())
+    found.tested_on = len(history) - study.test_from
     return found, study
 
 
-def model_of(history: Tasks, study: Study | None, slo: float) -> Model:
+def model_of(history: Tasks, study: Study | None, training: Training) -> Model:
     if study:
-        return study.model()
-    return Model(slo=slo, encoding=Encoding.of(history), fallback=Fallback.of(history))
+        model = study.model()
+    else:
+        model = Model(
+            slo=training.slo, encoding=Encoding.of(history), fallback=Fallback.of(history)
+        )
+    pairs = tuple(each for each in training.reading.columns if "=" in each)
+    return model.model_copy(update={"columns": pairs})
+
+
+def for_others(found: Studied) -> Studied:
+    """A model of a file holds the names in it, and so may the cells that were skipped."""
+    if (collected := found.collected) is None:
+        return found
+    left_out = [each.model_copy(update={"first_value": ""}) for each in collected.left_out]
+    without_cells = collected.model_copy(update={"left_out": left_out})
+    return found.model_copy(update={"model": None, "collected": without_cells})
 
 
 def _candidates(study: Study) -> list[Curve]:
@@ -103,14 +124,13 @@ def _candidates(study: Study) -> list[Curve]:
     return curves
 
 
-def _tested(study: Study) -> list[Row]:
-    durations, predictions = study.history.duration[study.test_from :], study.on_the_test()
+def tested(durations: Floats, predictions: Mapping[str, Floats]) -> list[Row]:
     edges = [len(durations) * each // STRETCHES for each in range(STRETCHES + 1)]
     stretches = list(map(slice, edges, edges[1:]))
     parts = {
         m: [accuracy(own[at], durations[at]) for at in stretches] for m, own in predictions.items()
     }
-    baseline = parts["requested" if study.has_requests else "worst_case"]
+    baseline = parts.get("requested") or parts["worst_case"]
     usual = sum(each["mae"] for each in baseline) / STRETCHES or 1
     return [
         {

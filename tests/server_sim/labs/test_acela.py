@@ -5,7 +5,17 @@ import numpy as np
 import pytest
 
 from server_sim import InputError
-from server_sim.labs.acela import LAB, Model, Planning, answer, calibration, fleet, plan, windows
+from server_sim.labs.acela import (
+    LAB,
+    Model,
+    Planning,
+    answer,
+    calibration,
+    fleet,
+    plan,
+    samples,
+    windows,
+)
 from server_sim.labs.acela.collecting import read_history
 from server_sim.labs.acela.evaluation import SERVERS
 from server_sim.labs.acela.forest import boosted, forest_of
@@ -228,3 +238,46 @@ def test_sizes_have_units_an_outcome_is_no_feature_and_the_longest_may_tie():
 
     small, huge = planned("type,size,status,duration", row, "type,size,status\na,200 MB,\na,90 GB,")
     assert (small[0], huge[0], 600 <= small[1] < 2000) == ("model", "unseen", True)
+
+
+def on_the_fleet(**settings):
+    files = {"input": BytesIO(samples.history_file(4)), "pending": BytesIO(samples.pending_file())}
+    return plan(Planning.parse(settings), model=LAB.shipped_model, **files)
+
+
+def test_a_saved_model_is_calibrated_on_ones_own_history_for_the_promise_that_is_asked():
+    usual, strict = on_the_fleet(), on_the_fleet(slo=0.99)
+    assert (usual.slo, strict.slo, strict.model.forest) == (0.95, 0.99, LAB.shipped_model.forest)
+    assert sum(t.seconds for t in strict.plan) > sum(t.seconds for t in usual.plan)
+    assert strict.row("acela_calibrated", "test")["opr"] >= 0.98
+
+
+def test_another_promise_with_no_history_to_keep_it_is_refused():
+    with pytest.raises(InputError, match=r"slo: the saved model was calibrated for 95"):
+        plan(Planning(slo=0.99), model=LAB.shipped_model, pending=BytesIO(samples.pending_file()))
+
+
+def test_a_saved_model_reads_pending_tasks_with_the_columns_that_are_given():
+    def planned_with(columns):
+        asked = Planning.parse({"reading": {"columns": columns}})
+        pending = file("What,hardware,versions behind,repairs\nkernel,gpu,1,0")
+        return plan(asked, model=LAB.shipped_model, pending=pending).plan[0]
+
+    assert planned_with("type=What").seconds == answer(LAB.shipped_model, [KERNEL]).seconds[0]
+    with pytest.raises(InputError, match="has no column called “Which”"):
+        planned_with("type=Which")
+
+
+def test_a_model_remembers_the_columns_of_its_history():
+    asked = Planning.parse({"reading": {"columns": "type=What"}})
+    history = file("What,duration\n" + "bios,9000\npatch,60\n" * 300)
+    first = plan(asked, input=history, pending=file("What\npatch"))
+    assert plan(model=first.model, pending=file("What\npatch")).plan == first.plan
+
+
+@pytest.mark.parametrize(("seconds", "minutes"), [(1, "0.1"), (10, "0.4"), (61, "2.1")])
+def test_the_plan_never_shows_less_than_a_task_is_allowed(seconds, minutes):
+    found = plan(input=file("type,duration\n" + f"a,{seconds}\n" * 20), pending=file("type\na"))
+    [section] = [each for each in LAB.actions["plan"].tell(found) if each.key == "plan"]
+    assert found.plan[0].seconds == 2 * seconds
+    assert f"{minutes} (worst case)" in map(str, section.rows[0])

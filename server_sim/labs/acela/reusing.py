@@ -1,0 +1,102 @@
+"""A saved model on a history that it was not made from. Its trees stay, and the rest is renewed."""
+
+import numpy as np
+
+from server_sim.engine.arrays import Floats
+from server_sim.errors import InputError
+from server_sim.labs.acela import calibration
+from server_sim.labs.acela.collecting import Collected, Columns, read_history
+from server_sim.labs.acela.model import Fallback, Model
+from server_sim.labs.acela.study import FEWEST_TASKS, TRAINING, VALIDATION, is_enough
+from server_sim.labs.acela.tasks import Tasks
+from server_sim.labs.acela.training import Studied, Training, model_of, tested
+from server_sim.labs.lab import File, reading_of
+from server_sim.text import percent
+from server_sim.text import phrase as _
+from server_sim.traces import Reading
+
+
+def columns_of(model: Model) -> Columns:
+    return Columns(model.encoding.labels, [*model.encoding.largest, "requested"])
+
+
+def reading_for(model: Model, asked: Reading) -> Reading:
+    """With the headings that the model's history had, unless others are given for a field."""
+    given = {pair.partition("=")[0] for pair in asked.columns}
+    kept = [pair for pair in model.columns if pair.partition("=")[0] not in given]
+    is_by_position = any("=" not in each for each in asked.columns)
+    return asked if is_by_position else asked.changed(columns=[*kept, *asked.columns])
+
+
+def check_promise(model: Model, asked: Training) -> None:
+    """For when there is no history to calibrate on. A promise that is not set is the model's."""
+    if asked.slo not in (model.slo, Training().slo):
+        cause = _(
+            "the saved model was calibrated for %(share)s. To keep another promise, it needs a "
+            "history of at least %(least)s tasks as well",
+            share=percent(model.slo, 1),
+            least=FEWEST_TASKS,
+        )
+        raise InputError.because(cause, "slo")
+
+
+def on_a_file(model: Model, file: File, asked: Training) -> tuple[Studied, Model]:
+    """How the model does on the end of the history, and the model as calibrated on it."""
+    wanted = columns_of(model)
+    with reading_of("input"):
+        reading = reading_for(model, asked.reading)
+        history, collected = read_history(file, reading, [*wanted.labels, *wanted.numbers])
+    if model.forest is None:
+        return Studied(slo=asked.slo, collected=collected), model_of(history, None, asked)
+    if not is_enough(history):
+        check_promise(model, asked)
+        collected.notes.append(
+            _("The history is too short to calibrate on, so the model keeps its own calibration.")
+        )
+        recent = model.recent | model.encoding.recent_at_the_end(history)
+        found = Studied(slo=model.slo, collected=collected, is_reused=True)
+        return found, model.model_copy(update={"recent": recent})
+    return _on_the_test(model, history, collected, asked.slo), calibrated(model, history, asked.slo)
+
+
+def calibrated(model: Model, history: Tasks, slo: float) -> Model:
+    """On the last fifth, which the trees have not seen even if they were trained on the rest."""
+    fallback, start = Fallback.of(history), int((TRAINING + VALIDATION) * len(history))
+    later, raw, bounds = _predicted(model, fallback, history, start)
+    needed = calibration.shortfalls(later.duration, raw, *bounds)
+    renewed = {
+        "slo": slo,
+        "fallback": fallback,
+        "recent": model.encoding.recent_at_the_end(history),
+        "shift": calibration.shift_for(needed[np.argsort(later.finished_at, kind="stable")], slo),
+    }
+    return model.model_copy(update=renewed)
+
+
+def _on_the_test(model: Model, history: Tasks, collected: Collected, slo: float) -> Studied:
+    """As in a study, each task is predicted from those that had finished before it came."""
+    start = int(TRAINING * len(history))
+    fallback = Fallback.of(history[history.finished_at < history.time[start]])
+    later, raw, bounds = _predicted(model, fallback, history, start)
+    needed = calibration.shortfalls(later.duration, raw, *bounds)
+    shifts = calibration.shifts_over_time(later, needed, slo)
+    test = history[int((TRAINING + VALIDATION) * len(history)) :]
+    predictions = {
+        "acela_calibrated": np.ceil(np.clip(raw * np.exp(shifts), *bounds))[-len(test) :],
+        "worst_case": (worst := fallback.worst_case(test)),
+    }
+    if (test.requested > 0).any():
+        predictions["requested"] = np.where(test.requested > 0, test.requested, worst)
+    results = tested(test.duration, predictions)
+    return Studied(
+        slo=slo, collected=collected, results=results, tested_on=len(test), is_reused=True
+    )
+
+
+def _predicted(
+    model: Model, fallback: Fallback, history: Tasks, start: int
+) -> tuple[Tasks, Floats, tuple[Floats, Floats]]:
+    """The tasks from `start` on, what the trees say of them, and the bounds on that."""
+    later, recent = history[start:], model.encoding.recent_in(history)[start:]
+    bounds = fallback.bounds(later, model.encoding.strange(later, recent))
+    return later, model.from_the_trees(later, recent), bounds
