@@ -16,11 +16,13 @@ from frontend.sockets import live
 from frontend.sockets.console import cut_off_those_who_lost_access
 from frontend.sockets.player import find_those_behind, mark_connected_as_seen
 from frontend.sockets.run import tell_watchers
+from games import disk
 from games.classroom import absence, clock
 from games.classroom.forecasts import forecaster
 from games.classroom.live.stage import stage
 from games.experiments.rescue import rescue
 from games.history import expiry
+from games.operations.web import exit_with_parent
 from games.post import post
 
 Chore = Callable[[], Awaitable[object]]
@@ -31,6 +33,11 @@ logger = logging.getLogger(__name__)
 async def _close_what_is_due() -> None:
     while await database.call(clock.tick):
         pass
+
+
+async def _warn_of_a_low_disk() -> None:
+    if disk.state() == "low":
+        logger.warning("The database’s disk has only %s MB left", (disk.free_bytes() or 0) // 10**6)
 
 
 SECONDS_BETWEEN: dict[Chore, float] = {
@@ -45,12 +52,14 @@ SECONDS_BETWEEN: dict[Chore, float] = {
     # A broker that is down keeps it waiting.
     partial(database.call_aside, rescue): 5,
     partial(database.call, stage.forget_the_unwatched): 15,
+    _warn_of_a_low_disk: 60,
     partial(database.call_aside, expiry.expire): 600,
 }
 
 
 async def lifespan(scope: dict[str, Any], receive: Receive, send: Send) -> None:
     await receive()
+    exit_with_parent()
     forecaster.start()
     _warm_up()
     # Before any browser is told its deadline, give back the time that we were down.
@@ -79,7 +88,8 @@ async def _repeat(chore: Chore, seconds: float) -> None:
         try:
             await chore()
         except database.OUTAGE as error:
-            logger.warning("The database does not answer: %s", error)
+            what = "has no room on its disk" if disk.is_the_cause_of(error) else "does not answer"
+            logger.warning("The database %s: %s", what, error)
             await asyncio.sleep(1)
         except Exception:
             logger.exception("A background chore failed, and will be tried again")

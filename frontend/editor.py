@@ -70,7 +70,7 @@ def fields_of(schema: type[Schema]) -> list[dict[str, Any]]:
 
 def _in_a_plugin(schema: type[Schema], key: str) -> About | None:
     """Its author gave pydantic a title and a description at most."""
-    if schema.__module__.startswith("server_sim.") or key in Policy.model_fields:
+    if schema.__module__.startswith(("server_sim.", "games.")) or key in Policy.model_fields:
         return None
     field = schema.model_fields[key]
     if (get_origin(field.annotation) or field.annotation) in (dict, list, tuple, set, frozenset):

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from frontend.database import OUTAGE
 from frontend.views.responses import notice, reason_for
 from frontend.visitors import visitor_of
+from games import disk
 from games.accounts.rates import POSTS, PREVIEWS_BY_ADDRESS
 from server_sim.errors import InputError, RefusedError
 
@@ -95,4 +96,6 @@ def _unreadable(request: HttpRequest, error: InputError) -> HttpResponse:
 def _outage(error: Exception) -> HttpResponse:
     logger.warning("The database does not answer: %s", error)
     reason = _("The server cannot reach its database. Try again in a moment.")
+    if disk.is_the_cause_of(error):
+        reason = _("The server’s disk is full, so nothing can be saved. Free some space on it.")
     return HttpResponse(reason, content_type="text/plain; charset=utf-8", status=503)

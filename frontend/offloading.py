@@ -30,12 +30,14 @@ FEWEST_SOCKETS = 20
 class Lane:
     """Whoever waits for its helper holds a thread that serves pages, so the `places` are few."""
 
-    def __init__(self, places: int) -> None:
-        self.helper, self.places = Helper(), Semaphore(places)
+    def __init__(self, places: int, fewest_sockets: int = FEWEST_SOCKETS) -> None:
+        self.helper, self.places, self.fewest_sockets = Helper(), Semaphore(places), fewest_sockets
 
 
 # Two, so that a slider need not wait for an export. A preview is over in a moment.
 PREVIEWS, FILES = Lane(PAGE_THREADS), Lane(2)
+# A stranger's file is never parsed in the web process, whether or not a class is connected.
+UPLOADS = Lane(4, fewest_sockets=0)
 
 
 def offloaded(
@@ -44,11 +46,11 @@ def offloaded(
     *args: _Arguments.args,
     **kwargs: _Arguments.kwargs,
 ) -> _Result:
-    if post.count_boxes() < FEWEST_SOCKETS:
+    if not post.is_in_a_web_process or post.count_boxes() < lane.fewest_sockets:
         return function(*args, **kwargs)
     work = pickle.dumps(partial(function, *args, **kwargs))
     if not lane.places.acquire(blocking=False):
-        raise RefusedError("busy", _("The server is busy with a class. Try again in a moment."))
+        raise RefusedError("busy", _("The server is busy. Try again in a moment."))
     try:
         result: _Result = lane.helper.call(_in_django, translation.get_language(), work)
     finally:

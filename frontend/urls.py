@@ -115,6 +115,7 @@ urlpatterns = [
     path("runs/<uuid:uid>/lesson/", logs.lesson_from_replay),
     *_keeping("runs/<uuid:uid>/", Run),
     path("imports/", history.import_file, name="import"),
+    path("imports/<uuid:uid>/", history.importing, name="importing"),
     path("shared/<slug:token>/", shared.page, name="shared"),
     path("shared/<slug:token>/copy/", shared.copy),
     path("shared/<slug:token>/<str:name>", shared.export),

@@ -47,6 +47,10 @@ class Post:
         if not self._boxes[address]:
             del self._boxes[address]
 
+    @property
+    def is_in_a_web_process(self) -> bool:
+        return self._loop is not None
+
     def count_boxes(self) -> int:
         return len(self._boxes)
 

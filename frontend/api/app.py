@@ -64,7 +64,7 @@ def _explain(request: HttpRequest, error: Exception) -> HttpResponse:
             detail = gettext("Send a valid token as: Authorization: Bearer TOKEN")
             status, out = 401, ErrorOut(code="unauthorized", detail=detail)
         case Http404():
-            detail = gettext("There is no such thing, or it is not yours.")
+            detail = gettext("There is no such thing. It has been deleted, or it is not yours.")
             status, out = 404, ErrorOut(code="not_found", detail=detail)
         case PermissionDenied():
             detail = gettext("Only the room’s owner can do that.")

@@ -1,9 +1,10 @@
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
 from ninja.errors import HttpError
 from ninja.security import HttpBearer
 from ninja.utils import check_csrf
 
-from frontend.visitors import remembered_visitor
+from frontend.visitors import remembered_visitor, signed_out_message
 from games.accounts import tokens
 from games.accounts.models import Visitor
 
@@ -22,5 +23,8 @@ def own_page(request: HttpRequest) -> Visitor | None:
     if "X-CSRFToken" not in request.headers or "Authorization" in request.headers:
         return None
     if check_csrf(request):
-        raise HttpError(403, "The page has expired. Reload it.")
+        raise HttpError(403, _("The page has expired. Reload it."))
+    if "X-Signed-In" in request.headers and not request.user.is_authenticated:
+        # The page was a teacher's, so what it saves must not go to a visitor with no account.
+        raise HttpError(401, signed_out_message(request))
     return remembered_visitor(request)

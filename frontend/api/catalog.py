@@ -21,6 +21,7 @@ class EntryOut(BaseModel):
     slug: str
     name: str
     is_preset: bool
+    revision: str
     spec: dict[str, Any]
 
 
@@ -45,7 +46,7 @@ class VerdictOut(BaseModel):
 
 def entry_out(entry: Reusable) -> EntryOut:
     about = {"id": entry.uid, "slug": entry.slug, "name": str(entry), "is_preset": entry.is_preset}
-    return EntryOut.model_validate(about | {"spec": entry.spec()})
+    return EntryOut.model_validate(about | {"revision": entry.revision, "spec": entry.spec()})
 
 
 @router.get("/lessons", response=list[LessonOut], summary="List the lessons")
@@ -65,6 +66,9 @@ def read_verdict(request: Request, id: UUID) -> VerdictOut:
 
 def _add_routes(kind: str, model: type[Reusable]) -> None:
     body: Any = create_model(f"{model.__name__}In", __base__=Schema, name=Name, spec=model.schema)
+    replacement: Any = create_model(
+        f"{model.__name__}Replacement", __base__=body, revision=(Name | None, None)
+    )
     noun = model._meta.verbose_name
 
     def route(method: str, path: str, action: str, summary: str, response: Any) -> Any:
@@ -80,7 +84,8 @@ def _add_routes(kind: str, model: type[Reusable]) -> None:
     def read(request: Request, id: UUID) -> EntryOut:
         return entry_out(get_object_or_404(entries.visible(model, request.auth), uid=id))
 
-    def replace(request: Request, id: UUID, entry: body) -> EntryOut:
+    def replace(request: Request, id: UUID, entry: replacement) -> EntryOut:
+        """With the `revision` that you read, it is refused if someone has saved a newer one."""
         own = get_object_or_404(entries.owned(model, request.auth), uid=id)
         return entry_out(entries.update(own, **dict(entry)))
 

@@ -10,14 +10,17 @@ from django.shortcuts import get_object_or_404
 from ninja import File, Query, Router, Status, UploadedFile
 from pydantic import BaseModel, Field, create_model
 
+from frontend import uploads
 from frontend.api.auth import Request
 from frontend.links import page_of, share_link
 from frontend.views.responses import download
-from games.history import keeping, transfer
+from games.history import imports, keeping
 from games.history.kept import Kept, Labels
+from server_sim.errors import RefusedError
+from server_sim.text import phrase as _
 
 MOST_ON_A_PAGE = 200
-
+LONGEST_WAIT_FOR_AN_IMPORT = 900
 router = Router(tags=["history"])
 
 
@@ -54,7 +57,13 @@ def kept_fields(request: Request, item: Kept) -> dict[str, Any]:
 
 @router.post("/imports", response={201: ImportOut}, summary="Import a JSON export")
 def import_export(request: Request, file: File[UploadedFile]) -> Status[ImportOut]:
-    item = transfer.import_file(request.auth, file)
+    """It answers when the import is done, which for a large export takes a minute or two."""
+    with uploads.place_to_wait():
+        upload = imports.start(request.auth, file.name or "", file)
+        item = uploads.wait_for_import(upload, LONGEST_WAIT_FOR_AN_IMPORT)
+    if item is None:
+        cause = _("The import is still under way. It will be in your history when it is whole.")
+        raise RefusedError("unfinished", cause)
     fields = kept_fields(request, item) | {"type": item._meta.model_name}
     return Status(201, ImportOut(**fields))
 

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from frontend.api.auth import Request
 from frontend.api.catalog import EntryOut, entry_out
 from frontend.api.runs import RunOut, run_out
+from frontend.offloading import UPLOADS, offloaded
 from games.experiments import runs
 from games.experiments.kinds.survey import Column, Survey
 from games.experiments.models import Run
@@ -66,7 +67,7 @@ def set_reading(request: Request, id: UUID, reading: Reading) -> LogOut:
 
 @router.delete("/logs/{id}", response={204: None}, summary="Delete it")
 def delete_log(request: Request, id: UUID) -> Status[None]:
-    _own(request, id).delete()
+    storage.delete(_own(request, id))
     return Status(204, None)
 
 
@@ -77,7 +78,9 @@ def start_replay(request: Request, id: UUID, question: Question) -> Status[RunOu
 
 @router.post("/logs/{id}/lesson", response={201: EntryOut}, summary="Make a lesson of it")
 def make_lesson(request: Request, id: UUID, question: Question) -> Status[EntryOut]:
-    return Status(201, entry_out(studying.lesson_of_log(request.auth, _own(request, id), question)))
+    """Of the question, only the cores, the memory and the count of heavy users are used."""
+    lesson = offloaded(UPLOADS, studying.lesson_of_log, request.auth, _own(request, id), question)
+    return Status(201, entry_out(lesson))
 
 
 def _own(request: Request, id: UUID) -> Log:

@@ -9,6 +9,7 @@ from ninja import Router, Status
 
 from frontend.api import history
 from frontend.api.auth import Request
+from games.catalog import entries
 from games.experiments import runs
 from games.experiments.kinds import kind_named, kind_names, simulation, sweep
 from games.experiments.kinds.base import Parameters, RunKind
@@ -44,7 +45,9 @@ def start(
     parameters: Parameters,
     title: str | None = None,
 ) -> Status[RunOut]:
-    return Status(202, run_out(request, runs.submit(request.auth, kind, parameters, title or "")))
+    names = entries.names_used_in(parameters, request.auth)
+    run = runs.submit(request.auth, kind, parameters, title or "", names)
+    return Status(202, run_out(request, run))
 
 
 history.add_routes(router, Run, RunOut, run_out)

@@ -8,11 +8,13 @@ from pydantic import BaseModel, Field
 
 from frontend.api.auth import Request
 from frontend.api.runs import RunOut, start
-from frontend.offloading import PREVIEWS, offloaded
+from frontend.forms.numbers import decimal_mark
+from frontend.offloading import PREVIEWS, UPLOADS, offloaded
 from games.classroom.models import Room
 from games.classroom.record import record_of
 from games.experiments.kinds import advice, rationality, solution, tournament, trigger
 from server_sim.documents import MAX_BYTES
+from server_sim.schema.spelling import DecimalMark
 from server_sim.theory import Comparison, Game, Puzzle, Standoff, Tournament, read_game
 
 router = Router(tags=["solver"])
@@ -27,12 +29,14 @@ class TableIn(BaseModel):
 @router.post("/games", response=Game, summary="Read a game from JSON, CSV, xlsx or .nfg")
 def read_game_file(request: Request, file: File[UploadedFile]) -> Any:
     """Nothing is stored. The answer is what `/solutions` takes as its `game`."""
-    return offloaded(PREVIEWS, read_game, file.read(MAX_BYTES + 1), file.name or "").to_json()
+    # Whoever writes decimal commas may have made the file, or may have been sent it.
+    mark: DecimalMark = "unknown" if decimal_mark() == "comma" else "point"
+    return offloaded(UPLOADS, read_game, file.read(MAX_BYTES + 1), file.name or "", mark).to_json()
 
 
 @router.post("/previews/game", include_in_schema=False)
 def preview_game(request: Request, table: TableIn) -> dict[str, Any]:
-    return offloaded(PREVIEWS, read_game, table.text).to_json()
+    return offloaded(PREVIEWS, read_game, table.text, "", decimal_mark()).to_json()
 
 
 @router.post("/solutions", response=_STARTED, summary="Start solving a game")

@@ -59,7 +59,15 @@ class SignInForm(auth.AuthenticationForm):
             # Without the name, which is now and then a password typed in the wrong field.
             address = address_of(self.request)
             logger.info("A sign-in from %s failed", address, extra={"address": address})
+            self._explain_a_suspension()
             raise
+
+    def _explain_a_suspension(self) -> None:
+        """Only to someone who knows the password."""
+        suspended = User.objects.filter(is_active=False, username=self.cleaned_data.get("username"))
+        if any(each.check_password(self.cleaned_data.get("password", "")) for each in suspended):
+            cause = _("This account has been suspended. Ask an administrator to let you back in.")
+            raise ValidationError(cause)
 
 
 class InvitationForm(forms.Form):

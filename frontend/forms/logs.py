@@ -6,6 +6,7 @@ from django import forms
 from django.utils.formats import number_format
 from django.utils.translation import gettext, gettext_lazy
 
+from frontend.forms.numbers import NumberField
 from games.experiments.kinds.survey import Column
 from games.stored import as_field_errors
 from server_sim.schema import About, Schema
@@ -28,9 +29,7 @@ def _field(schema: type[Schema], key: str) -> forms.Field:
         choices = [(value, label.render(gettext)) for value, label in about.choices.items()]
         return forms.ChoiceField(choices=[("", gettext("As the file shows")), *choices], **words)
     hint = about.hint.render(gettext) if about.hint else ""
-    return forms.CharField(
-        help_text=hint, widget=forms.TextInput({"inputmode": "decimal"}), **words
-    )
+    return NumberField(help_text=hint, unit="gb?" if key == "memory_gb" else "", **words)
 
 
 class ReadingForm(forms.Form):
@@ -83,7 +82,7 @@ class ReadingForm(forms.Form):
 
 class QuestionForm(forms.Form):
     own_name = forms.ChoiceField(label=gettext_lazy("Rule"), required=False)
-    own_value = forms.CharField(
+    own_value = NumberField(
         label=gettext_lazy("Its value"),
         help_text=gettext_lazy("The cores, workers, GB or nice, if the rule has one."),
         required=False,
@@ -121,8 +120,8 @@ class QuestionForm(forms.Form):
     def clean(self) -> None:
         given = {key: value or None for key, value in self.cleaned_data.items()}
         name, value = given.pop("own_name", None), given.pop("own_value", None)
-        if memory := given.get("memory_gb"):
-            given["memory_gb"] = re.sub(r"(?i)\s*gb?$", "", memory)
+        if self.errors:
+            return
         with as_field_errors(otherwise="own_value", value="own_value"):
             given["own_rule"] = name and OwnRule.parse({"name": name, "value": value})
         with as_field_errors(self.fields, own_rule="own_value"):

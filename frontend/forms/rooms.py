@@ -4,6 +4,7 @@ from django import forms
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from frontend.forms.numbers import WholeNumberField
 from games.accounts.models import Visitor
 from games.catalog import entries, teaching
 from games.catalog.models import PolicySet, Sequence
@@ -29,7 +30,7 @@ class BotsForm(forms.Form):
     """Who fills the empty seats. What is left out is as the lesson says."""
 
     a, b, la = (_bot_field(role) for role in Role)
-    trigger_rounds = forms.IntegerField(
+    trigger_rounds = WholeNumberField(
         label=_("The rounds that a trigger punishes for"),
         min_value=1,
         max_value=MOST_TRIGGER_ROUNDS,
@@ -60,14 +61,14 @@ class RoomForm(forms.Form):
         empty_label=_("As the lesson says"),
         help_text=_("Or the policies in a set from the catalog."),
     )
-    rounds = forms.IntegerField(
+    rounds = WholeNumberField(
         label=_("Rounds"),
         min_value=1,
         max_value=MOST_ROUNDS,
         required=False,
         help_text=_("Empty: as the lesson says."),
     )
-    move_seconds = forms.IntegerField(
+    move_seconds = WholeNumberField(
         label=_("Seconds per move"),
         min_value=5,
         max_value=3600,

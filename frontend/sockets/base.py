@@ -13,6 +13,7 @@ from django.utils import translation
 
 from frontend import database
 from frontend.sockets.handshake import is_from_our_page, visitor_behind
+from games import disk
 from games.accounts.models import Visitor
 from games.classroom.snapshots import as_text
 from games.post import Letter, post
@@ -23,6 +24,7 @@ from server_sim.text import phrase as _
 Json = dict[str, Any]
 
 NOT_YOURS = 4403
+DISK_FULL = 4507
 TRY_AGAIN_LATER = 1013
 MOST_MESSAGES_A_SECOND = 30
 # A console gets one for each group at once.
@@ -107,8 +109,8 @@ class Socket(AsyncWebsocketConsumer):
             await work
         except ObjectDoesNotExist:
             self.hang_up(NOT_YOURS)
-        except database.OUTAGE:
-            self.hang_up(TRY_AGAIN_LATER)
+        except database.OUTAGE as error:
+            self.hang_up(DISK_FULL if disk.is_the_cause_of(error) else TRY_AGAIN_LATER)
 
     def check_access(self) -> int:
         """Runs on a database thread, and returns the subject."""

@@ -10,6 +10,7 @@ from frontend import database, debriefing
 from frontend.briefing import briefings, translated
 from frontend.sockets import live
 from frontend.sockets.base import Json, Socket
+from games import disk
 from games.accounts.models import Visitor
 from games.classroom import addresses, projection, snapshots
 from games.classroom.joining import MOST_PLAYERS
@@ -103,7 +104,7 @@ class ConsoleSocket(_TeachersSocket):
         current = parts.get(room["part"]) or Part.objects.get(
             room=self.subject_id, number=room["part"]
         )
-        return room | {"parts": listed, "briefings": briefings(current)}
+        return room | {"parts": listed, "briefings": briefings(current), "disk": disk.state()}
 
 
 class ProjectorSocket(_TeachersSocket):

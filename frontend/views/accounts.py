@@ -18,6 +18,7 @@ from frontend.forms.accounts import (
     SignInForm,
     TokenForm,
 )
+from frontend.views.once import redirect_showing, take_shown
 from frontend.views.responses import notice, reason_for
 from frontend.visitors import visitor_of
 from games.accounts import invitations, tokens
@@ -74,10 +75,11 @@ def account(request: HttpRequest) -> HttpResponse:
     if revoked := request.POST.get("revoke"):
         own.filter(digest=revoked.replace("\0", "")).delete()
         return redirect("account")
-    form, token = TokenForm(request.POST or None), None
-    if form.is_valid():
-        form, token = TokenForm(), tokens.create(request.user.pk or 0, form.cleaned_data["name"])
-    return render(request, "pages/account.html", {"form": form, "token": token, "tokens": own})
+    if (form := TokenForm(request.POST or None)).is_valid():
+        token = tokens.create(request.user.pk or 0, form.cleaned_data["name"])
+        return redirect_showing(request, "account", token=token)
+    context = {"form": form, "tokens": own, **take_shown(request, "account")}
+    return render(request, "pages/account.html", context)
 
 
 def _signed_in(request: HttpRequest, response: HttpResponse) -> HttpResponse:

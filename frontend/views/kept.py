@@ -19,13 +19,19 @@ from games.history import keeping
 from games.history.kept import Kept
 
 
+def save_labels(request: HttpRequest, item: Kept) -> HttpResponse | None:
+    """The page itself takes the form, so a mistake loses nothing. None unless it was saved."""
+    if not (form := LabelsForm(item, request.POST or None)).is_valid():
+        return None
+    item.relabel(form.labels)
+    messages.success(request, _("Saved."))
+    # A script that saves before it sends another form must leave the message for that page.
+    return HttpResponse(status=204) if "only-save" in request.GET else redirect(page_of(item))
+
+
 def keeping_context(request: HttpRequest, item: Kept) -> dict[str, Any]:
-    """For `components/keeping.html`. The page itself takes the form, so a mistake loses nothing."""
+    """For `components/keeping.html`."""
     form = LabelsForm(item, request.POST or None)
-    if form.is_valid():
-        item.relabel(form.labels)
-        messages.success(request, _("Saved."))
-        form = LabelsForm(item, None)
     shown = {"item": item, "labels": form, "share_link": share_link(request, item)}
     return shown | {"is_owner": item.is_owned_by(visitor_of(request))}
 

@@ -73,9 +73,21 @@ def sample(request: HttpRequest, name: str, file: str) -> FileResponse:
     return FileResponse(BytesIO(make()), as_attachment=True, filename=file)
 
 
-def run_context(run: Run) -> dict[str, Any]:
-    lab = labs.lab_of(run.kind)[0]
-    return {"is_lab": True, "form_page": f"{reverse('lab', args=[lab.name])}?run={run.uid}#run"}
+def run_context(run: Run, asked: labs.Asked) -> dict[str, Any]:
+    lab, action = labs.lab_of(run.kind)
+    page = f"{reverse('lab', args=[lab.name])}?run={run.uid}#run"
+    context = {"is_lab": True, "form_page": page}
+    if asked.files:
+        context["link_shows"] = _(
+            "A link shows the names of your files, and what the results quote from them, such as "
+            "the names of tasks, jobs and machines. It leaves out the note and the tags."
+        )
+    if asked.files and action.for_others:
+        context["link_shows"] = _(
+            "A link shows the names of your files, and of any tasks and servers in a plan. It "
+            "leaves out users’ names, the model, the note and the tags."
+        )
+    return context
 
 
 def _named(name: str) -> Lab:

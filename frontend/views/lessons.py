@@ -18,6 +18,7 @@ from frontend.debriefing import verdict_in_words
 from frontend.forms.history import FileForm
 from frontend.forms.rooms import BotsForm
 from frontend.links import page_of_entry, share_link
+from frontend.uploads import parse_upload
 from frontend.views.responses import reason_for
 from frontend.visitors import visitor_of
 from games.accounts.models import Visitor
@@ -25,7 +26,7 @@ from games.catalog import entries, sequences, teaching
 from games.catalog.models import Lesson, Reusable, Sequence
 from games.experiments import runs
 from server_sim import lessons
-from server_sim.documents import MAX_BYTES, parse_document
+from server_sim.documents import MAX_BYTES
 from server_sim.errors import InputError, RefusedError
 from server_sim.play.choices import role_of
 
@@ -89,9 +90,7 @@ def import_file(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         file = form.cleaned_data["file"]
         try:
-            lesson = lessons.Lesson.parse(
-                parse_document(file.read(MAX_BYTES + 1), file.name)
-            ).check_size()
+            lesson = parse_upload(lessons.Lesson, file).check_size()
         except InputError as error:
             form.show(error)
         else:
@@ -116,11 +115,16 @@ def edit_lesson(request: HttpRequest, uid: str) -> HttpResponse:
 def sequence_page(request: HttpRequest, uid: str) -> HttpResponse:
     visitor = visitor_of(request)
     row = get_object_or_404(entries.visible(Sequence, visitor), uid=uid)
-    return render(request, "pages/sequence.html", sequence_context(row) | _own(request, row))
+    context = sequence_context(row) | _own(request, row)
+    context["left_out"] = _("Whoever copies it also gets copies of your own lessons in it.")
+    return render(request, "pages/sequence.html", context)
 
 
 def sequence_context(row: Sequence) -> dict[str, Any]:
-    return {"row": row, **_timeline(row, Visitor("", row.owner_id))}
+    timeline = _timeline(row, Visitor("", row.owner_id))
+    for card in (card for stop in timeline["stops"] for card in stop["played"] if card["claim"]):
+        card["claim_is"] = teaching.standing_of_claim(card["row"])
+    return {"row": row, **timeline}
 
 
 @never_cache
@@ -175,4 +179,5 @@ def _editing(row: Reusable | None, spec: dict[str, Any], texts: list[str]) -> di
     """A shipped text is edited in the teacher's language. Left alone, it stays in every one."""
     words = {text: translated(text) for text in texts}
     entry = {"id": row and row.uid, "name": row and row.name, "spec": spec, "words": words}
+    entry["revision"] = row and row.revision
     return {"entry": entry, "row": row}

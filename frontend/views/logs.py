@@ -17,6 +17,7 @@ from django.views.decorators.http import require_POST
 from frontend.forms.history import FileForm
 from frontend.forms.logs import QuestionForm, ReadingForm
 from frontend.links import page_of, page_of_entry
+from frontend.offloading import UPLOADS, offloaded
 from frontend.views import kept
 from frontend.visitors import remembered_visitor, visitor_of
 from games.experiments import runs
@@ -88,9 +89,8 @@ def log_page(request: HttpRequest, uid: str) -> HttpResponse:
     if (form := QuestionForm(survey.account, earlier, posted)).is_valid():
         if action == "advise":
             return redirect(page_of(studying.ask(visitor_of(request), log, form.question)))
-        return redirect(
-            page_of_entry(studying.lesson_of_log(visitor_of(request), log, form.question))
-        )
+        lesson = offloaded(UPLOADS, studying.lesson_of_log, visitor_of(request), log, form.question)
+        return redirect(page_of_entry(lesson))
     return render(
         request,
         "pages/log.html",
@@ -101,7 +101,7 @@ def log_page(request: HttpRequest, uid: str) -> HttpResponse:
 @require_POST
 def delete(request: HttpRequest, uid: str) -> HttpResponse:
     log = _own(request, uid)
-    log.delete()
+    storage.delete(log)
     messages.success(request, _("“%(name)s” is deleted.") % {"name": log.name})
     return redirect("lab", log.lab) if log.lab else redirect("logs")
 

@@ -7,6 +7,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
+from frontend.forms.numbers import WholeNumberField
 from frontend.views.responses import reason_for
 from games.classroom import rehearsals
 from games.experiments import runs
@@ -19,8 +20,8 @@ KEEPS_UP_MS = 500
 
 
 class RehearsalForm(forms.Form):
-    players = forms.IntegerField(label=_("Students"), min_value=1, max_value=MOST_PLAYERS)
-    spread = forms.IntegerField(
+    players = WholeNumberField(label=_("Students"), min_value=1, max_value=MOST_PLAYERS)
+    spread = WholeNumberField(
         label=_("Seconds in which all move"),
         help_text=_("A real class takes ten or more. Three is a hard test."),
         min_value=1,

@@ -47,6 +47,8 @@ def console(request: HttpRequest, uid: str) -> HttpResponse:
     if detour := _to_sign_in(request, uid):
         return detour
     room = kept.own(request, Room, uid)
+    if saved := kept.save_labels(request, room):
+        return saved
     context = kept.keeping_context(request, room) | {"room": room}
     if not (link := join_link(request, room)):
         return review_page(request, room, context)

@@ -30,12 +30,14 @@ def run_context(run: Run) -> dict[str, Any]:
     kind = kind_named(run.kind)
     context = {"run": run, "words": words(), "tables": kind.table_names, "files": list(kind.files)}
     parameters = runs.parameters_of(run)
+    if details := kind.details(parameters):
+        context |= {"description": kind.describe(parameters), "details": details}
     if run.kind in solver.KINDS:
         return context | solver.answer_context(run, parameters)
     if run.kind == replay.KIND.name:
         return context | logs.replay_context(run, parameters)
     if run.kind in OF_LABS:
-        return context | labs.run_context(run)
+        return context | labs.run_context(run, parameters)
     scenario = getattr(parameters, "scenario", parameters)
     is_small = len(scenario.actors) <= editor.MOST_JOBS
     return context | {
@@ -49,6 +51,8 @@ def run_context(run: Run) -> dict[str, Any]:
 @never_cache
 def run_page(request: HttpRequest, uid: str) -> HttpResponse:
     run = kept.own(request, Run, uid)
+    if saved := kept.save_labels(request, run):
+        return saved
     return render(request, "pages/run.html", kept.keeping_context(request, run) | run_context(run))
 
 

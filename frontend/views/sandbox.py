@@ -9,13 +9,14 @@ from django.views.decorators.cache import never_cache
 from frontend import editor
 from frontend.api.catalog import entry_out
 from frontend.forms.history import FileForm
+from frontend.uploads import parse_upload
 from frontend.views.runs import words
 from frontend.visitors import remembered_visitor, visitor_of
 from games.catalog import entries
 from games.experiments import runs
 from games.experiments.kinds.simulation import KIND
 from server_sim import InputError, Scenario
-from server_sim.documents import MAX_BYTES, parse_document
+from server_sim.documents import MAX_BYTES
 
 
 @never_cache
@@ -38,14 +39,14 @@ def from_file(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         file = form.cleaned_data["file"]
         try:
-            scenario = Scenario.parse(parse_document(file.read(MAX_BYTES + 1), file.name))
+            scenario = parse_upload(Scenario, file)
         except InputError as error:
             form.show(error)
         else:
             title = scenario.name or PurePath(file.name).stem[:80].strip()
-            return redirect(
-                "run", runs.submit(remembered_visitor(request), KIND, scenario, title).uid
-            )
+            owner = remembered_visitor(request)
+            names = entries.names_used_in(scenario, owner)
+            return redirect("run", runs.submit(owner, KIND, scenario, title, names).uid)
     return render(request, "pages/scenario_file.html", {"form": form})
 
 

@@ -1,5 +1,7 @@
 """What a read-only link shows. Notes, tags and nicknames are never part of it."""
 
+from typing import Any
+
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
@@ -10,6 +12,7 @@ from frontend.views.responses import download
 from games.catalog.models import Lesson, Reusable, Sequence
 from games.classroom.models import Room
 from games.experiments import runs as stored_runs
+from games.experiments.kinds import kind_named
 from games.experiments.models import Run
 from games.history import keeping
 from games.history.kept import Kept
@@ -19,8 +22,7 @@ from games.history.kept import Kept
 def page(request: HttpRequest, token: str) -> HttpResponse:
     match keeping.shared_by(token):
         case Run() as run:
-            fixed = {"is_shared": True, "snapshot": stored_runs.snapshot(run.pk)}
-            response = render(request, "pages/run.html", runs.run_context(run) | fixed)
+            response = render(request, "pages/run.html", runs.run_context(run) | _for_others(run))
         case Room() as room:
             response = rooms.review_page(request, room, {"is_shared": True}, for_others=True)
         case Lesson() as lesson:
@@ -50,3 +52,14 @@ def copy(request: HttpRequest, token: str) -> HttpResponse:
     if not isinstance(entry := keeping.shared_by(token), Reusable):
         raise Http404
     return catalog.copy_of(request, entry)
+
+
+def _for_others(run: Run) -> dict[str, Any]:
+    kind, snapshot = kind_named(run.kind), stored_runs.snapshot(run.pk)
+    shown = {"is_shared": True, "snapshot": snapshot}
+    if kind.for_others and kind.display:
+        result = stored_runs.result_for_others(run)
+        display = kind.display(stored_runs.parameters_of(run), result)
+        snapshot["display"] = display.model_dump(mode="json")
+        shown["files"] = list(kind.files) if kind.has_files(result) else []
+    return shown

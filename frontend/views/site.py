@@ -9,7 +9,7 @@ from django.views.decorators.cache import never_cache
 
 from frontend import guessing
 from frontend.views.responses import notice, reason_for
-from frontend.visitors import visitor_of
+from frontend.visitors import is_suspended, signed_out_message, visitor_of
 from games.classroom import joining
 from games.classroom.models import Room
 from server_sim.errors import RefusedError
@@ -39,7 +39,11 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    text = _("There is no such page, or it belongs to another browser or account.")
+    text = _("There is no such page. It may have been deleted, or belong to someone else.")
+    if not request.user.is_authenticated:
+        if is_suspended(request) or request.method == "POST":
+            return notice(request, _("You are not signed in"), signed_out_message(request), 404)
+        text += " " + _("If it is yours as a teacher, sign in first.")
     return notice(request, _("Nothing here"), text, 404)
 
 

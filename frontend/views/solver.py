@@ -22,6 +22,7 @@ from games.classroom.models import Room
 from games.classroom.record import record_of
 from games.experiments import runs
 from games.experiments.kinds import rationality
+from games.experiments.kinds.solution import roles_in
 from games.experiments.models import Run
 from server_sim.play.bots import BOTS
 from server_sim.theory import Commons, Comparison, Puzzle, Standoff, Tournament, examples
@@ -75,6 +76,7 @@ def answer_context(run: Run, parameters: Any) -> dict[str, Any]:
             "is_simulated": bool(commons),
             "is_together": not getattr(parameters, "is_sequential", True),
         },
+        "roles": commons and roles_in(commons)[0],
         "form_page": page and f"{reverse(page)}?run={run.uid}",
         "policies": in_words(commons.own_policies) if commons else [],
         "assumptions": _assumptions(commons) if commons else "",

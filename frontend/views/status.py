@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from frontend.database import OUTAGE
+from games import disk
 from games.operations import status
 
 SECONDS_REMEMBERED = 2
@@ -23,6 +24,8 @@ def health(request: HttpRequest) -> HttpResponse:
             cursor.execute("SELECT 1")
     except OUTAGE:
         return HttpResponse("no database", content_type="text/plain", status=503)
+    if disk.state() == "full":
+        return HttpResponse("disk full", content_type="text/plain", status=503)
     return HttpResponse("ok", content_type="text/plain")
 
 
@@ -32,13 +35,19 @@ def page(request: HttpRequest) -> HttpResponse:
     if not checks[0].is_up:
         # Who it is cannot be looked up.
         request.user = AnonymousUser()
+    is_full = disk.state() == "full"
+    nobody_plays = _("Nobody can play. No move is lost, and timers get the time back.")
+    runs_wait = _("Classes play on. Runs and debriefs wait.")
+    if is_full or not checks[0].is_up:
+        runs_wait = _("Runs and debriefs wait.")
+    no_room = _("The disk is almost full. Free some space on it, or classes will have to stop.")
+    if is_full:
+        no_room = _("The disk is full, so no move can be saved and nobody can play.")
     words = {
-        "database": (
-            _("Database"),
-            _("Nobody can play. No move is lost, and timers get the time back."),
-        ),
-        "broker": (_("Broker"), _("Classes play on. Runs and debriefs wait.")),
-        "workers": (_("Background workers"), _("Classes play on. Runs and debriefs wait.")),
+        "database": (_("Database"), nobody_plays, _("Down")),
+        "disk": (_("Disk space"), no_room, _("Full") if is_full else _("Low")),
+        "broker": (_("Broker"), runs_wait, _("Down")),
+        "workers": (_("Background workers"), runs_wait, _("Down")),
     }
     shown = [(check, *words[check.key]) for check in checks]
     return render(request, "pages/status.html", {"checks": shown}, status=_code(checks))

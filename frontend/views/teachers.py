@@ -10,6 +10,7 @@ from django.views.decorators.cache import never_cache
 
 from frontend.forms.accounts import InvitationForm
 from frontend.links import site_address
+from frontend.views.once import redirect_showing, take_shown
 from games.accounts import invitations
 
 
@@ -21,22 +22,26 @@ def teachers(request: HttpRequest) -> HttpResponse:
     sent = {key: value.replace("\0", "") for key, value in request.POST.dict().items()}
     # Not oneself, so that there is always an administrator left.
     others = User.objects.exclude(pk=request.user.pk or 0)
-    form, token, label = InvitationForm(request.POST if "label" in sent else None), None, ""
-    if form.is_valid():
-        token, label = invitations.invite(**form.cleaned_data), form.cleaned_data["label"]
-        form = InvitationForm()
-    elif label := sent.get("reset", ""):
-        token = invitations.reset_password(get_object_or_404(others, username=label))
-    elif sent.keys() & {"close", "reopen", "withdraw"}:
+    if (form := InvitationForm(request.POST if "label" in sent else None)).is_valid():
+        token = invitations.invite(**form.cleaned_data)
+        return _showing_link(request, token, form.cleaned_data["label"])
+    if name := sent.get("reset"):
+        token = invitations.reset_password(get_object_or_404(others, username=name))
+        return _showing_link(request, token, name)
+    if sent.keys() & {"close", "reopen", "withdraw"}:
         others.filter(username=sent.get("close", "")).update(is_active=False)
         others.filter(username=sent.get("reopen", "")).update(is_active=True)
         invitations.still_open().filter(digest=sent.get("withdraw", "")).delete()
         return redirect("teachers")
     context = {
         "form": form,
-        "link": token and site_address(request) + reverse("setup", args=[token]),
-        "label": label,
+        **take_shown(request, "teachers"),
         "teachers": User.objects.order_by("-is_active", "username"),
         "invitations": invitations.still_open(),
     }
     return render(request, "pages/teachers.html", context)
+
+
+def _showing_link(request: HttpRequest, token: str, label: str) -> HttpResponse:
+    link = site_address(request) + reverse("setup", args=[token])
+    return redirect_showing(request, "teachers", link=link, label=label)

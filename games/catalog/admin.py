@@ -4,9 +4,12 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.db import models
+from django.forms import model_to_dict
 from django.http import HttpRequest
 from django.utils.translation import gettext
 
+from games.accounts.models import digest_of
+from games.catalog.entries import why_it_must_stay
 from games.catalog.models import Actor, Lesson, Policy, PolicySet, Sequence, Server
 from games.stored import as_field_errors
 from server_sim.errors import InputError
@@ -18,7 +21,27 @@ class Indented(json.JSONEncoder):
         super().__init__(**options)
 
 
+class EntryForm(forms.ModelForm):  # type: ignore[type-arg]
+    """Refuses to save over a version that is newer than the one it was opened with."""
+
+    opened_as = forms.CharField(widget=forms.HiddenInput, required=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._stored = digest_of(repr(model_to_dict(self.instance))) if self.instance.pk else ""
+        self.fields["opened_as"].initial = self._stored
+
+    def clean(self) -> dict[str, Any]:
+        super().clean()
+        opened_as = self.cleaned_data.pop("opened_as", "")
+        if self._stored and opened_as and opened_as != self._stored:
+            cause = gettext("Not saved: a newer version was saved after you opened this one.")
+            raise forms.ValidationError(cause)
+        return self.cleaned_data
+
+
 class EntryAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    form = EntryForm
     prepopulated_fields = {"slug": ["name"]}
     search_fields = ["name", "slug"]
     save_as = True
@@ -56,11 +79,15 @@ class DocumentAdmin(EntryAdmin):
     list_display = ["name", "owner"]
 
 
-class LessonForm(forms.ModelForm):  # type: ignore[type-arg]
+class LessonForm(EntryForm):
     def clean(self) -> dict[str, Any]:
         """The levers are saved after the lesson, so the model cannot check them itself."""
         super().clean()
         fields = dict(self.cleaned_data)
+        is_moved = {"slug", "owner"} & set(self.changed_data)
+        if self.instance.pk and is_moved and (reason := why_it_must_stay(self.instance)):
+            cause = gettext("Its slug and its owner cannot be changed. %(why)s")
+            raise forms.ValidationError(cause % {"why": reason.render(gettext)})
         if not self.errors:
             levers = fields.pop("levers")
             with as_field_errors(("rounds", "levers"), otherwise="settings"):
@@ -78,3 +105,8 @@ class LessonAdmin(EntryAdmin):
         **EntryAdmin.formfield_overrides,
         models.ManyToManyField: {"widget": forms.CheckboxSelectMultiple},
     }
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        deleted, counts, lacking, protected = super().get_deleted_objects(objs, request)
+        in_use = [reason.render(gettext) for lesson in objs if (reason := why_it_must_stay(lesson))]
+        return deleted, counts, lacking, [*protected, *in_use]

@@ -1,5 +1,6 @@
 """Each row turns into one of the library's schemas, which also does the validating."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
@@ -12,7 +13,7 @@ from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 
 import server_sim
-from games.accounts.models import Owned
+from games.accounts.models import Owned, digest_of
 from games.catalog import sequences
 from games.experiments.models import Run
 from games.stored import as_field_errors, first_version
@@ -68,6 +69,11 @@ class Reusable(Entry, Owned):
     @property
     def is_preset(self) -> bool:
         return not (self.owner_id or self.visitor)
+
+    @property
+    def revision(self) -> str:
+        """Changes whenever what it holds does."""
+        return digest_of(json.dumps([self.name, self.spec()], sort_keys=True))[:16]
 
     def spec(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in self.schema.model_fields if hasattr(self, key)}

@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from server_sim.errors import RefusedError
+from server_sim.lessons import Lesson
 from server_sim.lessons.lesson import LONGEST_STORY, Prose
 from server_sim.play.rules import MOST_ROUNDS
 from server_sim.schema import About, FirstVersion, Keyword, Name, Schema, WholeNumber
@@ -40,6 +42,18 @@ class Step(Arrangement):
         WholeNumber, Field(ge=0, le=600), About(_("Minutes to talk afterwards"))
     ] = 5
     note: Annotated[_Note, About(_("Note for the teacher"))] = ""
+
+
+def check_go_together(lessons: list[Lesson]) -> None:
+    """Whether they can be played side by side, as treatments."""
+    lives = [each.rules.live for each in lessons]
+    clocks = {live and (live.seconds, live.ticks_per_second) for live in lives}
+    if len(lessons) > 1 and (len(clocks) > 1 or any(live and live.whole_class for live in lives)):
+        cause = _(
+            "A lesson in real time can only be compared with another of the same length, in which "
+            "each group has its own server."
+        )
+        raise RefusedError("unfit_treatments", cause)
 
 
 class Sequence(Schema):

@@ -1,6 +1,7 @@
 """Finding a teacher's lessons, and what the solvers say of them."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from django.db import transaction
 
@@ -81,3 +82,14 @@ def claim_check(lesson_id: int) -> Run:
     run = runs.up_to_date(row.verdict, claim.KIND, numbers)
     Lesson.objects.filter(pk=row.pk).exclude(verdict=run).update(verdict=run)
     return run
+
+
+def standing_of_claim(row: Lesson) -> Literal["true", "false", "unchecked", "being checked"]:
+    """A lesson that is as we ship it needs no check: our own tests hold its claim."""
+    lesson = playable(row)
+    shipped = lessons.shipped_lessons().values()
+    if any((lesson.claim, lesson.rules) == (each.claim, each.rules) for each in shipped):
+        return "true"
+    if (run := claim_check(row.pk)).is_complete:
+        return "true" if runs.result_of(run).holds else "false"
+    return "unchecked" if run.finished_at else "being checked"

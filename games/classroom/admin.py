@@ -3,8 +3,10 @@
 from typing import Any
 
 from django.contrib import admin
+from django.db.models import QuerySet
 from django.http import HttpRequest
 
+from games.classroom.deleting import delete_room
 from games.classroom.models import Group, Message, Move, Part, Player, Room, Round, Seat
 
 
@@ -26,6 +28,21 @@ class RoomAdmin(MadeByPlay):
     list_display = ["title", "code", "owner", "status", "created_at"]
     list_filter = ["status"]
     search_fields = ["title", "code"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Room]:
+        return super().get_queryset(request).filter(is_hidden=False)
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """The rooms alone. Listing their every move would hold up any class that is playing."""
+        rooms = [str(room) for room in objs]
+        return rooms, {Room._meta.verbose_name_plural: len(rooms)}, set(), []
+
+    def delete_model(self, request: HttpRequest, obj: Room) -> None:
+        delete_room(obj.pk)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Room]) -> None:
+        for room in queryset:
+            delete_room(room.pk)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         # The console changes the status, along with the seats and timers that go with it.

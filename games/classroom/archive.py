@@ -2,15 +2,20 @@
 
 from collections.abc import Iterator
 from functools import cache, partial
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
+from uuid import UUID
 
 from django.db.models import Prefetch
-from pydantic import AliasChoices, AwareDatetime, BaseModel, ConfigDict, Field
+from django.utils import timezone
+from pydantic import AliasChoices, AwareDatetime, BaseModel, ConfigDict, FailFast, Field
 
 from games.accounts.allowance import check_may_make
 from games.accounts.models import Visitor
+from games.batches import insert_in_batches
+from games.catalog.sequences import check_go_together
 from games.classroom import export, opening, participation
-from games.classroom.game import Setup, check_go_together
+from games.classroom.deleting import purge
+from games.classroom.game import Setup
 from games.classroom.live import archive as live_archive
 from games.classroom.live import record as live_record
 from games.classroom.models import (
@@ -33,11 +38,17 @@ from server_sim.errors import InputError, RefusedError
 from server_sim.play.choices import Action, SeatName, TurnName
 from server_sim.play.rules import Rules
 from server_sim.play.scoring import Outcome
+from server_sim.progress import Progress
 from server_sim.results import Chart
 from server_sim.text import phrase as _
 
 _Count = Annotated[int, Field(ge=0, lt=2**31)]
 _Place = Annotated[int, Field(ge=1, le=1000)]
+
+
+# A list may be long, and a message for each of its entries would take all the memory.
+_Entry = TypeVar("_Entry")
+_Many = Annotated[list[_Entry], FailFast()]
 
 
 class _Row(BaseModel):
@@ -71,7 +82,7 @@ class _Round(_Row):
     occupants: Occupants | None
     outcome: Outcome | None
     chart: Chart | None
-    moves: Annotated[list[_Move], Field(validation_alias=AliasChoices("loaded_moves", "moves"))]
+    moves: Annotated[_Many[_Move], Field(validation_alias=AliasChoices("loaded_moves", "moves"))]
 
 
 class _Seat(_Row):
@@ -93,9 +104,9 @@ class _Group(_Row):
     treatment: _Place = 1
     number: _Count
     finished: bool
-    seats: list[_Seat]
-    rounds: Annotated[list[_Round], Field(min_length=1)]
-    messages: list[_Message] = []
+    seats: _Many[_Seat]
+    rounds: Annotated[_Many[_Round], Field(min_length=1)]
+    messages: _Many[_Message] = []
 
 
 class _Player(_Row):
@@ -110,8 +121,8 @@ class RoomArchive(Archive):
     is_solo: bool
     seed: Annotated[int, Field(ge=0, lt=2**63)]
     move_seconds: _Count | None
-    players: list[_Player]
-    groups: list[_Group]
+    players: _Many[_Player]
+    groups: _Many[_Group]
     parts: Annotated[list[Setup], Field(min_length=1, max_length=MOST_PARTS)]
     live_logs: Annotated[list[live_archive.LiveLog], Field(max_length=MOST_PARTS)] = []
 
@@ -155,28 +166,47 @@ def _archive(room: Room, names: dict[int, str], *, for_others: bool) -> RoomArch
     )
 
 
-def restore(owner: Visitor, document: object) -> Room:
-    """Within a transaction."""
+def restore(owner: Visitor, document: object, uid: UUID, progress: Progress) -> Room:
+    """In short transactions. The room is hidden until it is whole, and removed if that fails."""
     archive = RoomArchive.model_validate(document)
     if not (archive.is_solo or owner.user_id):
         raise RefusedError("sign_in", _("Sign in as a teacher to import a class."))
     check_may_make(Room, owner)
+    for left_by_a_dead_worker in Room.objects.filter(uid=uid, is_hidden=True):
+        purge(left_by_a_dead_worker.pk)
     room = Room.objects.create(
-        **owner.as_owner(),
+        uid=uid,
+        is_hidden=True,
         title=archive.labels.title or "",
         created_at=archive.created_at,
-        code=None if archive.is_solo else opening.unused_code(),
+        imported_at=timezone.now(),
         part_number=len(archive.parts),
         seed=archive.seed,
         move_seconds=archive.move_seconds,
         status=Room.Status.ENDED,
         is_closed=True,
     )
+    try:
+        _fill(room, archive, progress)
+        code = None if archive.is_solo else opening.unused_code()
+        Room.objects.filter(pk=room.pk).update(**owner.as_owner(), code=code, is_hidden=False)
+    except Exception:
+        purge(room.pk)
+        raise
+    return Room.objects.get(pk=room.pk)
+
+
+def _fill(room: Room, archive: RoomArchive, progress: Progress) -> None:
+    room.keywords = "\n".join(each.name for setup in archive.parts for each in setup.lessons)
+    room.save(update_fields=["keywords"])
     room.relabel(archive.labels)
     # No browser has these tokens, so nobody comes back as an imported player.
-    players = Player.objects.bulk_create(
-        Player(room=room, visitor=f"imported {each.id}", **each.columns("id"))
-        for each in archive.players
+    players = insert_in_batches(
+        Player,
+        (
+            Player(room=room, visitor=f"imported {each.id}", **each.columns("id"))
+            for each in archive.players
+        ),
     )
     new_ids = {old.id: new.pk for old, new in zip(archive.players, players, strict=True)}
     times = {"started_at": archive.created_at, "ended_at": archive.created_at}
@@ -185,16 +215,16 @@ def restore(owner: Visitor, document: object) -> Room:
         for number, setup in enumerate(archive.parts, start=1)
     )
     for index, group in enumerate(archive.groups):
+        progress(index / len(archive.groups))
         part = parts[group.part - 1]
         _check(group, part.games[group.treatment - 1].rules, index)
         _restore_group(room, part, group, new_ids)
     for log in archive.live_logs:
-        live_archive.restore(parts[log.part - 1], log, new_ids)
+        live_archive.restore(parts[log.part - 1], log, new_ids, is_solo=archive.is_solo)
     for part in parts:
         check_go_together(list(part.setup.lessons))
         if part.setup.live and part.groups.exists() and not part.deeds.exists():
             raise InputError.because(_("is missing"), "live_logs")
-    return room
 
 
 def _groups(part: Part, *, for_others: bool) -> Iterator[_Group]:
@@ -242,20 +272,19 @@ def _restore_group(room: Room, part: Part, archived: _Group, new_ids: dict[int, 
         Seat(group=group, is_current=False, **each.columns() | player(each.player_id))
         for each in archived.seats
     )
-    Message.objects.bulk_create(
-        Message(group=group, **each.columns() | player(each.player_id))
-        for each in archived.messages
-    )
+    messages = (each.columns() | player(each.player_id) for each in archived.messages)
+    insert_in_batches(Message, (Message(group=group, **each) for each in messages))
     for row in archived.rounds:
         if row.occupants:
             row.occupants.players = {
                 role: new_ids[old] for role, old in row.occupants.players.items()
             }
-    rounds = Round.objects.bulk_create(
-        Round(group=group, **row.columns("moves")) for row in archived.rounds
+    rounds = insert_in_batches(
+        Round, (Round(group=group, **row.columns("moves")) for row in archived.rounds)
     )
-    Move.objects.bulk_create(
+    moves = (
         Move(round=new, **move.columns() | player(move.player_id))
         for old, new in zip(archived.rounds, rounds, strict=True)
         for move in old.moves
     )
+    insert_in_batches(Move, moves)

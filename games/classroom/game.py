@@ -7,15 +7,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from games.catalog.sequences import MOST_TREATMENTS, Arrangement
-from server_sim.errors import RefusedError
+from games.catalog.sequences import MOST_TREATMENTS, Arrangement, check_go_together
 from server_sim.lessons import Lesson
 from server_sim.live.setting import Settings
 from server_sim.play.previews import Previewer, previewer_for
 from server_sim.play.realtime import Live
 from server_sim.play.rules import Rules
 from server_sim.schema import FirstVersion
-from server_sim.text import phrase as _
 
 
 class Setup(Arrangement):
@@ -38,17 +36,6 @@ class Setup(Arrangement):
     @property
     def first_round(self) -> int:
         return 0 if self.practice and not self.live else 1
-
-
-def check_go_together(lessons: list[Lesson]) -> None:
-    lives = [each.rules.live for each in lessons]
-    clocks = {live and (live.seconds, live.ticks_per_second) for live in lives}
-    if len(lessons) > 1 and (len(clocks) > 1 or any(live and live.whole_class for live in lives)):
-        cause = _(
-            "A lesson in real time can only be compared with another of the same length, in which "
-            "each group has its own server."
-        )
-        raise RefusedError("unfit_treatments", cause)
 
 
 @dataclass(frozen=True, eq=False)

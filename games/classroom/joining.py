@@ -34,7 +34,7 @@ def room_with_code(typed: str) -> Room:
 
 
 def room_with_id(uid: UUID) -> Room | None:
-    return next(iter(rows.select(Room, "uid = %s", uid.hex)), None)
+    return next(iter(rows.select(Room, "uid = %s AND NOT is_hidden", uid.hex)), None)
 
 
 def player_in(room: Room, visitor: Visitor, *, even_removed: bool = False) -> Player | None:

@@ -1,6 +1,7 @@
 """Making a room, for a class or for one player."""
 
 import secrets
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -10,7 +11,7 @@ from django.utils import timezone
 from games.accounts.allowance import check_may_make
 from games.accounts.models import Visitor
 from games.catalog import teaching
-from games.catalog.models import Lesson, PolicySet, Sequence
+from games.catalog.models import Entry, Lesson, PolicySet, Sequence
 from games.catalog.sequences import Arrangement, Step
 from games.classroom import codes, flow
 from games.classroom.game import Setup
@@ -49,15 +50,15 @@ def for_lessons(
     """With several, each group is drawn one of them."""
     changes = {"rounds": rounds, "levers": levers and levers.as_levers()}
     played = [teaching.playable(row, **changes) for row in rows]
-    return _class_room(
-        teacher, rows[0], str(rows[0]), [(played, Arrangement(practice=practice))], options
-    )
+    steps = [(played, Arrangement(practice=practice))]
+    return _class_room(teacher, rows[0], str(rows[0]), steps, options, [*rows, levers])
 
 
 def for_sequence(teacher: Visitor, sequence: Sequence, options: Options) -> Room:
     stops = teaching.stops_of(sequence, teacher)
     steps: list[tuple[list[lessons.Lesson], Arrangement]] = [(s.lessons, s.step) for s in stops]
-    return _class_room(teacher, stops[0].rows[0], str(sequence), steps, options)
+    used = [sequence, *(row for stop in stops for row in stop.rows)]
+    return _class_room(teacher, stops[0].rows[0], str(sequence), steps, options, used)
 
 
 @transaction.atomic
@@ -72,6 +73,7 @@ def for_one(
         **visitor.as_owner(),
         title=str(row),
         lesson=row,
+        keywords=_keywords([row]),
         seed=_seed_for([[lesson]]),
         # A clock waits until its player has read the story.
         status=Room.Status.PAUSED if lesson.rules.live else Room.Status.PLAYING,
@@ -100,11 +102,13 @@ def _class_room(
     title: str,
     steps: list[tuple[list[lessons.Lesson], Arrangement]],
     options: Options,
+    made_from: Iterable[Entry | None],
 ) -> Room:
     room = Room.objects.create(
         **teacher.as_owner(),
         title=options.title or title,
         lesson=first,
+        keywords=_keywords(made_from),
         code=unused_code(),
         seed=_seed_for([played for played, _how in steps]),
         move_seconds=(options.move_seconds or first.move_seconds) if options.has_timer else None,
@@ -123,6 +127,13 @@ def _class_room(
         for number, (played, how) in enumerate(steps, start=1)
     )
     return room
+
+
+def _keywords(made_from: Iterable[Entry | None]) -> str:
+    used = [entry for entry in made_from if entry]
+    for lesson in [each for each in used if isinstance(each, Lesson)]:
+        used += filter(None, (lesson.server, lesson.heavy, lesson.light))
+    return "\n".join(dict.fromkeys(name for entry in used for name in (entry.name, str(entry))))
 
 
 def _seed_for(parts: list[list[lessons.Lesson]]) -> int:

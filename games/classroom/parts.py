@@ -63,6 +63,9 @@ def _insert(change: Change, setup: Setup) -> Part:
     number = room.parts.exclude(started_at=None).count() + 1
     for later in room.parts.filter(number__gte=number).order_by("-number"):
         Part.objects.filter(pk=later.pk).update(number=later.number + 1)
+    names = [*room.keywords.splitlines(), *(lesson.name for lesson in setup.lessons)]
+    room.keywords = "\n".join(dict.fromkeys(names))
+    room.save(update_fields=["keywords", "search_text"])
     return room.parts.create(number=number, contents=setup.to_json())
 
 

@@ -3,9 +3,11 @@
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from games import rows
+from games.batches import delete_in_batches
 from games.classroom import announce
 from games.classroom.changing import lock_room
-from games.classroom.models import Message, Player, Room
+from games.classroom.models import Message, Room
 from games.erasing import erase_old_pages
 from server_sim.errors import RefusedError
 from server_sim.text import phrase as _
@@ -23,19 +25,28 @@ def remove_co_teacher(room: Room, username: str) -> None:
     announce.room_changed(room.pk)
 
 
-@transaction.atomic
 def anonymise(room_id: int) -> None:
     """The moves stay. Names, ids, personal codes, the chat and the link to each browser go."""
-    room = lock_room(room_id)
+    _check_has_ended(Room.objects.get(pk=room_id))
+    # First, so that a room that says it is anonymised has no chat left.
+    delete_in_batches(Message.objects.filter(group__room=room_id))
+    _forget_players(room_id)
+
+
+def _check_has_ended(room: Room) -> None:
     if room.status != Room.Status.ENDED or room.is_solo:
         raise RefusedError("playing", _("Only a class whose room is closed can be anonymised."))
+
+
+@transaction.atomic
+def _forget_players(room_id: int) -> None:
+    _check_has_ended(room := lock_room(room_id))
     players = list(room.players.all())
     for number, player in enumerate(players, start=1):
         # No browser has such a token.
-        player.nickname, player.student_id, player.visitor = f"#{number}", "", f"gone {player.pk}"
-    Player.objects.bulk_update(players, ["nickname", "student_id", "visitor"], batch_size=200)
-    room.players.update(personal_code="")
-    Message.objects.filter(group__room=room).delete()
+        player.nickname, player.visitor = f"#{number}", f"gone {player.pk}"
+        rows.update(player, "nickname", "visitor")
+    room.players.update(personal_code="", student_id="")
     Room.objects.filter(pk=room_id).update(is_anonymised=True, is_closed=True)
     announce.players_changed(player.pk for player in players)
     announce.room_changed(room_id)

@@ -32,7 +32,7 @@ def restore(file: Path, replace: bool, as_json: bool) -> None:
     """Fill the database from a backup of either kind of database. Stop the server first."""
     from games.operations.startup import own_data_dir, using_the_database
 
-    with reporting_bad_input(), own_data_dir(), using_the_database():
+    with reporting_bad_input(), own_data_dir(), using_the_database(may_be_emptied=True):
         from games.operations import backups
 
         with reporting_bad_input(file):

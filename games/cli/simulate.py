@@ -10,6 +10,7 @@ from games.cli.shared import json_option, reporting_bad_input, showing_progress
 from server_sim import Result, Scenario, load_scenario
 from server_sim.results import STATUS_IN_WORDS
 from server_sim.simulation import Simulation
+from server_sim.sweeps import measures_of
 
 STEPS_BETWEEN_UPDATES = 200
 MOST_SPANS_SHOWN = 5
@@ -62,13 +63,14 @@ def _figures_table(result: Result) -> Table:
     if len(spans) > MOST_SPANS_SHOWN:
         spans[MOST_SPANS_SHOWN:] = [f"and {len(spans) - MOST_SPANS_SHOWN} more"]
     table = Table(show_header=False, box=None)
-    table.add_row("Ticks", _number(result.duration))
+    measures = measures_of(result)
+    table.add_row("Ticks", _number(measures["duration"]))
     table.add_row("Peak memory (GB)", _number(result.peak_memory_gb))
     table.add_row("Over memory (ticks)", ", ".join(spans) or "never")
     table.add_row("Utilisation", f"{result.utilisation:.1%}")
-    table.add_row("Idle while wanted (core-ticks)", _number(result.idle_while_wanted))
-    table.add_row("Fairness (Jain's index)", _number(result.jain_index))
-    table.add_row("Cost", _number(result.cost))
+    table.add_row("Idle while wanted (core-ticks)", _number(measures["idle_while_wanted"]))
+    table.add_row("Fairness (Jain's index)", _number(measures["jain_index"]))
+    table.add_row("Cost", _number(measures["cost"]))
     return table
 
 

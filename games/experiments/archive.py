@@ -2,7 +2,10 @@
 
 from functools import partial
 from typing import Annotated, Any, Literal
+from uuid import UUID
 
+from django.db import transaction
+from django.utils import timezone
 from pydantic import AfterValidator, Field
 
 from games.accounts.models import Visitor, digest_of
@@ -31,14 +34,16 @@ class RunArchive(Archive):
 
 def dataset(run: Run, *, for_others: bool) -> Dataset:
     runs.check_has_result(run)
-    kind, parameters, result = kind_named(run.kind), runs.parameters_of(run), runs.result_of(run)
+    kind, parameters = kind_named(run.kind), runs.parameters_of(run)
+    result = runs.result_for_others(run) if for_others else runs.result_of(run)
+    files = kind.files if kind.has_files(result) else {}
     about = {"kind": run.kind, "summary": run.summary, "seed": run.seed}
     return Dataset(
         about=Archive.about(run, for_others=for_others)
         | about
         | {"code_version": run.code_version},
         tables=kind.tables(parameters, result),
-        files={name: partial(write, result) for name, write in kind.files.items()},
+        files={name: partial(write, result) for name, write in files.items()},
         archive=lambda: RunArchive(
             **Archive.heading(run, for_others=for_others),
             kind=run.kind,
@@ -49,8 +54,8 @@ def dataset(run: Run, *, for_others: bool) -> Dataset:
     )
 
 
-def restore(owner: Visitor, document: object) -> Run:
-    """Within a transaction. The result is taken as it stands; running it again checks it."""
+def restore(owner: Visitor, document: object, uid: UUID) -> Run:
+    """The result is taken as it stands; running it again checks it."""
     archive = RunArchive.model_validate(document)
     kind = kind_named(archive.kind)
     parameters = kind.parameters.parse(archive.parameters)
@@ -62,15 +67,17 @@ def restore(owner: Visitor, document: object) -> Run:
     stored = result.model_dump_json()
     kind.result.model_validate_json(stored)
 
-    run = runs.new_run(owner, kind, parameters, "")
-    run.status, run.progress, run.digest = Run.Status.DONE, 1, digest_of(stored)
-    run.created_at = run.finished_at = archive.created_at
-    run.code_version = archive.code_version
-    run.save()
-    run.relabel(archive.labels)
-    run.documents.create(part=Document.Part.RESULT, content=stored)
     assert kind.display is not None
     display = kind.display(parameters, result).model_dump_json()
-    run.documents.create(part=Document.Part.DISPLAY, content=display)
-    runs.conclude(run, parameters, result)
+    with transaction.atomic():
+        run = runs.new_run(owner, kind, parameters, "")
+        run.uid, run.imported_at = uid, timezone.now()
+        run.status, run.progress, run.digest = Run.Status.DONE, 1, digest_of(stored)
+        run.created_at = run.finished_at = archive.created_at
+        run.code_version = archive.code_version
+        run.save()
+        run.relabel(archive.labels)
+        run.documents.create(part=Document.Part.RESULT, content=stored)
+        run.documents.create(part=Document.Part.DISPLAY, content=display)
+        runs.conclude(run, parameters, result)
     return run

@@ -2,9 +2,11 @@
 
 import json
 import logging
+import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import timedelta
+from itertools import count
 from statistics import fmean
 from typing import Any
 
@@ -24,6 +26,7 @@ from games.celery import app
 from games.experiments.kinds import kind_named
 from games.experiments.kinds.base import Parameters, RunKind
 from games.experiments.models import Document, Run
+from games.history.keywords import names_in
 from server_sim.errors import InputError, RefusedError
 from server_sim.schema.messages import problems_in
 from server_sim.text import phrase as _
@@ -39,8 +42,13 @@ logger = logging.getLogger(__name__)
 
 @transaction.atomic
 def submit(
-    owner: Visitor, kind: RunKind[Parameters, Any], parameters: Parameters, title: str = ""
+    owner: Visitor,
+    kind: RunKind[Parameters, Any],
+    parameters: Parameters,
+    title: str = "",
+    keywords: Iterable[str] = (),
 ) -> Run:
+    """`keywords` are further names that the run is to be found by."""
     if Run.objects.filter(owner.owns(), status__in=Run.UNFINISHED).count() >= MOST_UNFINISHED:
         cause = _("You have %(most)s runs under way. Wait, or cancel one.", most=MOST_UNFINISHED)
         raise RefusedError("too_many", cause)
@@ -49,12 +57,14 @@ def submit(
     ahead = Run.objects.filter(ANONYMOUS, status__in=Run.UNFINISHED).count() if is_anonymous else 0
     if ahead >= MOST_UNFINISHED_ANONYMOUS:
         raise RefusedError("busy", _("Too many runs are waiting. Try again soon, or sign in."))
-    run = new_run(owner, kind, parameters, title)
+    run = new_run(owner, kind, parameters, title, keywords)
     if ahead >= MOST_ANONYMOUS_ON_THE_SHORT_QUEUE:
         change(Run.objects.filter(pk=run.pk), queue="long")
         run.queue = "long"
-    if (count := kind.count_parts(parameters)) > 1:
-        parts = (Run(whole=run, part=n, kind=kind.name, queue=run.queue) for n in range(count))
+    if (parts_wanted := kind.count_parts(parameters)) > 1:
+        parts = (
+            Run(whole=run, part=n, kind=kind.name, queue=run.queue) for n in range(parts_wanted)
+        )
         for part in Run.objects.bulk_create(parts):
             enqueue(part)
         # All that is left for the whole is to join its parts.
@@ -65,14 +75,24 @@ def submit(
 
 
 def new_run(
-    owner: Visitor, kind: RunKind[Parameters, Any], parameters: Parameters, title: str
+    owner: Visitor,
+    kind: RunKind[Parameters, Any],
+    parameters: Parameters,
+    title: str,
+    keywords: Iterable[str] = (),
 ) -> Run:
     check_may_make(Run, owner)
-    summary = kind.describe(parameters)
+    description = kind.describe(parameters)
+    if kind.is_listed:
+        keywords = [*keywords, *names_in(parameters.to_json())]
+        # A script looks for the title that it gave, so that one is never numbered.
+        if owner.token or not title:
+            title = _unused_title(owner, title or Truncator(description).chars(80)[:80])
     run = Run.objects.create(
         **owner.as_owner(),
-        title=title or Truncator(summary).chars(80)[:80],
-        summary=summary[:200],
+        title=title or description[:80],
+        summary=Truncator(" · ".join([description, *kind.details(parameters)])).chars(200)[:200],
+        keywords="\n".join(dict.fromkeys(keywords)),
         kind=kind.name,
         queue=kind.queue(parameters),
         seed=kind.seed(parameters),
@@ -83,11 +103,22 @@ def new_run(
     return run
 
 
+def _unused_title(owner: Visitor, title: str) -> str:
+    """With a number after it, if one of the owner's runs has it already."""
+    own = Run.objects.filter(owner.owns())
+    if not own.filter(title=title).exists():
+        return title
+    stem = re.sub(r" \(\d+\)$", "", title)[:72]
+    taken = set(own.filter(title__startswith=stem).values_list("title", flat=True))
+    return next(each for number in count(2) if (each := f"{stem} ({number})") not in taken)
+
+
 @transaction.atomic
 def repeat(owner: Visitor, earlier: Run) -> Run:
     run = submit(owner, kind_named(earlier.kind), parameters_of(earlier), earlier.title)
-    run.tags, run.expected_digest = earlier.tags, earlier.digest
-    run.save(update_fields=["tags", "expected_digest", "search_text"])
+    run.title, run.tags, run.keywords = earlier.title, earlier.tags, earlier.keywords
+    run.expected_digest = earlier.digest
+    run.save(update_fields=["title", "tags", "keywords", "expected_digest", "search_text"])
     return run
 
 
@@ -188,6 +219,12 @@ def parameters_of(run: Run) -> Any:
 
 def result_of(run: Run) -> Any:
     return _read(kind_named(run.kind).result, document(run, Document.Part.RESULT))
+
+
+def result_for_others(run: Run) -> Any:
+    """As a read-only link gives it."""
+    without_names = kind_named(run.kind).for_others
+    return without_names(result_of(run)) if without_names else result_of(run)
 
 
 def _read(schema: type[BaseModel], stored: str) -> Any:

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from games.accounts.models import Owned, Visitor
 from games.catalog.entries import KINDS
-from games.classroom import announce
+from games.classroom.deleting import delete_room
 from games.classroom.game import parsed
 from games.classroom.models import Room
 from games.erasing import erase_old_pages
@@ -68,12 +68,13 @@ def shared_by(token: str) -> Owned | None:
 @transaction.atomic
 def delete(item: Kept) -> None:
     """A worker finds its run gone, and stops."""
-    if isinstance(item, Room):
-        if item.status in Room.IN_PLAY and not item.is_solo and _opens(item):
-            raise RefusedError("playing", _("End the game before you delete the room."))
-        announce.players_changed(item.players.values_list("pk", flat=True))
-    item.delete()
-    transaction.on_commit(erase_old_pages, robust=True)
+    if not isinstance(item, Room):
+        item.delete()
+        transaction.on_commit(erase_old_pages, robust=True)
+    elif item.status in Room.IN_PLAY and not item.is_solo and _opens(item):
+        raise RefusedError("playing", _("End the game before you delete the room."))
+    else:
+        delete_room(item.pk)
 
 
 def _opens(room: Room) -> bool:

@@ -5,7 +5,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from games.accounts.models import Owned
+from games.accounts.models import Owned, digest_of
 from server_sim.schema import Name, Schema
 
 LONGEST_NOTE = 10_000
@@ -46,7 +46,11 @@ class Kept(Owned):
     note = models.TextField(_("note"), blank=True)
     # With a comma on both sides of each, so that `contains` finds whole tags.
     tags = models.TextField(blank=True, editable=False)
+    # The names of what it was made from, one on each line: lessons, jobs, servers, policy sets.
+    keywords = models.TextField(blank=True, editable=False)
     search_text = models.TextField(blank=True, editable=False)
+    # An import keeps the date of the original, but expires as from this.
+    imported_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
         abstract = True
@@ -66,8 +70,13 @@ class Kept(Owned):
     def tag_list(self) -> list[str]:
         return [tag for tag in self.tags.split(",") if tag]
 
+    @property
+    def labels_revision(self) -> str:
+        """Changes when its title, note or tags do."""
+        return digest_of(repr((self.title, self.note, self.tags)))
+
     def searchable(self) -> list[str]:
-        return [self.title, self.note, self.tags]
+        return [self.title, self.note, self.tags, self.keywords]
 
     def relabel(self, labels: Labels) -> None:
         self.title = labels.title or self.title

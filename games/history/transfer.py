@@ -3,8 +3,9 @@
 import json
 from io import BytesIO
 from typing import IO, NoReturn
+from uuid import UUID, uuid4
 
-from django.db import DataError, IntegrityError, transaction
+from django.db import DataError, IntegrityError
 from pydantic import ValidationError
 
 from games.accounts.models import Visitor
@@ -17,11 +18,15 @@ from games.history.archive import FORMAT
 from games.history.kept import Kept
 from games.history.tidy import Dataset
 from server_sim.errors import InputError
+from server_sim.progress import Progress, unwatched
 from server_sim.schema.messages import problems_in
+from server_sim.text import numeral
 from server_sim.text import phrase as _
 
 LARGEST_IMPORT = 250_000_000
 LARGEST_ANONYMOUS_IMPORT = 25_000_000
+# An empty list takes three bytes in the file and sixty in memory. Exports have far fewer lists.
+BYTES_FOR_EACH_LIST = 20
 WHOLE = "all"
 
 
@@ -51,12 +56,15 @@ def export(item: Kept, name: str, *, for_others: bool = False) -> bytes | None:
     return file.getvalue()
 
 
-def import_file(owner: Visitor, file: IO[bytes]) -> Kept:
+def import_file(
+    owner: Visitor, file: IO[bytes], uid: UUID | None = None, progress: Progress = unwatched
+) -> Kept:
+    """All of it or none of it. `uid` is what the new room or run is to have."""
     document = _read(file, largest_import(owner))
     try:
-        with transaction.atomic():
-            restore = rooms.restore if document.get("type") == "room" else runs.restore
-            return restore(owner, document)
+        if document.get("type") == "room":
+            return rooms.restore(owner, document, uid or uuid4(), progress)
+        return runs.restore(owner, document, uid or uuid4())
     except ValidationError as error:
         raise InputError(problems_in(error)) from None
     except InputError:
@@ -70,10 +78,17 @@ def largest_import(owner: Visitor) -> int:
     return LARGEST_IMPORT if owner.user_id else LARGEST_ANONYMOUS_IMPORT
 
 
-def _read(file: IO[bytes], largest: int) -> dict[str, object]:
-    content = file.read(largest + 1)
-    if len(content) > largest:
+def check_size(size: int, largest: int) -> None:
+    if size > largest:
         raise InputError.because(_("is larger than %(limit)s MB", limit=largest // 10**6))
+
+
+def _read(file: IO[bytes], largest: int) -> dict[str, object]:
+    check_size(len(content := file.read(largest + 1)), largest)
+    if content.count(b"{") + content.count(b"[") > (most := largest // BYTES_FOR_EACH_LIST):
+        raise InputError.because(
+            _("holds more than %(limit)s lists and entries with keys", limit=numeral(most))
+        )
     try:
         document = json.loads(content, parse_constant=_refuse_number)
     except (ValueError, RecursionError):

@@ -7,6 +7,9 @@ from games.accounts.models import Owned, Visitor
 from games.experiments.models import Run
 from games.stored import first_version
 
+# In place of a lab's name, for an export that is being imported.
+AN_EXPORT = "import"
+
 
 class Log(Owned):
     """The file is kept as it came, so that it can be read again with other columns."""
@@ -17,6 +20,7 @@ class Log(Owned):
     stored_bytes = models.PositiveBigIntegerField(default=0, editable=False)
     is_quick_to_read = models.BooleanField(default=False, editable=False)
     reading = models.JSONField(default=first_version, editable=False)
+    # The run that reads it.
     survey = models.OneToOneField(Run, models.SET_NULL, null=True, related_name="+", editable=False)
 
     class Meta:
@@ -24,6 +28,10 @@ class Log(Owned):
 
     def __str__(self) -> str:
         return self.name
+
+    @classmethod
+    def open_to(cls, visitor: Visitor) -> "models.QuerySet[Log]":
+        return cls.objects.filter(visitor.owns()).exclude(lab=AN_EXPORT)
 
     @classmethod
     def of_jobs(cls, visitor: Visitor) -> "models.QuerySet[Log]":

@@ -11,9 +11,11 @@ from uuid import UUID
 
 from django.db.models import Sum
 
+from games import disk
 from games.accounts.allowance import ANONYMOUS, check_may_make
 from games.accounts.models import Visitor
-from games.logs.models import Log, Piece
+from games.batches import delete_in_batches
+from games.logs.models import AN_EXPORT, Log, Piece
 from server_sim.errors import InputError, RefusedError
 from server_sim.text import phrase as _
 
@@ -24,6 +26,7 @@ MOST_ANONYMOUS_BYTES = 2_000_000_000
 LARGEST_QUICK_TO_READ = 5_000_000
 # On SQLite, a class waits for as long as one takes to write.
 PIECE_BYTES = 250_000
+PIECES_DELETED_AT_ONCE = 4
 
 
 def largest_upload(owner: Visitor) -> int:
@@ -32,7 +35,7 @@ def largest_upload(owner: Visitor) -> int:
 
 def store(owner: Visitor, name: str, file: IO[bytes], lab: str = "") -> Log:
     size = file.seek(0, 2)
-    _check_room(owner, size)
+    _check_room(owner, size, lab)
     title = "".join(each for each in PurePath(name).name if each.isprintable())[:80]
     log = Log.objects.create(**owner.as_owner(), name=title or "log", lab=lab)
     try:
@@ -47,9 +50,20 @@ def store(owner: Visitor, name: str, file: IO[bytes], lab: str = "") -> Log:
             log.stored_bytes += len(packed)
         log.save()
     except BaseException:
-        log.delete()
+        delete(log)
         raise
     return log
+
+
+def delete(log: Log) -> None:
+    delete_content(log)
+    log.delete()
+
+
+def delete_content(log: Log) -> None:
+    # With no size it cannot be opened, so nobody reads half of it.
+    Log.objects.filter(pk=log.pk).update(stored_bytes=0)
+    delete_in_batches(log.pieces.all(), PIECES_DELETED_AT_ONCE)
 
 
 @contextmanager
@@ -70,13 +84,16 @@ def opened(uid: UUID) -> Iterator[IO[bytes]]:
         yield file
 
 
-def _check_room(owner: Visitor, size: int) -> None:
+def _check_room(owner: Visitor, size: int, lab: str) -> None:
     if not size:
         raise InputError.because(_("is empty"))
     if size > (largest := largest_upload(owner)):
         cause = _("is larger than %(limit)s MB; gzip it first", limit=largest // 10**6)
         raise InputError.because(cause)
-    if Log.open_to(owner).count() >= MOST_LOGS:
+    if not disk.has_room_for(size):
+        cause = _("The server’s disk is too full for this file. Tell whoever runs the server.")
+        raise RefusedError("disk_full", cause)
+    if lab != AN_EXPORT and Log.open_to(owner).count() >= MOST_LOGS:
         raise RefusedError(
             "too_many", _("You have %(most)s of these. Delete one first.", most=MOST_LOGS)
         )

@@ -1,5 +1,7 @@
 """What can be done with a log: reading it, asking for advice, and making a lesson of it."""
 
+from dataclasses import replace
+
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext
@@ -10,10 +12,11 @@ from games.catalog.models import Lesson
 from games.experiments import runs
 from games.experiments.kinds import replay, survey
 from games.experiments.models import Document, Run
+from games.logs import storage
 from games.logs.models import Log
 from server_sim.errors import InputError, RefusedError
 from server_sim.text import phrase as _
-from server_sim.traces import Question, Reading, Usage
+from server_sim.traces import Question, Reading, Usage, read_log, usage_of
 from server_sim.traces.lesson import lesson_from
 
 
@@ -53,10 +56,18 @@ def replays_of(owner: Visitor, log: Log) -> QuerySet[Run]:
 
 
 def lesson_of_log(owner: Visitor, log: Log, question: Question) -> Lesson:
+    """With a count of heavy users it reads the log again, so call it outside the web process."""
+    entries.check_may_own(Lesson, owner)
     if not ((found := findings_of(log)) and found.usage and found.account):
         raise RefusedError("unfinished", _("The log has not been read yet."))
     server = question.cores or found.account.cores, question.memory_gb or found.account.memory_gb
-    return _lesson(owner, log.name, found.usage, *server)
+    usage = found.usage
+    if question.heavy_count:
+        question.check_fits(found.account)
+        with storage.opened(log.uid) as file:
+            jobs = read_log(file, Reading.parse(log.reading))
+        usage = usage_of(replace(jobs, heavy_count=question.heavy_count))
+    return _lesson(owner, log.name, usage, *server)
 
 
 def lesson_of_replay(owner: Visitor, run: Run) -> Lesson:

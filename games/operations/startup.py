@@ -1,5 +1,6 @@
 """What every command that uses the database does first."""
 
+import logging
 import os
 import sqlite3
 from collections.abc import Iterator
@@ -7,7 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import django
-from django.db import Error, connections
+from django.conf import settings
+from django.db import Error, connection, connections
 from filelock import FileLock, Timeout
 
 from games import environment
@@ -15,12 +17,16 @@ from games.data_dir import data_dir
 from server_sim.errors import InputError
 from server_sim.text import phrase as _
 
+logger = logging.getLogger(__name__)
+
 
 @contextmanager
-def using_the_database() -> Iterator[None]:
+def using_the_database(*, may_be_emptied: bool = False) -> Iterator[None]:
     os.environ["DJANGO_SETTINGS_MODULE"] = "games.settings"
     folder = _data_dir()
     django.setup()
+    if not may_be_emptied:
+        check_database_is_not_emptied()
     try:
         yield
     except (Error, sqlite3.Error) as error:
@@ -29,6 +35,22 @@ def using_the_database() -> Iterator[None]:
         raise InputError.because(cause) from None
     finally:
         connections.close_all()
+
+
+def check_database_is_not_emptied() -> None:
+    """SQLite takes an empty file for a new database, so a loss would pass unnoticed."""
+    if connection.vendor != "sqlite":
+        return
+    file = Path(connection.settings_dict["NAME"])
+    if file.exists() and not file.stat().st_size:
+        cause = _(
+            "the database %(file)s is an empty file, so its data has been lost. Bring it back with "
+            "server-sim restore BACKUP, or delete the file to start a new installation",
+            file=str(file),
+        )
+        raise InputError.because(cause)
+    if not file.exists() and Path(str(settings.STATIC_ROOT)).exists():
+        logger.warning("This folder has been used before, but %s is gone. A new one is made", file)
 
 
 def require_services() -> None:

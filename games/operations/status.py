@@ -1,4 +1,4 @@
-"""Whether the database, the broker and the workers are there."""
+"""Whether the database, its disk, the broker and the workers are in order."""
 
 import time
 from collections.abc import Callable
@@ -8,9 +8,11 @@ from datetime import timedelta
 from django.conf import settings
 from django.db import connection
 from django.db.models import Count, Min
+from django.template.defaultfilters import filesizeformat
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from games import disk
 from games.celery import QUEUES, app
 from games.experiments import runs, workers
 from games.experiments.models import Run
@@ -28,7 +30,15 @@ class Check:
 def checks() -> list[Check]:
     database = _timed("database", _database)
     unknown = Check("workers", False, [_("Unknown while the database is down.")])
-    return [database, _timed("broker", _broker), _workers() if database.is_up else unknown]
+    found_workers = _workers() if database.is_up else unknown
+    return [database, _disk(), _timed("broker", _broker), found_workers]
+
+
+def _disk() -> Check:
+    fact = _("PostgreSQL’s disk cannot be measured from here, so only a failed write shows.")
+    if (free := disk.free_bytes()) is not None:
+        fact = _("%(size)s is free.") % {"size": filesizeformat(free)}
+    return Check("disk", disk.state() == "ok", [fact])
 
 
 def _timed(key: str, look: Callable[[], str]) -> Check:

@@ -1,6 +1,11 @@
 """How uvicorn runs the web app, in one process or in several."""
 
+import multiprocessing
+import os
+import signal
 import socket
+import threading
+from multiprocessing.process import BaseProcess
 from typing import Any
 
 import uvicorn
@@ -38,3 +43,14 @@ def run(listener: socket.socket, processes: int) -> None:
     # A process that is still loading on a busy machine must not be taken for dead.
     patience: dict[str, Any] = {"timeout_worker_healthcheck": 30}
     uvicorn.run(APPLICATION, host=host, port=port, workers=processes, **options() | patience)
+
+
+def exit_with_parent() -> None:
+    """For one of several web processes, which would otherwise go on holding the port."""
+
+    def wait_and_stop(parent: BaseProcess) -> None:
+        parent.join()
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    if parent := multiprocessing.parent_process():
+        threading.Thread(target=wait_and_stop, args=[parent], daemon=True).start()

@@ -20,6 +20,7 @@ from games.accounts import invitations
 from games.accounts.models import Visitor
 from games.catalog import entries
 from games.classroom import privacy, probes
+from games.history import imports
 from games.logs import storage, studying
 from server_sim.labs import LABS
 from server_sim.traces import Question
@@ -119,6 +120,7 @@ ROUTES = [
             *each("PUT /api/v1/rooms/{room}/*", ["share", "co-teachers/administrator"]),
             "POST /api/v1/rooms/{room}/anonymise",
             "GET /check/{probe}/progress/",
+            "GET /imports/{upload}/",
             *each("GET /runs/{run}/*", ["", "all.json"]),
             *each("POST /runs/{run}/*/", ["cancel", "repeat", "share", "delete"]),
             "GET /runs/compare/?run={run}&run={run}",
@@ -185,6 +187,7 @@ def world(lesson, teacher, frozen, sent, work):
         "player": lecture.id_of("B"),
         "run": run,
         "log": log.uid,
+        "upload": imports.start(owner, "export.json", BytesIO(b"{}")).uid,
         "replay": replay.uid,
         "shared_run": link.split("/")[-2],
         "shared_server": server.share_token,

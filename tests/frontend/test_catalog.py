@@ -1,6 +1,8 @@
 import pytest
 from django.test import Client
 
+from games.accounts.models import Visitor
+from games.catalog import entries
 from games.catalog.models import PolicySet, Server
 from games.classroom.models import Room
 from tests.support.api import api, problems_of
@@ -60,3 +62,19 @@ def test_a_set_that_does_not_fit_the_lesson_says_why(signed_in, lesson):
     form = {"lesson": lesson.pk, "levers": PolicySet.objects.get(name="big").pk}
     assert "64 cores are reserved" in signed_in.post("/rooms/new/", form).text
     assert not Room.objects.exists()
+
+
+@pytest.mark.parametrize("kind", entries.KINDS)
+def test_saving_from_an_older_tab_does_not_undo_a_newer_save(signed_in, teacher, kind):
+    owner = Visitor("", teacher.pk)
+    path = f"{kind}/{entries.copy(entries.visible(entries.KINDS[kind], owner).first(), owner).uid}"
+    opened = api(signed_in, "get", path).json()
+
+    def save(name, revision):
+        body = {"name": name, "spec": opened["spec"], "revision": revision}
+        return api(signed_in, "put", path, body).json()
+
+    newer = save("newer", opened["revision"])
+    assert save("older", opened["revision"])["code"] == "changed"
+    assert api(signed_in, "get", path).json()["name"] == "newer"
+    assert save("newest", newer["revision"])["name"] == "newest"

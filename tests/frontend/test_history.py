@@ -3,10 +3,12 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from games.classroom import rooms
+from games.classroom.models import Room, Seat
 from games.experiments.models import Run
 from tests.support.api import api
 from tests.support.exports import rows_in
-from tests.support.scenarios import essay
+from tests.support.lessons import LESSONS
+from tests.support.scenarios import essay, job
 
 pytestmark = pytest.mark.usefixtures("lesson")
 
@@ -105,3 +107,71 @@ def test_only_finished_simulations_are_compared(client, keep):
 def test_a_bad_file_is_named_with_place_and_cause(client, page, message):
     file = SimpleUploadedFile("mine.yaml", b"server: {cors: 4}")
     assert message in client.post(page, {"file": file}).text
+
+
+def test_a_server_that_swaps_for_ever_shows_its_memory_and_no_end(client, keep):
+    server = {"cores": 32, "memory_gb": 80, "when_memory_is_full": "swap"}
+    actors = [job(name, work, 32, worker_memory_gb=2) for name, work in (("A", 3200), ("B", 320))]
+    page = keep(server=server, actors=actors)
+    [summary] = rows_in(client.get(f"{page}summary.csv").getvalue())
+    assert [summary[key] for key in ("peak_memory_gb", "duration", "cost")] == ["128", "", ""]
+    assert len(rows_in(client.get(f"{page}timeline.csv").getvalue())) == 2
+
+
+def test_two_runs_never_get_the_same_title(client, keep):
+    for work in (3200, 1600, 800):
+        keep(heavy={"work": work})
+    assert found(client) == [f"2 jobs on 32 cores{number}" for number in ("", " (2)", " (3)")]
+    assert "A: work 1600, workers 32" in client.get("/runs/").text
+
+
+def test_search_finds_the_names_of_servers_jobs_and_policy_sets(client, keep):
+    cap = {"kind": "core_cap", "cores": 7}
+    api(client, "post", "servers", {"name": "Esrum", "spec": {"cores": 48}})
+    api(client, "post", "policy-sets", {"name": "Night rules", "spec": {"policies": [cap]}})
+    keep()
+    client.post(keep(cap, server={"cores": 48}, heavy={"name": "Alignment"}), {"title": "mine"})
+    for name in ("esrum", "alignment", "night rules"):
+        assert found(client, q=name) == ["mine"], name
+
+
+def test_a_room_is_found_by_each_lesson_that_it_has_played(new_class, signed_in):
+    room = new_class(title="Monday").room
+    api(signed_in, "post", f"rooms/{room.uid}/controls/end-lesson")
+    assert api(signed_in, "post", f"rooms/{room.uid}/parts", {"lesson": "memory"}).status_code < 300
+    for slug in ("open-server", "memory"):
+        assert "Monday" in signed_in.get("/rooms/", {"q": LESSONS[slug].name}).text
+
+
+def test_a_solo_game_is_listed_with_its_role_and_score(client, frozen, sent, queued):
+    client.post("/play/", {"role": "B"})
+    rooms.end(Room.objects.get().pk)
+    Seat.objects.filter(role="B").update(score=12.34)
+    assert "as B, against bots · 12.3 points" in client.get("/rooms/").text
+
+
+def test_a_sweep_shows_its_ranges(client, queued):
+    axes = [
+        {"parameter": "actors[0].workers", "start": 8, "stop": 64, "steps": 8},
+        {"parameter": "server.cores", "values": [16, 32]},
+    ]
+    page = api(client, "post", "sweeps", {"scenario": essay(), "axes": axes}).json()["page"]
+    for shown in (client.get(page).text, client.get("/runs/").text):
+        assert ("from 8 to 64, in 8 values" in shown, "= 16; 32" in shown) == (True, True)
+
+
+def test_the_advice_says_which_job_is_a(client, queued):
+    actors = [job("Quick look", 320, 32), job("Alignment", 3200, 32)]
+    run = api(client, "post", "advice", {"commons": {"scenario": essay(actors=actors)}}).json()
+    assert "A is the job “Alignment”, and B is “Quick look”" in client.get(run["page"]).text
+
+
+def test_a_note_from_an_older_tab_does_not_undo_a_newer_one(client, keep):
+    opened = client.get(page := keep()).context["labels"].initial
+    assert client.post(page, opened | {"note": "newer"}).status_code == 302
+
+    refused = client.post(page, opened | {"note": "older"})
+    assert "The newer version has: “newer”" in refused.text
+    assert Run.objects.get().note == "newer"
+    client.post(page, refused.context["labels"].data)
+    assert Run.objects.get().note == "older"

@@ -176,3 +176,36 @@ print({"lightgbm", "gymnasium", "numba", "jax", "optuna"} & set(sys.modules))
 def test_every_file_that_a_lab_saves_can_be_downloaded(lab):
     names = {action.saved_file[0] for action in lab.all_actions if action.saved_file}
     assert {name.rpartition(".")[2] for name in names} <= _CONTENT_TYPES.keys()
+
+
+@pytest.mark.parametrize("action", ["train", "evaluate", "plan"])
+def test_a_link_to_a_run_on_a_job_log_gives_no_login(client, work, action):
+    rows = (f"login-{n % 3},{1_700_000_000 + 600 * n},2,{60 + 100 * (n % 3)}" for n in range(900))
+    log = "\n".join(["user,submit,cores,runtime", *rows, "login-1,1700000000,2,login-2"])
+    files = {"input": upload(client, "acela", "jobs.csv", log.encode())}
+    if action == "plan":
+        files["pending"] = upload(client, "acela", "due.csv", b"user,cores\nlogin-1,2")
+    run, result = result_of(client, work, f"acela/{action}", files=files)
+    assert "login-" in json.dumps(result)
+
+    link = client.post(f"{run['page']}share/", follow=True).context["share_link"]
+    page = Client().get(link)
+    for name in ("", "all.json", *(f"{table}.csv" for table in page.context["tables"])):
+        shown = Client().get(link + name)
+        assert (shown.status_code, b"login-" in shown.getvalue()) == (200, False), name
+    assert (Client().get(f"{link}model.json").status_code, "model.json" in page.text) == (
+        404,
+        False,
+    )
+
+
+def test_a_plan_that_is_sure_to_fail_starts_no_run(client, work):
+    files = {"pending": upload(client, "acela", "due.csv", samples.pending_file())}
+    model = result_of(client, work, "acela/train")[0]["id"]
+    for asked, place in [
+        ({}, "files.input"),
+        ({"model": model, "settings": {"slo": 0.99}}, "settings.slo"),
+    ]:
+        refusal = api(client, "post", "labs/acela/plan", {"files": files} | asked)
+        assert list(problems_of(refusal)) == [place]
+    assert Run.objects.count() == 1

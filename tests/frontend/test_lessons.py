@@ -121,3 +121,35 @@ def test_a_sequence_holds_on_to_its_lessons(signed_in, own):
 
 def test_a_role_that_the_lesson_lacks_is_refused(client):
     assert "no seat for LA" in client.post("/play/", {"role": "LA", "lesson": "shutdown"}).text
+
+
+def test_the_guide_says_when_an_edited_lessons_claim_no_longer_holds(signed_in, own, work):
+    body = {"name": "Mine", "spec": {"steps": [{"lessons": [own.slug]}]}}
+    guide = f"/sequences/{api(signed_in, 'post', 'sequences', body).json()['id']}/"
+    assert "What it shows" in signed_in.get(guide).text
+
+    save(signed_in, own, edited("shutdown", continue_chance=0.2))
+    assert "has not yet been checked" in signed_in.get(guide).text
+    work()
+    shown = signed_in.get(guide).text
+    assert ("no longer holds" in shown, "What it shows" in shown) == (True, False)
+
+
+def test_treatments_that_no_room_can_open_are_not_saved(signed_in):
+    body = {"name": "Mine", "spec": {"steps": [{"lessons": ["memory", "live-server"]}]}}
+    assert "in real time" in problems_of(api(signed_in, "post", "sequences", body))["spec.steps[0]"]
+
+
+def test_a_shared_sequence_is_copied_with_its_authors_own_lessons(
+    signed_in, own, django_user_model
+):
+    body = {"name": "Mine", "spec": {"steps": [{"lessons": [own.slug]}, {"lessons": ["memory"]}]}}
+    page = f"/sequences/{api(signed_in, 'post', 'sequences', body).json()['id']}/"
+    link = signed_in.post(f"{page}share/", follow=True).context["share_link"]
+    colleague = Client()
+    colleague.force_login(user := django_user_model.objects.create_user("colleague"))
+
+    colleague.post(f"{link}copy/")
+    assert Lesson.objects.get(owner=user).to_schema().rules == own.to_schema().rules
+    copy = {"sequence": Sequence.objects.get(owner=user).slug}
+    assert api(colleague, "post", "rooms", copy).status_code == 201

@@ -8,6 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from games.catalog.models import Lesson
+from games.experiments import runs
 from games.experiments.models import Run
 from games.history import expiry
 from games.logs import storage
@@ -128,7 +129,9 @@ def test_a_replay_is_found_again_by_its_verdict_and_its_export_holds_it(client, 
     assert shown.context["question"].initial["gaming_factor"] == "3"
     assert "Your rule: Core cap, 8 cores" in client.get("/runs/?q=fair+share").text
     summary = client.get(f"{run_page}summary.csv").getvalue().decode()
-    assert ("Recommended: Fair share" in summary, "CPUQuota=800%" in summary) == (True, True)
+    assert "Recommended: Fair share" in summary
+    capping = {line.partition(",")[0] for line in summary.splitlines() if "CPUQuota=800%" in line}
+    assert capping == {"own_rule_linux_apply"}
     assert "Only this computer" not in client.post(f"{run_page}share/", follow=True).text
     assert "Only this computer" in client.get(run_page, SERVER_NAME="localhost").text
     refused = client.post(page, {"action": "advise", "own_name": "core_cap", "heavy_count": "2"})
@@ -136,3 +139,37 @@ def test_a_replay_is_found_again_by_its_verdict_and_its_export_holds_it(client, 
     too_many = {"action": "advise", "cores": "32", "own_name": "reservation", "own_value": "40"}
     errors = client.post(page, too_many).context["question"].errors
     assert errors == {"own_value": ["must be fewer than the server’s 32 cores"]}
+
+
+def test_a_lesson_from_the_logs_page_has_the_heavy_users_that_were_asked_for(
+    client, teacher, upload
+):
+    client.force_login(teacher)
+    page = upload(TWO_USERS + "middling,2026-03-02 11:00:00,24,7200,32\n")
+
+    def light_job(**asked):
+        client.post(page, {"action": "lesson", **asked})
+        return Lesson.objects.latest("pk").to_schema().rules.light
+
+    assert light_job(heavy_count="2") != light_job(heavy_count="1") == light_job()
+
+
+@pytest.mark.parametrize(
+    ("language", "typed", "meant"),
+    [
+        ("da", "4.096", 4096),
+        ("da", "4.096 GB", 4096),
+        ("da", "4,096", 4.096),
+        ("da", "4.5", 4.5),
+        ("en", "4.096", 4.096),
+        ("en", "4,096", None),
+    ],
+)
+def test_memory_is_read_in_the_language_that_it_is_typed_in(client, upload, language, typed, meant):
+    asked = {"action": "advise", "memory_gb": typed}
+    page = upload("user,submit,cores,runtime,memory\nann,2026-03-02 09:00:00,4,600,2G")
+    answer = client.post(page, asked, headers={"Accept-Language": language})
+    if meant:
+        assert runs.parameters_of(Run.objects.get(kind="replay")).question.memory_gb == meant
+    else:
+        assert "could mean 4096 or 4.096" in answer.text

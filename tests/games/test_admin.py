@@ -88,3 +88,19 @@ def test_a_rooms_lesson_can_be_changed_only_until_it_starts(new_class, edit):
     parts.start(part.room_id)
     edit(part, contents=json.dumps(part.contents | {"practice": False}))
     assert part.contents["practice"]
+
+
+def test_a_form_from_before_a_newer_save_is_refused(lesson, edit, client):
+    server = Server.objects.first()
+    shown = client.get(reverse("admin:catalog_server_change", args=[server.pk]))
+    opened_as = shown.context["adminform"].form["opened_as"].value()
+    assert edit(server, cores=64) == {}
+    assert "a newer version" in edit(server, cores=8, opened_as=opened_as)["__all__"][0]
+    assert server.cores == 64
+
+
+def test_a_shipped_lesson_cannot_be_deleted_or_moved(lesson, edit, client):
+    address = reverse("admin:catalog_lesson_delete", args=[lesson.pk])
+    assert "Play now" in client.post(address, {"post": "yes"}).text
+    assert "Play now" in edit(lesson, slug="other")["__all__"][0]
+    assert client.post("/play/", {"role": "A"}).status_code == 302

@@ -21,7 +21,7 @@ from games.classroom import debriefs, joining, parts, rooms
 from games.classroom.loading import load_tables
 from games.classroom.models import Part, Player, Room
 from games.experiments.models import Run
-from games.history import transfer
+from games.history import keeping, transfer
 from games.logs import storage
 from games.logs.models import Log
 from server_sim.lessons import load_lesson
@@ -103,6 +103,8 @@ def test_its_database_opens_and_its_games_go_on(
     with storage.opened(Log.of_jobs(owner).get().uid) as log:
         assert log.read().decode() == TWO_USERS
 
+    assert keeping.search(Room.open_to(owner), keeping.Search(q="open server")).exists()
+    assert "A" in Run.open_to(owner).filter(kind="simulation").first().keywords.splitlines()
     under_way, lobby = (Room.objects.get(title=title) for title in ("Under way", "Lobby"))
     assert set(Room.objects.filter(is_closed=True)) == set(Room.objects.filter(status="ended"))
     student = under_way.players.first()

@@ -1,17 +1,23 @@
 """Real processes are killed while students play."""
 
+import os
 import signal
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
+import httpx
+import psutil
 import pytest
 from playwright.sync_api import expect
 
 from tests.support import production as set_up
-from tests.support.browser import join, move, new_room
+from tests.support import services
+from tests.support.browser import join, move, new_room, sign_in
 from tests.support.live import LiveStudent, check_all_saw_one_game, live_room, play_out
 from tests.support.scenarios import SLOW, essay
-from tests.support.server import Client, Server, wait_until
+from tests.support.server import COMMAND, Client, Server, is_alive, wait_until
 from tests.support.students import Hall
 
 LOST = "The connection is lost. Trying again…"
@@ -45,7 +51,7 @@ class Phone:
 
     def __init__(self, site, page):
         self.page, teacher = page, site.teacher()
-        room = new_room(teacher, has_timer=True, move_seconds=100)
+        self.room = room = new_room(teacher, has_timer=True, move_seconds=100)
         join(page, site.url, room["code"], "Otter")
         expect(page.get_by_role("heading", name="You are in, Otter")).to_be_visible()
         teacher.control(room["page"], "start")
@@ -187,3 +193,47 @@ def test_a_live_game_on_two_processes_goes_on_when_each_is_killed_in_turn(produc
 
     play_out(teacher, room, students, kill_each)
     check_all_saw_one_game(teacher, room, students)
+
+
+def test_web_processes_give_up_the_port_when_their_parent_is_killed(production):
+    port = services.free_port()
+    command = [*COMMAND, "web", "--processes", "2", "--port", str(port)]
+    environment = production.webs[0].environment
+
+    def answers():
+        with suppress(httpx.TransportError):
+            return Client(f"http://127.0.0.1:{port}").get("/healthz").is_success
+
+    with subprocess.Popen(command, env=environment, start_new_session=True) as parent:
+        try:
+            wait_until(answers)
+            children = psutil.Process(parent.pid).children()
+            parent.kill()
+            wait_until(lambda: not any(map(is_alive, children)))
+            assert (len(children) >= 2, services.is_listening(port)) == (True, False)
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(parent.pid, signal.SIGKILL)
+
+
+@pytest.mark.skipif(not hasattr(psutil.Process, "rlimit"), reason="needs Linux's limits")
+def test_when_nothing_can_be_written_everyone_is_told_and_play_then_goes_on(tmp_path, new_page):
+    with Server(tmp_path) as server:
+        phone, console = Phone(server, new_page()), new_page()
+        sign_in(console, server)
+        console.goto(server.url + phone.room["page"])
+        expect(console.locator("#players")).to_contain_text("Otter")
+        web, visitor = psutil.Process(server.process.pid), Client(server.url)
+        usual = web.rlimit(psutil.RLIMIT_FSIZE)
+
+        web.rlimit(psutil.RLIMIT_FSIZE, (1, usual[1]))
+        move(phone.page, "run:32")
+        for page in (phone.page, console):
+            expect(page.get_by_text("disk is full").locator("visible=true").first).to_be_visible()
+        assert visitor.get("/healthz").text == "disk full"
+        wait_until(lambda: "nobody can play" in visitor.get("/status/").text)
+        assert "Classes play on" not in visitor.get("/status/").text
+
+        web.rlimit(psutil.RLIMIT_FSIZE, usual)
+        expect(phone.page.get_by_role("button", name="Next round")).to_be_visible()
+        wait_until(lambda: visitor.get("/healthz").text == "ok")

@@ -1,3 +1,5 @@
+import re
+
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
@@ -36,6 +38,9 @@ def test_a_group_plays_in_real_time_and_the_teacher_scrubs_through_it(server, ne
     expect(seats["A"].locator(".job h2")).to_have_text("Running on 96 workers")
     for role in ("A", "LA"):
         assert_is_accessible(seats[role])
+    console.goto(server.url + room["page"])
+    console.get_by_label("Show scores").check()
+    expect(console.locator("#groups .points")).to_have_text([re.compile(r"\d")] * 3)
     teacher.control(room["page"], "resume")
 
     expect(seats["B"].locator("#summary")).to_contain_text("met 1 of 1 deadlines", timeout=60_000)

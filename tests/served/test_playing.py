@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import DESKTOP, join, move, new_room, pick, plotted, role_on, weighed
+from tests.support.lessons import LESSONS
 from tests.support.server import Client
 
 FIRST_MOVE = {"A": "run:32", "B": "run:16", "LA": "keep:0"}
@@ -274,3 +275,42 @@ def test_the_student_page_is_light(server, new_page, locale):
     teacher.control(room["page"], "end")
     print(f"{locale}: usable after {usable} bytes, and whole after {whole}")
     assert 30_000 < usable < 100_000 < whole < 700_000
+
+
+def seat_students(server, new_page, lesson, count=3):
+    """Their pages, in the order of A, B and LA."""
+    teacher, pages = server.teacher(), [new_page() for _role in range(count)]
+    room = new_room(teacher, lesson=lesson)
+    for number, page in enumerate(pages):
+        join(page, server.url, room["code"], f"student {number}")
+        expect(page.locator("#stage")).to_contain_text("You are in")
+    teacher.control(room["page"], "start")
+    return sorted(pages, key=role_on)
+
+
+def test_each_round_shows_what_the_administrator_answered(server, new_page):
+    heavy, light, administrator = seat_students(server, new_page, "ask-for-more")
+    heavy.get_by_label("Ask for the cap to be lifted").check()
+    move(heavy, "run:32")
+    move(administrator, "grant:0")
+    move(light, "run:16")
+    move(administrator, "keep:0")
+    for page in (heavy, light, administrator):
+        expect(page.locator("#history")).to_contain_text("Granted A’s request")
+
+
+def test_staying_away_keeps_a_booking(server, new_page):
+    spec = LESSONS["reserve-or-on-demand"].to_json()
+    spec["rules"]["regimes"][0]["need_chance"] = 0
+    own = server.teacher().as_a_page("POST", "/api/v1/lessons", json={"name": "Idle", "spec": spec})
+    heavy, light = seat_students(server, new_page, own.json()["slug"], 2)
+    light.get_by_role("button", name="Stay away, and book the next round").click()
+    move(heavy, "run:32")
+    for page in (heavy, light):
+        page.get_by_role("button", name="Next round").click()
+
+    expect(light.get_by_role("button", name="Stay away, and give up the booking")).to_be_visible()
+    light.locator("#stage .primary").click()
+    move(heavy, "run:32")
+    expect(light.locator("#status")).to_contain_text("Round 2")
+    expect(light.locator("[data-score=B]")).to_contain_text("and book the next round")

@@ -113,7 +113,7 @@ def test_a_class_plays_through_a_tls_proxy_under_a_path(site, new_page):
     teacher.goto(f"{site.url}/rooms/")
     expect(teacher.locator(".entries > li")).to_have_count(1)
     teacher.goto(f"{site.url}/status/")
-    expect(teacher.locator(".pill")).to_have_text(["Up"] * 3)
+    expect(teacher.locator(".pill")).to_have_text(["Up"] * 4)
     assert strays == []
 
     logs = [json.loads(line) for each in site.containers() for line in each.log().splitlines()]

@@ -11,9 +11,10 @@ from playwright.sync_api import expect
 
 from server_sim import Sweep, sweep
 from server_sim.labs import decima
+from tests.support.games import random_game
 from tests.support.manual import ROOT, blocks
 from tests.support.scenarios import SLOW, essay, job
-from tests.support.server import PATIENCE, Client, Server, clean_environment, is_alive
+from tests.support.server import PATIENCE, Client, Server, clean_environment, is_alive, wait_until
 
 
 def has_status(*statuses):
@@ -109,3 +110,21 @@ def test_the_manuals_example_of_the_api_runs(server, tmp_path):
     printed = subprocess.check_output(command, cwd=tmp_path, env=environment, timeout=PATIENCE)
     assert json.loads(printed.splitlines()[-1])["duration"] == 110
     assert "actors" in load_workbook(tmp_path / "run.xlsx").sheetnames
+
+
+def test_a_debrief_is_made_while_every_other_worker_is_busy(tmp_path):
+    with Server(tmp_path) as server:
+        visitor, teacher = Client(server.url), server.teacher()
+        slow = {"game": random_game(0, 18, 18, 999).to_json()}
+        solve = visitor.as_a_page("POST", "/api/v1/solutions", json=slow).json()
+        crowd = [job(f"J{n}", 100 + n, 4, user=f"u{n % 50}") for n in range(2000)]
+        short = [visitor.run(SLOW | {"actors": crowd}) for _run in range(9)]
+        console, code = teacher.new_room()
+        Client(server.url).join(code, "Otter")
+        for action in ("start", "close-round", "end"):
+            teacher.control(console, action)
+
+        wait_until(lambda: "data-pending" not in teacher.get(f"{console}debrief/").text)
+        for page in (solve["page"], short[-1]):
+            run = visitor.as_a_page("GET", f"/api/v1{page.rstrip('/')}").json()
+            assert run["status"] in ("queued", "running")

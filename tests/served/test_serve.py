@@ -25,7 +25,7 @@ def refusal_of(*flags):
 def test_stopping_leaves_no_process_behind(tmp_path, how):
     with Server(tmp_path) as server:
         workers = server.workers() + wait_until(server.helpers)
-        assert len(workers) == 4
+        assert len(workers) == 5
         client = Client(server.url)
         with client.socket(client.submit("/play/", role="A").url.path) as line:
             line.until()
@@ -69,3 +69,9 @@ def test_a_damaged_database_gets_a_clear_message_and_is_left_alone(tmp_path):
     (tmp_path / "db.sqlite3").write_text("damaged " * 100)
     assert "cannot use the database" in refusal_of("--port", 0, "--data-dir", tmp_path)
     assert (tmp_path / "db.sqlite3").read_text() == "damaged " * 100
+
+
+def test_an_emptied_database_is_not_taken_for_a_new_installation(tmp_path):
+    (tmp_path / "db.sqlite3").touch()
+    assert "its data has been lost" in refusal_of("--port", 0, "--data-dir", tmp_path)
+    assert (tmp_path / "db.sqlite3").stat().st_size == 0

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from server_sim import load_scenario, simulate
 from server_sim.policies import policy_kinds
-from tests.support.browser import DESKTOP, PHONE, plotted
+from tests.support.browser import DESKTOP, PHONE, field, plotted, press
 from tests.support.server import Server
 
 MARKUP = "<b>C</b> & <a href='/'>D</a>"
@@ -20,14 +20,6 @@ def sandbox(page, server):
     page.goto(f"{server.url}/sandbox/")
     expect(page.locator("#jobs")).to_be_visible()
     return page
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).first.click()
-
-
-def field(page, path):
-    return page.locator(f"[data-path='{path}'] > :is(input:not([type=range]), select)")
 
 
 def finish_times(page, chart="finish"):

@@ -61,6 +61,14 @@ def join(page, site, code, nickname):
     page.wait_for_url("**/play/**")
 
 
+def press(page, name):
+    page.get_by_role("button", name=name).first.click()
+
+
+def field(page, path):
+    return page.locator(f"[data-path='{path}'] > :is(input:not([type=range]), select)")
+
+
 def role_on(page):
     return re.match(r"You are (\w+)", page.locator(".role-title").inner_text())[1]
 

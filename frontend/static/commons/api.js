@@ -1,11 +1,15 @@
 import { _ } from "./words.js";
 
+/** From the cookie, since signing in again in another tab replaces the token that this page came with. */
+export const csrfToken = () => document.cookie.match(/(?:^|; )server_sim_csrf=([^;]+)/)?.[1] ?? document.querySelector("[name=csrfmiddlewaretoken]").value;
+
 /** Resolves to `{data}`, or to `{problems}` with a `path` and a `message` each. It never throws. */
 export async function call(method, path, body) {
   const isUpload = body instanceof FormData;
   const headers = {
     ...(!isUpload && { "Content-Type": "application/json" }),
-    "X-CSRFToken": document.querySelector("[name=csrfmiddlewaretoken]").value,
+    ...("signedIn" in document.body.dataset && { "X-Signed-In": "yes" }),
+    "X-CSRFToken": csrfToken(),
   };
   const failure = (message) => ({ problems: [{ path: "", message }] });
   try {
@@ -16,7 +20,7 @@ export async function call(method, path, body) {
     if (!type.includes("json")) return failure(_("That did not work. Reload the page and try again."));
     const data = await response.json();
     if (response.ok) return { data };
-    return data.problems.length ? data : failure(data.detail);
+    return data.problems.length ? data : { ...failure(data.detail), code: data.code };
   } catch {
     return failure(_("The server did not answer. Try again in a moment."));
   }

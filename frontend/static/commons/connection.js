@@ -2,6 +2,7 @@ import { stickyToast, toast } from "./components.js";
 import { _ } from "./words.js";
 
 const NOT_YOURS = 4403;
+const DISK_FULL = 4507;
 const PING_MILLISECONDS = 5000;
 const ANSWER_MILLISECONDS = 8000;
 const ANSWER_AFTER_SLEEP_MILLISECONDS = 2500;
@@ -85,6 +86,10 @@ export class Connection {
       this.#hideWarning?.();
       this.onShutOut();
       return;
+    }
+    if (code === DISK_FULL) {
+      this.#hideWarning?.();
+      this.#hideWarning = stickyToast(_("The server’s disk is full, so nothing can be saved. Play goes on by itself when there is room."));
     }
     // The first retry usually works, and is not worth a warning.
     if (this.#failures++) this.#hideWarning ??= stickyToast(_("The connection is lost. Trying again…"));

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
+from games.batches import insert_in_batches
 from games.classroom.joining import MOST_PLAYERS
 from games.classroom.live.log import MOST_DEEDS, server_of
 from games.classroom.models import Clock, Deed, Move, Part
@@ -30,7 +31,7 @@ class _Deed(BaseModel):
 class LiveLog(BaseModel):
     part: Annotated[int, Field(ge=1)]
     ticks: _Count
-    deeds: Annotated[list[_Deed], Field(max_length=2 * MOST_DEEDS)]
+    deeds: Annotated[list[_Deed], Field(max_length=2 * MOST_DEEDS, fail_fast=True)]
 
 
 def log_of(clock: Clock) -> LiveLog:
@@ -42,7 +43,7 @@ def log_of(clock: Clock) -> LiveLog:
     return LiveLog(part=clock.part.number, ticks=clock.tick, deeds=list(map(archived, rows)))
 
 
-def restore(part: Part, log: LiveLog, new_ids: Mapping[int, int]) -> None:
+def restore(part: Part, log: LiveLog, new_ids: Mapping[int, int], *, is_solo: bool) -> None:
     """A deed that the rules do not allow does nothing, so only its place needs checking."""
     groups = list(part.groups.values_list("number", flat=True))
     openings = [each for each in log.deeds if each.deed.kind == deeds.Kind.OPEN]
@@ -51,13 +52,14 @@ def restore(part: Part, log: LiveLog, new_ids: Mapping[int, int]) -> None:
         part.setup.live is None
         or [*ticks, log.ticks] != sorted([*ticks, log.ticks])
         or not {each.server for each in log.deeds} == {each.server for each in openings} == servers
-        or (part.room.is_solo and (len(groups) > 1 or len(log.deeds) > MOST_DEEDS_ALONE))
+        or (is_solo and (len(groups) > 1 or len(log.deeds) > MOST_DEEDS_ALONE))
         or len(openings) != len(groups)
         or not all(0 < each.deed.number <= min(len(groups), MOST_PLAYERS) for each in openings)
     ):
         raise InputError.because(_("does not fit its lesson and its groups"), "live_logs")
     Clock.objects.create(part=part, tick=log.ticks, deed_count=len(log.deeds))
-    Deed.objects.bulk_create(
+    insert_in_batches(
+        Deed,
         (
             Deed(
                 part=part,
@@ -68,5 +70,4 @@ def restore(part: Part, log: LiveLog, new_ids: Mapping[int, int]) -> None:
             )
             for place, each in enumerate(log.deeds, start=1)
         ),
-        batch_size=500,
     )

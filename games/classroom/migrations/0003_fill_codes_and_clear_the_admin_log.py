@@ -1,18 +1,20 @@
 import secrets
+from typing import Any
 
+from django.apps.registry import Apps
 from django.db import migrations
 from django.db.models import TextField, Value
 from django.db.models.functions import Concat
 
 
-def close_ended_rooms(apps, _editor):
+def close_ended_rooms(apps: Apps, _editor: object) -> None:
     apps.get_model("classroom", "Room").objects.filter(status="ended").update(is_closed=True)
 
 
-def give_personal_codes(apps, _editor):
+def give_personal_codes(apps: Apps, _editor: object) -> None:
     players = apps.get_model("classroom", "Player").objects
     in_a_class = players.filter(removed=False, room__code__isnull=False, room__is_anonymised=False)
-    given = {}
+    given: dict[str, Any] = {}
     for player in in_a_class.exclude(visitor__startswith="imported ").only("personal_code"):
         while not player.personal_code or player.personal_code in given:
             player.personal_code = "".join(secrets.choice("BCDFGHJKMNPQRSTVWXZ") for _ in range(6))
@@ -20,7 +22,7 @@ def give_personal_codes(apps, _editor):
     players.bulk_update(given.values(), ["personal_code"], batch_size=500)
 
 
-def take_names_out_of_the_admin_log(apps, _editor):
+def take_names_out_of_the_admin_log(apps: Apps, _editor: object) -> None:
     entries = apps.get_model("admin", "LogEntry").objects.filter(
         content_type__app_label="classroom"
     )

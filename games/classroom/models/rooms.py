@@ -69,6 +69,8 @@ class Room(Kept):
         settings.AUTH_USER_MODEL, "rooms_co_taught", blank=True, verbose_name=_("co-teachers")
     )
     is_anonymised = models.BooleanField(default=False, editable=False)
+    # While it is being imported or deleted, a little at a time. It then has no owner and no code.
+    is_hidden = models.BooleanField(default=False, editable=False)
 
     class Meta:
         ordering = ["-created_at"]

@@ -7,7 +7,7 @@ from django.utils.translation import gettext
 from pydantic import BaseModel
 
 from games.experiments.kinds.base import RunKind, as_progress
-from games.experiments.kinds.solution import describe_commons
+from games.experiments.kinds.solution import describe_commons, roles_in
 from games.history.tidy import TidyTable
 from server_sim.policies import OnDemand
 from server_sim.text import phrase as _
@@ -82,6 +82,7 @@ KIND = RunKind(
     describe=lambda comparison: (
         gettext("What should LA do? %(what)s") % {"what": describe_commons(comparison.commons)}
     ),
+    details=lambda comparison: roles_in(comparison.commons),
     queue=lambda d: "short" if d.count_simulations() <= MOST_SIMULATIONS_ON_SHORT_QUEUE else "long",
     execute=lambda comparison, _part, report: rank_policies(comparison, as_progress(report)),
     display=_display,

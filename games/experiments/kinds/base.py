@@ -50,6 +50,11 @@ class RunKind(Generic[Parameters, Result]):
     seed: Callable[[Parameters], int] = lambda _parameters: 0
     # Further downloads, as text by file name.
     files: Mapping[str, Callable[[Result], str]] = field(default_factory=dict)
+    has_files: Callable[[Result], bool] = lambda _result: True
+    # The result as a read-only link gives it, if the whole result holds the names of people.
+    for_others: Callable[[Result], Result] | None = None
+    # What tells two runs apart beyond `describe`, as sentences for its page and for the search.
+    details: Callable[[Parameters], list[str]] = lambda _parameters: []
     count_parts: Callable[[Parameters], int] = lambda _parameters: 1
     join: Callable[[Sequence[Result]], Result] = lambda parts: parts[0]
     # Raises `RefusedError` if the parameters name something that is not this visitor's.

@@ -85,7 +85,13 @@ def _check(lab: Lab, action: Action, owner: Visitor, asked: Asked) -> None:
         raise InputError.because(_("choose a file"), "files", key)
     if asked.model and not action.takes_a_model:
         raise InputError.because(_("is not used here"), "model")
-    model_for(owner, lab, asked.model)
+    model = model_for(owner, lab, asked.model) if asked.model else None
+    try:
+        action.check(asked.settings, model, asked.files)
+    except InputError as error:
+        [problem] = error.problems
+        part = "files" if problem.place[0] in action.files else "settings"
+        raise InputError.because(problem.cause, part, *problem.place) from None
     if Log.open_to(owner).filter(uid__in=asked.files.values()).count() < len(
         {*asked.files.values()}
     ):
@@ -172,6 +178,8 @@ def _kind(lab: Lab, action: Action) -> RunKind[Any, Any]:
         tables=partial(_tables, lab, action),
         seed=lambda asked: asked.settings.seed,
         files=dict([action.saved_file] if action.saved_file else []),
+        has_files=lambda found: not action.gives_a_model or bool(found.model),
+        for_others=action.for_others,
         check_owner=partial(_check, lab, action),
     )
 

@@ -176,11 +176,12 @@ def _tables(asked: Asked, advice: LogAdvice) -> dict[str, TidyTable]:
         yield "headline", shown.headline
         for topic in ("warnings", "findings", "who_gains", "on_own_rule", "on_buying", "basis"):
             yield from ((topic, line) for line in getattr(shown, topic))
-        if rule := shown.own or next((r for r in shown.rules if r.name == shown.recommended), None):
-            kind, deployment = next(iter(rule.deploy.items()))
-            yield from ((f"{kind}_cautions", line) for line in deployment.cautions)
-            for step, script in deployment.scripts.items():
-                yield from ((f"{kind}_{step}", line) for line in script.splitlines())
+        recommended = next((each for each in shown.rules if each.name == shown.recommended), None)
+        for whose, rule in (("", recommended), ("own_rule_", shown.own)):
+            for kind, deployment in list(rule.deploy.items())[:1] if rule else ():
+                yield from ((f"{whose}{kind}_cautions", line) for line in deployment.cautions)
+                for step, script in deployment.scripts.items():
+                    yield from ((f"{whose}{kind}_{step}", line) for line in script.splitlines())
         yield from (("assumptions", line) for line in shown.assumptions)
 
     def trials() -> Iterator[list[object]]:

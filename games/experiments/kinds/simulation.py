@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal
 
+from django.utils.formats import number_format
 from django.utils.translation import gettext, ngettext
 from pydantic import BaseModel
 
@@ -12,11 +13,12 @@ from games.history.tidy import TidyTable
 from server_sim import ActorResult, Result, Scenario
 from server_sim.results import MOST_CHART_STEPS, Chart
 from server_sim.simulation import Simulation
+from server_sim.sweeps import measures_of
 from server_sim.text import phrase as _
 
 MOST_ACTORS_ON_SHORT_QUEUE = 2000
 MOST_ACTORS_SHOWN = 50
-
+MOST_JOBS_IN_A_SUMMARY = 3
 ASKED = {
     "workers": "The workers asked for",
     "nice": "The nice value asked for",
@@ -48,11 +50,11 @@ TIMELINE = {
     "work_left": "Its core-ticks still to do at the end",
 }
 MEASURES = {
-    "duration": "The ticks until the last job ended",
-    "cost": "The server's cost and the policies' prices",
-    "jain_index": "Jain's index of 1 / slowdown: 1 when all are slowed alike",
+    "duration": "The ticks until the last job ended; empty if a job can never finish",
+    "cost": "The server's cost and the policies' prices; empty likewise",
+    "jain_index": "Jain's index of 1 / slowdown: 1 when all are slowed alike; empty likewise",
     "utilisation": "The share of the shared server's core-ticks that did work",
-    "idle_while_wanted": "Core-ticks that idled while a job wanted them",
+    "idle_while_wanted": "Core-ticks that idled while a job wanted them; empty likewise",
     "peak_memory_gb": "The most memory in use on the shared server",
 }
 
@@ -83,6 +85,19 @@ def describe(scenario: Scenario) -> str:
     unusual = server.model_dump(include={"scheduler", "when_memory_is_full"}, exclude_defaults=True)
     policies = dict.fromkeys(policy.title.render(gettext) for policy in scenario.policies)
     return ", ".join([size % {"jobs": jobs, "cores": server.cores}, *unusual.values(), *policies])
+
+
+def details(scenario: Scenario) -> list[str]:
+    """The first few jobs, which are what most often differs between two runs."""
+    words = gettext("%(name)s: work %(work)s, workers %(workers)s")
+    return [
+        words % {"name": job.name, "work": as_typed(job.work), "workers": job.workers}
+        for job in scenario.actors[:MOST_JOBS_IN_A_SUMMARY]
+    ]
+
+
+def as_typed(value: object) -> str:
+    return number_format(f"{value:.10g}") if isinstance(value, float) else str(value)
 
 
 def display(scenario: Scenario, result: Result) -> Display:
@@ -122,7 +137,7 @@ def _tables(scenario: Scenario, result: Result) -> dict[str, TidyTable]:
     return {
         "actors": TidyTable({"actor": "The job's name", **GOT, **ASKED, **RAN}, actors),
         "timeline": TidyTable(TIMELINE, steps),
-        "summary": TidyTable(MEASURES, lambda: [[getattr(result, key) for key in MEASURES]]),
+        "summary": TidyTable(MEASURES, lambda: [[*map(measures_of(result).get, MEASURES)]]),
     }
 
 
@@ -132,6 +147,7 @@ KIND = RunKind(
     parameters=Scenario,
     result=Result,
     describe=describe,
+    details=details,
     seed=lambda scenario: scenario.seed,
     queue=lambda s: "short" if len(s.actors) <= MOST_ACTORS_ON_SHORT_QUEUE else "long",
     execute=_execute,

@@ -11,6 +11,7 @@ from games.experiments.kinds import simulation
 from games.experiments.kinds.base import RunKind, as_progress
 from games.history.tidy import TidyTable
 from server_sim import Server
+from server_sim.text import listed
 from server_sim.text import phrase as _
 from server_sim.theory import Commons, Puzzle, Solution, solve, write_nfg
 
@@ -50,6 +51,16 @@ def describe_commons(commons: Commons) -> str:
         "policies": commons.own_policies,
     }
     return simulation.describe(commons.scenario.model_copy(update=plain))
+
+
+def roles_in(commons: Commons) -> list[str]:
+    """Which of the scenario's jobs is A, and which are the Bs."""
+    heavy, *lights = commons.jobs()
+    quoted = [_("“%(name)s”", name=job.name) for job in lights]
+    words = _(
+        "A is the job “%(heavy)s”, and B is %(light)s", heavy=heavy.name, light=listed(quoted)
+    )
+    return [words.render(gettext)]
 
 
 def _describe(puzzle: Puzzle) -> str:
@@ -103,6 +114,7 @@ KIND = RunKind(
     parameters=Puzzle,
     result=Solution,
     describe=_describe,
+    details=lambda puzzle: roles_in(puzzle.commons) if puzzle.commons else [],
     queue=_queue,
     execute=lambda puzzle, _part, report: solve(puzzle, as_progress(report)),
     display=_display,

@@ -120,6 +120,20 @@ def _describe(plan: Sweep) -> str:
     return f"{' × '.join(over)} · {simulation.describe(plan.scenario)}"
 
 
+def _ranges(plan: Sweep) -> list[str]:
+    told = []
+    for axis, values in zip(plan.axes, plan.grid(), strict=True):
+        name, shown = _in_words(plan.scenario, axis.place), list(map(simulation.as_typed, values))
+        if axis.values or len(values) < 3:
+            told.append(f"{name} = {'; '.join(shown)}")
+        else:
+            words = gettext("%(name)s from %(first)s to %(last)s, in %(count)s values")
+            told.append(
+                words % {"name": name, "first": shown[0], "last": shown[-1], "count": len(values)}
+            )
+    return told
+
+
 def _in_words(scenario: Scenario, place: Place) -> str:
     holder: Any = scenario
     for key in place[:-1]:
@@ -139,6 +153,7 @@ KIND = RunKind(
     parameters=Sweep,
     result=SweepResult,
     describe=_describe,
+    details=_ranges,
     seed=lambda plan: plan.scenario.seed,
     queue=lambda plan: "long" if _count_parts(plan) > 1 else "short",
     execute=_execute,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from django.utils.translation import gettext
 
 from games.experiments.kinds.base import RunKind, as_progress
-from games.experiments.kinds.solution import describe_commons
+from games.experiments.kinds.solution import describe_commons, roles_in
 from games.history.tidy import TidyTable
 from server_sim.text import phrase as _
 from server_sim.theory import Standings, Tournament, hold_tournament
@@ -48,6 +48,7 @@ KIND = RunKind(
     describe=lambda plan: (
         gettext("A tournament with %(what)s") % {"what": describe_commons(plan.commons)}
     ),
+    details=lambda plan: roles_in(plan.commons),
     seed=lambda plan: plan.seed,
     queue=lambda _plan: "long",
     execute=lambda plan, _part, report: hold_tournament(plan, as_progress(report)),

@@ -23,7 +23,7 @@ def filled(path, id):
 
 
 def test_a_token_is_shown_once_and_works_until_revoked(signed_in):
-    token = signed_in.post("/account/", {"name": "R"}).context["token"]
+    token = signed_in.post("/account/", {"name": "R"}, follow=True).context["token"]
     assert token not in signed_in.get("/account/").text
     assert script(token).get("/api/v1/runs").json() == {"count": 0, "items": []}
     signed_in.post("/account/", {"revoke": ApiToken.objects.get().digest})

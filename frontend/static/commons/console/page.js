@@ -93,6 +93,7 @@ const isInPlay = () => ["playing", "paused"].includes(room.status);
 function showRoom() {
   showStatus(byId("room-status"), room.status, words.statuses[room.status]);
   showSettings(room);
+  for (const warning of document.querySelectorAll("[data-disk]")) warning.hidden = warning.dataset.disk !== room.disk;
   document.body.classList.toggle("in-real-time", Boolean(room.briefings[0].live));
   if (!isInPlay()) byId("live-wall").hidden = true;
   byId("invitation").hidden = byId("more").hidden = room.is_closed;

@@ -9,7 +9,7 @@ import { saveOnSubmit, withinSpec } from "./saving.js";
 const KEPT_OF_A_JOB = ["work", "workers", "nice", "worker_memory_gb", "product_memory_gb", "serial_fraction", "overhead"];
 const NEW = { servers: { cores: 32, memory_gb: 128 }, actors: { work: 3200, workers: 32 }, "policy-sets": { policies: [] } };
 
-const { kind, id, name, spec = NEW[kind] } = pageData("entry");
+const { kind, id, revision, name, spec = NEW[kind] } = pageData("entry");
 const entry = { name, spec };
 const form = byId("entry-form");
 const parts = {
@@ -27,4 +27,4 @@ const checkPolicies = latestOnly(async () => {
 checkPolicies();
 form.addEventListener("edit", checkPolicies);
 
-saveOnSubmit(form, { kind, id, body: () => (kind === "actors" ? { ...entry, spec: { ...spec, name: "-" } } : entry) });
+saveOnSubmit(form, { kind, id, revision, body: () => (kind === "actors" ? { ...entry, spec: { ...spec, name: "-" } } : entry) });

@@ -20,12 +20,13 @@ const LISTS_OF_COUNTS = ["workers", "rows", "columns", "heavy_workers", "light_w
 
 let count = 0;
 
-/** A number as this language writes it, and back. Other text passes through. */
+/** A number as this language writes it. Other text passes through. */
 export const asTyped = (value) => (usesDecimalComma && /^-?\d+\.\d+$/.test(value) ? String(value).replace(".", ",") : value);
 
+/** The API reads numbers with no language, so what depends on the language is settled here, as `with_decimal_point` does. */
 export function fromTyped(text) {
-  if (!usesDecimalComma || !/^-?([1-9]\d{0,2}(\.\d{3})+|\d+)(,\d+)?$/.test(text)) return text;
-  return text.replaceAll(".", "").replace(",", ".");
+  const one = (part) => (/^[-+−]?([1-9]\d{0,2}(\.\d{3})+|\d+)(,\d+)?%?$/.test(part.trim()) ? part.replaceAll(".", "").replace(",", ".") : part);
+  return usesDecimalComma ? text.split("/").map(one).join("/") : text;
 }
 
 /** Tells the form that its data has changed. */

@@ -1,5 +1,7 @@
 // A server, a list of jobs and a list of policies, each as fields.
+import { toast } from "../components.js";
 import { fill, h } from "../dom.js";
+import { readStored, store } from "../storage.js";
 import { _ } from "../words.js";
 import { changed, fields, forms, pathTo } from "./fields.js";
 
@@ -24,7 +26,7 @@ function menu(title, groups) {
 }
 
 const fromCatalog = (entries, use) => ({
-  [_("From the catalog")]: entries.map((entry) => [entry.name, () => use(structuredClone(entry.spec))]),
+  [_("From the catalog")]: entries.map((entry) => [entry.name, () => use(structuredClone(entry.spec), entry)]),
 });
 
 /** Draws `draw(redraw)`, where `redraw` also tells the form. */
@@ -67,8 +69,10 @@ export function jobsPart(scenario, catalog) {
   const rights = Object.values(forms.policies).map((kind) => kind.right).filter(Boolean);
   const rest = forms.actor.map((each) => each.key).filter((key) => !["name", ...MAIN_OF_A_JOB, ...rights].includes(key));
   return part("actors", (redraw) => {
-    const add = (job) => {
-      const names = Array.from({ length: actors.length + 1 }, (_none, at) => String.fromCharCode(65 + (at % 26)).repeat(1 + at / 26));
+    const add = (job, entry) => {
+      const lettered = (at) => String.fromCharCode(65 + (at % 26)).repeat(1 + at / 26);
+      const numbered = (at) => (at ? `${entry.name.slice(0, 75)} ${at + 1}` : entry.name);
+      const names = Array.from({ length: actors.length + 1 }, (_none, at) => (entry ? numbered(at) : lettered(at)));
       actors.push({ ...job, name: names.find((name) => !actors.some((each) => each.name === name)) });
       redraw(".part");
     };
@@ -98,12 +102,27 @@ export function policyOffers(title, open, add) {
   return h("details.adding", { open }, h("summary", title), h("ul", Object.values(forms.policies).map(offer)));
 }
 
+// Two policies in one place would both hold, so a set's policy replaces whichever is in its place.
+const placeOf = ({ kind, applies_to: whom }) => `${kind} ${whom ?? ""}`;
+const policiesLastAddedBy = (id) => readStored(`set ${id}`)?.places ?? [];
+
+/** So that a policy which is later edited out of the set also leaves the sandbox, when the set is added again. */
+export const rememberSet = ({ id, spec }) => store(`set ${id}`, { version: 1, places: spec.policies.map(placeOf) });
+
 export function policiesPart(policies, within, catalog = []) {
   const listPath = pathTo(within, "policies");
   return part(listPath, (redraw) => {
     const add = (...more) => {
       policies.push(...structuredClone(more));
       redraw(".part");
+    };
+    const addSet = (set, entry) => {
+      const outdated = new Set([...policiesLastAddedBy(entry.id), ...set.policies.map(placeOf)]);
+      const others = policies.filter((policy) => !outdated.has(placeOf(policy)));
+      if (others.length < policies.length) toast(_("The policies of “%(name)s” replace their earlier copies.", entry));
+      policies.splice(0, policies.length, ...others);
+      rememberSet(entry);
+      add(...set.policies);
     };
     const policyCard = (policy, index) => {
       const path = `${listPath}[${index}]`;
@@ -112,7 +131,7 @@ export function policiesPart(policies, within, catalog = []) {
     return [
       policies.map(policyCard),
       policyOffers(_("Add a policy"), !policies.length, ({ example }) => add(example)),
-      catalog.length > 0 && menu(_("Add a policy set…"), fromCatalog(catalog, (set) => add(...set.policies))),
+      catalog.length > 0 && menu(_("Add a policy set…"), fromCatalog(catalog, addSet)),
     ];
   });
 }

@@ -121,4 +121,4 @@ const preview = latestOnly(async () => {
 preview();
 form.addEventListener("edit", preview);
 
-saveOnSubmit(form, { kind: "lessons", id: given.id, body: () => ({ ...entry, spec: lesson() }) });
+saveOnSubmit(form, { kind: "lessons", id: given.id, revision: given.revision, body: () => ({ ...entry, spec: lesson() }) });

@@ -42,7 +42,7 @@ const stepsPart = part("spec.steps", (redraw) => [
   steps.map((step, at) => stepCard(step, at, redraw)),
   button(_("Add a step"), () => steps.push({ lessons: [forms.offered[0][0]], rotate_roles: true }) && redraw(".part")),
 ]);
-fill(byId("settings"), fields([{ ...forms.lesson[0], default: null }], entry, ""), fields(forms.sequence, spec, "spec"), stepsPart);
+fill(byId("settings"), fields([{ ...forms.lesson.find(({ key }) => key === "name"), default: null }], entry, ""), fields(forms.sequence, spec, "spec"), stepsPart);
 
 const stored = () => ({ ...spec, introduction: original(spec.introduction), steps: steps.map((step) => ({ ...step, note: original(step.note) })) });
-saveOnSubmit(form, { kind: "sequences", id: given.id, body: () => ({ ...entry, spec: stored() }), next: ({ id }) => new URL(`../${id}/`, form.action) });
+saveOnSubmit(form, { kind: "sequences", id: given.id, revision: given.revision, body: () => ({ ...entry, spec: stored() }), next: ({ id }) => new URL(`../${id}/`, form.action) });

@@ -13,9 +13,10 @@ const SCRIPTS = {
 };
 
 export function deployView({ rules, recommended, own }) {
-  const offered = [own, ...rules].filter((rule) => rule && rule.name !== "linux");
+  const offered = [...rules, own].filter((rule) => rule && rule.name !== "linux");
   if (!offered.length) return null;
-  let chosen = own ? offered[0] : offered.find((rule) => rule.name === recommended);
+  // With no rule to recommend, no script is shown until one is chosen.
+  let chosen = offered.find((rule) => rule !== own && rule.name === recommended);
   const recipe = h("div.stack.snug");
   const server = h("select", { id: "deployed-on", onchange: show }, Object.keys(offered[0].deploy).map((key) => h("option", { value: key }, SERVERS[key])));
   const keyOf = (rule) => (rule === own ? "own" : rule.name);
@@ -24,13 +25,17 @@ export function deployView({ rules, recommended, own }) {
     show();
   };
   const choice = h("select", { id: "deployed", onchange: choose });
+  function warning(rule) {
+    if (rule.is_overloaded) return h("p.callout.error", _("In the replay, this rule overloads the server: the backlog keeps growing."));
+    return (rule === own || rule.name !== recommended) && h("p.callout.warning", _("This is not the recommended rule."));
+  }
+
   function show() {
     const isSettable = (rule) => "apply" in rule.deploy[server.value].scripts;
     const inOrder = offered.toSorted((one, other) => isSettable(other) - isSettable(one));
-    chosen ??= inOrder[0];
-    const option = (rule) => h("option", { value: keyOf(rule), selected: rule === chosen }, titleOf(rule), rule === own && ` (${_("yours")})`, !isSettable(rule) && ` (${_("no setting")})`);
-    fill(choice, inOrder.map(option));
-    fill(recipe, recipeView(chosen.deploy[server.value], server.value));
+    const option = (rule) => h("option", { value: keyOf(rule), selected: rule === chosen }, titleOf(rule), rule === own ? ` (${_("yours")})` : rule.name === recommended && ` (${_("recommended")})`, !isSettable(rule) && ` (${_("no setting")})`);
+    fill(choice, !chosen && h("option", { value: "" }, _("Choose a rule")), inOrder.map(option));
+    fill(recipe, chosen && [warning(chosen), recipeView(chosen.deploy[server.value], server.value)]);
   }
   show();
   const field = (label, select) => h("div.field", h("label", { for: select.id }, label), select);

@@ -11,7 +11,7 @@ import { MEASURES } from "./measures.js";
 const MOST_BARS = 10;
 const FIGURES = ["duration", "cost", "jain_index", "utilisation", "idle_while_wanted", "peak_memory_gb"];
 // A job that can never finish cuts these short.
-const NEED_AN_END = ["duration", "cost", "jain_index"];
+const NEED_AN_END = ["duration", "cost", "jain_index", "idle_while_wanted"];
 
 const words = pageData("words");
 

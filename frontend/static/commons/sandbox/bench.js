@@ -1,4 +1,5 @@
 // The scenarios in the sandbox. They last as long as the browser's tab.
+import { readStored, store as storeInTab } from "../storage.js";
 import { _ } from "../words.js";
 
 export const MOST_SCENARIOS = 3;
@@ -10,24 +11,11 @@ export function essaysExample() {
   return { server: { cores: 32, memory_gb: 80 }, actors: [job("A", 3200), job("B", 320)], policies: [] };
 }
 
-export function storedBench() {
-  try {
-    const bench = JSON.parse(sessionStorage.getItem(KEY));
-    return bench.version === 1 ? bench : null;
-  } catch {
-    return null;
-  }
-}
+export const storedBench = () => readStored(KEY);
 
 export const benchWith = (...scenarios) => ({ version: 1, scenarios, active: scenarios.length - 1 });
 
-export function store(bench) {
-  try {
-    sessionStorage.setItem(KEY, JSON.stringify(bench));
-  } catch {
-    // The sandbox works without, but forgets on a reload.
-  }
-}
+export const store = (bench) => storeInTab(KEY, bench);
 
 /** Beside what is there. False if there was no room, and the user would not make any. */
 export function openInSandbox(scenario) {

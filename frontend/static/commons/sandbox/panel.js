@@ -3,7 +3,7 @@ import { call } from "../api.js";
 import { toast } from "../components.js";
 import { fill, h, pageData } from "../dom.js";
 import { fields, forms } from "../editor/fields.js";
-import { jobsPart, policiesPart, serverPart } from "../editor/parts.js";
+import { jobsPart, policiesPart, rememberSet, serverPart } from "../editor/parts.js";
 import { showProblems } from "../editor/problems.js";
 import { _ } from "../words.js";
 
@@ -80,6 +80,7 @@ export class Panel {
       const { data, problems } = await call("POST", kind, { name, spec: spec() });
       if (!data) return toast(`${problems[0].path}: ${problems[0].message}`.replace(/^: |^spec\./, ""));
       catalog[kind].push(data);
+      if (kind === "policy-sets") rememberSet(data);
       toast(_("“%(name)s” is in the catalog.", data));
       this.#turnTo(this.#open);
     };

@@ -48,7 +48,7 @@ export function gameQuestion(given, form) {
     puzzle = withoutNulls(spec);
     isEssays = games.some((each) => each.spec === spec);
     offered = null;
-    main.set(spec.game && { ...spec.game, title: spec === earlier ? spec.game.title : name });
+    main.set(spec.game && { ...spec.game, title: spec === earlier ? spec.game.title : name }, isEssays);
     idle.set(spec.idle);
     secretPart.open = Boolean(spec.idle);
     fill(needPart, fields(forms.puzzle, puzzle, "", ["need_chance"]));

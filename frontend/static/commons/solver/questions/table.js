@@ -1,15 +1,15 @@
 // A table that is typed, pasted or uploaded. The server reads it, and its reading is shown back.
 import { call, latestOnly } from "../../api.js";
 import { fill, h } from "../../dom.js";
-import { changed } from "../../editor/fields.js";
+import { asTyped, changed } from "../../editor/fields.js";
 import { showProblems } from "../../editor/problems.js";
-import { _ } from "../../words.js";
+import { _, usesDecimalComma } from "../../words.js";
 import { matrix } from "../matrix.js";
 
 const MOST_BYTES = 4e6;
 
 function asText({ moves: [rows, columns], payoffs }) {
-  const cells = (row) => columns.map((_label, at) => `(${payoffs[row * columns.length + at].join(", ")})`);
+  const cells = (row) => columns.map((_label, at) => `(${payoffs[row * columns.length + at].map(asTyped).join(usesDecimalComma ? "; " : ", ")})`);
   const lines = [["A \\ B", ...columns], ...rows.map((label, row) => [label, ...cells(row)])];
   const widths = lines[0].map((_cell, at) => Math.max(...lines.map((line) => line[at].length)));
   return lines.map((line) => line.map((cell, at) => cell.padEnd(widths[at])).join("  ").trimEnd()).join("\n");
@@ -18,6 +18,8 @@ function asText({ moves: [rows, columns], payoffs }) {
 export class TableField {
   game = null;
   #isBroken = false;
+  // The text has no place for a title or the players' names, so they are kept from this game.
+  #named = null;
   #reading = Promise.resolve();
   #preview = h("div");
 
@@ -35,7 +37,9 @@ export class TableField {
     );
   }
 
-  set(game) {
+  /** An example's title is about its own numbers, so with `isExample` an edit drops it. */
+  set(game, isExample = false) {
+    this.#named = isExample ? null : game;
     this.text.value = game?.players.length === 2 ? asText(game) : "";
     this.#show({ data: game });
   }
@@ -49,9 +53,16 @@ export class TableField {
 
   async #readText() {
     const text = this.text.value;
-    this.#show(text.trim() ? await call("POST", "previews/game", { text }) : {});
+    const { data, problems } = text.trim() ? await call("POST", "previews/game", { text }) : {};
+    this.#show({ data: data && this.#withNames(data), problems });
   }
 
+  /** A table with other moves for both players is another game. */
+  #withNames(game) {
+    const { title, players, note, moves = [] } = this.#named ?? {};
+    const isTheSame = moves.length === 2 && moves.some((own, at) => JSON.stringify(own) === JSON.stringify(game.moves[at]));
+    return isTheSame ? { ...game, title, players, note } : game;
+  }
   async #readFile(input) {
     const [file] = input.files;
     if (!file) return;

@@ -1,0 +1,55 @@
+"""Reading uploaded documents and exports, outside the web process."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Semaphore
+from typing import TypeVar
+
+from django.core.files.uploadedfile import UploadedFile
+
+from frontend.offloading import UPLOADS, offloaded
+from games.experiments import execution, workers
+from games.history import imports
+from games.history.kept import Kept
+from games.logs.models import Log
+from server_sim.documents import MAX_BYTES, parse_document
+from server_sim.errors import RefusedError
+from server_sim.schema import Schema
+from server_sim.text import phrase as _
+
+SECONDS_BETWEEN_LOOKS = 0.1
+
+_Document = TypeVar("_Document", bound=Schema)
+
+_places_to_wait = Semaphore(3)
+
+
+def parse_upload(schema: type[_Document], file: "UploadedFile[bytes]") -> _Document:
+    """From JSON, YAML or TOML. Raises `InputError`."""
+    return offloaded(UPLOADS, _parse, schema, file.read(MAX_BYTES + 1), file.name or "")
+
+
+def _parse(schema: type[_Document], content: bytes, name: str) -> _Document:
+    return schema.parse(parse_document(content, name))
+
+
+@contextmanager
+def place_to_wait() -> Iterator[None]:
+    """Whoever waits for an import holds one of the few threads that serve pages."""
+    if not _places_to_wait.acquire(blocking=False):
+        raise RefusedError("busy", _("The server is busy. Try again in a moment."))
+    try:
+        yield
+    finally:
+        _places_to_wait.release()
+
+
+def wait_for_import(upload: Log, seconds: float) -> Kept | None:
+    """None if it is still under way after so long. With no worker up, a helper process does it."""
+    give_up_at = time.monotonic() + seconds
+    while not (item := imports.outcome(upload)) and time.monotonic() < give_up_at:
+        if not workers.alive()["short"]:
+            offloaded(UPLOADS, execution.execute, upload.survey_id or 0)
+        time.sleep(SECONDS_BETWEEN_LOOKS)
+    return item

@@ -1,0 +1,65 @@
+"""Importing an export, which may take a minute and must not hold up a class."""
+
+from typing import Literal
+from uuid import UUID
+
+from pydantic import BaseModel
+
+from games.accounts.models import Visitor
+from games.classroom.models import Room
+from games.experiments.kinds.base import Report, RunKind, as_progress
+from games.experiments.models import Run
+from games.history import transfer
+from games.history.kept import Kept
+from games.logs import storage
+from games.logs.models import Log
+from server_sim.errors import InputError, Place, RefusedError
+from server_sim.schema import FirstVersion, Schema
+from server_sim.text import Sentence
+from server_sim.text import phrase as _
+
+
+class Upload(Schema):
+    """The room or run gets the upload's id, so a second attempt finds what the first one made."""
+
+    version: FirstVersion = 1
+    file: UUID
+
+
+class Imported(BaseModel):
+    """With no problem and no refusal, the import worked."""
+
+    version: Literal[1] = 1
+    problems: list[tuple[Sentence, Place]] = []
+    refusal: tuple[str, Sentence] | None = None
+
+
+def made_from(upload: UUID) -> Kept | None:
+    room = Room.objects.filter(uid=upload, is_hidden=False).first()
+    return room or Run.objects.filter(uid=upload).first()
+
+
+def _execute(upload: Upload, _part: int, report: Report) -> Imported:
+    row, result = Log.objects.get(uid=upload.file), Imported()
+    try:
+        if not made_from(row.uid):
+            with storage.opened(row.uid) as file:
+                owner = Visitor(row.visitor, row.owner_id)
+                transfer.import_file(owner, file, row.uid, as_progress(report))
+    except InputError as error:
+        result.problems = [(each.cause, each.place) for each in error.problems]
+    except RefusedError as refusal:
+        result.refusal = refusal.code, refusal.reason
+    storage.delete_content(row)
+    return result
+
+
+KIND = RunKind(
+    name="import",
+    title=_("Import"),
+    parameters=Upload,
+    result=Imported,
+    describe=lambda upload: str(upload.file),
+    queue=lambda _upload: "short",
+    execute=_execute,
+)
