@@ -1,5 +1,6 @@
 """Importing and deleting in short transactions, with nothing left half done."""
 
+import gc
 import io
 import json
 from datetime import timedelta
@@ -126,3 +127,18 @@ def test_nobody_can_fill_the_queue_with_imports(owner, queued):
         imports.start(owner, "a.json", io.BytesIO(b"{}"))
     with pytest.raises(RefusedError, match="imports under way"):
         imports.start(owner, "a.json", io.BytesIO(b"{}"))
+
+
+def test_no_full_garbage_collection_stops_the_workers_heartbeat(export, owner, work, monkeypatch):
+    generations, import_file = [], transfer.import_file
+
+    def import_much(*arguments):
+        gc.callbacks.append(lambda _phase, info: generations.append(info["generation"]))
+        _as_in_a_large_export = [[] for _row in range(2_000_000)]
+        gc.callbacks.pop()
+        return import_file(*arguments)
+
+    monkeypatch.setattr(transfer, "import_file", import_much)
+    imports.start(owner, "class.json", io.BytesIO(export))
+    work()
+    assert set(generations) == {0, 1}

@@ -1,5 +1,8 @@
 """Importing an export, which may take a minute and must not hold up a class."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal
 from uuid import UUID
 
@@ -43,7 +46,7 @@ def _execute(upload: Upload, _part: int, report: Report) -> Imported:
     row, result = Log.objects.get(uid=upload.file), Imported()
     try:
         if not made_from(row.uid):
-            with storage.opened(row.uid) as file:
+            with storage.opened(row.uid) as file, _no_full_garbage_collections():
                 owner = Visitor(row.visitor, row.owner_id)
                 transfer.import_file(owner, file, row.uid, as_progress(report))
     except InputError as error:
@@ -52,6 +55,17 @@ def _execute(upload: Upload, _part: int, report: Report) -> Imported:
         result.refusal = refusal.code, refusal.reason
     storage.delete_content(row)
     return result
+
+
+@contextmanager
+def _no_full_garbage_collections() -> Iterator[None]:
+    """Over a large export they stop the heartbeat for so long that the worker is taken for dead."""
+    usual = gc.get_threshold()
+    gc.set_threshold(*usual[:2], 10**9)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 KIND = RunKind(
