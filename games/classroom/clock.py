@@ -59,7 +59,8 @@ def beat() -> None:
             here = Player.objects.filter(seats__group__in=playing, last_seen__lte=went_down_by)
             here.update(last_seen=F("last_seen") + lost)
             if playing:
-                logger.warning("After an outage, timers got %.0f s more", lost.total_seconds())
+                told = f"After an outage, timers got {lost.total_seconds():.0f} s more"
+                transaction.on_commit(lambda: logger.warning(told))
         heartbeat.at = timezone.now()
         heartbeat.save()
 

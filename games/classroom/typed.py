@@ -24,5 +24,6 @@ def free_nickname(taken: Iterable[str], typed: str) -> str:
         cause = _("A nickname has 1 to %(most)s characters.", most=LONGEST_NICKNAME)
         raise RefusedError("nickname", cause)
     if nickname.casefold() in map(str.casefold, taken):
-        raise RefusedError("taken", _("Someone in this room already has that nickname."))
+        cause = _("Someone in this room already has that nickname. Pick another.")
+        raise RefusedError("taken", cause)
     return nickname

@@ -1,3 +1,5 @@
+import re
+
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -53,6 +55,12 @@ class Run(Kept):
     def is_identical(self) -> bool | None:
         """To the run that this one repeats, once both have a result."""
         return self.digest == self.expected_digest if self.digest and self.expected_digest else None
+
+    @property
+    def summary_beyond_title(self) -> str:
+        """A title that nobody has changed is the summary's start, perhaps with a number."""
+        start = re.sub(r" \(\d+\)$", "", self.title)
+        return "" if start == self.summary else self.summary.removeprefix(f"{start} · ")
 
     def searchable(self) -> list[str]:
         return [*super().searchable(), self.summary]

@@ -37,7 +37,7 @@ def checks() -> list[Check]:
 def _disk() -> Check:
     fact = _("PostgreSQL’s disk cannot be measured from here, so only a failed write shows.")
     if (free := disk.free_bytes()) is not None:
-        fact = _("%(size)s is free.") % {"size": filesizeformat(free)}
+        fact = _("Free space: %(size)s.") % {"size": filesizeformat(free)}
     return Check("disk", disk.state() == "ok", [fact])
 
 

@@ -4,6 +4,7 @@ from django.test import Client
 
 from games.classroom import rooms
 from games.classroom.models import Room, Seat
+from games.experiments import runs
 from games.experiments.models import Run
 from tests.support.api import api
 from tests.support.exports import rows_in
@@ -116,6 +117,8 @@ def test_a_server_that_swaps_for_ever_shows_its_memory_and_no_end(client, keep):
     [summary] = rows_in(client.get(f"{page}summary.csv").getvalue())
     assert [summary[key] for key in ("peak_memory_gb", "duration", "cost")] == ["128", "", ""]
     assert len(rows_in(client.get(f"{page}timeline.csv").getvalue())) == 2
+    shown = runs.snapshot(Run.objects.get().pk)["display"]
+    assert shown["summary"]["cost_so_far"][-1] == [shown["chart"]["timeline"]["edges"][-1]] * 2
 
 
 def test_two_runs_never_get_the_same_title(client, keep):
@@ -163,7 +166,10 @@ def test_a_sweep_shows_its_ranges(client, queued):
 def test_the_advice_says_which_job_is_a(client, queued):
     actors = [job("Quick look", 320, 32), job("Alignment", 3200, 32)]
     run = api(client, "post", "advice", {"commons": {"scenario": essay(actors=actors)}}).json()
-    assert "A is the job “Alignment”, and B is “Quick look”" in client.get(run["page"]).text
+    assert (
+        "A runs the job “Alignment”, and the light user B runs “Quick look”"
+        in client.get(run["page"]).text
+    )
 
 
 def test_a_note_from_an_older_tab_does_not_undo_a_newer_one(client, keep):

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from games.experiments.kinds.base import Report, RunKind
 from games.history.tidy import TidyTable
 from server_sim import ActorResult, Result, Scenario
+from server_sim.costs import cost_so_far
 from server_sim.results import MOST_CHART_STEPS, Chart
 from server_sim.simulation import Simulation
 from server_sim.sweeps import measures_of
@@ -101,17 +102,21 @@ def as_typed(value: object) -> str:
 
 
 def display(scenario: Scenario, result: Result) -> Display:
+    chart, costs = result.chart(), result.cost_so_far
+    if result.is_stuck and chart.timeline.edges:
+        # The server goes on costing money for as long as the plots show it stuck.
+        costs = cost_so_far(scenario, chart.timeline.edges[-1])
     # Cost is close to a straight line between these corners, and the last one is the total.
-    every = len(result.cost_so_far) // MOST_CHART_STEPS + 1
+    every = len(costs) // MOST_CHART_STEPS + 1
     figures = {
         **dict(result),
         "actors": result.actors[:MOST_ACTORS_SHOWN],
         "actor_count": len(result.actors),
         "unfinished_count": sum(actor.finished_at is None for actor in result.actors),
         "is_stuck": result.is_stuck,
-        "cost_so_far": [*result.cost_so_far[:-1:every], result.cost_so_far[-1]],
+        "cost_so_far": [*costs[:-1:every], costs[-1]],
     }
-    return Display(chart=result.chart(), summary=Summary.model_validate(figures))
+    return Display(chart=chart, summary=Summary.model_validate(figures))
 
 
 def _execute(scenario: Scenario, part: int, report: Report) -> Result:

@@ -58,7 +58,9 @@ def roles_in(commons: Commons) -> list[str]:
     heavy, *lights = commons.jobs()
     quoted = [_("“%(name)s”", name=job.name) for job in lights]
     words = _(
-        "A is the job “%(heavy)s”, and B is %(light)s", heavy=heavy.name, light=listed(quoted)
+        "The heavy user A runs the job “%(heavy)s”, and the light user B runs %(light)s",
+        heavy=heavy.name,
+        light=listed(quoted),
     )
     return [words.render(gettext)]
 
