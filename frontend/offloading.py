@@ -37,7 +37,7 @@ class Lane:
 # Two, so that a slider need not wait for an export. A preview is over in a moment.
 PREVIEWS, FILES = Lane(PAGE_THREADS), Lane(2)
 # A stranger's file is never parsed in the web process, whether or not a class is connected.
-UPLOADS = Lane(4, fewest_sockets=0)
+UPLOADS = Lane(3, fewest_sockets=0)
 
 
 def offloaded(

@@ -22,7 +22,8 @@ SECONDS_BETWEEN_LOOKS = 0.1
 
 _Document = TypeVar("_Document", bound=Schema)
 
-_places_to_wait = Semaphore(3)
+# With the places of `UPLOADS`, fewer than the threads that serve pages.
+_places_to_wait = Semaphore(2)
 
 
 def parse_upload(schema: type[_Document], file: "UploadedFile[bytes]") -> _Document:
@@ -43,6 +44,17 @@ def place_to_wait() -> Iterator[None]:
         yield
     finally:
         _places_to_wait.release()
+
+
+def wait_if_there_is_room(upload: Log, seconds: float) -> Kept | None:
+    """For a page, which can show the import's progress instead."""
+    try:
+        with place_to_wait():
+            return wait_for_import(upload, seconds)
+    except RefusedError as refusal:
+        if refusal.code != "busy":
+            raise
+        return None
 
 
 def wait_for_import(upload: Log, seconds: float) -> Kept | None:

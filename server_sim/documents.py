@@ -22,7 +22,9 @@ MAX_COLLECTIONS = 100_000
 
 _CODE_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
 # In order of preference. The library's own ranking takes some short UTF-8 files for Windows-1252.
-_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252", "utf_16_le"]
+_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252", "utf_16_le", "utf_16_be"]
+# An accented letter, or two letters of another script. Text in Windows-1252 has neither.
+_UTF_8_LETTER = re.compile(rb"\xc3[\x80-\xbf]|(?:[\xc4-\xef][\x80-\xbf]{1,2}){2}")
 _TOML_STRING_OR_COMMENT = re.compile(
     r'''"""(?>(?:[^"\\]|\\.|"(?!""))*)(?:"{3,5})?|"(?>(?:[^"\\\n]|\\.)*)"?|#.*|'''
     r"'''(?>(?:[^']|'(?!''))*)(?:'{3,5})?|'[^'\n]*'?"
@@ -50,12 +52,11 @@ def check_length(content: bytes) -> None:
 
 def text_of(content: bytes) -> str:
     check_length(content)
-    text = (
-        content.decode(encoding_of(content))
-        .replace("\r\n", "\n")
-        .replace("\r", "\n")
-        .rstrip("\x1a")
-    )
+    try:
+        text = content.decode(encoding_of(content))
+    except UnicodeDecodeError as error:
+        raise damaged_character(error) from None
+    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
     # Text pasted from a web page or a chat brings these along.
     text = _CODE_FENCE.sub("", text).replace("\N{NO-BREAK SPACE}", " ")
     if not text.strip():
@@ -79,18 +80,29 @@ def parse_document(content: bytes, name: str = "", *, exact: bool = False) -> ob
 
 
 def encoding_of(content: bytes) -> str:
-    """The name of a codec that decodes all of the content, with no character replaced."""
+    """The codec that the text was saved with. Decode strictly: UTF-8 may yet be damaged."""
     matches = charset_normalizer.from_bytes(
         content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
     )
     fitting = {name for match in matches for name in match.could_be_from_charset}
-    start = content[:1000]
+    if _UTF_8_LETTER.search(content):
+        # As Windows-1252, one damaged character would garble every accent in the file.
+        fitting.add("utf_8")
     for name in filter(fitting.__contains__, _ENCODINGS):
-        # Almost any bytes decode as UTF-16, but real text in it has zeros between its letters.
-        is_plausible = name != "utf_16_le" or 0 in start
-        if is_plausible and "\0" not in start.decode(name, "ignore"):
+        start = content[:1000].decode(name, "ignore")
+        # Almost any bytes decode as UTF-16, so with no byte order mark they must start in Latin.
+        if "\0" not in start and (start[:1] <= "ÿ" or not name.startswith("utf_16_")):
             return "utf_8_sig" if name == "utf_8" else name
     raise InputError.because(_("is not a text file; save it as plain text in UTF-8"))
+
+
+def damaged_character(error: UnicodeDecodeError, lines_before: int = 0) -> InputError:
+    cause = _(
+        "line %(line)s has a character that is damaged, or saved in another encoding than the "
+        "rest of the file; correct or delete that line",
+        line=lines_before + error.object.count(b"\n", 0, error.start) + 1,
+    )
+    return InputError.because(cause)
 
 
 def _check_size(document: object) -> object:

@@ -91,7 +91,7 @@ def _add_route(lab: Lab, action: Action) -> None:
     kind = labs.kind_of(lab, action)
 
     def start_run(request: Request, asked: Any) -> Status[RunOut]:
-        return start(request, kind, asked)
+        return start(request, kind, labs.filled_from_model(request.auth, lab, action, asked))
 
     start_run.__annotations__["asked"], start_run.__name__ = kind.parameters, kind.name
     path, summary = f"/labs/{lab.name}/{action.name}", f"{lab.title}: {action.summary}"

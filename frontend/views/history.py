@@ -63,9 +63,8 @@ def import_file(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         file = form.cleaned_data["file"]
         try:
-            with uploads.place_to_wait():
-                upload = imports.start(remembered_visitor(request), file.name, file)
-                item = uploads.wait_for_import(upload, SECONDS_BEFORE_A_PROGRESS_PAGE)
+            upload = imports.start(remembered_visitor(request), file.name, file)
+            item = uploads.wait_if_there_is_room(upload, SECONDS_BEFORE_A_PROGRESS_PAGE)
         except InputError as error:
             form.show(error)
         else:

@@ -34,9 +34,13 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
     # Remembered before the form is shown, so that a double tap comes from one visitor.
     visitor = remembered_visitor(request)
     is_returning = "personal_code" in request.POST
-    if not is_returning and joining.player_in(room, visitor):
+    earlier = joining.player_in(room, visitor, even_removed=True)
+    if earlier and not (earlier.removed or is_returning):
         return redirect("play", room.uid)
     form = NicknameForm(room, None if is_returning else request.POST or None)
+    if earlier:
+        # With the same nickname, a removed student gets their seat back.
+        form.initial["nickname"] = earlier.nickname
     code_form = PersonalCodeForm(request.POST if is_returning else None)
     context = {"room": room, "form": form, "code_form": code_form, "offers_code": is_returning}
     if code_form.is_valid():

@@ -23,6 +23,8 @@ class News:
     def add(self, table: Table) -> None:
         present = snapshots.Present(table)
         for seat, player in table.players.items():
+            if player.removed:
+                continue
             snapshot, self._wanted[player.pk] = present.for_player(seat)
             text = as_text(snapshot)
             self.letters.append(Letter(addresses.of_player(player.pk), text, table.group.sequence))

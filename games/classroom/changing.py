@@ -48,7 +48,8 @@ def moved_on() -> RefusedError:
 
 
 @contextmanager
-def changing(room_id: int, *allowed: Room.Status) -> Iterator[Change]:
+def changing(room_id: int, *allowed: Room.Status, keeps_room_open: bool = True) -> Iterator[Change]:
+    """A room admits newcomers for some hours after each change that `keeps_room_open`."""
     with transaction.atomic():
         room = lock_room(room_id)
         if room.status not in allowed:
@@ -63,7 +64,8 @@ def changing(room_id: int, *allowed: Room.Status) -> Iterator[Change]:
         change.settle()
         if room.status == Room.Status.PLAYING and all(t.group.finished for t in change.tables):
             change.end_part()
-        room.controlled_at = timezone.now()
+        if keeps_room_open:
+            room.controlled_at = timezone.now()
         room.save(update_fields=_CHANGEABLE)
         announce.tables_changed(change.tables)
         unseated = room.players.exclude(seats__is_current=True)

@@ -11,7 +11,7 @@ from django.utils import timezone
 from games import rows
 from games.classroom import announce, flow, pace, timers
 from games.classroom.loading import lock_tables
-from games.classroom.models import OFFLINE_AFTER, Deadline, Group, Heartbeat, Move, Player, Room
+from games.classroom.models import Deadline, Group, Heartbeat, Move, Player, Room
 from games.classroom.table import Table
 from server_sim.play.choices import seat_of
 
@@ -104,12 +104,7 @@ def _run_out(table: Table, turn: str) -> None:
         if player := table.players.get(seat_of(turn)):
             player.missed_turns += 1
             rows.update(player, "missed_turns")
-    if table.is_deserted and _is_anyone_here(table.room):
+    if table.is_deserted and timers.is_anyone_here(table.room):
         # One short wait a round, and not one for each empty chair.
         flow.close_round(table)
     flow.settle(table)
-
-
-def _is_anyone_here(room: Room) -> bool:
-    """If not, the room's network may be down, and hurrying would only use the lesson up."""
-    return room.players.filter(removed=False, last_seen__gt=timezone.now() - OFFLINE_AFTER).exists()

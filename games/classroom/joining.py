@@ -63,11 +63,14 @@ def check_admits(room: Room) -> None:
 
 @transaction.atomic
 def join(room_id: int, visitor: Visitor, nickname: str, student_id: str = "") -> Player:
-    """A browser that joins twice gets the same player twice, even if it was removed between."""
+    """A browser that joins twice gets the same player twice. So does a removed student's."""
     room = lock_room(room_id)
     if (earlier := player_in(room, visitor, even_removed=True)) and not earlier.removed:
         return earlier
     check_admits(room)
+    student_id = tidied(student_id)[:LONGEST_STUDENT_ID] if room.asks_student_id else ""
+    if earlier and _is_someone_else(earlier, nickname, student_id):
+        earlier = None
     others = rows.fetch(
         "SELECT nickname, personal_code, removed FROM classroom_player "
         f"WHERE room_id = {room.pk:d} AND id <> {earlier.pk if earlier else 0:d}"
@@ -76,8 +79,7 @@ def join(room_id: int, visitor: Visitor, nickname: str, student_id: str = "") ->
         raise RefusedError("full", _("A room holds %(most)s players.", most=MOST_PLAYERS))
     player = earlier or Player(room=room, visitor=visitor.token)
     player.nickname = free_nickname((name for name, _code, _removed in others), nickname)
-    if room.asks_student_id:
-        player.student_id = tidied(student_id)[:LONGEST_STUDENT_ID] or player.student_id
+    player.student_id = student_id or player.student_id
     player.personal_code = player.personal_code or codes.new_code(
         codes.PERSONAL_CODE_LENGTH, {code for _name, code, _removed in others}.__contains__
     )
@@ -129,6 +131,12 @@ def hand_over(room_id: int, player_id: int) -> str:
     player.save(update_fields=["personal_code", "visitor"])
     announce.players_changed([player.pk])
     return player.personal_code
+
+
+def _is_someone_else(removed: Player, nickname: str, student_id: str) -> bool:
+    """A computer may be shared. The nickname or the student id must be the removed student's."""
+    known = (removed.nickname, tidied(nickname)), (removed.student_id, student_id)
+    return not any(new and new.casefold() == old.casefold() for old, new in known)
 
 
 def _let_back_in(player: Player, *changed_fields: str) -> None:

@@ -8,11 +8,11 @@ from games.classroom.models import Deed, Message, Move, Occupants, Player, Room,
 
 
 def merge(room_id: int, one_id: int, other_id: int) -> None:
-    """The entry that joined first stays, with its nickname, its seat and the moves of both.
+    """The entry that joined first stays, with its nickname and the moves of both.
 
     It gets the browser and the personal code of the entry that was seen last.
     """
-    with changing(room_id, *Room.Status) as change:
+    with changing(room_id, *Room.Status, keeps_room_open=False) as change:
         if one_id == other_id or change.room.is_anonymised:
             raise moved_on()
         first, second = (seating.find_player(change.room, pk) for pk in sorted((one_id, other_id)))
@@ -69,7 +69,7 @@ def _occupants(row: Round) -> dict[str, int]:
 
 
 def _merge_seats(change: Change, first: Player, second: Player, *, is_removed: bool) -> None:
-    """The student ends with one seat in each lesson."""
+    """In each lesson the student keeps the seat that they played most, or else the first."""
     for seat in Seat.objects.filter(player=second, is_current=False).select_related("group"):
         seats = Seat.objects.filter(group__part=seat.group.part_id, player__in=(first, second))
         main = max(seats.order_by("player"), key=_count_own_moves)
@@ -82,13 +82,13 @@ def _merge_seats(change: Change, first: Player, second: Player, *, is_removed: b
         for name, seat in table.seats.items()
         if who == (seat.player_id or seat.kept_for_id)
     ]
-    if change.part.ended_at:
-        held.sort(key=lambda each: -_count_own_moves(each[0].seats[each[1]]))
+    # A group that has finished without the student would leave them nothing to play.
+    held.sort(key=lambda each: (each[0].is_over, -_count_own_moves(each[0].seats[each[1]])))
     for table, name in held[1:]:
         seating.put_in_seat(table, name, None)
     for table, name in held[:1]:
         if is_removed:
-            seating.put_in_seat(table, name, None, kept_for=first)
+            seating.keep_seat_for(table, name, first)
         else:
             seating.put_in_seat(table, name, first)
 

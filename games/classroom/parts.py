@@ -86,7 +86,7 @@ def _begin(change: Change, part: Part) -> None:
     removed = set(room.players.filter(removed=True).values_list("pk", flat=True))
     earlier = [
         {
-            name: None if seat.kept_for_id in removed else seat.player_id or seat.kept_for_id
+            name: None if (who := seat.player_id or seat.kept_for_id) in removed else who
             for name, seat in table.seats.items()
         }
         for table in change.tables

@@ -54,10 +54,10 @@ def remove(room_id: int, player_id: int) -> None:
         if room.is_closed or player.removed:
             raise moved_on()
         Seat.objects.filter(kept_for=player).update(kept_for=None)
-        for table in lock_tables(Group.of_player(player_id)):
-            put_in_seat(table, str(table.seat_of(player_id)), None, kept_for=player)
-            _publish(table)
         player.removed = True
+        for table in lock_tables(Group.of_player(player_id)):
+            keep_seat_for(table, str(table.seat_of(player_id)), player)
+            _publish(table)
         player.save(update_fields=["removed"])
         announce.players_changed([player_id])
         announce.room_changed(room_id)
@@ -68,6 +68,14 @@ def find_player(room: Room, player_id: int) -> Player:
     if (player := room.players.filter(pk=player_id).first()) is None:
         raise moved_on()
     return player
+
+
+def keep_seat_for(table: Table, name: str, removed: Player) -> None:
+    """A bot plays meanwhile. After the lesson the seat stays theirs, to show who played."""
+    if table.part.ended_at:
+        put_in_seat(table, name, removed)
+    else:
+        put_in_seat(table, name, None, kept_for=removed)
 
 
 def give_seat_back(player: Player) -> None:
@@ -88,7 +96,10 @@ def seat_latecomer(player: Player) -> None:
         return
     part = room.current_part()
     playing = part.groups.filter(finished=False)
-    seats = list(Seat.objects.filter(group__in=playing).order_by("pk"))
+    # A removed student may come back, and must then find their own points.
+    seats = list(
+        Seat.objects.filter(group__in=playing).exclude(kept_for__removed=True).order_by("pk")
+    )
     Seat.objects.filter(kept_for=player).update(kept_for=None)
     empty = Counter(seat.group_id for seat in seats if seat.player_id is None)
     if free := [seat for seat in seats if seat.player_id is None]:

@@ -2,8 +2,10 @@
 
 from datetime import datetime, timedelta
 
+from django.utils import timezone
+
 from games import rows
-from games.classroom.models import MISSED_WHEN_AWAY, Deadline, Player
+from games.classroom.models import MISSED_WHEN_AWAY, OFFLINE_AFTER, Deadline, Player, Room
 from games.classroom.table import Table
 from server_sim.play.choices import Role, seat_of
 
@@ -15,7 +17,7 @@ def set_deadlines(table: Table) -> None:
     """A timer that is running is left to run, unless nobody is there to need it."""
     wanted = _seconds_allowed(table)
     result = table.deadlines.get(RESULT)
-    if result and table.is_deserted and result.due_at > _soon(table):
+    if result and table.is_deserted and result.due_at > _soon(table) and is_anyone_here(table.room):
         restart(table)
     for key in table.deadlines.keys() - wanted.keys():
         rows.delete(table.deadlines.pop(key))
@@ -68,6 +70,11 @@ def stop_waiting_for(table: Table, seat: str) -> None:
         restart(table, seat)
 
 
+def is_anyone_here(room: Room) -> bool:
+    """If not, the room's network may be down, and hurrying would only use the lesson up."""
+    return room.players.filter(removed=False, last_seen__gt=timezone.now() - OFFLINE_AFTER).exists()
+
+
 def _soon(table: Table) -> datetime:
     return table.room.clock() + timedelta(seconds=SECONDS_WHEN_AWAY)
 
@@ -81,7 +88,8 @@ def _seconds_allowed(table: Table) -> dict[str, float]:
     if table.is_scored:
         if full := seconds * 2 / 3 * factors(table)[RESULT]:
             is_unread = all(player.is_away for player in table.players.values())
-            return {RESULT: min(full, SECONDS_WHEN_AWAY) if is_unread else full}
+            is_hurried = is_unread and is_anyone_here(table.room)
+            return {RESULT: min(full, SECONDS_WHEN_AWAY) if is_hurried else full}
         return {} if table.still_reading() else {RESULT: SECONDS_WHEN_AWAY}
     allowed: dict[str, float] = {}
     for turn in table.on_turn:

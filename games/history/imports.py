@@ -5,6 +5,7 @@ from typing import IO
 from django.db import transaction
 from django.db.models import QuerySet
 
+from games.accounts.allowance import ANONYMOUS
 from games.accounts.models import Visitor
 from games.experiments import runs
 from games.experiments.kinds import importing
@@ -32,8 +33,12 @@ def start(owner: Visitor, name: str, file: IO[bytes]) -> Log:
         )
         raise RefusedError("too_many", cause)
     upload = storage.store(owner, name, file, AN_EXPORT)
+    # An import's run has no owner, so the limit on visitors' runs does not see it.
+    ahead = Log.objects.filter(ANONYMOUS, lab=AN_EXPORT, survey__status__in=Run.UNFINISHED).count()
+    must_wait = not owner.user_id and ahead >= runs.MOST_ANONYMOUS_ON_THE_SHORT_QUEUE
+    asked = importing.Upload(file=upload.uid, queue="long" if must_wait else "short")
     with transaction.atomic():
-        upload.survey = runs.submit(Visitor(""), importing.KIND, importing.Upload(file=upload.uid))
+        upload.survey = runs.submit(Visitor(""), importing.KIND, asked)
         upload.save(update_fields=["survey"])
     return upload
 

@@ -37,6 +37,7 @@ class Action:
     One that `resumes` also takes `checkpoints`. `gives_a_file` is a name, and how to write it.
     `tables` names the outcome's further lists of rows, and says what their columns hold.
     `check` gets the settings, the model and the keys of the files, and raises what `run` would.
+    `fill_from_model` gives the settings that were left out the values of a saved model.
     `for_others` takes the names of people out of an outcome that is shared.
     """
 
@@ -55,6 +56,7 @@ class Action:
     needed_files: Sequence[str] = ()
     tables: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     check: Callable[[Any, Any, Collection[str]], None] = lambda _settings, _model, _files: None
+    fill_from_model: Callable[[Any, Any], Any] = lambda settings, _model: settings
     for_others: Callable[[Any], Outcome] | None = None
 
     @property

@@ -8,6 +8,7 @@ from datetime import timedelta
 import pytest
 from django.db import connection
 
+from frontend import uploads
 from games import batches
 from games.accounts.models import Visitor
 from games.classroom import deleting, rooms
@@ -142,3 +143,17 @@ def test_no_full_garbage_collection_stops_the_workers_heartbeat(export, owner, w
     imports.start(owner, "class.json", io.BytesIO(export))
     work()
     assert set(generations) == {0, 1}
+
+
+def test_visitors_imports_leave_the_short_queue_to_others(owner, queued):
+    for number in range(7):
+        imports.start(Visitor(f"visitor {number}"), "a.json", io.BytesIO(b"{}"))
+    imports.start(owner, "a.json", io.BytesIO(b"{}"))
+    queues = Run.objects.order_by("pk").values_list("queue", flat=True)
+    assert list(queues) == [*["short"] * 5, "long", "long", "short"]
+
+
+def test_with_no_place_to_wait_the_page_shows_the_imports_progress(export, signed_in, queued):
+    with uploads.place_to_wait(), uploads.place_to_wait():
+        answer = signed_in.post("/imports/", {"file": io.BytesIO(export)}, follow=True)
+    assert "The import is under way" in answer.text

@@ -201,11 +201,12 @@ def test_a_link_to_a_run_on_a_job_log_gives_no_login(client, work, action):
 
 def test_a_plan_that_is_sure_to_fail_starts_no_run(client, work):
     files = {"pending": upload(client, "acela", "due.csv", samples.pending_file())}
-    model = result_of(client, work, "acela/train")[0]["id"]
+    model = result_of(client, work, "acela/train", settings={"slo": 0.8})[0]["id"]
     for asked, place in [
         ({}, "files.input"),
-        ({"model": model, "settings": {"slo": 0.99}}, "settings.slo"),
+        ({"model": model, "settings": {"slo": 0.95}}, "settings.slo"),
     ]:
         refusal = api(client, "post", "labs/acela/plan", {"files": files} | asked)
         assert list(problems_of(refusal)) == [place]
     assert Run.objects.count() == 1
+    assert result_of(client, work, "acela/plan", model=model, files=files)[1]["slo"] == 0.8

@@ -2,7 +2,9 @@
 
 import json
 import re
+import sqlite3
 import subprocess
+from contextlib import closing
 from shutil import which
 
 import pytest
@@ -78,7 +80,9 @@ def test_a_training_goes_on_from_its_checkpoint_when_its_worker_is_killed(tmp_pa
             since = []
             socket.until(lambda message: since.append(message) or message["status"] == "done")
         result = client.as_a_page("GET", f"/api/v1/runs/{run.json()['id']}/result").json()
-    assert "queued" in [each["status"] for each in since]
+    # The run may be queued for too short a time for its page to be told.
+    with closing(sqlite3.connect(tmp_path / "data dir" / "db.sqlite3")) as database:
+        assert database.execute("SELECT attempt FROM experiments_run").fetchall() == [(2,)]
     assert not any(0 < each["progress"] < 0.4 for each in since)
     assert result == uninterrupted.model_dump(mode="json")
 

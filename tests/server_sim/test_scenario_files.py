@@ -41,7 +41,9 @@ def load(tmp_path):
 
 
 @pytest.mark.parametrize(("text", "ending"), [(JSON, "json"), (YAML, "yml"), (TOML, "TOML")])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+)
 def test_every_format_reads_however_it_was_saved(load, text, ending, encoding):
     content = text.replace("\n", "\r\n").encode(encoding)
     assert load(content, f"s.{ending}") == load(content, "s.txt") == Scenario.parse(CLEAN)
@@ -161,3 +163,8 @@ def test_dots_in_a_toml_files_texts_and_numbers_are_no_nesting(load):
     )
     content = f"# {dots}\n" + TOML.replace("Søren", dots).replace("cores =", f"{numbers}\ncores =")
     assert load(content, "s.toml").actors[0].name == dots
+
+
+def test_a_file_in_two_encodings_is_refused_at_the_line(load):
+    with pytest.raises(InputError, match="line 1 has a character that is damaged"):
+        load("# Å\n".encode("cp1252") + YAML.encode())

@@ -1,5 +1,6 @@
 """Small files that cost a careless reader gigabytes, each with the cause that refuses it."""
 
+import gzip
 import io
 import json
 import zipfile
@@ -86,6 +87,9 @@ HOSTILE = {
     ),
     "one row of a game.xlsx": Hostile(
         "game", lambda: _workbook(f"<row>{'<c/>' * 1_000_000}</row>"), "a row of more than 16,384"
+    ),
+    "one emoji.gz": Hostile(
+        "log", lambda: gzip.compress(b"a" * 150_000_000 + "🦦".encode()), "line 1 is longer"
     ),
     "far cells.xlsx": Hostile(
         "log", lambda: _workbook('<row><c r="XFD1"/></row>' * 100_000), "counting empty ones"

@@ -27,6 +27,7 @@ class Upload(Schema):
 
     version: FirstVersion = 1
     file: UUID
+    queue: Literal["short", "long"] = "short"
 
 
 class Imported(BaseModel):
@@ -74,6 +75,6 @@ KIND = RunKind(
     parameters=Upload,
     result=Imported,
     describe=lambda upload: str(upload.file),
-    queue=lambda _upload: "short",
+    queue=lambda upload: upload.queue,
     execute=_execute,
 )

@@ -68,6 +68,14 @@ def model_for(owner: Visitor, lab: Lab, uid: UUID | None) -> Any:
     return _stored_model(run.uid, run.kind)
 
 
+def filled_from_model(owner: Visitor, lab: Lab, action: Action, asked: Asked) -> Asked:
+    """Before the settings are stored, since that fills in the defaults."""
+    if not (asked.model and action.takes_a_model):
+        return asked
+    settings = action.fill_from_model(asked.settings, model_for(owner, lab, asked.model))
+    return asked.model_copy(update={"settings": settings})
+
+
 @lru_cache(maxsize=4)
 def _stored_model(uid: UUID, kind: str) -> Any:
     stored = Document.objects.filter(run__uid=uid, part=Document.Part.RESULT).first()

@@ -18,6 +18,7 @@ from server_sim.labs.acela.planning import (
     plan,
     plan_for_others,
 )
+from server_sim.labs.acela.reusing import with_its_promise
 from server_sim.labs.acela.training import Studied, Training, for_others, train
 from server_sim.labs.lab import Action, Lab
 from server_sim.schema import About
@@ -68,6 +69,7 @@ LAB = Lab(
             gives_a_model=True,
             needed_files=("pending",),
             check=check_plan,
+            fill_from_model=with_its_promise,
             for_others=plan_for_others,
             tables={"predictions": PREDICTIONS, "plan": PLAN},
         ),
@@ -93,6 +95,7 @@ LAB = Lab(
             telling.of_a_study,
             takes_a_model=True,
             files={"input": _OPTIONAL_HISTORY},
+            fill_from_model=with_its_promise,
             for_others=for_others,
         ),
     ),

@@ -10,7 +10,7 @@ from pydantic import Field
 from server_sim.engine.arrays import Floats
 from server_sim.labs.acela import fleet, windows
 from server_sim.labs.acela.model import Model
-from server_sim.labs.acela.reusing import calibrated, on_a_file
+from server_sim.labs.acela.reusing import calibrated, on_a_file, with_its_promise
 from server_sim.labs.acela.study import QUANTILES, Candidate, accuracy
 from server_sim.labs.acela.tasks import Tasks
 from server_sim.labs.acela.training import SHARE_OF_TRIALS, Studied, Training, studied, train
@@ -52,7 +52,7 @@ def evaluate(
     """A saved `model` stands for acela_calibrated. A history in `input` is split by time."""
     from server_sim.labs.acela import LAB
 
-    asked = evaluation or Evaluation()
+    asked = with_its_promise(evaluation or Evaluation(), model)
     if input and model:
         return on_a_file(model, input, asked)[0]
     if input:

@@ -16,7 +16,13 @@ from server_sim.labs.acela.collecting import (
     read_pending,
 )
 from server_sim.labs.acela.model import Model, Predictions
-from server_sim.labs.acela.reusing import check_promise, columns_of, on_a_file, reading_for
+from server_sim.labs.acela.reusing import (
+    check_promise,
+    columns_of,
+    on_a_file,
+    reading_for,
+    with_its_promise,
+)
 from server_sim.labs.acela.tasks import Tasks, as_texts
 from server_sim.labs.acela.training import Studied, Training, for_others, model_of, studied
 from server_sim.labs.lab import File, reading_of
@@ -86,7 +92,7 @@ def plan(
 
     With both, the saved model is calibrated on the history.
     """
-    asked = planning or Planning()
+    asked = with_its_promise(planning or Planning(), model)
     check_plan(asked, model, {"input"} if input else ())
     with reading_of("pending"):
         sheet = read_pending(pending, reading_for(model, asked.reading) if model else asked.reading)

@@ -1,5 +1,7 @@
 """A saved model on a history that it was not made from. Its trees stay, and the rest is renewed."""
 
+from typing import TypeVar
+
 import numpy as np
 
 from server_sim.engine.arrays import Floats
@@ -15,6 +17,8 @@ from server_sim.text import percent
 from server_sim.text import phrase as _
 from server_sim.traces import Reading
 
+_Settings = TypeVar("_Settings", bound=Training)
+
 
 def columns_of(model: Model) -> Columns:
     return Columns(model.encoding.labels, [*model.encoding.largest, "requested"])
@@ -28,9 +32,16 @@ def reading_for(model: Model, asked: Reading) -> Reading:
     return asked if is_by_position else asked.changed(columns=[*kept, *asked.columns])
 
 
+def with_its_promise(asked: _Settings, model: Model | None) -> _Settings:
+    """A promise that is not set is the saved model's."""
+    if model is None or "slo" in asked.model_fields_set:
+        return asked
+    return asked.changed(slo=model.slo)
+
+
 def check_promise(model: Model, asked: Training) -> None:
-    """For when there is no history to calibrate on. A promise that is not set is the model's."""
-    if asked.slo not in (model.slo, Training().slo):
+    """For when there is no history to calibrate on."""
+    if asked.slo != model.slo:
         cause = _(
             "the saved model was calibrated for %(share)s. To keep another promise, it needs a "
             "history of at least %(least)s tasks as well",

@@ -1,6 +1,6 @@
 """Each student's place within their role, and what to tell them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
@@ -43,6 +43,12 @@ def students(review: Review) -> list[Student]:
     rivals = {r: [v for who, v in ranked.items() if role_of(sat[who][0]) == r] for r in Role}
     sources = [each.source for each in review.rounds]
     means = {role: mean(points_of(role, sources)) for role in Role}
+    moved = Counter(
+        student
+        for each in review.rounds
+        for seat, student in each.source.students.items()
+        if each.counts_for(seat)
+    )
 
     def described(student: int) -> Student:
         (seat, own), points = sat[student], mean(counted[student])
@@ -51,7 +57,15 @@ def students(review: Review) -> list[Student]:
             place = 1 + sum(each > ranked[student] for each in rivals[role])
         standing = _standing(seat, points, place, len(rivals[role]), means[role])
         figures = own[0].source.group, len(counted[student]), points, place
-        return Student(student, role, *figures, [*standing, *_conduct(seat, own)])
+        told = [*standing, *_conduct(seat, own)]
+        if elsewhere := moved[student] - _count_own(seat, own):
+            told.append(
+                _(
+                    "Rounds that you played in another role, not counted here: %(count)s.",
+                    count=elsewhere,
+                )
+            )
+        return Student(student, role, *figures, told)
 
     return sorted(map(described, sat), key=lambda s: (s.role, s.place is None, s.place or 0, s.id))
 

@@ -1,6 +1,7 @@
 """From a file as it was saved, packed or not, to its lines."""
 
 import bz2
+import codecs
 import csv
 import gzip
 import io
@@ -13,7 +14,7 @@ from contextlib import contextmanager
 from datetime import time, timedelta
 from typing import IO, Any, cast
 
-from server_sim.documents import encoding_of
+from server_sim.documents import damaged_character, encoding_of
 from server_sim.errors import InputError
 from server_sim.text import numeral
 from server_sim.text import phrase as _
@@ -28,6 +29,7 @@ LONGEST_LINE = 500_000
 ROWS_TO_JUDGE_A_SHEET = 50
 
 _CHUNK = 1 << 20
+_SAMPLE_BYTES = 8 << 20
 _ZIP = b"PK\x03\x04"
 _PACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
@@ -51,8 +53,8 @@ def as_text(file: IO[bytes], vocabulary: Vocabulary = OF_JOBS) -> Iterator[IO[st
         if is_workbook(_start_of(plain)):
             _write_sheet(plain, sheet, vocabulary)
             source = sheet
-        source.seek(0)
-        encoding = encoding_of(source.read())
+        encoding = encoding_of(_parts_with_accents(source))
+        _check_decodes(source, encoding)
         source.seek(0)
         yield io.TextIOWrapper(source, encoding)
 
@@ -70,6 +72,33 @@ def lines_of(text: IO[str]) -> Iterator[str]:
         if number > MOST_LINES:
             raise _too_long()
         yield line
+
+
+def _parts_with_accents(file: IO[bytes]) -> bytes:
+    """The start, and the blocks that are not plain ASCII, from anywhere in the file.
+
+    Decoding a whole log at once could take six times its size in memory.
+    """
+    file.seek(0)
+    sample = bytearray()
+    while (block := file.read(4096)) and len(sample) < 2 * _SAMPLE_BYTES:
+        if not sample or not block.isascii():
+            sample += block
+        if len(sample) > _SAMPLE_BYTES and block[-1:].isascii():
+            break
+    return bytes(sample)
+
+
+def _check_decodes(file: IO[bytes], encoding: str) -> None:
+    file.seek(0)
+    decoder, lines = codecs.getincrementaldecoder(encoding)(), 0
+    try:
+        while chunk := file.read(_CHUNK):
+            lines += decoder.decode(chunk).count("\n")
+    except UnicodeDecodeError as error:
+        raise damaged_character(error, lines) from None
+    # A log that is still being written may end in half a character.
+    file.truncate(file.tell() - len(decoder.getstate()[0]))
 
 
 def _start_of(file: IO[bytes]) -> bytes:

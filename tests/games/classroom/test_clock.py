@@ -169,3 +169,7 @@ def test_a_class_that_has_lost_its_network_is_not_hurried(new_class):
     lecture.connected.clear()
     lecture.wait(31)
     assert [table.is_scored for table in lecture.tables()] == [False, False]
+    while not lecture.table().is_scored:
+        lecture.wait(1)
+    lecture.wait(19)
+    assert [table.round.number for table in lecture.tables()] == [1, 1]

@@ -9,7 +9,7 @@ from frontend import debriefing
 from games.accounts.models import Visitor
 from games.catalog import entries
 from games.catalog.models import Lesson
-from games.classroom import debriefs, parts, presence, rooms, seating
+from games.classroom import debriefs, merging, parts, presence, rooms, seating
 from games.classroom.live.stage import Doing, Stage
 from games.classroom.live.viewers import Viewer
 from games.classroom.models import Clock, Deed
@@ -298,3 +298,27 @@ def test_the_console_gets_each_seats_points_and_the_projector_does_not(live_clas
     play(lecture, 4, (stage, console, projector))
     assert {"A", "B"} <= console.seen["groups"]["1"]["points"].keys()
     assert "groups" not in projector.seen
+
+
+def test_removing_a_student_after_the_lesson_leaves_their_score(live_class, sent):
+    lecture = live_class()
+    administrator = Screen(lecture, "LA")
+    play(lecture, 22, (Stage(), administrator))
+    before = exported(lecture.room, "scores.csv")
+    sent.clear()
+    seating.remove(lecture.room.pk, administrator.player_id)
+    assert exported(lecture.room, "scores.csv") == before
+    assert sent[f"player.{administrator.player_id}"] == [{"type": "stale"}]
+    parts.rotate_roles(lecture.room.pk)
+    assert not any(seat.kept_for_id for t in lecture.tables() for seat in t.seats.values())
+
+
+def test_merging_in_mid_game_keeps_the_seat_that_the_student_is_playing(live_class):
+    lecture, stage = live_class(seconds=40), Stage()
+    first = lecture.id_of("A")
+    lecture.come_late("again")
+    again = Screen(lecture, "A", 2)
+    play(lecture, 4, (stage, again))
+    again.do(stage, START)
+    merging.merge(lecture.room.pk, first, again.player_id)
+    assert lecture.seating()[1] == {"A": first}

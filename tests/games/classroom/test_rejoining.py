@@ -166,3 +166,65 @@ def test_a_room_admits_latecomers_after_its_lesson_until_it_is_closed(new_class)
     with pytest.raises(RefusedError, match="has ended"):
         lecture.join("too late")
     assert joining.rejoin(lecture.room.pk, LAPTOP, lecture.players[0].personal_code)
+
+
+def test_a_latecomer_does_not_get_a_removed_students_seat(new_class):
+    lecture = new_class(3)
+    lecture.play_round()
+    light = lecture.table().players["B"]
+    before = seat_of(light.pk)
+    seating.remove(lecture.room.pk, light.pk)
+    assert lecture.come_late("late")["group"] == 2
+    joining.rejoin(lecture.room.pk, LAPTOP, light.personal_code)
+    assert seat_of(light.pk) == before
+
+
+@pytest.mark.parametrize(
+    ("nickname", "student_id", "is_the_same"),
+    [("Bo", "s222", False), ("Bo", "", False), ("Bo", "S111", True), ("ALMA", "", True)],
+)
+def test_another_student_on_a_removed_students_computer_is_a_new_player(
+    new_class, nickname, student_id, is_the_same
+):
+    room = new_class(asks_student_id=True).room
+    first = joining.join(room.pk, LAPTOP, "Alma", "s111")
+    seating.remove(room.pk, first.pk)
+    second = joining.join(room.pk, LAPTOP, nickname, student_id)
+    assert (second == first, second.personal_code == first.personal_code) == (is_the_same,) * 2
+    assert Player.objects.get(pk=first.pk).student_id.lower() == "s111"
+
+
+def test_merging_does_not_move_a_student_into_a_group_that_has_finished(new_class):
+    lecture = new_class(4, move_seconds=120)
+    alone = lecture.id_of("A", 2)
+    lecture.move("A", 32, 2)
+    lecture.connected.remove(alone)
+    lecture.wait(50)
+    assert lecture.table(2).is_over
+    lecture.come_late("again")
+    merging.merge(lecture.room.pk, alone, Player.objects.get(nickname="again").pk)
+    assert (enter(alone)["group"], enter(alone)["over"]) == (3, False)
+
+
+def test_a_merged_students_summary_says_which_rounds_it_leaves_out(new_class, work):
+    lecture = new_class(3, rounds=4)
+    lecture.play_round()
+    lecture.next_round()
+    light = lecture.id_of("B")
+    seating.remove(lecture.room.pk, light)
+    lecture.come_late("again")
+    lecture.play_out(Random(1))
+    merging.merge(lecture.room.pk, light, Player.objects.get(nickname="again").pk)
+    work()
+    [summary] = debriefing.for_student(Player.objects.get(pk=light))["summaries"]
+    assert summary["sentences"][0].startswith("As A")
+    assert summary["sentences"][-1].endswith("in another role, not counted here: 1.")
+
+
+def test_merging_days_later_does_not_open_the_room_again(new_class):
+    lecture = new_class()
+    lecture.play_out(Random(0))
+    lecture.time.shift(5 * 86400)
+    merging.merge(lecture.room.pk, lecture.players[0].pk, lecture.players[1].pk)
+    with pytest.raises(RefusedError, match="has ended"):
+        lecture.join("stranger")

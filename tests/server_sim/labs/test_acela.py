@@ -257,6 +257,15 @@ def test_another_promise_with_no_history_to_keep_it_is_refused():
         plan(Planning(slo=0.99), model=LAB.shipped_model, pending=BytesIO(samples.pending_file()))
 
 
+def test_a_saved_models_promise_holds_unless_another_is_set_even_the_default():
+    model = on_the_fleet(slo=0.8).model
+    history, pending = samples.history_file(4), samples.pending_file()
+    assert plan(model=model, pending=BytesIO(pending)).slo == 0.8
+    assert plan(model=model, input=BytesIO(history), pending=BytesIO(pending)).slo == 0.8
+    with pytest.raises(InputError, match=r"slo: the saved model was calibrated for 80"):
+        plan(Planning(slo=0.95), model=model, pending=BytesIO(pending))
+
+
 def test_a_saved_model_reads_pending_tasks_with_the_columns_that_are_given():
     def planned_with(columns):
         asked = Planning.parse({"reading": {"columns": columns}})

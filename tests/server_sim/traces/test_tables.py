@@ -72,6 +72,7 @@ SAVED = {
     "markdown": changed("runtime\n", "runtime\n---,---,---,---\n", ",", " | "),
     "quoted": "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.splitlines()),
     "windows": changed("\n", "\r\n").encode("cp1252"),
+    "utf-16 with no mark": CLEAN.encode("utf-16-be"),
     "utf-16": changed(",", "\t").encode("utf-16"),
     "byte order mark": CLEAN.encode("utf-8-sig"),
     "title and empty rows": "sep=,\nOur jobs, by user,,\n,,,\n" + changed("\n", "\n\n,,,\n"),
@@ -350,5 +351,19 @@ def test_accents_that_first_come_after_a_megabyte_tell_users_apart(encoding):
 
 def test_a_byte_that_no_encoding_explains_is_refused_and_not_replaced():
     content = CLEAN.encode() + b"S\x81ren,2026-03-15 09:00:00,1,60\n"
-    with pytest.raises(InputError, match="is not a text file"):
+    with pytest.raises(InputError, match="line 4 has a character that is damaged"):
         read(content)
+
+
+@pytest.mark.parametrize("filler", [0, 30_000])
+@pytest.mark.parametrize("damaged", [b"S\xc3+", "Såren".encode("cp1252")])
+@pytest.mark.parametrize("name", ["Søren", "Álvaro", "Пётр"])
+def test_one_damaged_line_is_named_and_garbles_no_other(name, damaged, filler):
+    rest = b",2026-03-03 09:00:00,1,60\n"
+    content = b"user,submit,cores,runtime\n" + (name.encode() + rest) * (filler + 1)
+    with pytest.raises(InputError, match=f"line {filler + 3} has a character that is damaged"):
+        read(content + damaged + rest)
+
+
+def test_a_log_that_ends_in_half_a_character_keeps_its_accents():
+    assert set(read(CLEAN.encode() + "sø".encode()[:-1]).names) == {"søren", "bo"}
