@@ -70,6 +70,16 @@ def test_the_teacher_hands_a_removed_students_seat_to_a_new_device(console, phon
     expect_otters_seat(laptop)
 
 
+def test_a_removed_student_joins_again_on_the_same_phone(console, phone):
+    open_student(console, "Otter")
+    console.get_by_role("button", name="Remove").click()
+    expect(phone.get_by_text("The teacher has removed you")).to_be_visible()
+    phone.goto(console.room["join_link"])
+    expect(phone.get_by_label("Nickname")).to_have_value("Otter")
+    phone.get_by_role("button", name="Join").click()
+    expect_otters_seat(phone)
+
+
 def test_the_teacher_merges_a_student_who_joined_twice(server, console, phone, new_page):
     phone.close()
     join(laptop := new_page(), server.url, console.room["code"], "Otter again")
