@@ -4,7 +4,8 @@ A thread would take turns with the game at every query, and so slow each move te
 """
 
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from threading import Semaphore
 from typing import Any, ParamSpec, TypeVar
@@ -49,13 +50,20 @@ def offloaded(
     if not post.is_in_a_web_process or post.count_boxes() < lane.fewest_sockets:
         return function(*args, **kwargs)
     work = pickle.dumps(partial(function, *args, **kwargs))
-    if not lane.places.acquire(blocking=False):
+    with taking_one_of(lane.places):
+        result: _Result = lane.helper.call(_in_django, translation.get_language(), work)
+    return result
+
+
+@contextmanager
+def taking_one_of(places: Semaphore) -> Iterator[None]:
+    """If no place is free, the request is refused at once."""
+    if not places.acquire(blocking=False):
         raise RefusedError("busy", _("The server is busy. Try again in a moment."))
     try:
-        result: _Result = lane.helper.call(_in_django, translation.get_language(), work)
+        yield
     finally:
-        lane.places.release()
-    return result
+        places.release()
 
 
 def _in_django(language: str | None, work: bytes) -> Any:

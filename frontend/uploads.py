@@ -1,14 +1,13 @@
 """Reading uploaded documents and exports, outside the web process."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from threading import Semaphore
 from typing import TypeVar
 
 from django.core.files.uploadedfile import UploadedFile
 
-from frontend.offloading import UPLOADS, offloaded
+from frontend.offloading import UPLOADS, offloaded, taking_one_of
 from games.experiments import execution, workers
 from games.history import imports
 from games.history.kept import Kept
@@ -16,7 +15,6 @@ from games.logs.models import Log
 from server_sim.documents import MAX_BYTES, parse_document
 from server_sim.errors import RefusedError
 from server_sim.schema import Schema
-from server_sim.text import phrase as _
 
 SECONDS_BETWEEN_LOOKS = 0.1
 
@@ -35,15 +33,9 @@ def _parse(schema: type[_Document], content: bytes, name: str) -> _Document:
     return schema.parse(parse_document(content, name))
 
 
-@contextmanager
-def place_to_wait() -> Iterator[None]:
+def place_to_wait() -> AbstractContextManager[None]:
     """Whoever waits for an import holds one of the few threads that serve pages."""
-    if not _places_to_wait.acquire(blocking=False):
-        raise RefusedError("busy", _("The server is busy. Try again in a moment."))
-    try:
-        yield
-    finally:
-        _places_to_wait.release()
+    return taking_one_of(_places_to_wait)
 
 
 def wait_if_there_is_room(upload: Log, seconds: float) -> Kept | None:

@@ -46,8 +46,12 @@ def read_bytes(path: Path) -> bytes:
 
 
 def check_length(content: bytes) -> None:
-    if len(content) > MAX_BYTES:
-        raise InputError.because(_("is larger than %(limit)s MB", limit=MAX_BYTES // 10**6))
+    check_file_size(len(content), MAX_BYTES)
+
+
+def check_file_size(size: int, largest: int) -> None:
+    if size > largest:
+        raise InputError.because(_("is larger than %(limit)s MB", limit=largest // 10**6))
 
 
 def text_of(content: bytes) -> str:
@@ -114,7 +118,7 @@ def _check_size(document: object) -> object:
         if values > MAX_VALUES:
             raise _too_many_values()
         if collections > MAX_COLLECTIONS:
-            raise _too_many_collections()
+            raise too_many_collections(MAX_COLLECTIONS)
         if not inner:
             return document
         level = [v for each in inner for v in (each.values() if isinstance(each, dict) else each)]
@@ -233,9 +237,9 @@ def _too_many_values() -> InputError:
     return InputError.because(_("holds more than %(limit)s values", limit=MAX_VALUES))
 
 
-def _too_many_collections() -> InputError:
+def too_many_collections(most: int) -> InputError:
     return InputError.because(
-        _("holds more than %(limit)s lists and entries with keys", limit=numeral(MAX_COLLECTIONS))
+        _("holds more than %(limit)s lists and entries with keys", limit=numeral(most))
     )
 
 

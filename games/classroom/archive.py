@@ -33,6 +33,7 @@ from games.classroom.models import (
 )
 from games.classroom.parts import MOST_PARTS
 from games.history.archive import Archive
+from games.history.keywords import as_keywords
 from games.history.tidy import Dataset
 from server_sim.errors import InputError, RefusedError
 from server_sim.play.choices import Action, SeatName, TurnName
@@ -197,7 +198,7 @@ def restore(owner: Visitor, document: object, uid: UUID, progress: Progress) -> 
 
 
 def _fill(room: Room, archive: RoomArchive, progress: Progress) -> None:
-    room.keywords = "\n".join(each.name for setup in archive.parts for each in setup.lessons)
+    room.keywords = as_keywords(each.name for setup in archive.parts for each in setup.lessons)
     room.save(update_fields=["keywords"])
     room.relabel(archive.labels)
     # No browser has these tokens, so nobody comes back as an imported player.

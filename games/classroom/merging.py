@@ -5,6 +5,7 @@ from django.db.models import Q
 from games.classroom import announce, debriefs, seating
 from games.classroom.changing import Change, changing, moved_on
 from games.classroom.models import Deed, Message, Move, Occupants, Player, Room, Round, Seat
+from games.classroom.record import occupants_of
 
 
 def merge(room_id: int, one_id: int, other_id: int) -> None:
@@ -48,7 +49,7 @@ def _merge_rounds(first: Player, second: Player) -> None:
     rounds = Round.objects.filter(Q(group__in=with_a_move) | Q(group__in=with_a_seat))
     scored = list(rounds.exclude(occupants=None).select_related("group").defer("chart", "outcome"))
     sat = {
-        (who, row.group.part_id, row.number) for row in scored for who in _occupants(row).values()
+        (who, row.group.part_id, row.number) for row in scored for who in occupants_of(row).values()
     }
     for row in scored:
         when = row.group.part_id, row.number
@@ -57,15 +58,11 @@ def _merge_rounds(first: Player, second: Player) -> None:
         row.moves.filter(player=dropped).update(player=None)
         sitting = {
             seat: first.pk if who in both else who
-            for seat, who in _occupants(row).items()
+            for seat, who in occupants_of(row).items()
             if who != dropped
         }
         row.occupants = Occupants(players=sitting).model_dump(mode="json")
         row.save(update_fields=["occupants"])
-
-
-def _occupants(row: Round) -> dict[str, int]:
-    return Occupants.model_validate(row.occupants).players if row.occupants else {}
 
 
 def _merge_seats(change: Change, first: Player, second: Player, *, is_removed: bool) -> None:

@@ -16,6 +16,7 @@ from games.catalog.sequences import Arrangement, Step
 from games.classroom import codes, flow
 from games.classroom.game import Setup
 from games.classroom.models import Clock, Part, Player, Room
+from games.history.keywords import as_keywords
 from server_sim import lessons
 from server_sim.errors import RefusedError
 from server_sim.play.bots import Lineup
@@ -133,7 +134,7 @@ def _keywords(made_from: Iterable[Entry | None]) -> str:
     used = [entry for entry in made_from if entry]
     for lesson in [each for each in used if isinstance(each, Lesson)]:
         used += filter(None, (lesson.server, lesson.heavy, lesson.light))
-    return "\n".join(dict.fromkeys(name for entry in used for name in (entry.name, str(entry))))
+    return as_keywords(name for entry in used for name in (entry.name, str(entry)))
 
 
 def _seed_for(parts: list[list[lessons.Lesson]]) -> int:

@@ -9,6 +9,7 @@ from games.classroom import flow, grouping
 from games.classroom.changing import Change, changing, moved_on
 from games.classroom.game import Setup
 from games.classroom.models import Part, Room, Seat
+from games.history.keywords import as_keywords
 from server_sim.errors import RefusedError
 from server_sim.lessons import Lesson
 from server_sim.text import phrase as _
@@ -64,7 +65,7 @@ def _insert(change: Change, setup: Setup) -> Part:
     for later in room.parts.filter(number__gte=number).order_by("-number"):
         Part.objects.filter(pk=later.pk).update(number=later.number + 1)
     names = [*room.keywords.splitlines(), *(lesson.name for lesson in setup.lessons)]
-    room.keywords = "\n".join(dict.fromkeys(names))
+    room.keywords = as_keywords(names)
     room.save(update_fields=["keywords", "search_text"])
     return room.parts.create(number=number, contents=setup.to_json())
 

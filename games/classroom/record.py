@@ -20,11 +20,15 @@ def counted_rounds() -> QuerySet[Round]:
     return Round.objects.filter(outcome__isnull=False, number__gt=PRACTICE)
 
 
+def occupants_of(row: Round) -> dict[str, int]:
+    """The students who sat in each seat when the round was scored."""
+    return Occupants.model_validate(row.occupants).players if row.occupants else {}
+
+
 def students_in(row: Round) -> dict[str, int]:
     """By seat. A move belongs to whoever had the seat when it was made."""
-    sitting = Occupants.model_validate(row.occupants).players if row.occupants else {}
     movers = {move.role: move.player_id for move in row.moves.all() if move.role != ANSWER}
-    return {seat: who for seat, who in {**sitting, **movers}.items() if who}
+    return {seat: who for seat, who in (occupants_of(row) | movers).items() if who}
 
 
 def group_rounds(part_id: int, treatment: int) -> Iterator[GroupRound]:

@@ -7,6 +7,11 @@ from django.utils.translation import gettext_lazy as _
 from games.history.kept import Kept
 
 
+def without_number(title: str) -> str:
+    """A run gets a number after its title, such as (2), if another run has that title."""
+    return re.sub(r" \(\d+\)$", "", title)
+
+
 class Run(Kept):
     class Status(models.TextChoices):
         QUEUED = "queued", _("Waiting for a worker")
@@ -59,7 +64,7 @@ class Run(Kept):
     @property
     def summary_beyond_title(self) -> str:
         """A title that nobody has changed is the summary's start, perhaps with a number."""
-        start = re.sub(r" \(\d+\)$", "", self.title)
+        start = without_number(self.title)
         return "" if start == self.summary else self.summary.removeprefix(f"{start} · ")
 
     def searchable(self) -> list[str]:

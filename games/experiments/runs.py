@@ -2,7 +2,6 @@
 
 import json
 import logging
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from datetime import timedelta
@@ -25,8 +24,8 @@ from games.accounts.models import Visitor
 from games.celery import app
 from games.experiments.kinds import kind_named
 from games.experiments.kinds.base import Parameters, RunKind
-from games.experiments.models import Document, Run
-from games.history.keywords import names_in
+from games.experiments.models import Document, Run, without_number
+from games.history.keywords import as_keywords, names_in
 from server_sim.errors import InputError, RefusedError
 from server_sim.schema.messages import problems_in
 from server_sim.text import phrase as _
@@ -92,7 +91,7 @@ def new_run(
         **owner.as_owner(),
         title=title or description[:80],
         summary=Truncator(" · ".join([description, *kind.details(parameters)])).chars(200)[:200],
-        keywords="\n".join(dict.fromkeys(keywords)),
+        keywords=as_keywords(keywords),
         kind=kind.name,
         queue=kind.queue(parameters),
         seed=kind.seed(parameters),
@@ -108,7 +107,7 @@ def _unused_title(owner: Visitor, title: str) -> str:
     own = Run.objects.filter(owner.owns())
     if not own.filter(title=title).exists():
         return title
-    stem = re.sub(r" \(\d+\)$", "", title)[:72]
+    stem = without_number(title)[:72]
     taken = set(own.filter(title__startswith=stem).values_list("title", flat=True))
     return next(each for number in count(2) if (each := f"{stem} ({number})") not in taken)
 

@@ -14,6 +14,7 @@ from games.history import transfer
 from games.history.kept import Kept
 from games.logs import storage
 from games.logs.models import AN_EXPORT, Log
+from server_sim.documents import check_file_size
 from server_sim.errors import InputError, Problem, RefusedError
 from server_sim.text import phrase as _
 from server_sim.text import wording
@@ -26,7 +27,7 @@ def uploads_of(owner: Visitor) -> QuerySet[Log]:
 
 
 def start(owner: Visitor, name: str, file: IO[bytes]) -> Log:
-    transfer.check_size(file.seek(0, 2), transfer.largest_import(owner))
+    check_file_size(file.seek(0, 2), transfer.largest_import(owner))
     if uploads_of(owner).filter(survey__status__in=Run.UNFINISHED).count() >= MOST_UNFINISHED:
         cause = _(
             "You have %(most)s imports under way. Wait until one is done.", most=MOST_UNFINISHED

@@ -1,10 +1,15 @@
 """The names that a room or a run is found by, beyond its title, note and tags."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 MOST_NAMES = 500
 _KEYS = ("name", "title", "user", "players")
+
+
+def as_keywords(names: Iterable[str]) -> str:
+    """As they are stored: each name once, on a line of its own."""
+    return "\n".join(dict.fromkeys(names))
 
 
 def names_in(document: object) -> list[str]:

@@ -17,10 +17,10 @@ from games.history import formats
 from games.history.archive import FORMAT
 from games.history.kept import Kept
 from games.history.tidy import Dataset
+from server_sim.documents import check_file_size, too_many_collections
 from server_sim.errors import InputError
 from server_sim.progress import Progress, unwatched
 from server_sim.schema.messages import problems_in
-from server_sim.text import numeral
 from server_sim.text import phrase as _
 
 LARGEST_IMPORT = 250_000_000
@@ -78,17 +78,10 @@ def largest_import(owner: Visitor) -> int:
     return LARGEST_IMPORT if owner.user_id else LARGEST_ANONYMOUS_IMPORT
 
 
-def check_size(size: int, largest: int) -> None:
-    if size > largest:
-        raise InputError.because(_("is larger than %(limit)s MB", limit=largest // 10**6))
-
-
 def _read(file: IO[bytes], largest: int) -> dict[str, object]:
-    check_size(len(content := file.read(largest + 1)), largest)
+    check_file_size(len(content := file.read(largest + 1)), largest)
     if content.count(b"{") + content.count(b"[") > (most := largest // BYTES_FOR_EACH_LIST):
-        raise InputError.because(
-            _("holds more than %(limit)s lists and entries with keys", limit=numeral(most))
-        )
+        raise too_many_collections(most)
     try:
         document = json.loads(content, parse_constant=_refuse_number)
     except (ValueError, RecursionError):

@@ -182,10 +182,8 @@ class Machine:
     def _give_up(self, cores: Floats, memory: Floats) -> None:
         """The jobs that are left stay as they are for ever, and the timeline shows some of it."""
         if len(self._running):
-            until, nothing = (
-                self.now + self._on_clock(max(self.now, self._period) / 4),
-                np.zeros(len(cores)),
-            )
+            until = self.now + self._on_clock(max(self.now, self._period) / 4)
+            nothing = np.zeros(len(cores))
             self._recorder.add(
                 until, self._running, (nothing, memory, memory, nothing), total(cores)
             )

@@ -10,6 +10,7 @@ from typing import IO, Any, Protocol
 
 from pydantic import ValidationError
 
+from server_sim.documents import check_file_size
 from server_sim.errors import InputError, Problem, RefusedError
 from server_sim.labs.outcome import Outcome
 from server_sim.labs.telling import Section
@@ -97,8 +98,7 @@ class Lab:
         return self.model.model_validate_json((self.folder / "model.json").read_bytes())
 
     def read_model(self, path: Path) -> Any:
-        if path.stat().st_size > LARGEST_MODEL:
-            raise InputError.because(_("is larger than %(limit)s MB", limit=LARGEST_MODEL // 10**6))
+        check_file_size(path.stat().st_size, LARGEST_MODEL)
         try:
             return self.model.model_validate_json(path.read_bytes())
         except ValidationError:

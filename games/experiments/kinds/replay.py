@@ -178,7 +178,8 @@ def _tables(asked: Asked, advice: LogAdvice) -> dict[str, TidyTable]:
             yield from ((topic, line) for line in getattr(shown, topic))
         recommended = next((each for each in shown.rules if each.name == shown.recommended), None)
         for whose, rule in (("", recommended), ("own_rule_", shown.own)):
-            for kind, deployment in list(rule.deploy.items())[:1] if rule else ():
+            if rule:
+                kind, deployment = next(iter(rule.deploy.items()))
                 yield from ((f"{whose}{kind}_cautions", line) for line in deployment.cautions)
                 for step, script in deployment.scripts.items():
                     yield from ((f"{whose}{kind}_{step}", line) for line in script.splitlines())

@@ -4,7 +4,7 @@ import re
 
 import orjson
 
-from server_sim.documents import MAX_BYTES, parse_document
+from server_sim.documents import MAX_BYTES, check_file_size, parse_document
 from server_sim.errors import InputError
 from server_sim.labs.lab import File, reading_of
 from server_sim.labs.scoring import kubectl, tables
@@ -45,8 +45,7 @@ def _document(file: File) -> object:
         is_a_document = _OF_KUBECTL.search(start := text.read(1000))
         content = (start + text.read(LARGEST_DOCUMENT)).encode() if is_a_document else b""
     file.seek(0)
-    if len(content) > LARGEST_DOCUMENT:
-        raise InputError.because(_("is larger than %(limit)s MB", limit=LARGEST_DOCUMENT // 10**6))
+    check_file_size(len(content), LARGEST_DOCUMENT)
     if len(content) <= MAX_BYTES:
         return parse_document(content) if content else None
     try:
