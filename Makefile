@@ -3,6 +3,7 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
 LOCALE := frontend/locale/da/LC_MESSAGES
+RETIRED := frontend/locale_retired/da/LC_MESSAGES
 
 .PHONY: run test check translations
 
@@ -19,12 +20,19 @@ check: .venv/.tests
 	$(BIN)/lint-imports
 
 # Needs GNU gettext. Run it again after editing the .po files, and commit the .mo files too.
+# Old debriefs store their sentences in English, so a sentence that leaves the source is moved
+# to the catalogue in RETIRED, where it keeps its translation.
 translations: .venv/.tests
+	msgcat --use-first --no-wrap -o $(RETIRED)/django.po $(LOCALE)/django.po $(RETIRED)/django.po
 	for domain in django djangojs; do \
 		$(BIN)/python manage.py makemessages --locale da --domain $$domain --no-location \
 			--no-obsolete --no-wrap --ignore vendor --ignore tests --ignore benchmarks || exit; \
 		msgfmt --check --statistics -o $(LOCALE)/$$domain.mo $(LOCALE)/$$domain.po || exit; \
 	done
+	msgcomm --unique --force-po --no-wrap -o $(RETIRED)/django.po \
+		$(RETIRED)/django.po $(LOCALE)/django.po $(LOCALE)/django.po
+	msgattrib --translated --no-fuzzy --force-po --no-wrap -o $(RETIRED)/django.po $(RETIRED)/django.po
+	msgfmt --check -o $(RETIRED)/django.mo $(RETIRED)/django.po
 
 .venv/.runs: pyproject.toml uv.lock | $(UV)
 	$(UV) sync --frozen --inexact --compile-bytecode --extra labs --no-dev --python $(PYTHON)

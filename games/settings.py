@@ -174,7 +174,8 @@ LANGUAGE_COOKIE_NAME = "server_sim_language"
 LANGUAGE_COOKIE_AGE = SESSION_COOKIE_AGE
 LANGUAGE_COOKIE_SAMESITE = "Lax"
 # One catalogue holds the words of all three packages.
-LOCALE_PATHS = [Path(__file__).parents[1] / "frontend" / "locale"]
+# The second holds sentences that have since been reworded, and that old results still store.
+LOCALE_PATHS = [Path(__file__).parents[1] / "frontend" / n for n in ("locale", "locale_retired")]
 TIME_ZONE = "UTC"
 
 STATIC_URL = f"{_public.path}/static/"
