@@ -27,18 +27,18 @@ def round_milliseconds(levers):
 
 def crowd(count, *, when_full="swap", longer=1, arriving_over=100):
     """Ten jobs to a user, under seven policies. All have arrived before the first is done."""
-    chance = random.Random(0)
+    rng = random.Random(0)
     jobs = [
         job(
             f"J{n}",
-            chance.uniform(2000, 20_000) * longer,
-            chance.randint(1, 32),
-            nice=chance.choice([0, 5, 10]),
-            start=chance.uniform(0, arriving_over) * longer,
+            rng.uniform(2000, 20_000) * longer,
+            rng.randint(1, 32),
+            nice=rng.choice([0, 5, 10]),
+            start=rng.uniform(0, arriving_over) * longer,
             user=f"u{n % (count // 10)}",
             role="A" if n % 5 else "B",
-            worker_memory_gb=chance.uniform(0.1, 1),
-            product_memory_gb=chance.uniform(0, 2),
+            worker_memory_gb=rng.uniform(0.1, 1),
+            product_memory_gb=rng.uniform(0, 2),
         )
         for n in range(count)
     ]
@@ -57,9 +57,9 @@ def crowd(count, *, when_full="swap", longer=1, arriving_over=100):
 
 def stream(count):
     """Jobs that come and go, at 86% load."""
-    chance = random.Random(0)
+    rng = random.Random(0)
     jobs = [
-        job(f"J{n}", chance.uniform(10, 100), chance.randint(1, 32), start=chance.uniform(0, count))
+        job(f"J{n}", rng.uniform(10, 100), rng.randint(1, 32), start=rng.uniform(0, count))
         for n in range(count)
     ]
     return {"server": {"cores": 64}, "actors": jobs}

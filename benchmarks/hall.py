@@ -16,16 +16,16 @@ from statistics import median
 import psutil
 
 from benchmarks.rival import rehearse_otree
-from games.rehearsal.figures import Script
-from games.rehearsal.hall import rehearse
+from games.rehearsal.load_test import rehearse
+from games.rehearsal.measurements import RehearsalPlan
 from tests.support.production import Production
 from tests.support.scenarios import SLOW, essay
 from tests.support.server import Client, Server, wait_until
 from tests.support.students import Hall
 
-SMALL = Script(players=30, spread=1)
-CLASS = Script(players=300, spread=1)
-FULL = Script(players=1000, spread=3)
+SMALL = RehearsalPlan(players=30, spread=1)
+CLASS = RehearsalPlan(players=300, spread=1)
+FULL = RehearsalPlan(players=1000, spread=3)
 
 
 @contextmanager
@@ -71,7 +71,9 @@ def ours(set_up, script, disturb=lambda site: time.sleep(1)):
     with set_up() as (site, webs):
 
         def weigh():
-            helpers = (c for web in webs for c in web.children() if "games.helper" in c.cmdline())
+            helpers = (
+                c for web in webs for c in web.children() if "--multiprocessing-fork" in c.cmdline()
+            )
             peak["web"] = max(peak["web"], *(web.memory_info().rss for web in webs))
             peak["helpers"] = max(peak["helpers"], sum(c.memory_info().rss for c in helpers))
             time.sleep(0.5)

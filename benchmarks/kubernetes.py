@@ -15,10 +15,11 @@ from pathlib import Path
 import httpx
 import numpy as np
 
-from server_sim.labs.scoring import samples, scheduler, scores
-from server_sim.labs.scoring.configuration import configuration
-from server_sim.labs.scoring.files import read_inventory
-from server_sim.traces import Reading
+from server_sim.labs.scoring import samples
+from server_sim.labs.scoring.kubernetes.configuration import configuration
+from server_sim.labs.scoring.kubernetes.readers import read_inventory
+from server_sim.labs.scoring.simulation import scheduler, scores
+from server_sim.traces import ReadOptions
 from tests.support.server import wait_until
 from tests.support.services import free_port
 
@@ -118,7 +119,7 @@ def agreement(weights):
     listed_nodes, listed_pods, places = placed_by_kubernetes(weights, nodes, pods[:PODS])
     listed_pods["items"].sort(key=lambda pod: int(pod["metadata"]["name"].rpartition("-")[2]))
     inventory = read_inventory(
-        *(BytesIO(json.dumps(each).encode()) for each in (listed_nodes, listed_pods)), Reading()
+        *(BytesIO(json.dumps(each).encode()) for each in (listed_nodes, listed_pods)), ReadOptions()
     )
     everything = np.arange(len(inventory.nodes)), np.arange(PODS)
     s, names = inventory.scenario_of(*everything, 60), [node.name for node in inventory.nodes]

@@ -17,12 +17,12 @@ from timeit import timeit
 import click
 
 from server_sim.labs import LABS, Outcome
-from server_sim.labs.decima.heuristics import FAIR, Rule
-from server_sim.labs.decima.playing import Source, played
-from server_sim.labs.outcome import chance
-from server_sim.labs.scoring.families import generated
-from server_sim.labs.scoring.problem import mean_time
-from server_sim.labs.scoring.scores import EQUAL
+from server_sim.labs.decima.rollouts import WorkloadSource, roll_out
+from server_sim.labs.decima.simulation.heuristics import FAIR, Heuristic
+from server_sim.labs.outcome import seeded_rng
+from server_sim.labs.scoring.simulation.generator import generated
+from server_sim.labs.scoring.simulation.problem import mean_time
+from server_sim.labs.scoring.simulation.scores import EQUAL
 from tests.support.dags import MEASURED_APART, baselines_on_real_profiles
 
 DATA = Path(__file__).parents[2] / "shared/data"
@@ -117,11 +117,11 @@ def judge_decima(evaluation, tpch, ablation):
 
 
 def decima_tasks_a_second():
-    clusters = [Source().cluster(200, 25, chance("test", seed)) for seed in range(10)]
-    played(clusters[0], rule := Rule(FAIR))
+    clusters = [WorkloadSource().cluster(200, 25, seeded_rng("test", seed)) for seed in range(10)]
+    roll_out(clusters[0], rule := Heuristic(FAIR))
     began = time.perf_counter()
     for cluster in clusters:
-        played(cluster, rule)
+        roll_out(cluster, rule)
     return sum(each.stages["unstarted"].sum() for each in clusters) / (time.perf_counter() - began)
 
 
@@ -133,7 +133,9 @@ def judge_scoring(evaluation, exportable, ablation):
             judge(
                 f"{method}, {setting}: over the best tuner", row["over_best_tuner"], high=over_tuner
             )
-    scenarios = [generated(chance("test", seed), nodes=100, requests=10_000) for seed in range(30)]
+    scenarios = [
+        generated(seeded_rng("test", seed), nodes=100, requests=10_000) for seed in range(30)
+    ]
     mean_time(scenarios[0], EQUAL)
     slowest = max(timeit(partial(mean_time, each, EQUAL), number=1) for each in scenarios)
     judge("ms for 100 nodes and 10,000 requests, at most", 1000 * slowest, high=50)

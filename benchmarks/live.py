@@ -1,6 +1,6 @@
 """A hall in real time: `python -m benchmarks.live [--players N] [--seconds S] [--lesson SLUG]`.
 
-A sample runs from a deed being sent until the last of its group has it in the news.
+A sample runs from an action being sent until the last of its group has it in the news.
 """
 
 import argparse
@@ -12,8 +12,8 @@ from contextlib import suppress
 from websockets.exceptions import ConnectionClosed
 
 from benchmarks.hall import embedded, meanwhile, waits
-from games.operations.limits import allow_many_connections
-from games.rehearsal.figures import Waits
+from games.core.open_files import raise_open_file_limit
+from games.rehearsal.measurements import Latencies
 from tests.support.live import LiveStudent, live_room, play_out
 from tests.support.server import wait_until
 
@@ -28,10 +28,10 @@ class Stopwatch:
         for student in students:
             student.on_sending, student.on_news = self._sent, self._heard
 
-    def _sent(self, student, deed):
+    def _sent(self, student, action):
         group, seen = student.state["group"], student.seen
         members = {each for each in self._students if each.state["group"] == group}
-        what = IN_THE_NEWS.get(deed["kind"], deed["kind"]), seen["user"]
+        what = IN_THE_NEWS.get(action["kind"], action["kind"]), seen["user"]
         old = [each for each in seen["news"] if tuple(each[1:3]) == what]
         self._open[group][what] = time.perf_counter(), seen["tick"], old, members
 
@@ -63,7 +63,7 @@ def main():
     parser.add_argument("--seconds", type=int, default=600)
     parser.add_argument("--lesson", default="live-server")
     options = parser.parse_args()
-    allow_many_connections()
+    raise_open_file_limit()
     with embedded() as (server, [web]):
         teacher = server.teacher()
         room = live_room(teacher, options.lesson, seconds=options.seconds)
@@ -90,13 +90,13 @@ def main():
         ended_at = time.perf_counter()
         wait_until(lambda: "data-pending" not in teacher.get(f"{room['page']}debrief/").text)
         debriefed = time.perf_counter() - ended_at
-        deeds = teacher.get(f"{room['page']}deeds.csv").text.count(",player,")
+        actions = teacher.get(f"{room['page']}deeds.csv").text.count(",player,")
     seconds, ticks, cpu = (
         last - first for first, last in zip(ticking[0], ticking[-2], strict=True)
     )
     sent = sum(len(each.acknowledged) for each in students)
-    print(f"{waits(Waits.of(stopwatch.samples))}, of {len(stopwatch.samples)} samples")
-    print(f"deeds acknowledged {sent}, stored {deeds}; {ticks / seconds:.2f} ticks a second")
+    print(f"{waits(Latencies.of(stopwatch.samples))}, of {len(stopwatch.samples)} samples")
+    print(f"actions acknowledged {sent}, stored {actions}; {ticks / seconds:.2f} ticks a second")
     print(f"web process: {cpu / seconds:.0%} of a core; peak MB by minute", end=" ")
     print([round(max(each)) for each in memory.values()])
     frames, size = sum(each.frames for each in students), sum(each.bytes for each in students)

@@ -15,7 +15,7 @@ from random import Random
 
 import aiohttp
 
-from games.rehearsal.figures import Stopwatch
+from games.rehearsal.measurements import Stopwatch
 from tests.support.server import clean_environment, wait_until
 from tests.support.services import free_port, is_listening
 
@@ -56,12 +56,12 @@ def rehearse_otree(script):
 
 
 async def _play(url, script):
-    stopwatch, chance = Stopwatch(), Random(script.seed)
+    stopwatch, rng = Stopwatch(), Random(script.seed)
 
     async def move(socket, group, number):
-        await asyncio.sleep(chance.uniform(0, script.spread))
+        await asyncio.sleep(rng.uniform(0, script.spread))
         stopwatch.move_sent(number, group)
-        await socket.send_json({"round": number, "workers": chance.choice([8, 16, 32])})
+        await socket.send_json({"round": number, "workers": rng.choice([8, 16, 32])})
         assert (await _answer(socket))["round"] == number
         stopwatch.result_heard(number, group)
 

@@ -16,7 +16,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from server_sim import policies as p
-from server_sim.traces.slurm import RESTART, recipe_for
+from server_sim.traces.deploy.slurm import RESTART, recipe_for
 from tests.support.server import wait_until
 from tests.support.services import free_port, is_listening
 

@@ -13,8 +13,8 @@ import httpx
 import psutil
 
 from benchmarks.hall import embedded, meanwhile
-from games.rehearsal.figures import Script
-from games.rehearsal.hall import rehearse
+from games.rehearsal.load_test import rehearse
+from games.rehearsal.measurements import RehearsalPlan
 from tests.support.games import random_game
 from tests.support.hostile import HOSTILE
 from tests.support.scenarios import SLOW
@@ -42,7 +42,7 @@ def beside_a_class(server, what):
         time.sleep(0.05)
 
     def play():
-        found.append(rehearse(server.url, token, Script(players=30, spread=1, rounds=30)))
+        found.append(rehearse(server.url, token, RehearsalPlan(players=30, spread=1, rounds=30)))
 
     with meanwhile(weigh), meanwhile(play):
         time.sleep(4)

@@ -7,11 +7,11 @@ from django.utils.deprecation import MiddlewareMixin
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
-from frontend.database import OUTAGE
-from frontend.views.responses import notice, reason_for
+from frontend.responses import notice, reason_for
+from frontend.sync_bridge import OUTAGE
 from frontend.visitors import visitor_of
-from games import disk
-from games.accounts.rates import POSTS, PREVIEWS_BY_ADDRESS
+from games.accounts.rate_limits import POSTS, PREVIEWS_BY_ADDRESS
+from games.core import disk_space
 from server_sim.errors import InputError, RefusedError
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -96,6 +96,6 @@ def _unreadable(request: HttpRequest, error: InputError) -> HttpResponse:
 def _outage(error: Exception) -> HttpResponse:
     logger.warning("The database does not answer: %s", error)
     reason = _("The server cannot reach its database. Try again in a moment.")
-    if disk.is_the_cause_of(error):
+    if disk_space.is_the_cause_of(error):
         reason = _("The server’s disk is full, so nothing can be saved. Free some space on it.")
     return HttpResponse(reason, content_type="text/plain; charset=utf-8", status=503)

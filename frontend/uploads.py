@@ -7,13 +7,13 @@ from typing import TypeVar
 
 from django.core.files.uploadedfile import UploadedFile
 
-from frontend.offloading import UPLOADS, offloaded, taking_one_of
+from frontend.process_pool import UPLOADS, run_in_pool, taking_one_of
 from games.experiments import execution, workers
-from games.history import imports
-from games.history.kept import Kept
+from games.history import import_queue
+from games.labels.models import HistoryItem
 from games.logs.models import Log
-from server_sim.documents import MAX_BYTES, parse_document
 from server_sim.errors import RefusedError
+from server_sim.io.documents import MAX_BYTES, parse_document
 from server_sim.schema import Schema
 
 SECONDS_BETWEEN_LOOKS = 0.1
@@ -26,7 +26,7 @@ _places_to_wait = Semaphore(2)
 
 def parse_upload(schema: type[_Document], file: "UploadedFile[bytes]") -> _Document:
     """From JSON, YAML or TOML. Raises `InputError`."""
-    return offloaded(UPLOADS, _parse, schema, file.read(MAX_BYTES + 1), file.name or "")
+    return run_in_pool(UPLOADS, _parse, schema, file.read(MAX_BYTES + 1), file.name or "")
 
 
 def _parse(schema: type[_Document], content: bytes, name: str) -> _Document:
@@ -38,7 +38,7 @@ def place_to_wait() -> AbstractContextManager[None]:
     return taking_one_of(_places_to_wait)
 
 
-def wait_if_there_is_room(upload: Log, seconds: float) -> Kept | None:
+def wait_if_there_is_room(upload: Log, seconds: float) -> HistoryItem | None:
     """For a page, which can show the import's progress instead."""
     try:
         with place_to_wait():
@@ -49,11 +49,11 @@ def wait_if_there_is_room(upload: Log, seconds: float) -> Kept | None:
         return None
 
 
-def wait_for_import(upload: Log, seconds: float) -> Kept | None:
+def wait_for_import(upload: Log, seconds: float) -> HistoryItem | None:
     """None if it is still under way after so long. With no worker up, a helper process does it."""
     give_up_at = time.monotonic() + seconds
-    while not (item := imports.outcome(upload)) and time.monotonic() < give_up_at:
+    while not (item := import_queue.outcome(upload)) and time.monotonic() < give_up_at:
         if not workers.alive()["short"]:
-            offloaded(UPLOADS, execution.execute, upload.survey_id or 0)
+            run_in_pool(UPLOADS, execution.execute, upload.survey_id or 0)
         time.sleep(SECONDS_BETWEEN_LOOKS)
     return item

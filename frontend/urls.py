@@ -7,38 +7,35 @@ from django.views.i18n import set_language
 
 from frontend.api.app import api
 from frontend.views import (
-    accounts,
     catalog,
     history,
-    kept,
+    history_item,
     labs,
-    languages,
     lessons,
     logs,
-    phone_check,
-    play,
-    rehearsal,
-    rooms,
     runs,
     sandbox,
     shared,
-    site,
     solver,
-    status,
-    teachers,
 )
+from frontend.views.classroom import phone_check, play, rehearsal, rooms
+from frontend.views.site import accounts, home, languages, status, teachers
 from games.classroom.models import Room
 from games.experiments.models import Run
-from games.history.kept import Kept
+from games.labels.models import HistoryItem
 
 admin.site.site_header = admin.site.site_title = _("Server Commons")
 
-handler403 = site.forbidden
-handler404 = site.not_found
+handler403 = home.forbidden
+handler404 = home.not_found
 
 
-def _keeping(page: str, model: type[Kept]) -> list[URLPattern]:
-    views = {"share/": kept.share, "delete/": kept.delete, "<str:name>": kept.export}
+def _keeping(page: str, model: type[HistoryItem]) -> list[URLPattern]:
+    views = {
+        "share/": history_item.share,
+        "delete/": history_item.delete,
+        "<str:name>": history_item.export,
+    }
     return [path(page + end, view, {"model": model}) for end, view in views.items()]  # type: ignore[call-overload]
 
 
@@ -48,11 +45,11 @@ def _owning(page: str, **given: str) -> list[URLPattern]:
 
 
 urlpatterns = [
-    path("", site.home, name="home"),
-    path("healthz", status.health),
+    path("", home.home, name="home"),
+    path("healthz", status.healthz),
     path("status/", status.page, name="status"),
     path("status.json", status.as_json),
-    path("translations.js", languages.scripts_words, name="translations"),
+    path("translations.js", languages.javascript_catalog, name="translations"),
     path("language/", set_language, name="language"),
     path("setup/<str:token>/", accounts.setup, name="setup"),
     path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),

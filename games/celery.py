@@ -4,13 +4,13 @@ import os
 
 from celery import Celery
 
-from games.embedded import broker
+from games.core import sqlite_broker
 
 QUEUES = ("class", "short", "long")
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "games.settings")
 
-broker.tune()
+sqlite_broker.tune()
 
 app = Celery("games", include=["games.experiments.tasks"])
 app.config_from_object("django.conf:settings", namespace="CELERY")

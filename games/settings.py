@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 import dj_database_url
 
-from games import environment, plugins
-from games.data_dir import data_dir, stored_secret
+from games.core import environment, plugins
+from games.core.data_dir import data_dir, stored_secret
 
 plugins.load()
 
@@ -58,6 +58,24 @@ INSTALLED_APPS = [
     "django.forms",
     "ninja",  # So that the API's documentation is served from here.
 ]
+# What a worker can be asked to do. The history offers the kinds in this order.
+RUN_KIND_MODULES = [
+    "games.experiments.kinds.advice",
+    "games.experiments.kinds.claim",
+    "games.classroom.kinds.debrief",
+    "games.history.import_run",
+    "games.experiments.kinds.rationality",
+    "games.classroom.kinds.rehearsal",
+    "games.logs.kinds.replay",
+    "games.experiments.kinds.simulation",
+    "games.experiments.kinds.solution",
+    "games.logs.kinds.survey",
+    "games.experiments.kinds.sweep",
+    "games.experiments.kinds.tournament",
+    "games.experiments.kinds.trigger",
+    "games.logs.kinds.labs",
+]
+
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -85,7 +103,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "frontend.views.languages.for_templates",
+                "frontend.views.site.languages.for_templates",
             ]
         },
     }
@@ -164,7 +182,7 @@ AUTH_PASSWORD_VALIDATORS = [
 SESSION_COOKIE_NAME = "server_sim_session"
 CSRF_COOKIE_NAME = "server_sim_csrf"
 SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = LANGUAGE_COOKIE_PATH = f"{_public.path}/"
-CSRF_FAILURE_VIEW = "frontend.views.site.form_expired"
+CSRF_FAILURE_VIEW = "frontend.views.site.home.form_expired"
 SESSION_ENGINE = "games.accounts.sessions"
 SESSION_COOKIE_AGE = 180 * 24 * 3600
 
@@ -183,7 +201,7 @@ STATIC_ROOT = DATA_DIR / "static"
 WHITENOISE_KEEP_ONLY_HASHED_FILES = True
 STORAGES = {
     "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
-    "staticfiles": {"BACKEND": "frontend.storage.StaticStorage"},
+    "staticfiles": {"BACKEND": "frontend.staticfiles.StaticStorage"},
 }
 
 _level = environment.one_of("SERVER_SIM_LOG_LEVEL", "warning", "error", "info").upper()

@@ -6,23 +6,29 @@ from random import Random
 from typing import Any
 
 from server_sim.errors import InputError
+from server_sim.i18n import phrase as _
 from server_sim.lessons import Lesson, shipped_lessons
 from server_sim.play.bots import Lineup
-from server_sim.play.bots.added import Strategy, bot, unlisted
-from server_sim.play.bots.base import Seen, View
-from server_sim.play.bots.conduct import best_response, harsh, modest, was_wronged
+from server_sim.play.bots.base import RoundView, View
+from server_sim.play.bots.behaviours import best_response, harsh, modest, was_wronged
+from server_sim.play.bots.custom import Strategy, bot, unlisted
+from server_sim.play.bots.matches import play_match
 from server_sim.play.choices import Action, Choice, role_of
 from server_sim.play.draws import draw_game
 from server_sim.play.previews import Option, Previewer
-from server_sim.play.sight import Sight
-from server_sim.text import phrase as _
-from server_sim.theory.matches import play_match
+from server_sim.play.visibility import Observation
+
+# Earlier names, which keep working.
+Seen = RoundView
+Sight = Observation
 
 __all__ = [
     "Action",
     "Choice",
+    "Observation",
     "Option",
     "PlayedRound",
+    "RoundView",
     "Seen",
     "Sight",
     "View",

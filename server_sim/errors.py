@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from server_sim.text import Phrase, Translate
+from server_sim.i18n import Phrase, Translate
 
 Place = tuple[str | int, ...]
 

@@ -5,10 +5,10 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from server_sim.engine.machine import Status
-from server_sim.engine.timeline import MOST_BANDS, Timeline
-from server_sim.text import phrase as _
+from server_sim.engine.timeline import MAX_BANDS, Timeline
+from server_sim.i18n import phrase as _
 
-MOST_CHART_STEPS = 400
+MAX_CHART_STEPS = 400
 
 STATUS_IN_WORDS = {
     Status.FINISHED: _("finished"),
@@ -77,8 +77,8 @@ class Result(BaseModel):
 
     def chart(self) -> Chart:
         return Chart(
-            timeline=self.timeline.thinned(MOST_CHART_STEPS),
+            timeline=self.timeline.thinned(MAX_CHART_STEPS),
             extra_servers=[
-                server.thinned(MOST_CHART_STEPS) for server in self.extra_servers[:MOST_BANDS]
+                server.thinned(MAX_CHART_STEPS) for server in self.extra_servers[:MAX_BANDS]
             ],
         )

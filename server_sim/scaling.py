@@ -6,12 +6,12 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from server_sim.engine.spec import Actor, Server
+from server_sim.i18n import phrase as _
 from server_sim.scenario import Scenario
 from server_sim.schema import About, Schema, WholeNumber
 from server_sim.simulation import simulate
-from server_sim.text import phrase as _
 
-MOST_POINTS = 64
+MAX_POINTS = 64
 
 
 class Scaling(Schema):
@@ -39,7 +39,7 @@ def scaling_curve(
 ) -> ScalingCurve:
     """Up to 64 counts from 1 to `most_workers`, with the actor's own and the most that fit."""
     server, actor = Server.given(server), Actor.given(actor)
-    counts = set(np.linspace(1, most_workers, MOST_POINTS).round().astype(int).tolist())
+    counts = set(np.linspace(1, most_workers, MAX_POINTS).round().astype(int).tolist())
     counts |= {n for n in (actor.workers, server.cores, workers_that_fit(server, actor)) if n}
     counts = {count for count in counts if count <= most_workers}
     ticks = {count: _ticks(server, actor, count) for count in counts | {n + 1 for n in counts}}

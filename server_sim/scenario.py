@@ -8,16 +8,16 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from server_sim.documents import read_document
 from server_sim.engine.limits import Limits, Penalty
 from server_sim.engine.spec import Actor, Server, Span
 from server_sim.errors import InputError, Problem
+from server_sim.i18n import phrase as _
+from server_sim.io.documents import read_document
 from server_sim.policies import policy_kinds
 from server_sim.policies.sets import Policies, cautions, contradictions, impose, reshaped
 from server_sim.schema import About, FirstVersion, Name, Schema, WholeNumber
-from server_sim.text import phrase as _
 
-MOST_ACTORS = 10_000
+MAX_ACTORS = 10_000
 
 
 class Scenario(Schema):
@@ -26,7 +26,7 @@ class Scenario(Schema):
     version: FirstVersion = 1
     name: Annotated[Name | None, About(_("Name"))] = None
     server: Server
-    actors: Annotated[tuple[Actor, ...], Field(min_length=1, max_length=MOST_ACTORS)]
+    actors: Annotated[tuple[Actor, ...], Field(min_length=1, max_length=MAX_ACTORS)]
     policies: Policies = ()
     ticks: Annotated[Span | None, About(_("Stop at tick"), _("Empty: when the last job ends."))] = (
         None
@@ -42,8 +42,8 @@ class Scenario(Schema):
         """With the work and the start of each actor as they fall out under this seed."""
         if not any(actor.work_spread or actor.start_spread for actor in self.actors):
             return self
-        chance = random.Random(self.seed).random
-        return self.model_copy(update={"actors": tuple(a.drawn(chance) for a in self.actors)})
+        rng = random.Random(self.seed).random
+        return self.model_copy(update={"actors": tuple(a.drawn(rng) for a in self.actors)})
 
     def limits(self, earlier_penalties: tuple[Penalty, ...] = ()) -> Limits:
         limits = Limits(reshaped(self.server, self.policies), self.period, earlier_penalties)

@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from server_sim.costs import cost_so_far
 from server_sim.engine.limits import Limits, Penalty
 from server_sim.engine.machine import Machine, Status
 from server_sim.engine.spec import Actor, Server
-from server_sim.results import MOST_CHART_STEPS, ActorResult, Chart, Result
+from server_sim.results import MAX_CHART_STEPS, ActorResult, Chart, Result
 from server_sim.scenario import Scenario
 
 
@@ -46,7 +45,7 @@ class Simulation:
 
     def chart(self) -> Chart:
         """The shared server so far."""
-        return Chart(timeline=self._shared.timeline().thinned(MOST_CHART_STEPS))
+        return Chart(timeline=self._shared.timeline().thinned(MAX_CHART_STEPS))
 
     def result(self) -> Result:
         """Run whatever is left, and measure."""
@@ -121,3 +120,30 @@ def _speeds(
         elif result.status not in (Status.FINISHED, Status.OUT_OF_TIME):
             speeds.append(0.0)
     return speeds
+
+
+def cost_so_far(scenario: Scenario, duration: float) -> list[tuple[float, float]]:
+    """The corners of a line. A one-off charge gives two of them at the same time."""
+    server, policies = scenario.server, scenario.policies
+    charges: dict[float, float] = defaultdict(float)
+    for policy in policies:
+        for actor in scenario.actors:
+            if (
+                (charge := policy.price_of_arrival(actor))
+                and policy.covers(actor)
+                and actor.start < duration
+            ):
+                charges[actor.start] += charge
+    new_rates = {each.at: each.cost_per_tick for each in server.cost_changes if each.at < duration}
+    per_period = sum(policy.price_per_period for policy in policies)
+
+    corners = []
+    then, total, rate = 0.0, server.fixed_cost, server.cost_per_tick
+    for now in sorted({0.0, duration, *charges, *new_rates}):
+        total += rate * (now - then) + per_period * ((now - then) / scenario.period)
+        corners.append((now, total))
+        if now in charges:
+            total += charges[now]
+            corners.append((now, total))
+        then, rate = now, new_rates.get(now, rate)
+    return corners

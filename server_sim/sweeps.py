@@ -11,17 +11,17 @@ import numpy as np
 from pydantic import BaseModel, Field, model_validator
 
 from server_sim.errors import InputError, path_to
+from server_sim.i18n import Phrase
+from server_sim.i18n import phrase as _
 from server_sim.results import Result
 from server_sim.scenario import Scenario
 from server_sim.schema import About, FirstVersion, Keyword, Number, Schema, WholeNumber, nearest
 from server_sim.simulation import simulate
-from server_sim.text import Phrase
-from server_sim.text import phrase as _
 
-MOST_VALUES = 100
-MOST_ACTORS = 200
-MOST_SIMULATIONS = 20_000
-MOST_ACTORS_MEASURED = 8
+MAX_VALUES = 100
+MAX_ACTORS = 200
+MAX_SIMULATIONS = 20_000
+MAX_ACTORS_MEASURED = 8
 
 Value = int | float | str
 
@@ -30,10 +30,10 @@ class Axis(Schema):
     """A parameter such as `actors[0].workers`, with either `values` or a range."""
 
     parameter: Annotated[str, Field(max_length=80), About(_("Parameter"))]
-    values: Annotated[tuple[Value, ...], Field(max_length=MOST_VALUES)] = ()
+    values: Annotated[tuple[Value, ...], Field(max_length=MAX_VALUES)] = ()
     start: Annotated[Number | None, About(_("From"))] = None
     stop: Annotated[Number | None, About(_("To"))] = None
-    steps: Annotated[WholeNumber, Field(ge=2, le=MOST_VALUES), About(_("Steps"))] = 10
+    steps: Annotated[WholeNumber, Field(ge=2, le=MAX_VALUES), About(_("Steps"))] = 10
     spacing: Annotated[
         Literal["even", "ratio"],
         Keyword,
@@ -98,17 +98,17 @@ class Sweep(Schema):
     @model_validator(mode="after")
     def _can_be_run(self) -> Self:
         actors = self.scenario.actors
-        if len(actors) > MOST_ACTORS:
-            cause = _("a sweep takes at most %(most)s actors", most=MOST_ACTORS)
+        if len(actors) > MAX_ACTORS:
+            cause = _("a sweep takes at most %(most)s actors", most=MAX_ACTORS)
             raise InputError.because(cause, "scenario", "actors")
         if len({axis.place for axis in self.axes}) < len(self.axes):
             raise InputError.because(_("is swept twice"), "axes", 1, "parameter")
         if not self.axes and self.seeds == 1:
             raise InputError.because(_("give a parameter to sweep, or several seeds"), "axes")
         count = math.prod(map(len, self.grid())) * self.seeds
-        if count > MOST_SIMULATIONS:
+        if count > MAX_SIMULATIONS:
             cause = _(
-                "makes %(count)s runs; the most is %(most)s", count=count, most=MOST_SIMULATIONS
+                "makes %(count)s runs; the most is %(most)s", count=count, most=MAX_SIMULATIONS
             )
             raise InputError.because(cause, "seeds")
         varies = any(actor.work_spread or actor.start_spread for actor in actors)
@@ -205,7 +205,7 @@ def measures_of(result: Result) -> dict[str, float | None]:
         "peak_memory_gb": result.peak_memory_gb,
         "unfinished": unfinished,
     }
-    for actor in result.actors[:MOST_ACTORS_MEASURED]:
+    for actor in result.actors[:MAX_ACTORS_MEASURED]:
         measures[f"finished_at:{actor.name}"] = actor.finished_at
         measures[f"slowdown:{actor.name}"] = actor.slowdown
     return measures

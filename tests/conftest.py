@@ -10,13 +10,13 @@ from django.db.backends.postgresql import operations as postgresql
 from django.db.models.signals import post_migrate
 from hypothesis import settings
 
-from games import plugins
 from games.catalog.models import Lesson
 from games.catalog.presets import OPEN_SERVER, load_presets
 from games.celery import app
-from games.classroom import game
+from games.classroom import lesson_cache
+from games.core import plugins
+from games.core.pubsub import pubsub
 from games.experiments import execution
-from games.post import post
 from server_sim.play.bots import BOTS
 from server_sim.policies import base as policies
 from tests.support.classroom import Class
@@ -64,7 +64,7 @@ def unplug():
                 del registry[key]
         for name in [name for name in sys.modules if name.startswith("server_sim_plugin_")]:
             del sys.modules[name]
-        game._parsed.cache_clear()
+        lesson_cache._parsed.cache_clear()
         plugins.code_version.cache_clear()
 
     yield unplug
@@ -82,11 +82,11 @@ def sent(monkeypatch):
     """Every message to a browser, by address."""
     messages = defaultdict(list)
 
-    def send(letters):
-        for letter in letters:
-            messages[letter.address].append(json.loads(letter.text))
+    def send(publications):
+        for publication in publications:
+            messages[publication.topic].append(json.loads(publication.text))
 
-    monkeypatch.setattr(post, "send", send)
+    monkeypatch.setattr(pubsub, "send", send)
     return messages
 
 

@@ -3,21 +3,21 @@ import re
 import pytest
 from django.utils.text import slugify
 
-from games.classroom.export import COLUMNS, LEVERS, SUMMARY
-from games.classroom.participation import CHAT, PARTICIPATION
+from games.classroom.exports.participation import CHAT, PARTICIPATION
+from games.classroom.exports.rounds import COLUMNS, LEVERS, SUMMARY
 from games.cli import main
 from server_sim import Actor, Scenario, Server, simulate
-from server_sim.documents import parse_document
+from server_sim.io.documents import parse_document
+from server_sim.io.tables.fields import FIELDS
 from server_sim.lessons import Lesson, shipped_lessons
 from server_sim.play.bots import BOTS
-from server_sim.play.payoffs import Payoffs, Table
-from server_sim.play.realtime import Live
+from server_sim.play.live_rules import LiveRules
+from server_sim.play.payoffs import PayoffMatrix, Payoffs
 from server_sim.play.rules import Lever, Regime, Rules
 from server_sim.policies import policy_kinds
-from server_sim.theory import Commons
-from server_sim.traces import Question, Reading
-from server_sim.traces.families import FAMILIES
-from server_sim.traces.reading.fields import FIELDS
+from server_sim.theory import ServerGame
+from server_sim.traces import AdviceRequest, ReadOptions
+from server_sim.traces.advice.policy_families import FAMILIES
 from tests.support.manual import PAGES, blocks
 
 
@@ -47,8 +47,18 @@ def test_links_lead_to_a_page_and_its_heading(page):
 
 def test_every_key_and_column_is_in_the_manual():
     manual = "".join(page.read_text() for page in PAGES)
-    schemas = (Scenario, Server, Actor, Commons, *policy_kinds(in_real_time=True).values())
-    schemas += (Lesson, Rules, Lever, Regime, Payoffs, Table, Question, Reading, Live)
+    schemas = (Scenario, Server, Actor, ServerGame, *policy_kinds(in_real_time=True).values())
+    schemas += (
+        Lesson,
+        Rules,
+        Lever,
+        Regime,
+        Payoffs,
+        PayoffMatrix,
+        AdviceRequest,
+        ReadOptions,
+        LiveRules,
+    )
     names = {
         *COLUMNS,
         *PARTICIPATION,

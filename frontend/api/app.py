@@ -10,9 +10,9 @@ from ninja.parser import Parser
 from frontend.api import catalog, history, labs, logs, rooms, runs, sandbox, solver
 from frontend.api.auth import Token, own_page
 from frontend.api.errors import ErrorOut, problems_out
-from frontend.views.responses import reason_for
-from server_sim.documents import parse_document
+from frontend.responses import reason_for
 from server_sim.errors import InputError, Problem, RefusedError
+from server_sim.io.documents import parse_document
 from server_sim.schema.messages import problems_in
 
 DESCRIPTION = """Create a token under **Account**, and send it as `Authorization: Bearer TOKEN`.

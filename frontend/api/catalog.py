@@ -6,8 +6,8 @@ from ninja import Router, Status
 from pydantic import BaseModel, create_model
 
 from frontend.api.auth import Request
-from frontend.debriefing import verdict_in_words
-from games.catalog import entries, teaching
+from frontend.presenters.debriefing import verdict_in_words
+from games.catalog import entries, lesson_lookup
 from games.catalog.models import Lesson, Reusable
 from games.experiments import runs
 from games.experiments.models import Run
@@ -53,13 +53,15 @@ def entry_out(entry: Reusable) -> EntryOut:
 def list_lessons(request: Request) -> list[LessonOut]:
     return [
         LessonOut(**dict(entry_out(row)), rounds=row.rounds, move_seconds=row.move_seconds)
-        for row in teaching.lessons_of(request.auth)
+        for row in lesson_lookup.lessons_of(request.auth)
     ]
 
 
 @router.get("/lessons/{id}/verdict", response=VerdictOut, summary="See whether its claim holds")
 def read_verdict(request: Request, id: UUID) -> VerdictOut:
-    run = teaching.claim_check(get_object_or_404(entries.visible(Lesson, request.auth), uid=id).pk)
+    run = lesson_lookup.claim_check(
+        get_object_or_404(entries.visible(Lesson, request.auth), uid=id).pk
+    )
     found = verdict_in_words(runs.result_of(run)) if run.is_complete else {}
     return VerdictOut.model_validate({"status": run.status, **found})
 

@@ -12,19 +12,19 @@ from pydantic import BaseModel, Field, create_model
 
 from frontend import uploads
 from frontend.api.auth import Request
-from frontend.links import page_of, share_link
-from frontend.views.responses import download
-from games.history import imports, keeping
-from games.history.kept import Kept, Labels
+from frontend.presenters.links import page_of, share_link
+from frontend.responses import download
+from games.history import import_queue, services
+from games.labels.models import HistoryItem, Labels
 from server_sim.errors import RefusedError
-from server_sim.text import phrase as _
+from server_sim.i18n import phrase as _
 
-MOST_ON_A_PAGE = 200
-LONGEST_WAIT_FOR_AN_IMPORT = 900
+MAX_ON_A_PAGE = 200
+MAX_SECONDS_FOR_AN_IMPORT = 900
 router = Router(tags=["history"])
 
 
-class KeptOut(BaseModel):
+class HistoryItemOut(BaseModel):
     id: UUID
     title: str
     note: str
@@ -34,16 +34,16 @@ class KeptOut(BaseModel):
     share_link: str | None
 
 
-class Filters(keeping.Search):
-    limit: Annotated[int, Field(ge=1, le=MOST_ON_A_PAGE)] = 50
+class Filters(services.Search):
+    limit: Annotated[int, Field(ge=1, le=MAX_ON_A_PAGE)] = 50
     offset: Annotated[int, Field(ge=0, lt=2**31)] = 0
 
 
-class ImportOut(KeptOut):
+class ImportOut(HistoryItemOut):
     type: Literal["room", "run"]
 
 
-def kept_fields(request: Request, item: Kept) -> dict[str, Any]:
+def history_item_fields(request: Request, item: HistoryItem) -> dict[str, Any]:
     return {
         "id": item.uid,
         "title": item.title,
@@ -59,17 +59,20 @@ def kept_fields(request: Request, item: Kept) -> dict[str, Any]:
 def import_export(request: Request, file: File[UploadedFile]) -> Status[ImportOut]:
     """It answers when the import is done, which for a large export takes a minute or two."""
     with uploads.place_to_wait():
-        upload = imports.start(request.auth, file.name or "", file)
-        item = uploads.wait_for_import(upload, LONGEST_WAIT_FOR_AN_IMPORT)
+        upload = import_queue.start(request.auth, file.name or "", file)
+        item = uploads.wait_for_import(upload, MAX_SECONDS_FOR_AN_IMPORT)
     if item is None:
         cause = _("The import is still under way. It will be in your history when it is whole.")
         raise RefusedError("unfinished", cause)
-    fields = kept_fields(request, item) | {"type": item._meta.model_name}
+    fields = history_item_fields(request, item) | {"type": item._meta.model_name}
     return Status(201, ImportOut(**fields))
 
 
 def add_routes(
-    to: Router, model: type[Kept], shape: type[KeptOut], out: Callable[[Request, Any], KeptOut]
+    to: Router,
+    model: type[HistoryItem],
+    shape: type[HistoryItemOut],
+    out: Callable[[Request, Any], HistoryItemOut],
 ) -> None:
     noun = str(model._meta.model_name)
     page: Any = create_model(f"{model.__name__}Page", count=int, items=list[shape])  # type: ignore[valid-type]
@@ -78,31 +81,31 @@ def add_routes(
         options = {"operation_id": f"{action}_{noun}", "summary": summary}
         return getattr(to, method)(f"/{noun}s{path}", response=response, **options)
 
-    def own(request: Request, id: UUID) -> Kept:
+    def own(request: Request, id: UUID) -> HistoryItem:
         return get_object_or_404(model.open_to(request.auth), uid=id)
 
     def search(request: Request, filters: Query[Filters]) -> Any:
-        rows = keeping.search(model.open_to(request.auth), filters)
+        rows = services.search(model.open_to(request.auth), filters)
         found = rows[filters.offset : filters.offset + filters.limit]
         return page(count=rows.count(), items=[out(request, item) for item in found])
 
-    def read(request: Request, id: UUID) -> KeptOut:
+    def read(request: Request, id: UUID) -> HistoryItemOut:
         return out(request, own(request, id))
 
-    def relabel(request: Request, id: UUID, labels: Labels) -> KeptOut:
+    def relabel(request: Request, id: UUID, labels: Labels) -> HistoryItemOut:
         (item := own(request, id)).relabel(labels)
         return out(request, item)
 
     def delete(request: Request, id: UUID) -> Status[None]:
-        keeping.delete(keeping.if_owner(own(request, id), request.auth))
+        services.delete(services.require_owner(own(request, id), request.auth))
         return Status(204, None)
 
-    def share(request: Request, id: UUID) -> KeptOut:
-        item = keeping.if_owner(own(request, id), request.auth)
-        keeping.share(item, request.method == "PUT")
+    def share(request: Request, id: UUID) -> HistoryItemOut:
+        item = services.require_owner(own(request, id), request.auth)
+        services.share(item, request.method == "PUT")
         return out(request, item)
 
-    def withdraw(request: Request, id: UUID) -> KeptOut:
+    def withdraw(request: Request, id: UUID) -> HistoryItemOut:
         return share(request, id)
 
     def export(request: Request, id: UUID, name: str) -> FileResponse:

@@ -8,21 +8,21 @@ from pydantic import BaseModel, Field
 
 from frontend.api.auth import Request
 from frontend.api.runs import RunOut, start
-from frontend.offloading import PREVIEWS, offloaded
-from games.experiments.kinds import labs
+from frontend.process_pool import PREVIEWS, run_in_pool
 from games.logs import storage
+from games.logs.kinds import labs
 from server_sim.labs import LABS, Lab, acela
-from server_sim.labs.acela import night
-from server_sim.labs.decima.puzzle import Attempt as Moves
-from server_sim.labs.decima.puzzle import standing
+from server_sim.labs.acela import playground
+from server_sim.labs.decima.playground import PuzzleAttempt as Moves
+from server_sim.labs.decima.playground import standing
 from server_sim.labs.lab import Action
-from server_sim.labs.scoring.race import Attempt as Trial
+from server_sim.labs.scoring.race import RaceAttempt as Trial
 from server_sim.labs.scoring.race import tried
 from server_sim.schema import Schema
 
 router = Router(tags=["labs"])
 
-MOST_QUERIES = 5000
+MAX_QUERIES = 5000
 
 
 class FileOut(BaseModel):
@@ -35,7 +35,7 @@ class Queries(Schema):
 
     model: UUID | None = None
     tasks: Annotated[
-        list[dict[str, str | float | None]], Field(min_length=1, max_length=MOST_QUERIES)
+        list[dict[str, str | float | None]], Field(min_length=1, max_length=MAX_QUERIES)
     ]
 
 
@@ -61,7 +61,7 @@ def upload_file(request: Request, name: str, file: File[UploadedFile]) -> Status
 )
 def predict(request: Request, queries: Queries) -> list[Prediction]:
     model = labs.model_for(request.auth, acela.LAB, queries.model)
-    found = offloaded(PREVIEWS, acela.answer, model, queries.tasks)
+    found = run_in_pool(PREVIEWS, acela.answer, model, queries.tasks)
     return [
         Prediction(
             seconds=seconds,
@@ -73,18 +73,18 @@ def predict(request: Request, queries: Queries) -> list[Prediction]:
 
 
 @router.post("/previews/acela", include_in_schema=False)
-def preview_night(request: Request, attempt: night.Attempt) -> dict[str, Any]:
-    return offloaded(PREVIEWS, night.compared, attempt)
+def preview_night(request: Request, attempt: playground.NightAttempt) -> dict[str, Any]:
+    return run_in_pool(PREVIEWS, playground.compared, attempt)
 
 
 @router.post("/previews/decima", include_in_schema=False)
 def preview_puzzle(request: Request, attempt: Moves) -> dict[str, Any]:
-    return offloaded(PREVIEWS, standing, attempt)
+    return run_in_pool(PREVIEWS, standing, attempt)
 
 
 @router.post("/previews/scoring", include_in_schema=False)
 def preview_trial(request: Request, attempt: Trial) -> dict[str, Any]:
-    return offloaded(PREVIEWS, tried, attempt)
+    return run_in_pool(PREVIEWS, tried, attempt)
 
 
 def _add_route(lab: Lab, action: Action) -> None:

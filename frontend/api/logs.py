@@ -10,13 +10,13 @@ from pydantic import BaseModel
 from frontend.api.auth import Request
 from frontend.api.catalog import EntryOut, entry_out
 from frontend.api.runs import RunOut, run_out
-from frontend.offloading import UPLOADS, offloaded
+from frontend.process_pool import UPLOADS, run_in_pool
 from games.experiments import runs
-from games.experiments.kinds.survey import Column, Survey
 from games.experiments.models import Run
-from games.logs import storage, studying
+from games.logs import services, storage
+from games.logs.kinds.survey import Column, Survey
 from games.logs.models import Log
-from server_sim.traces import Question, Reading, Usage
+from server_sim.traces import AdviceRequest, ReadOptions, Usage
 
 router = Router(tags=["logs"])
 
@@ -31,7 +31,7 @@ class LogEntry(BaseModel):
 class LogOut(LogEntry):
     """Once `status` is `done`, there is either a `problem` or the count of jobs and the `usage`."""
 
-    reading: Reading
+    reading: ReadOptions
     status: Run.Status
     problem: str | None
     columns: list[Column]
@@ -60,8 +60,8 @@ def read_log(request: Request, id: UUID) -> LogOut:
 
 
 @router.put("/logs/{id}/reading", response=LogOut, summary="Say how it is to be read")
-def set_reading(request: Request, id: UUID, reading: Reading) -> LogOut:
-    studying.survey_of(log := _own(request, id), reading)
+def set_reading(request: Request, id: UUID, reading: ReadOptions) -> LogOut:
+    services.survey_of(log := _own(request, id), reading)
     return _out(log)
 
 
@@ -72,14 +72,16 @@ def delete_log(request: Request, id: UUID) -> Status[None]:
 
 
 @router.post("/logs/{id}/replays", response={202: RunOut}, summary="Replay it under each policy")
-def start_replay(request: Request, id: UUID, question: Question) -> Status[RunOut]:
-    return Status(202, run_out(request, studying.ask(request.auth, _own(request, id), question)))
+def start_replay(request: Request, id: UUID, question: AdviceRequest) -> Status[RunOut]:
+    return Status(
+        202, run_out(request, services.start_replay(request.auth, _own(request, id), question))
+    )
 
 
 @router.post("/logs/{id}/lesson", response={201: EntryOut}, summary="Make a lesson of it")
-def make_lesson(request: Request, id: UUID, question: Question) -> Status[EntryOut]:
+def make_lesson(request: Request, id: UUID, question: AdviceRequest) -> Status[EntryOut]:
     """Of the question, only the cores, the memory and the count of heavy users are used."""
-    lesson = offloaded(UPLOADS, studying.lesson_of_log, request.auth, _own(request, id), question)
+    lesson = run_in_pool(UPLOADS, services.lesson_of_log, request.auth, _own(request, id), question)
     return Status(201, entry_out(lesson))
 
 
@@ -93,7 +95,7 @@ def _entry(log: Log) -> LogEntry:
 
 
 def _out(log: Log) -> LogOut:
-    run = studying.survey_of(log)
+    run = services.survey_of(log)
     survey: Survey = runs.result_of(run) if run.is_complete else Survey()
     counts = {}
     if account := survey.account:

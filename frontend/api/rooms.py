@@ -8,27 +8,29 @@ from pydantic import BaseModel, Field
 
 from frontend.api import history
 from frontend.api.auth import Request
-from frontend.links import join_link
-from games.catalog import entries, teaching
+from frontend.presenters.links import join_link
+from games.catalog import entries, lesson_lookup
 from games.catalog.models import Lesson, PolicySet, Sequence
 from games.catalog.presets import OPEN_SERVER
-from games.catalog.sequences import MOST_TREATMENTS, Arrangement
-from games.classroom import codes, joining, merging, opening, parts, privacy, rooms, seating
-from games.classroom.loading import load_tables
+from games.catalog.sequences import MAX_TREATMENTS, Arrangement
+from games.classroom import codes
 from games.classroom.models import Player, Room
-from games.history.keeping import if_owner
+from games.classroom.queries.groups import load_groups
+from games.classroom.services.rooms import controls, creating, parts, privacy
+from games.classroom.services.students import joining, merging, seating
+from games.history.services import require_owner
 from server_sim.errors import InputError
+from server_sim.i18n import phrase as _
 from server_sim.lessons.lesson import MoveSeconds
 from server_sim.play.bots import Lineup
 from server_sim.play.choices import SeatName
-from server_sim.play.rules import MOST_ROUNDS
+from server_sim.play.rules import MAX_ROUNDS
 from server_sim.schema import Name, Schema, WholeNumber
-from server_sim.text import phrase as _
 
 router = Router(tags=["rooms"])
 
 
-_Treatments = Annotated[tuple[Name, ...], Field(max_length=MOST_TREATMENTS - 1)]
+_Treatments = Annotated[tuple[Name, ...], Field(max_length=MAX_TREATMENTS - 1)]
 
 
 class RoomIn(Schema):
@@ -41,7 +43,7 @@ class RoomIn(Schema):
     treatments: _Treatments = ()
     sequence: Name | None = None
     title: Name | None = None
-    rounds: Annotated[WholeNumber, Field(ge=1, le=MOST_ROUNDS)] | None = None
+    rounds: Annotated[WholeNumber, Field(ge=1, le=MAX_ROUNDS)] | None = None
     move_seconds: MoveSeconds | None = None
     levers: UUID | None = None
     bots: Lineup = Lineup()
@@ -70,7 +72,7 @@ class PersonalCodeOut(BaseModel):
     personal_code: str
 
 
-class RoomOut(history.KeptOut):
+class RoomOut(history.HistoryItemOut):
     status: Room.Status
     code: str | None
     join_link: str | None
@@ -98,7 +100,7 @@ class GroupOut(BaseModel):
 def room_out(request: Request, room: Room) -> RoomOut:
     own = {"status": room.status, "code": room.code, "join_link": join_link(request, room)}
     return RoomOut(
-        **history.kept_fields(request, room) | own,
+        **history.history_item_fields(request, room) | own,
         part=room.part_number,
         co_teachers=[each.username for each in room.co_teachers.all()],
         is_anonymised=room.is_anonymised,
@@ -113,7 +115,7 @@ def create_room(request: Request, room: RoomIn) -> Status[RoomOut]:
     if not request.auth.user_id:
         raise AuthenticationError
     keys = {"move_seconds", "has_timer", "is_lockstep", "has_chat", "asks_student_id"}
-    options = opening.Options(room.title or "", bots=room.bots, **room.model_dump(include=keys))
+    options = creating.Options(room.title or "", bots=room.bots, **room.model_dump(include=keys))
     if room.sequence:
         if mixed := room.model_fields_set & {
             "lesson",
@@ -127,12 +129,14 @@ def create_room(request: Request, room: RoomIn) -> Status[RoomOut]:
             sequence := entries.visible(Sequence, request.auth).filter(slug=room.sequence).first()
         ):
             raise InputError.because(_("no sequence has this slug"), "sequence")
-        return Status(201, room_out(request, opening.for_sequence(request.auth, sequence, options)))
+        return Status(
+            201, room_out(request, creating.for_sequence(request.auth, sequence, options))
+        )
     sets = entries.visible(PolicySet, request.auth)
     levers = sets.filter(uid=room.levers).first() if room.levers else None
     if room.levers and levers is None:
         raise InputError.because(_("you have no policy set with this id"), "levers")
-    made = opening.for_lessons(
+    made = creating.for_lessons(
         request.auth,
         _lessons(request, room),
         options,
@@ -160,7 +164,7 @@ def list_groups(request: Request, id: UUID) -> list[GroupOut]:
                 for role, seat in table.seats.items()
             ],
         )
-        for table in load_tables(_own(request, id).current_part().groups.all())
+        for table in load_groups(_own(request, id).current_part().groups.all())
     ]
 
 
@@ -184,13 +188,13 @@ def control_room(
         "end",
     ],
 ) -> RoomOut:
-    rooms.CONTROLS[action](_own(request, id).pk)
+    controls.CONTROLS[action](_own(request, id).pk)
     return room_out(request, _own(request, id))
 
 
 @router.patch("/rooms/{id}/settings", response=RoomOut, summary="Change its timer, chat or lock")
-def configure_room(request: Request, id: UUID, settings: rooms.Settings) -> RoomOut:
-    rooms.configure(_own(request, id).pk, settings)
+def configure_room(request: Request, id: UUID, settings: controls.Settings) -> RoomOut:
+    controls.configure(_own(request, id).pk, settings)
     return room_out(request, _own(request, id))
 
 
@@ -199,25 +203,25 @@ def configure_room(request: Request, id: UUID, settings: rooms.Settings) -> Room
 )
 def play_another(request: Request, id: UUID, part: PartIn) -> RoomOut:
     room = _own(request, id)
-    parts.play_next(room.pk, list(map(teaching.playable, _lessons(request, part))), part)
+    parts.play_next(room.pk, list(map(lesson_lookup.playable, _lessons(request, part))), part)
     return room_out(request, _own(request, id))
 
 
 @router.post("/rooms/{id}/anonymise", response=RoomOut, summary="Forget who its students were")
 def anonymise_room(request: Request, id: UUID) -> RoomOut:
-    privacy.anonymise(if_owner(_own(request, id), request.auth).pk)
+    privacy.anonymise(require_owner(_own(request, id), request.auth).pk)
     return room_out(request, _own(request, id))
 
 
 @router.put("/rooms/{id}/co-teachers/{name}", response=RoomOut, summary="Add a co-teacher")
 def add_co_teacher(request: Request, id: UUID, name: str) -> RoomOut:
-    privacy.add_co_teacher(room := if_owner(_own(request, id), request.auth), name)
+    privacy.add_co_teacher(room := require_owner(_own(request, id), request.auth), name)
     return room_out(request, room)
 
 
 @router.delete("/rooms/{id}/co-teachers/{name}", response=RoomOut, summary="Remove a co-teacher")
 def remove_co_teacher(request: Request, id: UUID, name: str) -> RoomOut:
-    privacy.remove_co_teacher(room := if_owner(_own(request, id), request.auth), name)
+    privacy.remove_co_teacher(room := require_owner(_own(request, id), request.auth), name)
     return room_out(request, room)
 
 
@@ -253,7 +257,7 @@ def _own(request: Request, id: UUID) -> Room:
 
 def _lessons(request: Request, given: RoomIn | PartIn) -> list[Lesson]:
     others = (
-        teaching.lesson_named(slug, request.auth, "treatments", at)
+        lesson_lookup.lesson_named(slug, request.auth, "treatments", at)
         for at, slug in enumerate(given.treatments)
     )
-    return [teaching.lesson_named(given.lesson, request.auth, "lesson"), *others]
+    return [lesson_lookup.lesson_named(given.lesson, request.auth, "lesson"), *others]

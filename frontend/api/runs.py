@@ -21,7 +21,7 @@ router = Router(tags=["runs"])
 _ANY_RESULT = reduce(or_, (kind_named(name).result for name in kind_names()))
 
 
-class RunOut(history.KeptOut):
+class RunOut(history.HistoryItemOut):
     """`is_identical` says whether a repeat gave the very same result."""
 
     kind: str
@@ -36,7 +36,7 @@ class RunOut(history.KeptOut):
 
 def run_out(request: Request, run: Run) -> RunOut:
     own = {key: getattr(run, key) for key in RunOut.__annotations__}
-    return RunOut(**history.kept_fields(request, run), **own)
+    return RunOut(**history.history_item_fields(request, run), **own)
 
 
 def start(

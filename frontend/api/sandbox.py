@@ -6,26 +6,24 @@ from ninja import Router
 
 from frontend.api.auth import Request
 from frontend.api.errors import problems_out
-from frontend.briefing import briefing
-from frontend.editor import MOST_JOBS
-from frontend.offloading import PREVIEWS, offloaded
+from frontend.presenters.lessons import briefing
+from frontend.presenters.schema_forms import MAX_JOBS
+from frontend.process_pool import PREVIEWS, run_in_pool
 from games.experiments.kinds import simulation
 from server_sim import InputError, Scenario, simulate
+from server_sim.i18n import phrase as _
 from server_sim.lessons import Lesson
 from server_sim.policies.sets import PolicySet, cautions
 from server_sim.scaling import Scaling, scaling_curve, workers_that_fit
-from server_sim.text import phrase as _
 
 router = Router()
 
 
 @router.post("/previews/scenario", include_in_schema=False)
 def preview_scenario(request: Request, scenario: Scenario) -> dict[str, Any]:
-    if len(scenario.actors) > MOST_JOBS:
-        raise InputError.because(
-            _("must have at most %(limit)s entries", limit=MOST_JOBS), "actors"
-        )
-    display = offloaded(PREVIEWS, _display, scenario)
+    if len(scenario.actors) > MAX_JOBS:
+        raise InputError.because(_("must have at most %(limit)s entries", limit=MAX_JOBS), "actors")
+    display = run_in_pool(PREVIEWS, _display, scenario)
     return {"display": display, "cautions": problems_out(scenario.cautions())}
 
 
@@ -42,7 +40,7 @@ def preview_lesson(request: Request, lesson: Lesson) -> dict[str, Any]:
 @router.post("/previews/scaling", include_in_schema=False)
 def preview_scaling(request: Request, given: Scaling) -> dict[str, Any]:
     return {
-        "points": offloaded(
+        "points": run_in_pool(
             PREVIEWS,
             scaling_curve,
             given.server,

@@ -9,13 +9,13 @@ from pydantic import BaseModel, Field
 from frontend.api.auth import Request
 from frontend.api.runs import RunOut, start
 from frontend.forms.numbers import decimal_mark
-from frontend.offloading import PREVIEWS, UPLOADS, offloaded
+from frontend.process_pool import PREVIEWS, UPLOADS, run_in_pool
 from games.classroom.models import Room
-from games.classroom.record import record_of
+from games.classroom.queries.rounds import observed_play_of
 from games.experiments.kinds import advice, rationality, solution, tournament, trigger
-from server_sim.documents import MAX_BYTES
-from server_sim.schema.spelling import DecimalMark
-from server_sim.theory import Comparison, Game, Puzzle, Standoff, Tournament, read_game
+from server_sim.io.documents import MAX_BYTES
+from server_sim.io.numbers import DecimalMark
+from server_sim.theory import Comparison, Game, GameProblem, Tournament, TriggerProblem, read_game
 
 router = Router(tags=["solver"])
 
@@ -31,21 +31,23 @@ def read_game_file(request: Request, file: File[UploadedFile]) -> Any:
     """Nothing is stored. The answer is what `/solutions` takes as its `game`."""
     # Whoever writes decimal commas may have made the file, or may have been sent it.
     mark: DecimalMark = "unknown" if decimal_mark() == "comma" else "point"
-    return offloaded(UPLOADS, read_game, file.read(MAX_BYTES + 1), file.name or "", mark).to_json()
+    return run_in_pool(
+        UPLOADS, read_game, file.read(MAX_BYTES + 1), file.name or "", mark
+    ).to_json()
 
 
 @router.post("/previews/game", include_in_schema=False)
 def preview_game(request: Request, table: TableIn) -> dict[str, Any]:
-    return offloaded(PREVIEWS, read_game, table.text, "", decimal_mark()).to_json()
+    return run_in_pool(PREVIEWS, read_game, table.text, "", decimal_mark()).to_json()
 
 
 @router.post("/solutions", response=_STARTED, summary="Start solving a game")
-def start_solution(request: Request, puzzle: Puzzle) -> Status[RunOut]:
+def start_solution(request: Request, puzzle: GameProblem) -> Status[RunOut]:
     return start(request, solution.KIND, puzzle, puzzle.game.title if puzzle.game else None)
 
 
 @router.post("/triggers", response=_STARTED, summary="Start judging a trigger strategy")
-def start_trigger(request: Request, standoff: Standoff) -> Status[RunOut]:
+def start_trigger(request: Request, standoff: TriggerProblem) -> Status[RunOut]:
     return start(request, trigger.KIND, standoff)
 
 
@@ -69,5 +71,8 @@ def start_rationality(
     if played is None or not 1 <= treatment <= len(played.games):
         raise Http404
     return start(
-        request, rationality.KIND, record_of(played, treatment), rationality.title_for(room.title)
+        request,
+        rationality.KIND,
+        observed_play_of(played, treatment),
+        rationality.title_for(room.title),
     )

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
-from frontend import guessing
+from frontend import throttling
 from frontend.visitors import address_of
 
 logger = logging.getLogger(__name__)
@@ -36,19 +36,21 @@ class NewPasswordForm(_WithShortHints, auth.SetPasswordForm):  # type: ignore[ty
 class ChangePasswordForm(_WithShortHints, auth.PasswordChangeForm):
     def clean_old_password(self) -> str:
         who = f"changing {self.user.pk}"
-        if guessing.WRONG_PASSWORDS.is_spent(who):
+        if throttling.WRONG_PASSWORDS.is_spent(who):
             raise _too_many()
         try:
             return super().clean_old_password()
         except ValidationError:
-            guessing.WRONG_PASSWORDS.spend(who)
+            throttling.WRONG_PASSWORDS.spend(who)
             raise
 
 
 class SignInForm(auth.AuthenticationForm):
     def clean(self) -> dict[str, Any]:
         assert self.request is not None
-        counts = guessing.password_counts(self.request, self.cleaned_data.get("username", ""))
+        counts = throttling.password_rate_limits(
+            self.request, self.cleaned_data.get("username", "")
+        )
         if any(rate.is_spent(who) for rate, who in counts):
             raise _too_many()
         try:

@@ -5,8 +5,8 @@ from django import forms
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from games.history.kept import Kept, Labels
-from games.stored import as_field_errors
+from games.core.validation import as_field_errors
+from games.labels.models import HistoryItem, Labels
 from server_sim import InputError
 
 
@@ -16,7 +16,7 @@ class LabelsForm(forms.Form):
     note = forms.CharField(label=_("Note"), required=False, widget=forms.Textarea({"rows": 3}))
     revision = forms.CharField(widget=forms.HiddenInput, required=False)
 
-    def __init__(self, item: Kept, data: Mapping[str, Any] | None) -> None:
+    def __init__(self, item: HistoryItem, data: Mapping[str, Any] | None) -> None:
         initial = {"title": item.title, "tags": ", ".join(item.tag_list), "note": item.note}
         self._is_stale = (data or {}).get("revision") not in (None, item.labels_revision)
         # Whoever has been shown the newer version may then replace it.

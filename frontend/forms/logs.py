@@ -7,14 +7,15 @@ from django.utils.formats import number_format
 from django.utils.translation import gettext, gettext_lazy
 
 from frontend.forms.numbers import NumberField
-from games.experiments.kinds.survey import Column
-from games.stored import as_field_errors
+from games.core.validation import as_field_errors
+from games.logs.kinds.survey import Column
+from server_sim.io.tables.fields import FIELDS
 from server_sim.schema import About, Schema
-from server_sim.traces import Question, Reading, verdict
-from server_sim.traces.families import FAMILIES
-from server_sim.traces.log import Account
-from server_sim.traces.question import OwnRule
-from server_sim.traces.reading.fields import FIELDS
+from server_sim.traces import AdviceRequest, ReadOptions
+from server_sim.traces.advice import report
+from server_sim.traces.advice.policy_families import FAMILIES
+from server_sim.traces.advice.request import OwnRule
+from server_sim.traces.log import ReadReport
 
 READING_OPTIONS = ("date_order", "time_unit", "decimal_mark")
 SERVER = ("cores", "memory_gb", "heavy_count")
@@ -51,7 +52,7 @@ class ReadingForm(forms.Form):
             self.fields[f"column_{at}"] = forms.ChoiceField(
                 label=label, choices=choices, initial=column.field, required=False
             )
-        self.fields |= {key: _field(Reading, key) for key in READING_OPTIONS}
+        self.fields |= {key: _field(ReadOptions, key) for key in READING_OPTIONS}
 
     def columns(self) -> Iterator[tuple[forms.BoundField, list[str]]]:
         return ((self[f"column_{at}"], each.examples) for at, each in enumerate(self._columns))
@@ -77,7 +78,7 @@ class ReadingForm(forms.Form):
                 if field and field in chosen[:at]:
                     self.add_error(f"column_{at}", gettext("Another column holds this already."))
         options = {key: self.cleaned_data.get(key) or None for key in READING_OPTIONS}
-        self.reading = Reading.parse({"columns": chosen, **options})
+        self.reading = ReadOptions.parse({"columns": chosen, **options})
 
 
 class QuestionForm(forms.Form):
@@ -89,19 +90,19 @@ class QuestionForm(forms.Form):
         widget=forms.TextInput({"inputmode": "numeric"}),
     )
 
-    def __init__(self, account: Account, earlier: Question | None, data: Any) -> None:
+    def __init__(self, account: ReadReport, earlier: AdviceRequest | None, data: Any) -> None:
         stated = account.cores if account.cores_from == "file" else None
-        asked = earlier or Question(cores=stated, memory_gb=account.memory_gb)
+        asked = earlier or AdviceRequest(cores=stated, memory_gb=account.memory_gb)
         values = {key: getattr(asked, key) for key in SERVER + WEIGHING}
         shown = {k: number_format(f"{v:.10g}") for k, v in values.items() if v is not None}
         if own := asked.own_rule:
             shown |= {"own_name": own.name, "own_value": str(own.value or "")}
         super().__init__(data, initial=shown)
         self._account = account
-        self.fields |= {key: _field(Question, key) for key in SERVER + WEIGHING}
+        self.fields |= {key: _field(AdviceRequest, key) for key in SERVER + WEIGHING}
         self.fields["cores"].widget.attrs["placeholder"] = account.cores
         if not stated:
-            self.fields["cores"].help_text = verdict.cores_in_words(account).render(gettext)
+            self.fields["cores"].help_text = report.cores_in_words(account).render(gettext)
         if not account.has_memory:
             del self.fields["memory_gb"]
         rules: Any = self.fields["own_name"]
@@ -125,5 +126,5 @@ class QuestionForm(forms.Form):
         with as_field_errors(otherwise="own_value", value="own_value"):
             given["own_rule"] = name and OwnRule.parse({"name": name, "value": value})
         with as_field_errors(self.fields, own_rule="own_value"):
-            self.question = Question.parse(given)
+            self.question = AdviceRequest.parse(given)
             self.question.check_fits(self._account)

@@ -8,7 +8,7 @@ from django.utils.formats import get_format
 from django.utils.translation import gettext
 
 from server_sim.errors import InputError
-from server_sim.schema.spelling import DecimalMark, with_decimal_point
+from server_sim.io.numbers import DecimalMark, with_decimal_point
 
 
 def decimal_mark() -> DecimalMark:

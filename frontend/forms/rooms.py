@@ -6,16 +6,16 @@ from django.utils.translation import gettext_lazy as _
 
 from frontend.forms.numbers import WholeNumberField
 from games.accounts.models import Visitor
-from games.catalog import entries, teaching
+from games.catalog import entries, lesson_lookup
 from games.catalog.models import PolicySet, Sequence
 from games.catalog.presets import OPEN_SERVER
-from games.classroom import opening
-from games.classroom.joining import LONGEST_STUDENT_ID
 from games.classroom.models import Room
-from games.classroom.typed import LONGEST_NICKNAME
-from server_sim.play.bots import MOST_TRIGGER_ROUNDS, Lineup, bots_for
+from games.classroom.sanitising import MAX_NICKNAME_LENGTH
+from games.classroom.services.rooms import creating
+from games.classroom.services.students.joining import MAX_STUDENT_ID_LENGTH
+from server_sim.play.bots import MAX_TRIGGER_ROUNDS, Lineup, bots_for
 from server_sim.play.choices import Role
-from server_sim.play.rules import MOST_ROUNDS
+from server_sim.play.rules import MAX_ROUNDS
 
 
 def _bot_field(role: Role) -> forms.ChoiceField:
@@ -33,7 +33,7 @@ class BotsForm(forms.Form):
     trigger_rounds = WholeNumberField(
         label=_("The rounds that a trigger punishes for"),
         min_value=1,
-        max_value=MOST_TRIGGER_ROUNDS,
+        max_value=MAX_TRIGGER_ROUNDS,
         required=False,
     )
 
@@ -64,7 +64,7 @@ class RoomForm(forms.Form):
     rounds = WholeNumberField(
         label=_("Rounds"),
         min_value=1,
-        max_value=MOST_ROUNDS,
+        max_value=MAX_ROUNDS,
         required=False,
         help_text=_("Empty: as the lesson says."),
     )
@@ -97,7 +97,7 @@ class RoomForm(forms.Form):
 
     def __init__(self, teacher: Visitor, data: Any, asked_for: str | None = None) -> None:
         self._teacher = teacher
-        self._lessons = {str(row.pk): row for row in teaching.lessons_of(teacher)}
+        self._lessons = {str(row.pk): row for row in lesson_lookup.lessons_of(teacher)}
         self._sequences = {f"sequence-{row.pk}": row for row in entries.visible(Sequence, teacher)}
         usual = next((key for key, row in self._lessons.items() if row.slug == OPEN_SERVER), None)
         super().__init__(data, initial={"lesson": asked_for or usual})
@@ -112,14 +112,14 @@ class RoomForm(forms.Form):
     def open_room(self, bots: Lineup) -> Room:
         given = self.cleaned_data
         keys = ("title", "move_seconds", "is_lockstep", "has_chat", "asks_student_id")
-        options = opening.Options(
+        options = creating.Options(
             **{key: given[key] for key in keys}, has_timer=not given["no_timer"], bots=bots
         )
         if sequence := self._sequences.get(given["lesson"]):
-            return opening.for_sequence(self._teacher, sequence, options)
+            return creating.for_sequence(self._teacher, sequence, options)
         rows = [self._lessons[key] for key in (given["lesson"], given["other"]) if key]
         changes = {key: given[key] for key in ("rounds", "levers", "practice")}
-        return opening.for_lessons(self._teacher, rows, options, **changes)
+        return creating.for_lessons(self._teacher, rows, options, **changes)
 
 
 class NicknameForm(forms.Form):
@@ -127,13 +127,13 @@ class NicknameForm(forms.Form):
         label=_("Nickname"),
         help_text=_("Your group and your teacher see it."),
         widget=forms.TextInput(
-            {"autofocus": True, "autocomplete": "off", "maxlength": LONGEST_NICKNAME}
+            {"autofocus": True, "autocomplete": "off", "maxlength": MAX_NICKNAME_LENGTH}
         ),
     )
     student_id = forms.CharField(
         label=_("Student id (optional)"),
         help_text=_("Only your teacher sees it, to record that you took part."),
-        max_length=LONGEST_STUDENT_ID,
+        max_length=MAX_STUDENT_ID_LENGTH,
         required=False,
     )
 

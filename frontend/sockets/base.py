@@ -11,30 +11,30 @@ from django.conf import settings
 from django.core.exceptions import ObjectDoesNotExist
 from django.utils import translation
 
-from frontend import database
+from frontend import sync_bridge
 from frontend.sockets.handshake import is_from_our_page, visitor_behind
-from games import disk
 from games.accounts.models import Visitor
-from games.classroom.snapshots import as_text
-from games.post import Letter, post
-from server_sim.documents import parse_document
+from games.classroom.realtime.snapshots import as_text
+from games.core import disk_space
+from games.core.pubsub import Publication, pubsub
 from server_sim.errors import InputError, RefusedError
-from server_sim.text import phrase as _
+from server_sim.i18n import phrase as _
+from server_sim.io.documents import parse_document
 
 Json = dict[str, Any]
 
 NOT_YOURS = 4403
 DISK_FULL = 4507
 TRY_AGAIN_LATER = 1013
-MOST_MESSAGES_A_SECOND = 30
+MAX_MESSAGES_A_SECOND = 30
 # A console gets one for each group at once.
-MOST_UNSENT = 3000
+MAX_UNSENT = 3000
 
 
 class Socket(AsyncWebsocketConsumer):
     """A browser's line to one thing that it may see. It starts with a snapshot of that thing."""
 
-    # The process listens to the channel layer once for all its sockets; see `games.post`.
+    # The process listens to the channel layer once for all its sockets; see `games.core.pubsub`.
     channel_layer_alias = ""
 
     subject_id: int
@@ -58,7 +58,7 @@ class Socket(AsyncWebsocketConsumer):
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         # With a queue and a task of its own, a slow phone keeps nobody else waiting.
-        self._unsent: asyncio.Queue[Any] = asyncio.Queue(MOST_UNSENT)
+        self._unsent: asyncio.Queue[Any] = asyncio.Queue(MAX_UNSENT)
         sending = asyncio.create_task(self._keep_sending(send))
         try:
             await super().__call__(scope, receive, self._unsent.put)
@@ -66,7 +66,7 @@ class Socket(AsyncWebsocketConsumer):
             sending.cancel()
             self.has_ended = True
             if self._address:
-                post.close_box(self._address, self.deliver)
+                pubsub.unsubscribe_from(self._address, self.deliver)
             self.left()
 
     async def answer(self, request: Json) -> None:
@@ -80,7 +80,7 @@ class Socket(AsyncWebsocketConsumer):
     async def connect(self) -> None:
         # Accepted first, since a browser cannot tell a refused handshake from a lost network.
         await self.accept()
-        self.subject_id = await database.call_aside(self.check_access)
+        self.subject_id = await sync_bridge.call_aside(self.check_access)
         self.subscribe()
         await self.send_snapshot()
 
@@ -101,7 +101,7 @@ class Socket(AsyncWebsocketConsumer):
             await self._refuse(refusal, kind)
 
     async def dispatch(self, message: Any) -> None:
-        # Channels would visit a thread to tidy connections; `database` tidies its own.
+        # Channels would visit a thread to tidy connections; `sync_bridge` tidies its own.
         await self.guarded(getattr(self, get_handler_name(message))(message))
 
     async def guarded(self, work: Awaitable[None]) -> None:
@@ -109,8 +109,8 @@ class Socket(AsyncWebsocketConsumer):
             await work
         except ObjectDoesNotExist:
             self.hang_up(NOT_YOURS)
-        except database.OUTAGE as error:
-            self.hang_up(DISK_FULL if disk.is_the_cause_of(error) else TRY_AGAIN_LATER)
+        except sync_bridge.OUTAGE as error:
+            self.hang_up(DISK_FULL if disk_space.is_the_cause_of(error) else TRY_AGAIN_LATER)
 
     def check_access(self) -> int:
         """Runs on a database thread, and returns the subject."""
@@ -121,15 +121,15 @@ class Socket(AsyncWebsocketConsumer):
             raise ObjectDoesNotExist
         return found
 
-    def open_box(self, address: str) -> None:
-        self._address = address
-        post.open_box(address, self.deliver)
+    def subscribe_to(self, topic: str) -> None:
+        self._address = topic
+        pubsub.subscribe_to(topic, self.deliver)
 
-    def deliver(self, letter: Letter) -> None:
-        self.deliver_at_once(letter)
+    def deliver(self, publication: Publication) -> None:
+        self.deliver_at_once(publication)
 
-    def deliver_at_once(self, letter: Letter) -> None:
-        self._push({"type": "websocket.send", "text": letter.text})
+    def deliver_at_once(self, publication: Publication) -> None:
+        self._push({"type": "websocket.send", "text": publication.text})
 
     def hang_up(self, code: int) -> None:
         self._push({"type": "websocket.close", "code": code})
@@ -166,7 +166,7 @@ class Socket(AsyncWebsocketConsumer):
         if (second := int(time.monotonic())) != self._second:
             self._second, self._messages_this_second = second, 0
         self._messages_this_second += 1
-        if self._messages_this_second > MOST_MESSAGES_A_SECOND:
+        if self._messages_this_second > MAX_MESSAGES_A_SECOND:
             raise RefusedError("too_fast", _("Too many messages at once. Wait a second."))
 
     async def _refuse(self, refusal: RefusedError, request: str | None) -> None:

@@ -6,16 +6,17 @@ from typing import Annotated, Any, Literal
 from django.utils import timezone, translation
 from pydantic import Field
 
-from frontend import database, debriefing
-from frontend.briefing import briefings, translated
+from frontend import sync_bridge
+from frontend.presenters import debriefing
+from frontend.presenters.lessons import briefings, translated
 from frontend.sockets import live
 from frontend.sockets.base import Json, Socket
-from games import disk
 from games.accounts.models import Visitor
-from games.classroom import addresses, projection, snapshots
-from games.classroom.joining import MOST_PLAYERS
 from games.classroom.models import Part, Room
-from games.post import Letter
+from games.classroom.realtime import projector, snapshots, topics
+from games.classroom.services.students.joining import MAX_PLAYERS
+from games.core import disk_space
+from games.core.pubsub import Publication
 from server_sim.schema import Schema
 
 SECONDS_TO_GATHER = 0.15
@@ -27,7 +28,7 @@ class _Sync(Schema):
     """`has` pairs each group's number with the sequence that the console shows."""
 
     type: str
-    has: Annotated[tuple[tuple[int, int], ...], Field(max_length=MOST_PLAYERS)] = ()
+    has: Annotated[tuple[tuple[int, int], ...], Field(max_length=MAX_PLAYERS)] = ()
 
 
 class _TeachersSocket(Socket):
@@ -49,7 +50,7 @@ class _TeachersSocket(Socket):
             begun = Part.objects.filter(room=self.subject_id, started_at__isnull=False)
             return snapshots.as_text(shown), begun.filter(number=shown["part"]).first()
 
-        text, part = await database.call_aside(in_words)
+        text, part = await sync_bridge.call_aside(in_words)
         await self.send(text)
         live.watch(self, part, self.screen)
 
@@ -58,7 +59,7 @@ class _TeachersSocket(Socket):
         _listening.discard(self)
 
     async def check_again(self) -> None:
-        await database.call_aside(self.check_access)
+        await sync_bridge.call_aside(self.check_access)
 
 
 class ConsoleSocket(_TeachersSocket):
@@ -67,23 +68,23 @@ class ConsoleSocket(_TeachersSocket):
     _gathered: tuple[str, ...] = ()
 
     def subscribe(self) -> None:
-        self.open_box(addresses.of_console(self.subject_id))
+        self.subscribe_to(topics.of_console(self.subject_id))
         _listening.add(self)
 
-    def deliver(self, letter: Letter) -> None:
+    def deliver(self, publication: Publication) -> None:
         """A hall makes hundreds of changes a second, and a screen can show only a few."""
         if not self._gathered:
             asyncio.get_running_loop().call_later(SECONDS_TO_GATHER, self._pass_on)
-        self._gathered += (letter.text,)
+        self._gathered += (publication.text,)
 
     def _pass_on(self) -> None:
         messages, self._gathered = ",".join(dict.fromkeys(self._gathered)), ()
-        super().deliver(Letter("", f'{{"type":"several","messages":[{messages}]}}'))
+        super().deliver(Publication("", f'{{"type":"several","messages":[{messages}]}}'))
 
     async def answer(self, request: Json) -> None:
-        if request.get("type") == "deed":
-            await live.do(self, request)
-            return await self.send_json({"type": "accepted", "request": "deed"})
+        if request.get("type") == "action":
+            await live.submit_action(self, request)
+            return await self.send_json({"type": "accepted", "request": "action"})
         if request.get("type") == "sync":
             self._has = _Sync.parse(request).has
         return await super().answer(request)
@@ -104,7 +105,7 @@ class ConsoleSocket(_TeachersSocket):
         current = parts.get(room["part"]) or Part.objects.get(
             room=self.subject_id, number=room["part"]
         )
-        return room | {"parts": listed, "briefings": briefings(current), "disk": disk.state()}
+        return room | {"parts": listed, "briefings": briefings(current), "disk": disk_space.state()}
 
 
 class ProjectorSocket(_TeachersSocket):
@@ -116,7 +117,7 @@ class ProjectorSocket(_TeachersSocket):
         _listening.add(self)
 
     def snapshot(self) -> Json:
-        shown = projection.for_projector(self.subject_id)
+        shown = projector.for_projector(self.subject_id)
         part = Part.objects.select_related("debrief").get(
             room=self.subject_id, number=shown["part"]
         )

@@ -4,28 +4,30 @@ import asyncio
 from contextlib import suppress
 from typing import Literal
 
-from frontend import database
+from frontend import sync_bridge
 from frontend.sockets.base import Json, Socket
-from games.classroom.live.stage import Doing, stage
+from games.classroom.live.tick_loop import ActionRequest, tick_loop
 from games.classroom.live.viewers import Viewer
 from games.classroom.models import Part
-from games.post import Letter
+from games.core.pubsub import Publication
 from server_sim.errors import RefusedError
-from server_sim.live.deeds import Deed
+from server_sim.i18n import phrase as _
+from server_sim.live.actions import LiveAction
 from server_sim.schema import Schema
-from server_sim.text import phrase as _
 
-# A deed that another web process stored is found this soon.
+# An action that another web process stored is found this soon.
 SECONDS_BETWEEN_PULSES = 0.05
 
 _watching: dict[Socket, Viewer] = {}
-_doing: database.Batched[Doing, None] = database.Batched(stage.carry_out, most=50)
+_doing: sync_bridge.BatchedCalls[ActionRequest, None] = sync_bridge.BatchedCalls(
+    tick_loop.apply_actions, most=50
+)
 _has_news = asyncio.Event()
 
 
 class _Done(Schema):
     type: str
-    deed: Deed
+    action: LiveAction
 
 
 def watch(
@@ -48,21 +50,21 @@ def stop_watching(socket: Socket) -> None:
     _watching.pop(socket, None)
 
 
-async def do(socket: Socket, request: Json) -> None:
-    deed = _Done.parse(request).deed
+async def submit_action(socket: Socket, request: Json) -> None:
+    action = _Done.parse(request).action
     if (viewer := _watching.get(socket)) is None:
         raise RefusedError("no_seat", _("You have no seat in a game."))
-    await _doing(Doing(viewer.part_id, viewer.player_id, deed))
+    await _doing(ActionRequest(viewer.part_id, viewer.player_id, action))
     _has_news.set()
 
 
-async def pulse() -> None:
+async def send_frames() -> None:
     is_any_on = any(not viewer.is_done for viewer in _watching.values())
     with suppress(TimeoutError):
         await asyncio.wait_for(_has_news.wait(), SECONDS_BETWEEN_PULSES if is_any_on else 5)
     _has_news.clear()
     sockets = {viewer: socket for socket, viewer in _watching.items() if not viewer.is_done}
-    for viewer, frame in await database.call(stage.pulse, list(sockets)) if sockets else ():
+    for viewer, frame in await sync_bridge.call(tick_loop.step, list(sockets)) if sockets else ():
         # It may have asked for a whole frame meanwhile.
         if _watching.get(sockets[viewer]) is viewer:
-            sockets[viewer].deliver_at_once(Letter("", frame))
+            sockets[viewer].deliver_at_once(Publication("", frame))

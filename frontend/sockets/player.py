@@ -5,15 +5,19 @@ from django.core.exceptions import ObjectDoesNotExist
 from django.utils import translation
 from pydantic import Field
 
-from frontend import database
-from frontend.briefing import briefings
+from frontend import sync_bridge
+from frontend.presenters.lessons import briefings
 from frontend.sockets import live
 from frontend.sockets.base import NOT_YOURS, TRY_AGAIN_LATER, Json, Socket
 from games.accounts.models import Visitor
-from games.classroom import addresses, announce, chat, joining, presence, rooms, seating, turns
 from games.classroom.models import Part
-from games.classroom.snapshots import as_text
-from games.post import Letter
+from games.classroom.queries import raw_sql
+from games.classroom.realtime import notify, topics
+from games.classroom.realtime.snapshots import as_text
+from games.classroom.services.play import chat, moves
+from games.classroom.services.rooms import controls
+from games.classroom.services.students import joining, presence, seating
+from games.core.pubsub import Publication
 from server_sim.play.choices import Choice, Plan
 from server_sim.schema import Schema
 
@@ -45,11 +49,11 @@ class _Wish(Schema):
     is_wanted: bool
 
 
-def _enter(sockets: Sequence["PlayerSocket"]) -> list[tuple[Letter, Part | None] | Exception]:
+def _enter(sockets: Sequence["PlayerSocket"]) -> list[tuple[Publication, Part | None] | Exception]:
     """Each snapshot, and the part in which its player has a seat."""
-    browsers = presence.browsers_of([socket.subject_id for socket in sockets])
+    browsers = raw_sql.browser_tokens([socket.subject_id for socket in sockets])
     allowed = [socket for socket in sockets if socket.is_among(browsers)]
-    letters: dict[PlayerSocket, tuple[Letter, Part | None]] = {}
+    publications: dict[PlayerSocket, tuple[Publication, Part | None]] = {}
     entered = presence.enter([socket.subject_id for socket in allowed])
     for socket, (snapshot, part) in zip(allowed, entered, strict=True):
         if part:
@@ -58,20 +62,22 @@ def _enter(sockets: Sequence["PlayerSocket"]) -> list[tuple[Letter, Part | None]
             # Until a student has a treatment, none of several is given away.
             treatment = snapshot.get("treatment", len(each) == 1)
             snapshot = snapshot | {"briefing": each[treatment - 1] if treatment else None}
-        letter = Letter("", as_text(snapshot), presence.mark_in(snapshot))
-        letters[socket] = letter, part if "role" in snapshot else None
-    return [letters.get(socket) or ObjectDoesNotExist() for socket in sockets]
+        publication = Publication("", as_text(snapshot), presence.position_in(snapshot))
+        publications[socket] = publication, part if "role" in snapshot else None
+    return [publications.get(socket) or ObjectDoesNotExist() for socket in sockets]
 
 
-_entering: database.Batched["PlayerSocket", tuple[Letter, Part | None]] = database.Batched(
-    _enter, most=25
+_entering: sync_bridge.BatchedCalls["PlayerSocket", tuple[Publication, Part | None]] = (
+    sync_bridge.BatchedCalls(_enter, most=25)
 )
-_acting: database.Batched[turns.Act, None] = database.Batched(turns.carry_out, most=50)
+_acting: sync_bridge.BatchedCalls[moves.PlayerCommand, None] = sync_bridge.BatchedCalls(
+    moves.apply_commands, most=50
+)
 
 
 class PlayerSocket(Socket):
     # How far this browser has been told, and that beside the truth at the last look.
-    _mark: presence.Mark | None = None
+    _position: presence.Position | None = None
     _last_look: tuple[object, object] | None = None
     _is_entering = False
     _browser = ""
@@ -88,7 +94,7 @@ class PlayerSocket(Socket):
         return browsers.get(self.subject_id) == self._browser
 
     def subscribe(self) -> None:
-        self.open_box(addresses.of_player(self.subject_id))
+        self.subscribe_to(topics.of_player(self.subject_id))
         connected.add(self)
 
     def left(self) -> None:
@@ -98,25 +104,25 @@ class PlayerSocket(Socket):
     async def send_snapshot(self) -> None:
         self._is_entering = True
         try:
-            letter, part = await _entering(self)
-            self.deliver(letter)
+            publication, part = await _entering(self)
+            self.deliver(publication)
             live.watch(self, part, "player", anew=True)
         finally:
             self._is_entering = False
 
-    def deliver(self, letter: Letter) -> None:
-        mark, before = letter.mark, self._mark
-        is_late = isinstance(mark, int) and isinstance(before, int) and mark < before
-        if mark is not None and not is_late:
-            self._mark = mark
-        super().deliver(letter)
+    def deliver(self, publication: Publication) -> None:
+        position, before = publication.position, self._position
+        is_late = isinstance(position, int) and isinstance(before, int) and position < before
+        if position is not None and not is_late:
+            self._position = position
+        super().deliver(publication)
 
-    def compare_with(self, truth: presence.Mark) -> None:
+    def compare_with(self, truth: presence.Position) -> None:
         """A letter may be on its way, so a difference counts once it has been seen twice."""
-        look = None if self._is_entering or truth == self._mark else (truth, self._mark)
+        look = None if self._is_entering or truth == self._position else (truth, self._position)
         if look and look == self._last_look:
             look = None
-            self.deliver(Letter("", announce.STALE))
+            self.deliver(Publication("", notify.STALE))
         self._last_look = look
 
     async def answer(self, request: Json) -> None:
@@ -124,23 +130,25 @@ class PlayerSocket(Socket):
         match request.get("type"):
             case "move":
                 move = _Move.parse(request)
-                await _acting(turns.Moving(player_id, move.round, move.choice))
+                await _acting(moves.SubmitMove(player_id, move.round, move.choice))
             case "plan":
                 planned = _Planned.parse(request)
-                await _acting(turns.Planning(player_id, planned.round, planned.plan))
+                await _acting(moves.SetPlan(player_id, planned.round, planned.plan))
             case "next":
-                await _acting(turns.LeavingResult(player_id, _InRound.parse(request).round))
+                await _acting(moves.LeaveResult(player_id, _InRound.parse(request).round))
             case "say":
-                await database.call(chat.say, player_id, _Said.parse(request).text)
+                await sync_bridge.call(chat.send_message, player_id, _Said.parse(request).text)
             case "time":
                 is_wanted = _Wish.parse(request).is_wanted
-                await database.call(seating.set_double_time, player_id, is_wanted)
-            case "deed":
-                await live.do(self, request)
+                await sync_bridge.call(seating.set_double_time, player_id, is_wanted)
+            case "action":
+                await live.submit_action(self, request)
             case "pause":
-                await database.call(rooms.pause_alone, player_id, _Wish.parse(request).is_wanted)
+                await sync_bridge.call(
+                    controls.pause_alone, player_id, _Wish.parse(request).is_wanted
+                )
             case "ping":
-                return await self.send_json({"type": "pong", "mark": self._mark})
+                return await self.send_json({"type": "pong", "mark": self._position})
             case _:
                 return await super().answer(request)
         return await self.send_json({"type": "accepted", "request": request["type"]})
@@ -148,7 +156,7 @@ class PlayerSocket(Socket):
 
 async def mark_connected_as_seen() -> None:
     if connected:
-        await database.call(presence.mark_seen, {socket.subject_id for socket in connected})
+        await sync_bridge.call(raw_sql.mark_seen, {socket.subject_id for socket in connected})
 
 
 async def find_those_behind() -> None:
@@ -157,15 +165,15 @@ async def find_those_behind() -> None:
         return
     ids = {each.subject_id for each in sockets}
     try:
-        marks, browsers = await database.call(
-            lambda: (presence.marks_of(ids), presence.browsers_of(ids))
+        positions, browsers = await sync_bridge.call(
+            lambda: (presence.positions_of(ids), raw_sql.browser_tokens(ids))
         )
-    except database.OUTAGE:
+    except sync_bridge.OUTAGE:
         for socket in sockets:
             socket.hang_up(TRY_AGAIN_LATER)
         raise
     for socket in sockets:
         if socket.is_among(browsers):
-            socket.compare_with(marks[socket.subject_id])
+            socket.compare_with(positions[socket.subject_id])
         else:
             socket.hang_up(NOT_YOURS)

@@ -2,7 +2,7 @@ from typing import Any
 
 from frontend.sockets.base import Socket
 from games.accounts.models import Visitor
-from games.classroom import probes
+from games.classroom.services import phone_checks
 
 
 class ProbeSocket(Socket):
@@ -13,7 +13,8 @@ class ProbeSocket(Socket):
     def find_subject(self, visitor: Visitor, uid: Any) -> int | None:
         self.keeps_cookies = bool(visitor.token)
         return (
-            probes.open_with(uid).update(has_socket=True, keeps_cookies=self.keeps_cookies) or None
+            phone_checks.open_with(uid).update(has_socket=True, keeps_cookies=self.keeps_cookies)
+            or None
         )
 
     async def send_snapshot(self) -> None:

@@ -4,13 +4,13 @@ from typing import Any
 
 from django.utils import translation
 
-from frontend import database
+from frontend import sync_bridge
 from frontend.sockets.base import Socket
 from games.accounts.models import Visitor
-from games.classroom.snapshots import as_text
+from games.classroom.realtime.snapshots import as_text
+from games.core.pubsub import Publication
 from games.experiments import runs
 from games.experiments.models import Run
-from games.post import Letter
 
 _watching: set["RunSocket"] = set()
 
@@ -22,9 +22,9 @@ class RunSocket(Socket):
         return Run.objects.filter(visitor.owns(), uid=uid).values_list("pk", flat=True).first()
 
     async def send_snapshot(self) -> None:
-        self.revision, text, is_unfinished = await database.call_aside(self._snapshot)
+        self.revision, text, is_unfinished = await sync_bridge.call_aside(self._snapshot)
         (_watching.add if is_unfinished and not self.has_ended else _watching.discard)(self)
-        self.deliver(Letter("", text))
+        self.deliver(Publication("", text))
 
     def left(self) -> None:
         _watching.discard(self)
@@ -39,7 +39,7 @@ class RunSocket(Socket):
 async def tell_watchers() -> None:
     if not _watching:
         return
-    latest = await database.call_aside(runs.revisions, {each.subject_id for each in _watching})
+    latest = await sync_bridge.call_aside(runs.revisions, {each.subject_id for each in _watching})
     for socket in list(_watching):
         # A slow browser skips frames.
         if latest.get(socket.subject_id) != socket.revision and not socket.is_behind:

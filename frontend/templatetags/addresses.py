@@ -3,7 +3,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
 
-from frontend import links
+from frontend.presenters import links
 
 register = template.Library()
 register.filter(links.is_for_this_computer)

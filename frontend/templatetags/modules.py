@@ -4,7 +4,7 @@ from django import template
 from django.templatetags.static import static
 from django.utils.html import format_html, format_html_join
 
-from frontend.scripts import with_its_imports
+from frontend.staticfiles import with_its_imports
 
 register = template.Library()
 

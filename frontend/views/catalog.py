@@ -8,9 +8,9 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from frontend import editor
 from frontend.api.catalog import entry_out
-from frontend.links import page_of_entry, share_link
+from frontend.presenters import schema_forms
+from frontend.presenters.links import page_of_entry, share_link
 from frontend.visitors import remembered_visitor, visitor_of
 from games.catalog import entries
 from games.catalog.models import Reusable
@@ -79,7 +79,7 @@ def _context(model: type[Reusable], entry: Reusable | None) -> dict[str, Any]:
         # The editor could not draw a policy whose plugin is not loaded.
         entry.schema.parse(entry.spec())
     shown = {"kind": entries.kind_of(model), **(entry_out(entry).model_dump() if entry else {})}
-    return {"entry": shown, "heading": str(entry), "forms": editor.forms()}
+    return {"entry": shown, "heading": str(entry), "forms": schema_forms.forms()}
 
 
 def _own(request: HttpRequest, kind: str, uid: str) -> Reusable:

@@ -10,19 +10,19 @@ from django.views.decorators.cache import never_cache
 
 from frontend import uploads
 from frontend.forms.history import FileForm
-from frontend.links import page_of
-from frontend.views.responses import reason_for
+from frontend.presenters.links import page_of
+from frontend.responses import reason_for
 from frontend.visitors import remembered_visitor, visitor_of
-from games.classroom import joining
 from games.classroom.models import Room, Seat
+from games.classroom.services.students import joining
 from games.experiments.kinds import kind_named, kind_names
 from games.experiments.models import Run
-from games.history import imports, keeping, transfer
+from games.history import import_export, import_queue, services
 from server_sim import InputError
 from server_sim.errors import RefusedError
 
 ROWS_A_PAGE = 25
-MOST_JOINED_SHOWN = 10
+MAX_JOINED_SHOWN = 10
 SECONDS_BEFORE_A_PROGRESS_PAGE = 3
 
 
@@ -37,7 +37,7 @@ def games(request: HttpRequest) -> HttpResponse:
     seat_in = {seat.group.room_id: seat for seat in seats}
     context["rows"] = [(room, seat_in.get(room.pk)) for room in context["page"]]
     # A room's note and tags are its teacher's, so the rooms one has joined are not searched.
-    joined = joining.rooms_played_by(visitor).exclude(code=None)[:MOST_JOINED_SHOWN]
+    joined = joining.rooms_played_by(visitor).exclude(code=None)[:MAX_JOINED_SHOWN]
     context |= {"statuses": Room.Status.choices, "joined": joined}
     context["has_runs"] = Run.open_to(visitor).exists()
     return render(request, "pages/history_games.html", context)
@@ -58,12 +58,12 @@ def import_file(request: HttpRequest) -> HttpResponse:
         request.FILES if request.method == "POST" else None,
         _("JSON export"),
         _("Of a game or a run, from this or another installation."),
-        transfer.largest_import(visitor_of(request)),
+        import_export.largest_import(visitor_of(request)),
     )
     if form.is_valid():
         file = form.cleaned_data["file"]
         try:
-            upload = imports.start(remembered_visitor(request), file.name, file)
+            upload = import_queue.start(remembered_visitor(request), file.name, file)
             item = uploads.wait_if_there_is_room(upload, SECONDS_BEFORE_A_PROGRESS_PAGE)
         except InputError as error:
             form.show(error)
@@ -74,9 +74,9 @@ def import_file(request: HttpRequest) -> HttpResponse:
 
 @never_cache
 def importing(request: HttpRequest, uid: str) -> HttpResponse:
-    upload = get_object_or_404(imports.uploads_of(visitor_of(request)), uid=uid)
+    upload = get_object_or_404(import_queue.uploads_of(visitor_of(request)), uid=uid)
     try:
-        if item := imports.outcome(upload):
+        if item := import_queue.outcome(upload):
             return redirect(page_of(item))
     except InputError as error:
         problems = [f"{upload.name}: {problem.render(_)}" for problem in error.problems]
@@ -88,13 +88,13 @@ def importing(request: HttpRequest, uid: str) -> HttpResponse:
 
 
 def _listing(request: HttpRequest, own: QuerySet[Any], shown: QuerySet[Any]) -> dict[str, Any]:
-    asked = keeping.Search.model_validate(request.GET.dict())
+    asked = services.Search.model_validate(request.GET.dict())
     return {
         "asked": asked,
         "days_kept": settings.KEEP_VISITORS_DAYS,
-        "is_filtered": asked != keeping.Search(),
-        "tags": keeping.tags_in(own),
-        "page": Paginator(keeping.search(shown, asked), ROWS_A_PAGE).get_page(
+        "is_filtered": asked != services.Search(),
+        "tags": services.tags_in(own),
+        "page": Paginator(services.search(shown, asked), ROWS_A_PAGE).get_page(
             request.GET.get("page")
         ),
     }

@@ -11,20 +11,20 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from frontend import editor
-from frontend.views import kept
+from frontend.presenters import schema_forms
+from frontend.views import history_item
 from frontend.visitors import visitor_of
 from games.experiments import runs
-from games.experiments.kinds import labs
 from games.experiments.models import Run
 from games.logs import storage
+from games.logs.kinds import labs
 from games.logs.models import Log
 from server_sim.labs import LABS, Lab
 from server_sim.labs.lab import Action
-from server_sim.labs.telling import rendered
-from server_sim.traces import Reading
+from server_sim.labs.reporting import rendered
+from server_sim.traces import ReadOptions
 
-MOST_LISTED = 8
+MAX_LISTED = 8
 
 
 def index(request: HttpRequest) -> HttpResponse:
@@ -35,13 +35,15 @@ def index(request: HttpRequest) -> HttpResponse:
 def lab_page(request: HttpRequest, name: str) -> HttpResponse:
     lab, visitor = _named(name), visitor_of(request)
     kinds = [labs.kind_of(lab, action).name for action in lab.all_actions]
-    earlier = next((run for run in kept.runs_in_query(request, 1) if run.kind in kinds), None)
+    earlier = next(
+        (run for run in history_item.runs_in_query(request, 1) if run.kind in kinds), None
+    )
     files = Log.open_to(visitor).filter(lab__in=(lab.name, ""))
     models = labs.runs_with_a_model(lab).filter(visitor.owns())
     given = {
         "lab": lab.name,
         "actions": list(map(_action, lab.all_actions)),
-        "reading": editor.fields_of(Reading),
+        "reading": schema_forms.fields_of(ReadOptions),
         "files": [{"id": each.uid, "name": each.name} for each in files],
         "models": [{"id": each.uid, "name": each.title, "at": each.created_at} for each in models],
         "samples": {
@@ -61,7 +63,7 @@ def lab_page(request: HttpRequest, name: str) -> HttpResponse:
         "sections": _shipped_sections(lab, get_language()),
         "missing": ", ".join(lab.missing_libraries),
         "install_command": lab.install_command,
-        "runs": Run.objects.filter(visitor.owns(), kind__in=kinds)[:MOST_LISTED],
+        "runs": Run.objects.filter(visitor.owns(), kind__in=kinds)[:MAX_LISTED],
         "files": files.filter(lab=lab.name),
     }
     return render(request, "pages/lab.html", context)
@@ -73,7 +75,7 @@ def sample(request: HttpRequest, name: str, file: str) -> FileResponse:
     return FileResponse(BytesIO(make()), as_attachment=True, filename=file)
 
 
-def run_context(run: Run, asked: labs.Asked) -> dict[str, Any]:
+def run_context(run: Run, asked: labs.LabParameters) -> dict[str, Any]:
     lab, action = labs.lab_of(run.kind)
     page = f"{reverse('lab', args=[lab.name])}?run={run.uid}#run"
     context = {"is_lab": True, "form_page": page}
@@ -106,7 +108,7 @@ def _action(action: Action) -> dict[str, Any]:
         "name": action.name,
         "title": action.title.render(_),
         "summary": action.summary.render(_),
-        "fields": editor.fields_of(action.settings),
+        "fields": schema_forms.fields_of(action.settings),
         "takes_a_model": action.takes_a_model,
         "needs_a_model": action.gives_a_model and action.takes_a_model,
         "is_read": "reading" in action.settings.model_fields,

@@ -12,22 +12,22 @@ from django.utils.text import slugify
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from frontend import editor
-from frontend.briefing import briefing, translated
-from frontend.debriefing import verdict_in_words
 from frontend.forms.history import FileForm
 from frontend.forms.rooms import BotsForm
-from frontend.links import page_of_entry, share_link
+from frontend.presenters import schema_forms
+from frontend.presenters.debriefing import verdict_in_words
+from frontend.presenters.lessons import briefing, translated
+from frontend.presenters.links import page_of_entry, share_link
+from frontend.responses import reason_for
 from frontend.uploads import parse_upload
-from frontend.views.responses import reason_for
 from frontend.visitors import visitor_of
 from games.accounts.models import Visitor
-from games.catalog import entries, sequences, teaching
+from games.catalog import entries, lesson_lookup, sequences
 from games.catalog.models import Lesson, Reusable, Sequence
 from games.experiments import runs
 from server_sim import lessons
-from server_sim.documents import MAX_BYTES
 from server_sim.errors import InputError, RefusedError
+from server_sim.io.documents import MAX_BYTES
 from server_sim.play.choices import role_of
 
 
@@ -35,9 +35,9 @@ from server_sim.play.choices import role_of
 def index(request: HttpRequest) -> HttpResponse:
     visitor = visitor_of(request)
     cards, courses = [], []
-    for row in teaching.lessons_of(visitor):
+    for row in lesson_lookup.lessons_of(visitor):
         try:
-            cards.append(_card(row, teaching.playable(row)))
+            cards.append(_card(row, lesson_lookup.playable(row)))
         except RefusedError as refusal:
             cards.append({"row": row, "story": reason_for(refusal)})
     for course in entries.visible(Sequence, visitor):
@@ -55,8 +55,8 @@ def lesson_page(request: HttpRequest, uid: str) -> HttpResponse:
 
 
 def lesson_context(row: Lesson) -> dict[str, Any]:
-    lesson = teaching.playable(row)
-    run = teaching.claim_check(row.pk) if lesson.claim else None
+    lesson = lesson_lookup.playable(row)
+    run = lesson_lookup.claim_check(row.pk) if lesson.claim else None
     return _card(row, lesson) | {
         "briefing": briefing(lesson),
         "questions": list(map(translated, lesson.questions)),
@@ -72,7 +72,7 @@ def export(request: HttpRequest, uid: str) -> HttpResponse:
 
 
 def as_file(row: Lesson) -> HttpResponse:
-    text = json.dumps(teaching.playable(row).to_json(), indent=2, ensure_ascii=False)
+    text = json.dumps(lesson_lookup.playable(row).to_json(), indent=2, ensure_ascii=False)
     name = f"{slugify(row.name, allow_unicode=True) or 'lesson'}.json"
     headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
     return HttpResponse(text, content_type="application/json", headers=headers)
@@ -105,9 +105,9 @@ def import_file(request: HttpRequest) -> HttpResponse:
 @login_required
 def edit_lesson(request: HttpRequest, uid: str) -> HttpResponse:
     row = get_object_or_404(entries.owned(Lesson, visitor_of(request)), uid=uid)
-    lesson = teaching.playable(row)
+    lesson = lesson_lookup.playable(row)
     texts = [lesson.story, *lesson.questions, *(lever.name for lever in lesson.rules.levers)]
-    context = _editing(row, lesson.to_json(), texts) | {"forms": editor.lesson_forms()}
+    context = _editing(row, lesson.to_json(), texts) | {"forms": schema_forms.lesson_forms()}
     return render(request, "pages/lesson_edit.html", context)
 
 
@@ -123,7 +123,7 @@ def sequence_page(request: HttpRequest, uid: str) -> HttpResponse:
 def sequence_context(row: Sequence) -> dict[str, Any]:
     timeline = _timeline(row, Visitor("", row.owner_id))
     for card in (card for stop in timeline["stops"] for card in stop["played"] if card["claim"]):
-        card["claim_is"] = teaching.standing_of_claim(card["row"])
+        card["claim_is"] = lesson_lookup.claim_status(card["row"])
     return {"row": row, **timeline}
 
 
@@ -132,12 +132,12 @@ def sequence_context(row: Sequence) -> dict[str, Any]:
 def edit_sequence(request: HttpRequest, uid: str | None = None) -> HttpResponse:
     visitor = visitor_of(request)
     row = get_object_or_404(entries.owned(Sequence, visitor), uid=uid) if uid else None
-    offered = [(each.slug, str(each)) for each in teaching.lessons_of(visitor)]
+    offered = [(each.slug, str(each)) for each in lesson_lookup.lessons_of(visitor)]
     spec: dict[str, Any] = (
         row.spec() if row else {"steps": [{"lessons": [offered[0][0]], "practice": True}]}
     )
     texts = [spec.get("introduction", ""), *(step.get("note", "") for step in spec["steps"])]
-    forms = editor.described(sequences.Sequence, sequences.Step, lessons.Lesson) | {
+    forms = schema_forms.described(sequences.Sequence, sequences.Step, lessons.Lesson) | {
         "offered": offered
     }
     return render(
@@ -159,7 +159,7 @@ def _card(row: Lesson, lesson: lessons.Lesson) -> dict[str, Any]:
 def _timeline(row: Sequence, visitor: Visitor) -> dict[str, Any]:
     sequence = sequences.Sequence.parse(row.contents)
     minute, stops = sequence.opening_minutes, []
-    for stop in teaching.stops_of(row, visitor):
+    for stop in lesson_lookup.resolve_steps(row, visitor):
         played = [
             _card(each, lesson) | {"questions": list(map(translated, lesson.questions))}
             for each, lesson in zip(stop.rows, stop.lessons, strict=True)

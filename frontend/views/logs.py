@@ -16,21 +16,22 @@ from django.views.decorators.http import require_POST
 
 from frontend.forms.history import FileForm
 from frontend.forms.logs import QuestionForm, ReadingForm
-from frontend.links import page_of, page_of_entry
-from frontend.offloading import UPLOADS, offloaded
-from frontend.views import kept
+from frontend.presenters.links import page_of, page_of_entry
+from frontend.process_pool import UPLOADS, run_in_pool
+from frontend.views import history_item
 from frontend.visitors import remembered_visitor, visitor_of
 from games.experiments import runs
-from games.experiments.kinds import replay
-from games.experiments.kinds.survey import Survey
 from games.experiments.models import Run
-from games.logs import storage, studying
+from games.logs import services, storage
+from games.logs.kinds import replay
+from games.logs.kinds.survey import Survey
 from games.logs.models import Log
 from server_sim.errors import InputError
-from server_sim.traces import sample, verdict
-from server_sim.traces.reading.rows import SACCT_COMMAND
+from server_sim.traces import sample
+from server_sim.traces.advice import report
+from server_sim.traces.readers.rows import SACCT_COMMAND
 
-MOST_REPLAYS_SHOWN = 10
+MAX_REPLAYS_SHOWN = 10
 
 
 @never_cache
@@ -66,14 +67,14 @@ def sample_file(request: HttpRequest) -> FileResponse:
 @never_cache
 def log_page(request: HttpRequest, uid: str) -> HttpResponse:
     log = _own(request, uid)
-    run = studying.survey_of(log)
+    run = services.survey_of(log)
     if not run.is_complete:
         return render(request, "pages/log.html", {"log": log, "survey_run": run})
     survey: Survey = runs.result_of(run)
     action = request.POST.get("action")
     reading = ReadingForm(survey.columns, log.reading, request.POST if action == "read" else None)
     if reading.is_valid():
-        studying.survey_of(log, reading.reading)
+        services.survey_of(log, reading.reading)
         return redirect("log", log.uid)
     context = {"log": log, "survey": survey, "reading": reading}
     if survey.problem or not survey.account:
@@ -82,14 +83,18 @@ def log_page(request: HttpRequest, uid: str) -> HttpResponse:
         context |= {"problem": problem.rstrip(), "sacct": command}
         return render(request, "pages/log.html", context)
 
-    named = (each for each in kept.runs_in_query(request, 1) if each.kind == replay.KIND.name)
-    replays = list(studying.replays_of(visitor_of(request), log)[:MOST_REPLAYS_SHOWN])
+    named = (
+        each for each in history_item.runs_in_query(request, 1) if each.kind == replay.KIND.name
+    )
+    replays = list(services.replays_of(visitor_of(request), log)[:MAX_REPLAYS_SHOWN])
     earlier = next((runs.parameters_of(each).question for each in (*named, *replays)), None)
     posted = request.POST if action in ("advise", "lesson") else None
     if (form := QuestionForm(survey.account, earlier, posted)).is_valid():
         if action == "advise":
-            return redirect(page_of(studying.ask(visitor_of(request), log, form.question)))
-        lesson = offloaded(UPLOADS, studying.lesson_of_log, visitor_of(request), log, form.question)
+            return redirect(page_of(services.start_replay(visitor_of(request), log, form.question)))
+        lesson = run_in_pool(
+            UPLOADS, services.lesson_of_log, visitor_of(request), log, form.question
+        )
         return redirect(page_of_entry(lesson))
     return render(
         request,
@@ -109,12 +114,12 @@ def delete(request: HttpRequest, uid: str) -> HttpResponse:
 @require_POST
 @login_required
 def lesson_from_replay(request: HttpRequest, uid: str) -> HttpResponse:
-    if (run := kept.own(request, Run, uid)).kind != replay.KIND.name:
+    if (run := history_item.own(request, Run, uid)).kind != replay.KIND.name:
         raise Http404
-    return redirect(page_of_entry(studying.lesson_of_replay(visitor_of(request), run)))
+    return redirect(page_of_entry(services.lesson_of_replay(visitor_of(request), run)))
 
 
-def replay_context(run: Run, asked: replay.Asked) -> dict[str, Any]:
+def replay_context(run: Run, asked: replay.ReplayParameters) -> dict[str, Any]:
     is_kept = Log.objects.filter(uid=asked.log, owner=run.owner_id, visitor=run.visitor).exists()
     page = f"{reverse('log', args=[asked.log])}?run={run.uid}"
     return {"is_replay": True, "form_page": is_kept and f"{page}#question", "is_gone": not is_kept}
@@ -140,7 +145,7 @@ def _understood(survey: Survey) -> dict[str, Any]:
 
     return {
         "account": account,
-        "format": verdict.FORMATS[account.format].render(_),
+        "format": report.FORMATS[account.format].render(_),
         "days": usage.seconds / 86400,
         "left_out": [
             (is_a_job, each.reason.render(_), each)

@@ -6,17 +6,18 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from frontend import editor
-from frontend.views import kept, labs, logs, solver
-from frontend.views.responses import in_words, notice
+from frontend.presenters import schema_forms
+from frontend.responses import in_words, notice
+from frontend.views import history_item, labs, logs, solver
 from frontend.visitors import remembered_visitor
 from games.experiments import runs
-from games.experiments.kinds import kind_named, replay, simulation
-from games.experiments.kinds.labs import KINDS as OF_LABS
+from games.experiments.kinds import kind_named, simulation
 from games.experiments.models import Run
+from games.logs.kinds import replay
+from games.logs.kinds.labs import KINDS as OF_LABS
 from server_sim.results import STATUS_IN_WORDS
 
-MOST_COMPARED = 3
+MAX_COMPARED = 3
 
 
 def words() -> dict[str, Any]:
@@ -39,9 +40,9 @@ def run_context(run: Run) -> dict[str, Any]:
     if run.kind in OF_LABS:
         return context | labs.run_context(run, parameters)
     scenario = getattr(parameters, "scenario", parameters)
-    is_small = len(scenario.actors) <= editor.MOST_JOBS
+    is_small = len(scenario.actors) <= schema_forms.MAX_JOBS
     return context | {
-        "forms": editor.forms(),
+        "forms": schema_forms.forms(),
         "policies": in_words(scenario.policies),
         "scenario": scenario.to_json() if is_small or scenario is not parameters else None,
         "fits_the_sandbox": is_small,
@@ -50,17 +51,21 @@ def run_context(run: Run) -> dict[str, Any]:
 
 @never_cache
 def run_page(request: HttpRequest, uid: str) -> HttpResponse:
-    run = kept.own(request, Run, uid)
-    if saved := kept.save_labels(request, run):
+    run = history_item.own(request, Run, uid)
+    if saved := history_item.save_labels(request, run):
         return saved
-    return render(request, "pages/run.html", kept.keeping_context(request, run) | run_context(run))
+    return render(
+        request,
+        "pages/run.html",
+        history_item.history_item_context(request, run) | run_context(run),
+    )
 
 
 @never_cache
 def compare(request: HttpRequest) -> HttpResponse:
-    chosen = kept.runs_in_query(request, 10)
+    chosen = history_item.runs_in_query(request, 10)
     are_comparable = all(run.is_complete and run.kind == simulation.KIND.name for run in chosen)
-    if not (2 <= len(chosen) <= MOST_COMPARED and are_comparable):
+    if not (2 <= len(chosen) <= MAX_COMPARED and are_comparable):
         text = _("Go back, and tick two or three simulations that are done.")
         return notice(request, _("These cannot be compared"), text, 400)
     compared = [{"name": run.title, "display": runs.snapshot(run.pk)["display"]} for run in chosen]
@@ -71,12 +76,12 @@ def compare(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def cancel(request: HttpRequest, uid: str) -> HttpResponse:
-    runs.cancel(kept.own(request, Run, uid).pk)
+    runs.cancel(history_item.own(request, Run, uid).pk)
     return redirect("run", uid)
 
 
 @require_POST
 def repeat(request: HttpRequest, uid: str) -> HttpResponse:
     return redirect(
-        "run", runs.repeat(remembered_visitor(request), kept.own(request, Run, uid)).uid
+        "run", runs.repeat(remembered_visitor(request), history_item.own(request, Run, uid)).uid
     )

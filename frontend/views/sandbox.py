@@ -6,9 +6,9 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from frontend import editor
 from frontend.api.catalog import entry_out
 from frontend.forms.history import FileForm
+from frontend.presenters import schema_forms
 from frontend.uploads import parse_upload
 from frontend.views.runs import words
 from frontend.visitors import remembered_visitor, visitor_of
@@ -16,7 +16,7 @@ from games.catalog import entries
 from games.experiments import runs
 from games.experiments.kinds.simulation import KIND
 from server_sim import InputError, Scenario
-from server_sim.documents import MAX_BYTES
+from server_sim.io.documents import MAX_BYTES
 
 
 @never_cache
@@ -55,4 +55,4 @@ def _editing(request: HttpRequest) -> dict[str, Any]:
         kind: [entry_out(each).model_dump() for each in entries.visible(model, visitor_of(request))]
         for kind, model in entries.PARTS.items()
     }
-    return {"forms": editor.forms(), "catalog": catalog}
+    return {"forms": schema_forms.forms(), "catalog": catalog}

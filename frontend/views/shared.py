@@ -7,20 +7,21 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from frontend.views import catalog, lessons, rooms, runs
-from frontend.views.responses import download
+from frontend.responses import download
+from frontend.views import catalog, lessons, runs
+from frontend.views.classroom import rooms
 from games.catalog.models import Lesson, Reusable, Sequence
 from games.classroom.models import Room
 from games.experiments import runs as stored_runs
 from games.experiments.kinds import kind_named
 from games.experiments.models import Run
-from games.history import keeping
-from games.history.kept import Kept
+from games.history import services
+from games.labels.models import HistoryItem
 
 
 @never_cache
 def page(request: HttpRequest, token: str) -> HttpResponse:
-    match keeping.shared_by(token):
+    match services.shared_by(token):
         case Run() as run:
             response = render(request, "pages/run.html", runs.run_context(run) | _for_others(run))
         case Room() as room:
@@ -40,16 +41,16 @@ def page(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def export(request: HttpRequest, token: str, name: str) -> HttpResponseBase:
-    if isinstance(item := keeping.shared_by(token), Lesson) and name == "lesson.json":
+    if isinstance(item := services.shared_by(token), Lesson) and name == "lesson.json":
         return lessons.as_file(item)
-    if not isinstance(item, Kept):
+    if not isinstance(item, HistoryItem):
         raise Http404
     return download(item, name, for_others=True)
 
 
 @require_POST
 def copy(request: HttpRequest, token: str) -> HttpResponse:
-    if not isinstance(entry := keeping.shared_by(token), Reusable):
+    if not isinstance(entry := services.shared_by(token), Reusable):
         raise Http404
     return catalog.copy_of(request, entry)
 

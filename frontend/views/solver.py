@@ -10,23 +10,31 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from frontend import editor
 from frontend.api.catalog import entry_out
-from frontend.briefing import translated
-from frontend.views import kept, rooms
-from frontend.views.responses import in_words
+from frontend.presenters import schema_forms
+from frontend.presenters.lessons import translated
+from frontend.responses import in_words
+from frontend.views import history_item
+from frontend.views.classroom import rooms
 from frontend.visitors import remembered_visitor, visitor_of
 from games.catalog import entries
 from games.catalog.models import PolicySet
 from games.classroom.models import Room
-from games.classroom.record import record_of
+from games.classroom.queries.rounds import observed_play_of
 from games.experiments import runs
 from games.experiments.kinds import rationality
 from games.experiments.kinds.solution import roles_in
 from games.experiments.models import Run
 from server_sim.play.bots import BOTS
-from server_sim.theory import Commons, Comparison, Puzzle, Standoff, Tournament, examples
-from server_sim.theory.standoffs import Party
+from server_sim.theory import (
+    Comparison,
+    GameProblem,
+    ServerGame,
+    Tournament,
+    TriggerProblem,
+    examples,
+)
+from server_sim.theory.repeated.trigger_stability import TriggerPlayer
 
 # Each kind of run, and the name of the page with its form.
 KINDS = {
@@ -48,16 +56,23 @@ def question(request: HttpRequest, kind: str) -> HttpResponse:
         "servers": _listed(examples.reference_servers()),
         "policy_sets": [entry_out(each).model_dump() for each in sets],
     }
-    forms = editor.described(Commons, Comparison, Party, Puzzle, Standoff, Tournament)
+    forms = schema_forms.described(
+        Comparison,
+        Tournament,
+        commons=ServerGame,
+        party=TriggerPlayer,
+        puzzle=GameProblem,
+        standoff=TriggerProblem,
+    )
     return render(request, "pages/solver.html", {"kind": kind, "given": given, "forms": forms})
 
 
 @require_POST
 def fit_room(request: HttpRequest, uid: str) -> HttpResponse:
-    room = kept.own(request, Room, uid)
+    room = history_item.own(request, Room, uid)
     part = rooms.part_in_query(request, room)
     treatments = {str(number): number for number in range(1, len(part.games) + 1)}
-    record = record_of(part, treatments.get(request.GET.get("treatment", ""), 1))
+    record = observed_play_of(part, treatments.get(request.GET.get("treatment", ""), 1))
     title = rationality.title_for(room.title)
     run = runs.submit(remembered_visitor(request), rationality.KIND, record, title)
     return redirect("run", run.uid)
@@ -83,7 +98,7 @@ def answer_context(run: Run, parameters: Any) -> dict[str, Any]:
     }
 
 
-def _assumptions(commons: Commons) -> str:
+def _assumptions(commons: ServerGame) -> str:
     rules = commons.rules(())
     server = rules.server
     memory = _("Memory has no limit.")
@@ -121,5 +136,5 @@ def _listed(named: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _earlier(request: HttpRequest, kind: str) -> object:
-    named = (run for run in kept.runs_in_query(request, 1) if run.kind == kind)
+    named = (run for run in history_item.runs_in_query(request, 1) if run.kind == kind)
     return next((runs.parameters_of(run).to_json() for run in named), None)

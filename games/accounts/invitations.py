@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from games.accounts.models import ApiToken, Invitation, digest_of
 from server_sim.errors import RefusedError
-from server_sim.text import phrase as _
+from server_sim.i18n import phrase as _
 
 INVITATION_LASTS = timedelta(days=7)
 RESET_LASTS = timedelta(days=1)

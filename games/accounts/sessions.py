@@ -3,11 +3,11 @@
 from typing import Any
 
 from django.contrib.sessions.backends import db
+from django.contrib.sessions.models import Session
 from django.core import signing
-from django.db import connection
 from django.utils import timezone
 
-from games import rows
+from games.core import sql
 
 # These rows never leave the server, so the signature only tells damage. With a fixed key, a browser
 # keeps its seat and its work when the secret changes. A sign-in still depends on the secret.
@@ -26,16 +26,11 @@ class SessionStore(db.SessionStore):
 
     def load(self) -> dict[str, Any]:
         """With no queryset, since joining reads a session four times."""
-        now = connection.ops.adapt_datetimefield_value(timezone.now())
-        found = rows.fetch(
-            "SELECT session_data FROM django_session WHERE session_key = %s AND expire_date > %s",
-            [str(self.session_key).replace("\0", ""), now],
-        )
-        if not found:
-            self._session_key = None
-        return self.decode(found[0][0]) if found else {}
+        found = sql.select(Session, session_key=str(self.session_key).replace("\0", ""))
+        if found and found[0].expire_date > timezone.now():
+            return self.decode(found[0].session_data)
+        self._session_key = None
+        return {}
 
     def exists(self, session_key: str) -> bool:
-        return bool(
-            rows.fetch("SELECT 1 FROM django_session WHERE session_key = %s", [session_key])
-        )
+        return bool(sql.select(Session, session_key=session_key))

@@ -11,7 +11,7 @@ from django.utils.translation import gettext
 from games.accounts.models import digest_of
 from games.catalog.entries import why_it_must_stay
 from games.catalog.models import Actor, Lesson, Policy, PolicySet, Sequence, Server
-from games.stored import as_field_errors
+from games.core.validation import as_field_errors
 from server_sim.errors import InputError
 
 

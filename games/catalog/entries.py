@@ -6,22 +6,22 @@ from django.db import transaction
 from django.db.models import ProtectedError, Q, QuerySet
 from django.utils.translation import gettext
 
-from games.accounts.allowance import check_may_make
 from games.accounts.models import Visitor
+from games.accounts.quotas import check_quota
 from games.catalog import sequences
 from games.catalog.models import Actor, Lesson, PolicySet, Reusable, Sequence, Server
 from server_sim import Scenario
 from server_sim.errors import InputError, RefusedError
+from server_sim.i18n import Phrase
+from server_sim.i18n import phrase as _
 from server_sim.lessons import shipped_lessons
 from server_sim.schema import Schema
-from server_sim.text import Phrase
-from server_sim.text import phrase as _
 
 PARTS: dict[str, type[Reusable]] = {"servers": Server, "actors": Actor, "policy-sets": PolicySet}
 # Only a teacher can make these: a lesson's previews take the web process's time.
 TEACHERS_KINDS: dict[str, type[Reusable]] = {"lessons": Lesson, "sequences": Sequence}
 KINDS = PARTS | TEACHERS_KINDS
-MOST_OF_A_KIND = 500
+MAX_OF_A_KIND = 500
 
 _Entry = TypeVar("_Entry", bound=Reusable)
 
@@ -46,10 +46,10 @@ def check_may_own(model: type[Reusable], visitor: Visitor) -> None:
 @transaction.atomic
 def create(model: type[_Entry], visitor: Visitor, name: str, spec: Schema) -> _Entry:
     check_may_own(model, visitor)
-    if owned(model, visitor).count() >= MOST_OF_A_KIND:
-        cause = _("You have %(most)s of these. Delete one first.", most=MOST_OF_A_KIND)
+    if owned(model, visitor).count() >= MAX_OF_A_KIND:
+        cause = _("You have %(most)s of these. Delete one first.", most=MAX_OF_A_KIND)
         raise RefusedError("too_many", cause)
-    check_may_make(model, visitor)
+    check_quota(model, visitor)
     entry = model(**visitor.as_owner())
     entry.slug = entry.uid.hex
     return update(entry, name, spec)

@@ -15,15 +15,16 @@ from django.utils.translation import gettext_lazy as _
 import server_sim
 from games.accounts.models import Owned, digest_of
 from games.catalog import sequences
+from games.core.validation import as_field_errors
 from games.experiments.models import Run
-from games.stored import as_field_errors, first_version
+from games.stored import first_version
 from server_sim import lessons, policies
 from server_sim.engine import spec
 from server_sim.errors import InputError, Problem
+from server_sim.i18n import Phrase
 from server_sim.play.rules import Rules
 from server_sim.policies import sets
 from server_sim.schema import FirstVersion, Schema
-from server_sim.text import Phrase
 
 
 def _translated(choices: Mapping[str, Phrase]) -> dict[str, str]:

@@ -5,16 +5,16 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from server_sim.errors import RefusedError
+from server_sim.i18n import phrase as _
 from server_sim.lessons import Lesson
-from server_sim.lessons.lesson import LONGEST_STORY, Prose
-from server_sim.play.rules import MOST_ROUNDS
+from server_sim.lessons.lesson import MAX_STORY_LENGTH, Prose
+from server_sim.play.rules import MAX_ROUNDS
 from server_sim.schema import About, FirstVersion, Keyword, Name, Schema, WholeNumber
-from server_sim.text import phrase as _
 
-MOST_TREATMENTS = 4
-MOST_STEPS = 20
+MAX_TREATMENTS = 4
+MAX_STEPS = 20
 
-_Note = Annotated[Prose, Field(max_length=LONGEST_STORY)]
+_Note = Annotated[Prose, Field(max_length=MAX_STORY_LENGTH)]
 
 
 class Arrangement(Schema):
@@ -33,9 +33,9 @@ class Arrangement(Schema):
 class Step(Arrangement):
     """With several lessons, by their slugs, each group is drawn one of them as its treatment."""
 
-    lessons: Annotated[tuple[Name, ...], Field(min_length=1, max_length=MOST_TREATMENTS)]
+    lessons: Annotated[tuple[Name, ...], Field(min_length=1, max_length=MAX_TREATMENTS)]
     rounds: Annotated[
-        Annotated[WholeNumber, Field(ge=1, le=MOST_ROUNDS)] | None,
+        Annotated[WholeNumber, Field(ge=1, le=MAX_ROUNDS)] | None,
         About(_("Rounds"), _("Empty: as the lesson says.")),
     ] = None
     talk_minutes: Annotated[
@@ -62,4 +62,4 @@ class Sequence(Schema):
     opening_minutes: Annotated[
         WholeNumber, Field(ge=0, le=600), About(_("Minutes to join and to introduce it"))
     ] = 5
-    steps: Annotated[tuple[Step, ...], Field(min_length=1, max_length=MOST_STEPS)]
+    steps: Annotated[tuple[Step, ...], Field(min_length=1, max_length=MAX_STEPS)]

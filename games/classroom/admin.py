@@ -6,8 +6,8 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from games.classroom.deleting import delete_room
 from games.classroom.models import Group, Message, Move, Part, Player, Room, Round, Seat
+from games.classroom.services.rooms.deleting import delete_room
 
 
 class MadeByPlay(admin.ModelAdmin):  # type: ignore[type-arg]

@@ -5,9 +5,9 @@ import sys
 
 import click
 
-from games import plugins
 from games.cli.backup import backup, restore
 from games.cli.calibrate import calibrate
+from games.cli.common import reporting_bad_input
 from games.cli.lab import lab
 from games.cli.lessons import lessons
 from games.cli.manage import manage
@@ -16,10 +16,10 @@ from games.cli.record import record
 from games.cli.rehearse import rehearse
 from games.cli.replay import replay
 from games.cli.serve import serve
-from games.cli.shared import reporting_bad_input
 from games.cli.simulate import simulate
 from games.cli.solve import solve
 from games.cli.trigger import trigger
+from games.core import plugins
 
 
 @click.group(
@@ -42,7 +42,7 @@ def main(more_plugins: tuple[str, ...]) -> None:
     # Output that is redirected on Windows has no δ, and no room for most names.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    if names := [*plugins.named(), *more_plugins]:
-        plugins.name_for_all(names)
+    if names := [*plugins.configured_names(), *more_plugins]:
+        plugins.configure(names)
         with reporting_bad_input():
             plugins.load()

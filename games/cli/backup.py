@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from games.cli.shared import data_dir_option, json_option, reporting_bad_input
+from games.cli.common import data_dir_option, json_option, reporting_bad_input
 
 
 @click.command()

@@ -3,7 +3,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from games.cli.shared import json_option, reporting_bad_input, showing_progress
+from games.cli.common import json_option, reporting_bad_input, showing_progress
 from server_sim import Scheduler
 from server_sim.traces import calibration
 

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from games.cli.shared import (
+from games.cli.common import (
     BadInputError,
     json_option,
     printable,
@@ -20,7 +20,7 @@ from games.cli.shared import (
 from server_sim.errors import InputError, RefusedError
 from server_sim.labs import LABS, Lab, Outcome
 from server_sim.labs.lab import Action
-from server_sim.labs.telling import Section
+from server_sim.labs.reporting import Section
 from server_sim.schema import About
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)

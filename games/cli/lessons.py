@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from games.cli.shared import BadInputError, json_option, reporting_bad_input, showing_progress
+from games.cli.common import BadInputError, json_option, reporting_bad_input, showing_progress
 from server_sim.lessons import Lesson, check_claim, load_lesson, shipped_lessons
 from server_sim.schema import nearest
 

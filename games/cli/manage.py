@@ -2,7 +2,7 @@ import os
 
 import click
 
-from games.cli.shared import data_dir_option, reporting_bad_input
+from games.cli.common import data_dir_option, reporting_bad_input
 
 
 @click.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})

@@ -4,7 +4,7 @@ import json
 
 import click
 
-from games.cli.shared import data_dir_option, json_option, reporting_bad_input
+from games.cli.common import data_dir_option, json_option, reporting_bad_input
 from games.embedded.network import listen
 
 

@@ -9,7 +9,7 @@ from typing import IO
 
 import click
 
-from games.cli.shared import BadInputError, json_option, showing_progress
+from games.cli.common import BadInputError, json_option, showing_progress
 from server_sim.traces import recording
 
 _FIRST_LINES = f"{recording.HEADER}\n{','.join(recording.COLUMNS)}\n"

@@ -3,7 +3,7 @@ from contextlib import ExitStack
 
 import click
 
-from games.cli.shared import json_option, reporting_bad_input, showing_progress, web_address
+from games.cli.common import json_option, reporting_bad_input, showing_progress, web_address
 from server_sim.errors import InputError, Problem
 
 
@@ -27,15 +27,17 @@ from server_sim.errors import InputError, Problem
 @json_option
 def rehearse(url: str, token: str | None, as_json: bool, **given: str | None) -> None:
     """Play a room with bots over real sockets, and measure how long they wait for results."""
-    from games.rehearsal import hall
-    from games.rehearsal.figures import Script
-    from games.rehearsal.scratch import scratch_server
+    from games.rehearsal import load_test
+    from games.rehearsal.measurements import RehearsalPlan
+    from games.rehearsal.scratch_server import scratch_server
 
     if url and not token:
         raise click.UsageError("--url needs --token. Create one on that server, under Account.")
     with reporting_bad_input(), ExitStack() as stack:
         try:
-            script = Script.parse({key: value for key, value in given.items() if value is not None})
+            script = RehearsalPlan.parse(
+                {key: value for key, value in given.items() if value is not None}
+            )
         except InputError as error:
             flags = [Problem(each.cause, (f"--{each.place[0]}",)) for each in error.problems]
             raise InputError(flags) from None
@@ -43,7 +45,7 @@ def rehearse(url: str, token: str | None, as_json: bool, **given: str | None) ->
         if not url:
             scratch = stack.enter_context(scratch_server())
             url, token = scratch.url, scratch.token
-        found = hall.rehearse(url, str(token), script, report)
+        found = load_test.rehearse(url, str(token), script, report)
     if as_json:
         click.echo(json.dumps(script.to_json() | found.model_dump()))
         return

@@ -6,20 +6,22 @@ from typing import Any
 
 import click
 
+from games.cli.common import BadInputError, json_option, reporting_bad_input, showing_progress
 from games.cli.replay_text import conclusions, print_advice
-from games.cli.shared import BadInputError, json_option, reporting_bad_input, showing_progress
 from server_sim.errors import InputError
-from server_sim.traces import LogAdvice, Question, Reading, advise, read_log, sample_log, verdict
-from server_sim.traces.advice import Ranked
-from server_sim.traces.assumptions import assumptions
-from server_sim.traces.families import FAMILIES
+from server_sim.traces import AdviceRequest, LogAdvice, ReadOptions, advise, read_log, sample_log
+from server_sim.traces.advice import report
+from server_sim.traces.advice.assumptions import assumptions
+from server_sim.traces.advice.policy_families import FAMILIES
+from server_sim.traces.advice.ranking import Ranked
+from server_sim.traces.advice.request import family_named
+from server_sim.traces.advice.trials import PolicyTrial
 from server_sim.traces.lesson import lesson_from
-from server_sim.traces.question import family_named
-from server_sim.traces.trials import Trial
 
 FLAGS: dict[str | int, str] = {
     **{
-        key: "--" + key.replace("_", "-") for key in (*Reading.model_fields, *Question.model_fields)
+        key: "--" + key.replace("_", "-")
+        for key in (*ReadOptions.model_fields, *AdviceRequest.model_fields)
     },
     "policies": "--policy",
     "own_rule": "--try",
@@ -108,8 +110,10 @@ def replay(
         if deploy and given["policies"]:
             given["policies"].append(deploy)
         try:
-            reading = Reading.parse({key: given.get(key) for key in Reading.model_fields})
-            question = Question.parse({key: given.get(key) for key in Question.model_fields})
+            reading = ReadOptions.parse({key: given.get(key) for key in ReadOptions.model_fields})
+            question = AdviceRequest.parse(
+                {key: given.get(key) for key in AdviceRequest.model_fields}
+            )
             advice = advise(read_log(source, reading), question, progress)
         except InputError as error:
             raise error.renamed(FLAGS) from None
@@ -147,7 +151,7 @@ def _write_lesson(advice: LogAdvice, file: Path) -> None:
 def _as_json(advice: LogAdvice) -> dict[str, Any]:
     account = advice.account
 
-    def figures(trial: Trial) -> dict[str, Any]:
+    def figures(trial: PolicyTrial) -> dict[str, Any]:
         return {
             "setting": trial.setting and str(trial.setting),
             "policies": [policy.to_json() for policy in trial.policies],
@@ -159,7 +163,7 @@ def _as_json(advice: LogAdvice) -> dict[str, Any]:
     def policy(ranked: Ranked) -> dict[str, Any]:
         recipes = {
             kind: recipe.model_dump() | {"cautions": list(map(str, recipe.cautions))}
-            for kind, recipe in verdict.recipes_of(advice, ranked).items()
+            for kind, recipe in report.recipes_of(advice, ranked).items()
         }
         return {
             "name": ranked.name,
@@ -184,7 +188,7 @@ def _as_json(advice: LogAdvice) -> dict[str, Any]:
         **advice.model_dump(
             include={"recommended", "changes", "own_changes", "cores_to_match", "cores_to_keep_up"}
         ),
-        "verdict": [str(each) for each in (verdict.headline(advice), *conclusions(advice))],
-        "warnings": list(map(str, verdict.warnings(advice))),
+        "verdict": [str(each) for each in (report.headline(advice), *conclusions(advice))],
+        "warnings": list(map(str, report.warnings(advice))),
         "assumptions": list(map(str, assumptions(advice))),
     }

@@ -9,13 +9,14 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from games.cli.shared import printable
-from server_sim.text import Phrase
-from server_sim.traces import LogAdvice, verdict
-from server_sim.traces.advice import Ranked
-from server_sim.traces.assumptions import assumptions
+from games.cli.common import printable
+from server_sim.i18n import Phrase
+from server_sim.traces import LogAdvice
+from server_sim.traces.advice import report
+from server_sim.traces.advice.assumptions import assumptions
+from server_sim.traces.advice.ranking import Ranked
 
-MOST_USERS_SHOWN = 8
+MAX_USERS_SHOWN = 8
 _DEPLOYING = {"linux": "To deploy with no batch system", "slurm": "The nearest in Slurm"}
 _STEPS = {
     "configuration": "First set these in slurm.conf, on every node",
@@ -26,10 +27,10 @@ _STEPS = {
 
 
 def conclusions(advice: LogAdvice) -> Iterable[Phrase]:
-    yield from verdict.findings(advice)
-    yield from verdict.who_gains(advice.changes)
-    yield from verdict.logged_waits(advice)
-    yield from verdict.on_buying(advice)
+    yield from report.findings(advice)
+    yield from report.who_gains(advice.changes)
+    yield from report.logged_waits(advice)
+    yield from report.on_buying(advice)
 
 
 def print_advice(advice: LogAdvice, deployed: Ranked | None, server: str | None) -> None:
@@ -45,14 +46,14 @@ def print_advice(advice: LogAdvice, deployed: Ranked | None, server: str | None)
     console.print(_users(advice))
     section("Slowdown under each rule, as logged and with the heavy users gaming it")
     console.print(_ranking(advice))
-    section(verdict.headline(advice), conclusions(advice), verdict.warnings(advice))
+    section(report.headline(advice), conclusions(advice), report.warnings(advice))
     if advice.own:
-        section(verdict.own_headline(advice.own), verdict.on_own_rule(advice))
+        section(report.own_headline(advice.own), report.on_own_rule(advice))
     section("What the model assumes", (f"- {each}" for each in assumptions(advice)))
     if deployed and deployed.best.policies:
-        recipes = verdict.recipes_of(advice, deployed)
+        recipes = report.recipes_of(advice, deployed)
         recipe = recipes[server := server or next(iter(recipes))]
-        heading = f"{_DEPLOYING[server]}: {verdict.title_of(deployed)}"
+        heading = f"{_DEPLOYING[server]}: {report.title_of(deployed)}"
         section(heading, (f"- {each}" for each in recipe.cautions))
         for step, script in recipe.scripts.items():
             # So that pasting it all neither runs a line of slurm.conf nor undoes the rule.
@@ -63,8 +64,8 @@ def print_advice(advice: LogAdvice, deployed: Ranked | None, server: str | None)
 
 def _account(advice: LogAdvice) -> Iterable[Phrase | str]:
     account = advice.account
-    yield f"Format: {verdict.FORMATS[account.format]}."
-    yield from verdict.basis(advice)
+    yield f"Format: {report.FORMATS[account.format]}."
+    yield from report.basis(advice)
     yield f"Users: {account.users:,}, of whom {advice.usage.heavy.users:,} heavy."
     for what, listed in (
         ("Skipped", account.skipped),
@@ -88,11 +89,11 @@ def _table(first: str, *numeric: str) -> Table:
 def _users(advice: LogAdvice) -> Table:
     table = _table("User", "Group", "Jobs", "Core hours", "Share", "Typical cores")
     users = advice.usage.users
-    for user in users[:MOST_USERS_SHOWN]:
+    for user in users[:MAX_USERS_SHOWN]:
         figures = f"{user.jobs:,}", f"{user.core_hours:,.1f}", f"{user.share:.1%}"
         group = "heavy" if user.is_heavy else "light"
         table.add_row(Text(user.name), group, *figures, f"{user.typical_cores:,.0f}")
-    if rest := users[MOST_USERS_SHOWN:]:
+    if rest := users[MAX_USERS_SHOWN:]:
         jobs, hours, share = (
             sum(getattr(u, k) for u in rest) for k in ("jobs", "core_hours", "share")
         )

@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 import click
 
-from games.cli.shared import data_dir_option, reporting_bad_input, web_address
+from games.cli.common import data_dir_option, reporting_bad_input, web_address
 from games.embedded.addresses import Addresses
 from games.embedded.network import listen
 

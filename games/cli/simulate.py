@@ -6,14 +6,14 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from games.cli.shared import json_option, reporting_bad_input, showing_progress
+from games.cli.common import json_option, reporting_bad_input, showing_progress
 from server_sim import Result, Scenario, load_scenario
 from server_sim.results import STATUS_IN_WORDS
 from server_sim.simulation import Simulation
 from server_sim.sweeps import measures_of
 
 STEPS_BETWEEN_UPDATES = 200
-MOST_SPANS_SHOWN = 5
+MAX_SPANS_SHOWN = 5
 
 
 @click.command()
@@ -60,8 +60,8 @@ def _actors_table(result: Result) -> Table:
 
 def _figures_table(result: Result) -> Table:
     spans = [f"{_number(start)} to {_number(end)}" for start, end in result.over_memory]
-    if len(spans) > MOST_SPANS_SHOWN:
-        spans[MOST_SPANS_SHOWN:] = [f"and {len(spans) - MOST_SPANS_SHOWN} more"]
+    if len(spans) > MAX_SPANS_SHOWN:
+        spans[MAX_SPANS_SHOWN:] = [f"and {len(spans) - MAX_SPANS_SHOWN} more"]
     table = Table(show_header=False, box=None)
     measures = measures_of(result)
     table.add_row("Ticks", _number(measures["duration"]))

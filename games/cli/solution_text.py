@@ -12,13 +12,13 @@ from server_sim.schema.numbers import as_text
 from server_sim.theory import Game, Solution
 from server_sim.theory.solution import Repetition
 
-MOST_COLUMNS_SHOWN = 6
-MOST_EQUILIBRIA_SHOWN = 200
+MAX_COLUMNS_SHOWN = 6
+MAX_EQUILIBRIA_SHOWN = 200
 
 
 def print_solution(solution: Solution) -> None:
     game, console = solution.game, Console(highlight=False, markup=False, emoji=False)
-    if len(game.players) == 2 and game.shape[1] <= MOST_COLUMNS_SHOWN:
+    if len(game.players) == 2 and game.shape[1] <= MAX_COLUMNS_SHOWN:
         console.print(_payoffs(solution), "* marks a best response.\n")
     console.print(_equilibria(solution))
     for line in _findings(solution):
@@ -46,14 +46,21 @@ def _payoffs(solution: Solution) -> Table:
 
 def _equilibria(solution: Solution) -> Table:
     def played(labels: Sequence[str], mixture: Sequence[Fraction]) -> Text:
-        used = [(label, chance) for label, chance in zip(labels, mixture, strict=True) if chance]
+        used = [
+            (label, probability)
+            for label, probability in zip(labels, mixture, strict=True)
+            if probability
+        ]
         return Text(
-            ", ".join(name if chance == 1 else f"{name} ({chance})" for name, chance in used)
+            ", ".join(
+                name if probability == 1 else f"{name} ({probability})"
+                for name, probability in used
+            )
         )
 
     game = solution.game
     table = _table("Component", *(f"{player} plays" for player in game.players), "Payoffs")
-    for each in solution.equilibria[:MOST_EQUILIBRIA_SHOWN]:
+    for each in solution.equilibria[:MAX_EQUILIBRIA_SHOWN]:
         mixtures = map(played, game.moves, each.mixtures)
         table.add_row(str(each.component), *mixtures, _numbers(each.payoffs))
     return table
@@ -62,7 +69,7 @@ def _equilibria(solution: Solution) -> Table:
 def _findings(solution: Solution) -> Iterator[str]:
     game, count = solution.game, len(solution.equilibria)
     kind = "Extreme equilibria" if len(game.players) == 2 else "Pure equilibria"
-    yield f"\n{kind}: {count}" + "; --json lists them all" * (count > MOST_EQUILIBRIA_SHOWN)
+    yield f"\n{kind}: {count}" + "; --json lists them all" * (count > MAX_EQUILIBRIA_SHOWN)
     if len(game.players) > 2:
         yield "With more than two players, mixed equilibria are not enumerated."
     optimum, more = solution.social_optima[0], len(solution.social_optima) - 1

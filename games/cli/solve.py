@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
-from games.cli.shared import BadInputError, json_option, reporting_bad_input, showing_progress
+from games.cli.common import BadInputError, json_option, reporting_bad_input, showing_progress
 from games.cli.solution_text import print_solution
 from server_sim import InputError, load_scenario, theory
+from server_sim.i18n import phrase as _
 from server_sim.schema.numbers import exact
-from server_sim.text import phrase as _
 from server_sim.theory.examples import essays_games
 
 _PATH = click.Path(path_type=Path)
@@ -45,7 +45,7 @@ def solve(
         with reporting_bad_input(idle):
             asked["idle"] = theory.load_game(idle)
     with reporting_bad_input(path):
-        puzzle = theory.Puzzle.parse(_source(path, scenario, given["need_chance"]) | asked)
+        puzzle = theory.GameProblem.parse(_source(path, scenario, given["need_chance"]) | asked)
         with showing_progress("Solving") as progress:
             solution = theory.solve(puzzle, progress)
     if nfg:

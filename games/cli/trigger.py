@@ -2,9 +2,9 @@ import json
 
 import click
 
-from games.cli.shared import json_option, reporting_bad_input
+from games.cli.common import json_option, reporting_bad_input
 from server_sim.errors import InputError, Problem
-from server_sim.theory import Stability, Standoff, stability
+from server_sim.theory import Stability, TriggerProblem, stability
 
 
 @click.command()
@@ -30,7 +30,7 @@ def trigger(as_json: bool, **given: str | None) -> None:
     party = {key: given.pop(key) for key in ("cooperate", "deviate", "punish", "discount")}
     with reporting_bad_input():
         try:
-            found = stability(Standoff.parse({"parties": [party], **given}))
+            found = stability(TriggerProblem.parse({"parties": [party], **given}))
         except InputError as error:
             flags = (f"--{each.place[-1]}".replace("_", "-") for each in error.problems)
             named = zip(error.problems, flags, strict=True)

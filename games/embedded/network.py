@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 import psutil
 
 from server_sim.errors import InputError
-from server_sim.text import phrase as _
+from server_sim.i18n import phrase as _
 
 _VIRTUAL_INTERFACE = re.compile(
     r"docker|br-|bridge|veth|virbr|vmnet|vmware|vbox|virtualbox|lxc|lxd|cni|podman"

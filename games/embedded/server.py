@@ -9,10 +9,10 @@ from pathlib import Path
 
 import uvicorn
 
+from games.core.open_files import raise_open_file_limit
 from games.embedded.addresses import Addresses
 from games.embedded.supervisor import running_workers
 from games.operations import web
-from games.operations.limits import allow_many_connections
 from games.operations.startup import own_data_dir, using_the_database
 
 # The queue of each worker. The two long ones share a sweep between them.
@@ -28,7 +28,7 @@ def serve(
     os.environ["SERVER_SIM_ALLOWED_HOSTS"] = ",".join(
         [*addresses.host_names, os.environ.get("SERVER_SIM_ALLOWED_HOSTS", "")]
     )
-    allow_many_connections()
+    raise_open_file_limit()
     # Uvicorn raises a signal again after shutting down; as an exception it lets us clean up.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), own_data_dir() as folder:

@@ -12,10 +12,10 @@ from games.accounts.models import Visitor, digest_of
 from games.experiments import runs
 from games.experiments.kinds import kind_named, kind_names
 from games.experiments.models import Document, Run
-from games.history.archive import Archive
-from games.history.tidy import Dataset
+from games.exports.archive import Archive
+from games.exports.tables import Dataset
 from server_sim.errors import InputError
-from server_sim.text import phrase as _
+from server_sim.i18n import phrase as _
 
 
 def _known(kind: str) -> str:

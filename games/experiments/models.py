@@ -4,7 +4,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from games.history.kept import Kept
+from games.labels.models import HistoryItem
 
 
 def without_number(title: str) -> str:
@@ -12,7 +12,7 @@ def without_number(title: str) -> str:
     return re.sub(r" \(\d+\)$", "", title)
 
 
-class Run(Kept):
+class Run(HistoryItem):
     class Status(models.TextChoices):
         QUEUED = "queued", _("Waiting for a worker")
         RUNNING = "running", _("Running")

@@ -18,22 +18,22 @@ from django.utils.translation import get_language
 from kombu.exceptions import OperationalError as BrokerError
 from pydantic import BaseModel, ValidationError
 
-from games import plugins
-from games.accounts.allowance import ANONYMOUS, check_may_make
 from games.accounts.models import Visitor
+from games.accounts.quotas import ANONYMOUS, check_quota
 from games.celery import app
+from games.core import plugins
 from games.experiments.kinds import kind_named
 from games.experiments.kinds.base import Parameters, RunKind
 from games.experiments.models import Document, Run, without_number
-from games.history.keywords import as_keywords, names_in
+from games.labels.models import as_keywords, names_in
 from server_sim.errors import InputError, RefusedError
+from server_sim.i18n import phrase as _
 from server_sim.schema.messages import problems_in
-from server_sim.text import phrase as _
 
 TASK_NAME = "games.execute_run"
-MOST_UNFINISHED = 20
-MOST_UNFINISHED_ANONYMOUS = 500
-MOST_ANONYMOUS_ON_THE_SHORT_QUEUE = 5
+MAX_UNFINISHED = 20
+MAX_UNFINISHED_ANONYMOUS = 500
+MAX_ANONYMOUS_ON_THE_SHORT_QUEUE = 5
 FAILURE_STANDS_FOR = timedelta(seconds=60)
 
 logger = logging.getLogger(__name__)
@@ -48,16 +48,16 @@ def submit(
     keywords: Iterable[str] = (),
 ) -> Run:
     """`keywords` are further names that the run is to be found by."""
-    if Run.objects.filter(owner.owns(), status__in=Run.UNFINISHED).count() >= MOST_UNFINISHED:
-        cause = _("You have %(most)s runs under way. Wait, or cancel one.", most=MOST_UNFINISHED)
+    if Run.objects.filter(owner.owns(), status__in=Run.UNFINISHED).count() >= MAX_UNFINISHED:
+        cause = _("You have %(most)s runs under way. Wait, or cancel one.", most=MAX_UNFINISHED)
         raise RefusedError("too_many", cause)
     kind.check_owner(owner, parameters)
     is_anonymous = owner.token and not owner.user_id
     ahead = Run.objects.filter(ANONYMOUS, status__in=Run.UNFINISHED).count() if is_anonymous else 0
-    if ahead >= MOST_UNFINISHED_ANONYMOUS:
+    if ahead >= MAX_UNFINISHED_ANONYMOUS:
         raise RefusedError("busy", _("Too many runs are waiting. Try again soon, or sign in."))
     run = new_run(owner, kind, parameters, title, keywords)
-    if ahead >= MOST_ANONYMOUS_ON_THE_SHORT_QUEUE:
+    if ahead >= MAX_ANONYMOUS_ON_THE_SHORT_QUEUE:
         change(Run.objects.filter(pk=run.pk), queue="long")
         run.queue = "long"
     if (parts_wanted := kind.count_parts(parameters)) > 1:
@@ -80,7 +80,7 @@ def new_run(
     title: str,
     keywords: Iterable[str] = (),
 ) -> Run:
-    check_may_make(Run, owner)
+    check_quota(Run, owner)
     description = kind.describe(parameters)
     if kind.is_listed:
         keywords = [*keywords, *names_in(parameters.to_json())]

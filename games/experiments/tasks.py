@@ -11,7 +11,7 @@ execute_run = app.task(name=TASK_NAME)(execute)
 
 
 def _show_life(sender: Any, **_signal: object) -> None:
-    workers.keep_showing_life(sender.hostname, list(app.amqp.queues.consume_from))
+    workers.start_heartbeat(sender.hostname, list(app.amqp.queues.consume_from))
 
 
 worker_ready.connect(_show_life)

@@ -25,7 +25,7 @@ def alive() -> Counter[str]:
     return Counter(seen.values_list("queue", flat=True))
 
 
-def keep_showing_life(name: str, queues: Collection[str]) -> None:
+def start_heartbeat(name: str, queues: Collection[str]) -> None:
     def repeat() -> None:
         while True:
             try:

@@ -11,26 +11,26 @@ from uuid import UUID
 
 from django.db.models import Sum
 
-from games import disk
-from games.accounts.allowance import ANONYMOUS, check_may_make
 from games.accounts.models import Visitor
-from games.batches import delete_in_batches
+from games.accounts.quotas import ANONYMOUS, check_quota
+from games.core import disk_space
+from games.core.batches import delete_in_batches
 from games.logs.models import AN_EXPORT, Log, Piece
 from server_sim.errors import InputError, RefusedError
-from server_sim.text import phrase as _
+from server_sim.i18n import phrase as _
 
-LARGEST_UPLOAD = 250_000_000
-LARGEST_ANONYMOUS_UPLOAD = 25_000_000
-MOST_LOGS = 50
-MOST_ANONYMOUS_BYTES = 2_000_000_000
-LARGEST_QUICK_TO_READ = 5_000_000
+MAX_UPLOAD_BYTES = 250_000_000
+MAX_ANONYMOUS_UPLOAD_BYTES = 25_000_000
+MAX_LOGS = 50
+MAX_ANONYMOUS_BYTES = 2_000_000_000
+MAX_BYTES_FOR_SHORT_QUEUE = 5_000_000
 # On SQLite, a class waits for as long as one takes to write.
 PIECE_BYTES = 250_000
 PIECES_DELETED_AT_ONCE = 4
 
 
 def largest_upload(owner: Visitor) -> int:
-    return LARGEST_UPLOAD if owner.user_id else LARGEST_ANONYMOUS_UPLOAD
+    return MAX_UPLOAD_BYTES if owner.user_id else MAX_ANONYMOUS_UPLOAD_BYTES
 
 
 def store(owner: Visitor, name: str, file: IO[bytes], lab: str = "") -> Log:
@@ -44,7 +44,7 @@ def store(owner: Visitor, name: str, file: IO[bytes], lab: str = "") -> Log:
             if number == 0:
                 # What is packed may unpack to any size. Only text starts with no control character.
                 is_text = all(byte > 31 or byte in b"\t\r\n" for byte in content[:200])
-                log.is_quick_to_read = is_text and size <= LARGEST_QUICK_TO_READ
+                log.is_quick_to_read = is_text and size <= MAX_BYTES_FOR_SHORT_QUEUE
             packed = zlib.compress(content, 3)
             Piece.objects.create(log=log, number=number, content=packed)
             log.stored_bytes += len(packed)
@@ -90,17 +90,17 @@ def _check_room(owner: Visitor, size: int, lab: str) -> None:
     if size > (largest := largest_upload(owner)):
         cause = _("is larger than %(limit)s MB; gzip it first", limit=largest // 10**6)
         raise InputError.because(cause)
-    if not disk.has_room_for(size):
+    if not disk_space.has_room_for(size):
         cause = _("The server’s disk is too full for this file. Tell whoever runs the server.")
         raise RefusedError("disk_full", cause)
-    if lab != AN_EXPORT and Log.open_to(owner).count() >= MOST_LOGS:
+    if lab != AN_EXPORT and Log.open_to(owner).count() >= MAX_LOGS:
         raise RefusedError(
-            "too_many", _("You have %(most)s of these. Delete one first.", most=MOST_LOGS)
+            "too_many", _("You have %(most)s of these. Delete one first.", most=MAX_LOGS)
         )
-    check_may_make(Log, owner)
+    check_quota(Log, owner)
     if not owner.user_id:
         held = Log.objects.filter(ANONYMOUS).aggregate(all=Sum("stored_bytes"))["all"] or 0
-        if held + size > MOST_ANONYMOUS_BYTES:
+        if held + size > MAX_ANONYMOUS_BYTES:
             raise RefusedError(
                 "full", _("This server has no more room for visitors with no account.")
             )

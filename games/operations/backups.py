@@ -23,13 +23,13 @@ from django.utils import timezone
 from pydantic import BaseModel, ValidationError
 
 from games.accounts.sessions import SessionStore
-from games.classroom.clock import OUTAGE_AFTER
 from games.classroom.models import Heartbeat, Room
+from games.classroom.services.play.deadlines import OUTAGE_AFTER
 from games.experiments.models import Run
-from games.operations.copying import connected_to, copy_rows, migrate_file
+from games.operations.copy_database import connected_to, copy_rows, migrate_file
 from games.operations.preparation import check_database_is_prepared
 from server_sim.errors import InputError
-from server_sim.text import phrase as _
+from server_sim.i18n import phrase as _
 
 _COUNTED = {
     "teachers": "auth_user",

@@ -14,9 +14,9 @@ from games.accounts.models import digest_of
 from games.catalog.presets import load_presets
 from games.celery import QUEUES, app
 from games.experiments.models import Worker
-from games.experiments.rescue import rescue
+from games.experiments.requeue import requeue_lost_runs
 from server_sim.errors import InputError
-from server_sim.text import phrase as _
+from server_sim.i18n import phrase as _
 
 
 def prepare_database() -> str | None:
@@ -61,4 +61,4 @@ def _renew_broker(file: Path) -> None:
     with app.connection_for_write() as connection:
         for queue in QUEUES:
             connection.default_channel.queue_declare(queue)
-    rescue(after_restart=True)
+    requeue_lost_runs(after_restart=True)

@@ -12,10 +12,10 @@ from django.conf import settings
 from django.db import Error, connection, connections
 from filelock import FileLock, Timeout
 
-from games import environment
-from games.data_dir import data_dir
+from games.core import environment
+from games.core.data_dir import data_dir
 from server_sim.errors import InputError
-from server_sim.text import phrase as _
+from server_sim.i18n import phrase as _
 
 logger = logging.getLogger(__name__)
 

@@ -11,10 +11,10 @@ from typing import Any
 import uvicorn
 from django.conf import settings
 
-from games.operations.limits import allow_many_connections
+from games.core.open_files import raise_open_file_limit
 
 APPLICATION = "frontend.asgi:application"
-LARGEST_SOCKET_MESSAGE = 64 * 1024
+MAX_SOCKET_MESSAGE_BYTES = 64 * 1024
 
 
 def options() -> dict[str, Any]:
@@ -25,7 +25,7 @@ def options() -> dict[str, Any]:
         "server_header": False,
         "backlog": 2048,
         "forwarded_allow_ips": settings.TRUSTED_PROXIES,
-        "ws_max_size": LARGEST_SOCKET_MESSAGE,
+        "ws_max_size": MAX_SOCKET_MESSAGE_BYTES,
         # A message is a few kB, and a hall is short of processor time before it is of bandwidth.
         "ws_per_message_deflate": False,
         "ws_ping_interval": 10,
@@ -36,7 +36,7 @@ def options() -> dict[str, Any]:
 
 def run(listener: socket.socket, processes: int) -> None:
     """A process that dies is replaced."""
-    allow_many_connections()
+    raise_open_file_limit()
     host, port = listener.getsockname()[:2]
     # It was opened to explain what stands in the way, if anything does.
     listener.close()

@@ -10,7 +10,7 @@ import aiohttp
 from yarl import URL
 
 from server_sim.errors import InputError
-from server_sim.text import phrase as _
+from server_sim.i18n import phrase as _
 
 PATIENCE_SECONDS = 120
 CONNECTIONS = 6

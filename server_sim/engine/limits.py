@@ -9,7 +9,7 @@ import numpy as np
 from server_sim.engine.arrays import Flags, Floats, Indices
 from server_sim.engine.spec import Actor, Server
 from server_sim.errors import InputError
-from server_sim.text import phrase as _
+from server_sim.i18n import phrase as _
 
 
 @dataclass(frozen=True)

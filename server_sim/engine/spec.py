@@ -8,8 +8,8 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from server_sim.errors import InputError
+from server_sim.i18n import phrase as _
 from server_sim.schema import About, Keyword, Name, Number, OrPercent, Schema, WholeNumber
-from server_sim.text import phrase as _
 
 Cores = Annotated[WholeNumber, Field(ge=1, le=1_000_000)]
 Workers = Annotated[WholeNumber, Field(ge=1, le=10_000_000)]

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from server_sim.engine.arrays import Floats, Indices, sum_by
 from server_sim.engine.spec import Actor, Server
 
-MOST_BANDS = 8
+MAX_BANDS = 8
 _SERIES = ("cores", "memory_from_gb", "memory_to_gb", "work_left_from", "work_left_to")
 
 
@@ -85,8 +85,8 @@ class Recorder:
     def __init__(self, server: Server, actors: Sequence[Actor], work: Floats) -> None:
         self._server = server
         named = list(range(len(actors)))
-        if len(actors) > MOST_BANDS:
-            named = sorted(sorted(named, key=lambda job: -actors[job].work)[: MOST_BANDS - 1])
+        if len(actors) > MAX_BANDS:
+            named = sorted(sorted(named, key=lambda job: -actors[job].work)[: MAX_BANDS - 1])
         self._labels: list[tuple[str | None, str | None]] = [
             (actors[job].name, actors[job].role) for job in named
         ]

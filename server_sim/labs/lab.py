@@ -3,24 +3,25 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any, Protocol
 
 from pydantic import ValidationError
 
-from server_sim.documents import check_file_size
 from server_sim.errors import InputError, Problem, RefusedError
+from server_sim.i18n import Phrase
+from server_sim.i18n import phrase as _
+from server_sim.io.documents import check_file_size
 from server_sim.labs.outcome import Outcome
-from server_sim.labs.telling import Section
+from server_sim.labs.reporting import Section
+from server_sim.labs.shipped_files import read_shipped
 from server_sim.schema import About, Schema
-from server_sim.text import Phrase
-from server_sim.text import phrase as _
 
 File = IO[bytes]
 
-LARGEST_MODEL = 50_000_000
+MAX_MODEL_BYTES = 50_000_000
 
 
 class Checkpoints(Protocol):
@@ -93,12 +94,13 @@ class Lab:
     def actions(self) -> dict[str, Action]:
         return {action.name: action for action in self.all_actions}
 
-    @cached_property
+    @property
     def shipped_model(self) -> Any:
-        return self.model.model_validate_json((self.folder / "model.json").read_bytes())
+        """The trained model that comes with the lab."""
+        return read_shipped(self.folder / "model.json", self.model)
 
     def read_model(self, path: Path) -> Any:
-        check_file_size(path.stat().st_size, LARGEST_MODEL)
+        check_file_size(path.stat().st_size, MAX_MODEL_BYTES)
         try:
             return self.model.model_validate_json(path.read_bytes())
         except ValidationError:
@@ -108,7 +110,7 @@ class Lab:
 
     def shipped_outcome(self, name: str) -> Any:
         """It is read once and then shared, so leave it as it is."""
-        return _read_once(self.folder / f"{name}.json", self.actions["evaluate"].outcome)
+        return read_shipped(self.folder / f"{name}.json", self.actions["evaluate"].outcome)
 
     @property
     def missing_libraries(self) -> list[str]:
@@ -126,11 +128,6 @@ class Lab:
                 command=self.install_command,
             )
             raise RefusedError("not_installed", cause)
-
-
-@cache
-def _read_once(path: Path, outcome: type[Outcome]) -> Outcome:
-    return outcome.model_validate_json(path.read_bytes())
 
 
 @contextmanager

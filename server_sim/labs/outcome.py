@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import BaseModel, Field
 
+from server_sim.i18n import phrase as _
 from server_sim.schema import About, WholeNumber
-from server_sim.text import phrase as _
 
 Row = dict[str, Any]
 Seed = Annotated[WholeNumber, Field(ge=0, le=2**32), About(_("Seed"))]
@@ -55,7 +55,7 @@ def unwatched(fraction: float, so_far: Callable[[], Outcome] | None) -> None:
     pass
 
 
-def chance(purpose: Literal["train", "select", "test"], *seeds: int) -> np.random.Generator:
+def seeded_rng(purpose: Literal["train", "select", "test"], *seeds: int) -> np.random.Generator:
     """Streams that differ by purpose, whatever seeds are chosen."""
     return np.random.default_rng([("train", "select", "test").index(purpose), *seeds, len(seeds)])
 

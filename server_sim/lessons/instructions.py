@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from server_sim.i18n import Phrase, numeral, percent, wording
+from server_sim.i18n import phrase as _
 from server_sim.live import instructions as live
 from server_sim.play.choices import Role
 from server_sim.play.rules import Rules
-from server_sim.text import Phrase, numeral, percent, wording
-from server_sim.text import phrase as _
 
 
 def goal(rules: Rules, role: Role) -> Phrase:
@@ -86,7 +86,7 @@ def _for_heavy(rules: Rules) -> Iterator[Phrase]:
 
 
 def _for_light(rules: Rules) -> Iterator[Phrase]:
-    payoffs, chances = rules.payoffs, {regime.need_chance for regime in rules.regimes}
+    payoffs, probabilities = rules.payoffs, {regime.need_chance for regime in rules.regimes}
     if payoffs.table:
         yield _("B sees A’s move, and then picks a column.")
     elif payoffs.scored_on == "finish_time":
@@ -100,13 +100,13 @@ def _for_light(rules: Rules) -> Iterator[Phrase]:
             work=numeral(rules.light.work),
             half=numeral(payoffs.full_points * 0.5**payoffs.light_power),
         )
-    if len(chances) > 1:
+    if len(probabilities) > 1:
         yield _("B has a job in some rounds only, and scores nothing in the others.")
-    elif chances != {1}:
-        chance = percent(chances.pop())
+    elif probabilities != {1}:
+        probability = percent(probabilities.pop())
         yield _(
             "B has a job in %(chance)s of the rounds, and scores nothing in the others.",
-            chance=chance,
+            chance=probability,
         )
     if rules.secrets_last == "game":
         yield _("Nobody else learns which rounds those are until the game is over.")

@@ -6,21 +6,21 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field
 
-from server_sim.documents import read_document
 from server_sim.errors import InputError
+from server_sim.i18n import phrase as _
+from server_sim.io.documents import read_document
 from server_sim.lessons.claims import CLAIMS, Claim
 from server_sim.play.bots import Lineup
 from server_sim.play.choices import Role
 from server_sim.play.rounds import ways_to_work
 from server_sim.play.rules import Rules
 from server_sim.schema import About, FirstVersion, Keyword, Name, Schema, WholeNumber
-from server_sim.text import phrase as _
 
-LONGEST_STORY = 3000
-LONGEST_QUESTION = 500
-MOST_QUESTIONS = 20
-MOST_PROFILES = 1500
-MOST_TICKS = 10_000
+MAX_STORY_LENGTH = 3000
+MAX_QUESTION_LENGTH = 500
+MAX_QUESTIONS = 20
+MAX_PROFILES = 1500
+MAX_TICKS = 10_000
 # What a round is taken to last, as a share of the time that one move may take.
 _PACE = 1.1
 
@@ -82,22 +82,22 @@ class Lesson(Schema):
         heavy, light = (len(ways_to_work(rules, every_lever, role)) for role in (Role.A, Role.B))
         if (
             count := heavy * math.comb(light + rules.light_count - 1, rules.light_count)
-        ) > MOST_PROFILES:
+        ) > MAX_PROFILES:
             cause = _(
                 "the users’ moves make %(count)s combinations, and the most is %(most)s",
                 count=count,
-                most=MOST_PROFILES,
+                most=MAX_PROFILES,
             )
             raise InputError.because(cause, "rules", "heavy_menu")
-        if rules.ticks > MOST_TICKS:
-            cause = _("must be at most %(limit)s, not %(got)s", limit=MOST_TICKS, got=rules.ticks)
+        if rules.ticks > MAX_TICKS:
+            cause = _("must be at most %(limit)s, not %(got)s", limit=MAX_TICKS, got=rules.ticks)
             raise InputError.because(cause, "rules", "ticks")
-        if len(self.questions) > MOST_QUESTIONS:
-            cause = _("must have at most %(limit)s entries", limit=MOST_QUESTIONS)
+        if len(self.questions) > MAX_QUESTIONS:
+            cause = _("must have at most %(limit)s entries", limit=MAX_QUESTIONS)
             raise InputError.because(cause, "questions")
         texts = (
-            ("story", [self.story], LONGEST_STORY),
-            ("questions", self.questions, LONGEST_QUESTION),
+            ("story", [self.story], MAX_STORY_LENGTH),
+            ("questions", self.questions, MAX_QUESTION_LENGTH),
         )
         for key, each, most in texts:
             if any(len(text) > most for text in each):

@@ -3,8 +3,8 @@
 No other way meets as many deadlines for the money. Feedback finds the price that holds the target.
 """
 
-from server_sim.feedback import Control, Gains, steer
 from server_sim.live.users import User
+from server_sim.pid_controller import Control, Gains, steer
 from server_sim.policies import Autopilot
 
 # Prices are counted in what it costs to buy a whole usual job. A game has few, so each weighs much.
@@ -13,7 +13,7 @@ HIGHEST_PRICE = 2.0
 FIRST_PRICE = 0.8
 
 
-class Pilot:
+class AutopilotController:
     def __init__(self, policy: Autopilot, period: int, usual_work: float) -> None:
         self.policy, self._usual_work = policy, usual_work
         self.cost_of_work = policy.price_per_core / period

@@ -8,22 +8,22 @@ import numpy as np
 
 from server_sim.engine.limits import Penalty
 from server_sim.engine.spec import WhenMemoryIsFull
-from server_sim.live import luck
-from server_sim.live.autopilot import Pilot
-from server_sim.live.deeds import role_of_user, user_name
-from server_sim.live.setting import Asked, Setting, Settings
+from server_sim.live import arrivals
+from server_sim.live.actions import role_of_user, user_name
+from server_sim.live.allocation import Allocator, AllocatorCache, JobRequest
+from server_sim.live.autopilot import AutopilotController
+from server_sim.live.penalties import PenaltyTracker
 from server_sim.live.users import User
-from server_sim.live.watches import Watches
 from server_sim.play.choices import Role
 from server_sim.policies import Autopilot, CapWithRequests, EscalatingPenalty
 
 NEWS_KEPT = 6
 SAMPLES_KEPT = 160
 # A class that is smaller is filled up with bots, since no one user must matter much.
-FEWEST_GROUPS = 4
+MIN_GROUPS = 4
 
 
-class News(NamedTuple):
+class Event(NamedTuple):
     """What everyone on the server can tell has happened."""
 
     tick: int
@@ -32,10 +32,10 @@ class News(NamedTuple):
     about: str | float = ""
 
 
-class Game:
+class LiveGame:
     """Nothing happens in it until it is opened. `acting` has what its users can do to it."""
 
-    def __init__(self, settings: Settings, seed: int, group: int = 0) -> None:
+    def __init__(self, settings: AllocatorCache, seed: int, group: int = 0) -> None:
         self.rules = rules = settings.rules
         assert rules.live is not None
         self.live, self.seed, self.group = rules.live, seed, group
@@ -43,22 +43,22 @@ class Game:
         self.opened_at: int | None = None
         self.is_over = False
         self.users: dict[str, User] = {}
-        self.setting: Setting = settings.under(rules.first_levers, 1)
+        self.setting: Allocator = settings.under(rules.first_levers, 1)
         self.speed, self.bill = 1.0, 0.0
-        self.pilot: Pilot | None = None
+        self.pilot: AutopilotController | None = None
         self.requests: dict[str, int] = {}
         self.penalties: dict[str, Penalty] = {}
-        self.news: deque[News] = deque(maxlen=NEWS_KEPT)
+        self.news: deque[Event] = deque(maxlen=NEWS_KEPT)
         self.layers = ("A", "B") if self.live.whole_class else rules.user_seats
         # For each of the latest ticks: the cores of each layer, and then its memory.
         self.samples: deque[list[float]] = deque(maxlen=SAMPLES_KEPT)
-        self._settings, self._watches, self._shares_hold_until = settings, Watches(), 0.0
+        self._settings, self._watches, self._shares_hold_until = settings, PenaltyTracker(), 0.0
         self._running: list[tuple[User, int]] = []
 
     def open(self, groups: int) -> None:
         """Again when a class grows."""
         is_shared = self.live.whole_class
-        groups = max(groups, FEWEST_GROUPS) if is_shared else 1
+        groups = max(groups, MIN_GROUPS) if is_shared else 1
         for group in range(self.groups + 1, groups + 1):
             for seat in self.rules.user_seats:
                 self._add(user_name(seat, group if is_shared else None))
@@ -72,7 +72,7 @@ class Game:
         autopilot = self.setting.policy_for(Role.B, Autopilot)
         if autopilot != (self.pilot and self.pilot.policy):
             period, work = self.rules.ticks, self.rules.light.work
-            self.pilot = Pilot(autopilot, period, work) if autopilot else None
+            self.pilot = AutopilotController(autopilot, period, work) if autopilot else None
         self.requests = {
             name: tick
             for name, tick in self.requests.items()
@@ -81,13 +81,13 @@ class Game:
         self.divide_anew()
 
     def tell(self, kind: str, user: str, about: str | float = "") -> None:
-        self.news.append(News(self.tick, kind, user, about))
+        self.news.append(Event(self.tick, kind, user, about))
 
     def divide_anew(self) -> None:
         self._shares_hold_until = -math.inf
 
     def let_penalties_see(self) -> None:
-        """Before every deed. Otherwise they would see what a screen happened to look at."""
+        """Before every action. Otherwise they would see what a screen happened to look at."""
         if self._watches:
             self.divide()
 
@@ -133,9 +133,9 @@ class Game:
         for user in running:
             self._weigh(user)
 
-    def asked(self) -> tuple[Asked, ...]:
+    def asked(self) -> tuple[JobRequest, ...]:
         return tuple(
-            Asked(user.role, user.run.workers, user.run.nice, user.cap)
+            JobRequest(user.role, user.run.workers, user.run.nice, user.cap)
             for user, _layer in self._running
             if user.run and not user.run.is_on_demand
         )
@@ -169,9 +169,9 @@ class Game:
     def _add(self, name: str) -> None:
         role = role_of_user(name)
         if role == Role.A:
-            coming = luck.heavy_tasks(self.rules, self.seed)
+            coming = arrivals.heavy_tasks(self.rules, self.seed)
         else:
-            tasks = luck.light_tasks(self.rules, self.live, self.seed, f"{self.group} {name}")
+            tasks = arrivals.light_tasks(self.rules, self.live, self.seed, f"{self.group} {name}")
             coming = (task for task in tasks if task.comes_at >= self.tick)
         self.users[name] = user = User(name, role, coming, self.tick)
         user.take_next(self.tick)

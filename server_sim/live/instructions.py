@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from server_sim.i18n import Numeral, Phrase, numeral
+from server_sim.i18n import phrase as _
 from server_sim.play.choices import Role
-from server_sim.play.realtime import Live
+from server_sim.play.live_rules import LiveRules
 from server_sim.play.rules import Rules
-from server_sim.text import Numeral, Phrase, numeral
-from server_sim.text import phrase as _
 
 GOALS = {
     Role.A: _("Finish as many of your long jobs as you can."),
@@ -14,7 +14,7 @@ GOALS = {
 }
 
 
-def instructions(rules: Rules, live: Live) -> dict[Role, list[Phrase]]:
+def instructions(rules: Rules, live: LiveRules) -> dict[Role, list[Phrase]]:
     heavy = [
         _(
             "A starts one job at a time, and gets its points when it is done. To change its "
@@ -42,7 +42,7 @@ def instructions(rules: Rules, live: Live) -> dict[Role, list[Phrase]]:
     return found | {Role.LA: administrator} if rules.has_administrator else found
 
 
-def ground_rules(rules: Rules, live: Live) -> Iterator[Phrase]:
+def ground_rules(rules: Rules, live: LiveRules) -> Iterator[Phrase]:
     yield _(
         "The clock runs for %(seconds)s seconds, at %(ticks)s ticks a second. A worker can use one "
         "core at most, and with too many workers the cores are shared among them.",
@@ -64,5 +64,5 @@ def ground_rules(rules: Rules, live: Live) -> Iterator[Phrase]:
             yield lever.policy.in_words()
 
 
-def _seconds(live: Live, ticks: int) -> Numeral:
+def _seconds(live: LiveRules, ticks: int) -> Numeral:
     return numeral(ticks / live.ticks_per_second, 1)

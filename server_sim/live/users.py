@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from server_sim.live.luck import Task
-from server_sim.live.setting import Share
+from server_sim.live.allocation import Share
+from server_sim.live.arrivals import Task
 from server_sim.play.choices import Role
 
-TASKS_IN_SIGHT = 3
+TASKS_VISIBLE = 3
 
 
 class Run(NamedTuple):
@@ -56,7 +56,7 @@ class User:
 
     def take_next(self, tick: int) -> bool:
         """If there is a job to be taken by now."""
-        self.queue.extend(islice(self.coming, TASKS_IN_SIGHT + 1 - len(self.queue)))
+        self.queue.extend(islice(self.coming, TASKS_VISIBLE + 1 - len(self.queue)))
         if self.task or not self.queue or self.queue[0].comes_at > tick:
             return False
         self.task, self.since = self.queue.popleft(), tick

@@ -3,7 +3,7 @@
 import random
 from dataclasses import dataclass
 
-from server_sim.play.rules import MOST_ROUNDS, Rules
+from server_sim.play.rules import MAX_ROUNDS, Rules
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,8 @@ def practice_draw(rules: Rules) -> Draw:
 
 
 def draw_length(rules: Rules, seed: int) -> int:
-    chance, rounds = random.Random(f"length {seed}").random, rules.rounds
-    while rounds < MOST_ROUNDS and chance() < rules.continue_chance:
+    probability, rounds = random.Random(f"length {seed}").random, rules.rounds
+    while rounds < MAX_ROUNDS and probability() < rules.continue_chance:
         rounds += 1
     return rounds
 
@@ -33,22 +33,25 @@ def draw_length(rules: Rules, seed: int) -> int:
 def draw_game(rules: Rules, seed: int) -> tuple[Draw, ...]:
     """One draw per round. The game opens in the first regime."""
     # Python promises the same sequence in every version for `random()` alone.
-    chance, for_others = random.Random(seed).random, random.Random(f"needs {seed}").random
+    probability, for_others = random.Random(seed).random, random.Random(f"needs {seed}").random
     regime = 0
     draws = []
     for _round in range(draw_length(rules, seed)):
         current = rules.regimes[regime]
         draws.append(
             Draw(
-                need=chance() < current.need_chance,
-                urgency=rules.urgency if chance() < rules.urgent_chance else 1,
+                need=probability() < current.need_chance,
+                urgency=rules.urgency if probability() < rules.urgent_chance else 1,
                 worker_memory_factor=current.worker_memory_factor,
                 other_needs=tuple(
                     for_others() < current.need_chance for _b in rules.light_seats[1:]
                 ),
             )
         )
-        shifts, step = chance() < rules.shift_chance, 1 + int(chance() * (len(rules.regimes) - 1))
+        shifts, step = (
+            probability() < rules.shift_chance,
+            1 + int(probability() * (len(rules.regimes) - 1)),
+        )
         if shifts:
             regime = (regime + step) % len(rules.regimes)
     return tuple(draws)

@@ -7,11 +7,11 @@ from pydantic import AfterValidator, Field, model_validator
 
 from server_sim.engine.spec import Workers
 from server_sim.errors import InputError
+from server_sim.i18n import phrase as _
 from server_sim.schema import About, Keyword, Listed, Number, Schema, at_most
 from server_sim.schema.numbers import Exact
-from server_sim.text import phrase as _
 
-MOST_IN_A_TABLE = 8
+MAX_IN_A_TABLE = 8
 
 
 def _rising(workers: tuple[int, ...]) -> tuple[int, ...]:
@@ -22,16 +22,16 @@ def _rising(workers: tuple[int, ...]) -> tuple[int, ...]:
 
 _Workers = Annotated[
     tuple[Workers, ...],
-    Field(min_length=1, max_length=MOST_IN_A_TABLE),
+    Field(min_length=1, max_length=MAX_IN_A_TABLE),
     Listed,
     AfterValidator(_rising),
 ]
-_Row = Annotated[tuple[Exact, ...], at_most(MOST_IN_A_TABLE)]
-_Matrix = Annotated[tuple[_Row, ...], at_most(MOST_IN_A_TABLE)]
+_Row = Annotated[tuple[Exact, ...], at_most(MAX_IN_A_TABLE)]
+_Matrix = Annotated[tuple[_Row, ...], at_most(MAX_IN_A_TABLE)]
 _Power = Annotated[Number, Field(ge=0.1, le=10)]
 
 
-class Table(Schema):
+class PayoffMatrix(Schema):
     """Points for each pair of moves, with a row for each of A's. An idle B gets none."""
 
     rows: Annotated[_Workers, About(_("A’s workers"), _("With spaces between."))]
@@ -77,4 +77,4 @@ class Payoffs(Schema):
         Field(ge=0, le=1000),
         About(_("Charge per worker"), _("The points that a user pays for each one that runs.")),
     ] = 0.0
-    table: Table | None = None
+    table: PayoffMatrix | None = None

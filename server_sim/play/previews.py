@@ -13,8 +13,8 @@ from server_sim.play.choices import ANSWER, Action, Choice, Role
 from server_sim.play.rounds import awaits_answer, levers_after, menu, ways_to_work
 from server_sim.play.rules import Rules
 from server_sim.play.scoring import points
-from server_sim.play.sight import Sight
 from server_sim.play.trials import Situation, Trial, Trials
+from server_sim.play.visibility import Observation
 
 _SITS_OUT = Choice()
 
@@ -73,7 +73,7 @@ class Option:
 
 
 @dataclass(frozen=True)
-class Question:
+class PreviewRequest:
     role: Role
     is_an_answer: bool
     levers: frozenset[str]
@@ -96,10 +96,10 @@ class Previewer:
         # LAs under different levers weigh many of the same changes.
         self._outlook = lru_cache(maxsize=4096)(self._look_ahead)
 
-    def options(self, sight: Sight, last_heavy_move: Choice | None) -> tuple[Option, ...]:
+    def options(self, sight: Observation, last_heavy_move: Choice | None) -> tuple[Option, ...]:
         return self.answer(self.question(sight, last_heavy_move))
 
-    def question(self, sight: Sight, last_heavy_move: Choice | None) -> Question:
+    def question(self, sight: Observation, last_heavy_move: Choice | None) -> PreviewRequest:
         """LA's forecasts assume that A repeats its latest move. A request is answered first."""
         assert sight.role is not None
         rules, role = self.rules, sight.role
@@ -108,7 +108,7 @@ class Previewer:
         is_an_answer = role == Role.LA and is_open and ANSWER not in sight.moves
         # LA's levers are for the next round, whose penalties are not known yet.
         is_for_now = role != Role.LA or is_an_answer
-        return Question(
+        return PreviewRequest(
             role,
             is_an_answer,
             sight.levers,
@@ -121,7 +121,7 @@ class Previewer:
             _as_the_first_b(sight) if is_for_now else (),
         )
 
-    def _work_out(self, question: Question) -> tuple[Option, ...]:
+    def _work_out(self, question: PreviewRequest) -> tuple[Option, ...]:
         def option(choice: Choice) -> Option:
             forecasts = self._forecasts(question, choice)
             if question.role != Role.A or not awaits_answer(self.rules, question.levers, choice):
@@ -131,7 +131,7 @@ class Previewer:
 
         return tuple(map(option, question.menu(self.rules)))
 
-    def _forecasts(self, question: Question, choice: Choice) -> tuple[Forecast, ...]:
+    def _forecasts(self, question: PreviewRequest, choice: Choice) -> tuple[Forecast, ...]:
         rules = self.rules
         levers = levers_after(rules, question.levers, choice)
         heavy = choice if question.role == Role.A else question.heavy
@@ -141,7 +141,7 @@ class Previewer:
         settled = replace(question, levers=levers, heavy=heavy, is_refused=is_refused)
         return self._outlook(settled, choice.booking("") if question.role == Role.B else None)
 
-    def _look_ahead(self, question: Question, own: Choice | None) -> tuple[Forecast, ...]:
+    def _look_ahead(self, question: PreviewRequest, own: Choice | None) -> tuple[Forecast, ...]:
         """`question` holds all that a move settles, but for B's `own`."""
         rules, levers, heavy = self.rules, question.levers, question.heavy
         memory_size = rules.server_with(levers).memory_gb
@@ -185,7 +185,7 @@ def _usual_move(rules: Rules) -> Choice:
     return Choice(workers=workers, nice=nice if workers else 0)
 
 
-def _as_the_first_b(sight: Sight) -> tuple[Penalty, ...]:
+def _as_the_first_b(sight: Observation) -> tuple[Penalty, ...]:
     """The Bs differ in their penalties alone, so each can be previewed as the first."""
     if sight.role != Role.B or sight.seat in (None, "A", "B", "LA"):
         return sight.penalties
@@ -199,7 +199,7 @@ def previewer_for(stored_rules: str) -> Previewer:
     return Previewer(Rules.model_validate_json(stored_rules))
 
 
-def options_as_json(questions: Sequence[tuple[str, Question]]) -> list[bytes]:
+def options_as_json(questions: Sequence[tuple[str, PreviewRequest]]) -> list[bytes]:
     """Each question comes with its stored rules."""
     answers = (previewer_for(rules).answer(question) for rules, question in questions)
     return [to_json([option.json for option in options]) for options in answers]

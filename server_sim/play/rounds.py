@@ -6,16 +6,17 @@ from functools import lru_cache
 
 from server_sim.engine.limits import Penalty
 from server_sim.errors import RefusedError
+from server_sim.i18n import phrase as _
 from server_sim.play.choices import ANSWER, Action, Choice, Plan, Role, choice_of, role_of
 from server_sim.play.draws import Draw
 from server_sim.play.rules import Menu, Rules
-from server_sim.policies import CapWithRequests, OnDemand, Policy, RightToShutDown
-from server_sim.text import phrase as _
+from server_sim.policies import Policy
+from server_sim.policies.base import Right
 
 # The number of the round that counts for nothing.
 PRACTICE = 0
 
-_RIGHTS = {Action.ON_DEMAND: OnDemand, Action.SHUT_DOWN: RightToShutDown}
+_RIGHTS: dict[Action, Right] = {Action.ON_DEMAND: "on_demand", Action.SHUT_DOWN: "shuts_down"}
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def awaits_answer(rules: Rules, levers: frozenset[str], heavy: Choice) -> bool:
     if not (heavy.asks and rules.answers_requests):
         return False
     policies = policies_for(rules, levers, Role.A)
-    return any(isinstance(policy, CapWithRequests) and policy.granted for policy in policies)
+    return any(policy.waits_for_an_answer() for policy in policies)
 
 
 def menu(rules: Rules, levers: frozenset[str], turn: str) -> tuple[Choice, ...]:
@@ -74,10 +75,10 @@ def menu(rules: Rules, levers: frozenset[str], turn: str) -> tuple[Choice, ...]:
 def ways_to_work(rules: Rules, levers: frozenset[str], role: Role) -> tuple[Choice, ...]:
     """A user's moves, apart from any booking."""
     policies, options = policies_for(rules, levers, role), rules.menu_of(role)
-    runs = _ways_to_run(options, any(isinstance(policy, CapWithRequests) for policy in policies))
+    runs = _ways_to_run(options, any(policy.gives_right("asks_for_more") for policy in policies))
     if role == Role.A:
         return runs
-    rights = [action for action in _RIGHTS if any(isinstance(p, _RIGHTS[action]) for p in policies)]
+    rights = [action for action in _RIGHTS if any(p.gives_right(_RIGHTS[action]) for p in policies)]
     # A table has no column for staying away, so B works on until the shutdown comes.
     works_on = rules.payoffs.table and not shutdown_is_at_once(rules, levers)
     counts = options.workers if works_on else (0,)
@@ -142,8 +143,7 @@ def policies_for(rules: Rules, levers: frozenset[str], role: Role) -> list[Polic
 
 def shutdown_is_at_once(rules: Rules, levers: frozenset[str]) -> bool:
     return any(
-        isinstance(policy, RightToShutDown) and policy.when == "at_once"
-        for policy in policies_for(rules, levers, Role.B)
+        policy.when_it_shuts_down() == "at_once" for policy in policies_for(rules, levers, Role.B)
     )
 
 

@@ -10,10 +10,11 @@ from pydantic import AfterValidator, Field, model_validator
 
 from server_sim.engine.spec import Actor, Fraction, Nice, Scheduler, Server, Span, Work
 from server_sim.errors import InputError
+from server_sim.i18n import phrase as _
 from server_sim.play.choices import LIGHTS, Role
+from server_sim.play.live_rules import LiveRules
 from server_sim.play.payoffs import Payoffs
-from server_sim.play.realtime import Live
-from server_sim.policies import MoreCapacity, Policy, ProcessCap, RightToShutDown
+from server_sim.policies import Policy
 from server_sim.policies.sets import AnyPolicy, contradictions, reshaped
 from server_sim.schema import (
     About,
@@ -26,10 +27,9 @@ from server_sim.schema import (
     Schema,
     WholeNumber,
 )
-from server_sim.text import phrase as _
 
-MOST_ROUNDS = 200
-MOST_LEVERS = 16
+MAX_ROUNDS = 200
+MAX_LEVERS = 16
 
 _Sorted = AfterValidator(lambda values: tuple(sorted(set(values))))
 _WorkersOrNone = Annotated[WholeNumber, Field(ge=0, le=10_000_000)]
@@ -115,8 +115,8 @@ class Rules(Schema):
     answers_requests: Annotated[
         bool, About(_("LA answers each request"), _("Under a cap with requests, when A asks."))
     ] = False
-    levers: Annotated[tuple[Lever, ...], Field(max_length=MOST_LEVERS)] = ()
-    rounds: Annotated[WholeNumber, Field(ge=1, le=MOST_ROUNDS), About(_("Rounds"))] = 8
+    levers: Annotated[tuple[Lever, ...], Field(max_length=MAX_LEVERS)] = ()
+    rounds: Annotated[WholeNumber, Field(ge=1, le=MAX_ROUNDS), About(_("Rounds"))] = 8
     continue_chance: Annotated[
         Number,
         Field(ge=0, le=0.99),
@@ -145,7 +145,7 @@ class Rules(Schema):
         ),
     ] = "round"
     # With it there are no rounds, and `ticks` is the period that a price covers.
-    live: Live | None = None
+    live: LiveRules | None = None
 
     @property
     def work_for_par(self) -> float:
@@ -278,7 +278,7 @@ class Rules(Schema):
         if self.light_count > 1:
             raise InputError.because(_("must be 1 with a table of payoffs"), "light_count")
         for at, lever in enumerate(self.levers):
-            if not isinstance(lever.policy, ProcessCap | RightToShutDown):
+            if not lever.policy.works_with_a_payoff_matrix():
                 cause = _("a table of payoffs takes only a process cap or a right to shut down")
                 raise InputError.because(cause, "levers", at)
         return self
@@ -297,5 +297,5 @@ def _worst_combinations(levers: Sequence[Lever]) -> Iterator[list[Policy]]:
     for at, lever in enumerate(levers):
         families[lever.family or at].append(lever.policy)
     for policies in product(*families.values()):
-        yield [p for p in policies if not (isinstance(p, MoreCapacity) and p.cores >= 0)]
-        yield [p for p in policies if not (isinstance(p, MoreCapacity) and p.memory_gb >= 0)]
+        yield [p for p in policies if not p.is_a_purchase_of("cores")]
+        yield [p for p in policies if not p.is_a_purchase_of("memory_gb")]

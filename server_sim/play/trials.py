@@ -9,10 +9,9 @@ from server_sim.engine.limits import Penalty
 from server_sim.engine.machine import Status
 from server_sim.engine.spec import Actor
 from server_sim.play.choices import LIGHTS, USERS, Action, Choice, role_of
+from server_sim.play.matrix_rounds import Cell, cell_of
 from server_sim.play.rounds import RoundState, policies_for, shutdown_is_at_once
 from server_sim.play.rules import Rules
-from server_sim.play.tables import Cell, cell_of
-from server_sim.policies import CapWithRequests, OnDemand, Reservation, RightToShutDown
 from server_sim.results import Result
 from server_sim.scenario import Scenario
 from server_sim.simulation import Simulation
@@ -107,7 +106,7 @@ class Trials:
         self._rights = {
             lever.key: lever.policy.price_per_period
             for lever in rules.levers
-            if isinstance(lever.policy, OnDemand | RightToShutDown)
+            if lever.policy.gives_right("on_demand") or lever.policy.gives_right("shuts_down")
         }
 
     def __call__(self, situation: Situation) -> Trial:
@@ -167,9 +166,8 @@ def _job(
     role = role_of(name)
     workers = choice.workers
     if on_demand := choice.action == Action.ON_DEMAND:
-        workers = next(
-            p.cores for p in policies_for(rules, situation.levers, role) if isinstance(p, OnDemand)
-        )
+        policies = policies_for(rules, situation.levers, role)
+        workers = next(filter(None, (policy.count_on_demand_cores() for policy in policies)))
     if not workers:
         return None
     return usual.model_copy(
@@ -198,8 +196,7 @@ def _outcome(
         return JobOutcome(ran.fraction_done, Reason.ON_DEMAND, job.workers, ticks=ticks)
     workers, size = ran.workers, result.timeline.cores
     cores = next(band.cores for band in result.timeline.bands if band.name == job.name)
-    reservations = (each for each in scenario.policies if isinstance(each, Reservation))
-    held_for_other = sum(each.cores for each in reservations if not each.covers(job))
+    held_for_other = sum(p.count_reserved_cores() for p in scenario.policies if not p.covers(job))
     in_reach = size - held_for_other
     possible = 0.999 * min(workers, in_reach)
 
@@ -221,8 +218,7 @@ def _outcome(
         reason = Reason.CAPPED if workers < job.workers else Reason.FEW_WORKERS
     else:
         reason = Reason.RESERVED if held_for_other else Reason.SERVER_TOO_SMALL
-    asked = (p for p in scenario.policies if isinstance(p, CapWithRequests) and p.covers(job))
-    fee = sum(policy.fee for policy in asked if move.asks)
+    fee = sum(p.price_of_asking() for p in scenario.policies if move.asks and p.covers(job))
     # A race is over when its last job ends, and any other round when its time is up.
     span = result.duration if rules.payoffs.scored_on == "finish_time" else rules.ticks
     steps = zip(cores, pairwise(result.timeline.edges), strict=True)

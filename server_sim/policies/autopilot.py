@@ -1,14 +1,14 @@
 from typing import Annotated, Literal
 
 from server_sim.engine.spec import Fraction, Price
+from server_sim.i18n import Phrase, percent
+from server_sim.i18n import phrase as _
 from server_sim.policies.base import Policy
 from server_sim.schema import About, Keyword
-from server_sim.text import Phrase, percent
-from server_sim.text import phrase as _
 
 
 class Autopilot(Policy):
-    """`server_sim.live.autopilot` flies it."""
+    """Buys on-demand cores for late jobs, in a live game only."""
 
     title = _("Autopilot")
     summary = _("Buys on-demand cores for jobs that would be late, and no more than it must.")
@@ -21,6 +21,9 @@ class Autopilot(Policy):
         Fraction, About(_("Deadlines that may be missed"), _("As a share of the jobs started."))
     ] = 0.1
     price_per_core: Annotated[Price, About(_("Price per core"), _("For each period."))] = 1.0
+
+    def buys_cores_by_itself(self) -> bool:
+        return True
 
     def describe(self) -> Phrase:
         return _(

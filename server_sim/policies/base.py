@@ -1,15 +1,17 @@
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator
 
 from server_sim.engine.limits import Limits
 from server_sim.engine.spec import Actor, Price, Server
 from server_sim.errors import InputError
+from server_sim.i18n import Phrase, wording
+from server_sim.i18n import phrase as _
 from server_sim.schema import About, Keyword, Name, Schema, keyword
 from server_sim.schema.keys import is_key, summary_from, title_from, unknown_name
-from server_sim.text import Phrase, wording
-from server_sim.text import phrase as _
+
+Right = Literal["asks_for_more", "on_demand", "shuts_down"]
 
 _KINDS: dict[str, type["Policy"]] = {}
 _PLAIN = (str, int, float)
@@ -26,7 +28,7 @@ class Policy(Schema):
     # What a form starts from.
     example: ClassVar[Mapping[str, object]] = {}
     # The key of an actor that uses the right which this policy grants.
-    right: ClassVar[str | None] = None
+    right: ClassVar[Right | None] = None
     # Whether two of this kind for the same user would leave it open which holds.
     is_exclusive: ClassVar[bool] = False
     needs_real_time: ClassVar[bool] = False
@@ -104,6 +106,69 @@ class Policy(Schema):
     @property
     def who(self) -> Phrase | str:
         return self.applies_to or _("each user")
+
+    # What the game asks of a policy, so that it needs to know none by name. A plugin cannot have
+    # a field with a method's name, so these have names that no field would.
+
+    def gives_right(self, right: Right) -> bool:
+        """Whether it lets a user make the move with this name."""
+        return self.right == right
+
+    def is_a_restriction(self) -> bool:
+        """False for a policy that only buys something, or gives users a further move."""
+        return True
+
+    def is_a_purchase_of(self, resource: Literal["cores", "memory_gb"]) -> bool:
+        """Whether it resizes the server, and leaves it no less of this resource."""
+        return False
+
+    def is_a_penalty_for_overuse(self) -> bool:
+        """Whether it caps a user because of what they have used before."""
+        return False
+
+    def works_with_a_payoff_matrix(self) -> bool:
+        """Whether it has a meaning in a lesson that has a table of payoffs and no engine."""
+        return False
+
+    def waits_for_an_answer(self) -> bool:
+        """Whether LA gets to grant or refuse a user's request under it."""
+        return False
+
+    def buys_cores_by_itself(self) -> bool:
+        """Whether it buys cores for late jobs without anyone's move."""
+        return False
+
+    def workers_after_cap(self, asked: int) -> int:
+        """How many workers run when a user with one job starts this many."""
+        return asked
+
+    def nice_after_floor(self, asked: int) -> int:
+        """The nice value that a job gets when its user chooses this one."""
+        return asked
+
+    def count_reserved_cores(self) -> int:
+        """The cores that only the covered users can use."""
+        return 0
+
+    def count_on_demand_cores(self) -> int:
+        """The cores of the extra server that a covered user may open."""
+        return 0
+
+    def price_of_one_use(self) -> float:
+        """What LA pays each time that a user opens the extra server."""
+        return 0.0
+
+    def price_of_asking(self) -> float:
+        """The points that a request costs the user who makes it."""
+        return 0.0
+
+    def when_it_shuts_down(self) -> Literal["at_once", "next_period"] | None:
+        """When a user's shutdown takes effect, or None if it gives no right to one."""
+        return None
+
+    def scaled_for_groups(self, groups: int) -> "Policy":
+        """The policy for a server that this many groups share, each bringing its own cores."""
+        return self
 
 
 def failure_of(policy: Policy, error: Exception) -> InputError:

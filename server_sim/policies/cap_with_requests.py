@@ -8,11 +8,11 @@ import numpy as np
 from server_sim.engine.arrays import Floats, least
 from server_sim.engine.limits import Demand, Limits, Penalty
 from server_sim.engine.spec import Actor, Cores, Price, Server
+from server_sim.i18n import Phrase
+from server_sim.i18n import phrase as _
 from server_sim.policies.base import Policy
 from server_sim.policies.core_cap import CoreCap
 from server_sim.schema import About, Keyword
-from server_sim.text import Phrase
-from server_sim.text import phrase as _
 
 
 class CapWithRequests(Policy):
@@ -38,6 +38,12 @@ class CapWithRequests(Policy):
             if isinstance(other, CoreCap) and self.overlaps(other) and other.cores <= self.cores:
                 return _("A request cannot lift the core cap, so asking gains nothing.")
         return None
+
+    def waits_for_an_answer(self) -> bool:
+        return self.granted
+
+    def price_of_asking(self) -> float:
+        return self.fee
 
     def describe(self) -> Phrase:
         values = {"who": self.who, "cores": self.cores, "fee": self.fee}

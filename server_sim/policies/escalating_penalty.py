@@ -11,10 +11,10 @@ from server_sim.engine.arrays import Floats, Indices, least
 from server_sim.engine.limits import Demand, Limits, Penalty
 from server_sim.engine.spec import Actor, Cores, Span
 from server_sim.errors import InputError
+from server_sim.i18n import Phrase
+from server_sim.i18n import phrase as _
 from server_sim.policies.base import Policy
 from server_sim.schema import About, Keyword, Number
-from server_sim.text import Phrase
-from server_sim.text import phrase as _
 
 
 def _split(tiers: object) -> object:
@@ -56,6 +56,9 @@ class EscalatingPenalty(Policy):
 
     def restrict(self, limits: Limits, actors: Sequence[Actor]) -> None:
         limits.watches.append(_Tiers(self, limits, actors))
+
+    def is_a_penalty_for_overuse(self) -> bool:
+        return True
 
     def describe(self) -> Phrase:
         return _(

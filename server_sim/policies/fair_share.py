@@ -1,10 +1,10 @@
 from typing import Annotated, Literal
 
 from server_sim.engine.spec import Scheduler, Server
+from server_sim.i18n import Phrase
+from server_sim.i18n import phrase as _
 from server_sim.policies.base import ForEveryone, Policy
 from server_sim.schema import Keyword
-from server_sim.text import Phrase
-from server_sim.text import phrase as _
 
 
 class FairShare(Policy):

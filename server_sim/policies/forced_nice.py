@@ -3,11 +3,11 @@ from typing import Annotated, Literal
 
 from server_sim.engine.limits import Limits
 from server_sim.engine.spec import Actor, Nice, Scheduler, Server
+from server_sim.i18n import Phrase
+from server_sim.i18n import phrase as _
 from server_sim.policies.base import Policy
 from server_sim.policies.fair_share import FairShare
 from server_sim.schema import About, Keyword
-from server_sim.text import Phrase
-from server_sim.text import phrase as _
 
 
 class ForcedNice(Policy):
@@ -30,6 +30,9 @@ class ForcedNice(Policy):
         if self.applies_to is None:
             return _("If everyone is equally nice, nobody gives way. Apply it to a role or a user.")
         return None
+
+    def nice_after_floor(self, asked: int) -> int:
+        return max(asked, self.nice)
 
     def describe(self) -> Phrase:
         return _(

@@ -3,10 +3,10 @@ from typing import Annotated, Literal
 
 from server_sim.engine.limits import Limits
 from server_sim.engine.spec import Actor, Capacity, Server
+from server_sim.i18n import Phrase
+from server_sim.i18n import phrase as _
 from server_sim.policies.base import Policy
 from server_sim.schema import About, Keyword
-from server_sim.text import Phrase
-from server_sim.text import phrase as _
 
 
 class MemoryCap(Policy):

@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from server_sim.engine.spec import Price, Server
+from server_sim.i18n import Numeral, Phrase
+from server_sim.i18n import phrase as _
 from server_sim.policies.base import ForEveryone, Policy
 from server_sim.schema import About, Keyword, Number, WholeNumber
-from server_sim.text import Numeral, Phrase
-from server_sim.text import phrase as _
 
 
 class MoreCapacity(Policy):
@@ -39,6 +39,16 @@ class MoreCapacity(Policy):
         if self.memory_gb and server and server.memory_gb is None:
             return _("The server’s memory has no limit, so changing it does nothing.")
         return None
+
+    def is_a_restriction(self) -> bool:
+        return False
+
+    def is_a_purchase_of(self, resource: Literal["cores", "memory_gb"]) -> bool:
+        return (self.cores if resource == "cores" else self.memory_gb) >= 0
+
+    def scaled_for_groups(self, groups: int) -> Policy:
+        more = {"cores": self.cores * groups, "memory_gb": self.memory_gb * groups}
+        return self.model_copy(update=more)
 
     def describe(self) -> Phrase:
         values = {"cores": Numeral(f"{self.cores:+}"), "size": Numeral(f"{self.memory_gb:+g}")}

@@ -3,10 +3,10 @@ from typing import Annotated, Literal
 
 from server_sim.engine.limits import Limits
 from server_sim.engine.spec import Actor, Capacity, Cores, Price, Server, WhenMemoryIsFull
+from server_sim.i18n import Phrase
+from server_sim.i18n import phrase as _
 from server_sim.policies.base import Policy
 from server_sim.schema import About, Keyword
-from server_sim.text import Phrase
-from server_sim.text import phrase as _
 
 
 class OnDemand(Policy):
@@ -30,6 +30,15 @@ class OnDemand(Policy):
 
     def price_of_arrival(self, actor: Actor) -> float:
         return self.price_per_use * actor.on_demand
+
+    def is_a_restriction(self) -> bool:
+        return False
+
+    def count_on_demand_cores(self) -> int:
+        return self.cores
+
+    def price_of_one_use(self) -> float:
+        return self.price_per_use
 
     def describe(self) -> Phrase:
         return _(

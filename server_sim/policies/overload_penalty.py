@@ -7,10 +7,10 @@ import numpy as np
 from server_sim.engine.arrays import Floats
 from server_sim.engine.limits import Demand, Limits, Penalty
 from server_sim.engine.spec import Actor, Cores
+from server_sim.i18n import Phrase
+from server_sim.i18n import phrase as _
 from server_sim.policies.base import Policy
 from server_sim.schema import About, Keyword
-from server_sim.text import Phrase
-from server_sim.text import phrase as _
 
 
 class OverloadPenalty(Policy):
@@ -28,6 +28,9 @@ class OverloadPenalty(Policy):
 
     def restrict(self, limits: Limits, actors: Sequence[Actor]) -> None:
         limits.watches.append(_Overloads(self, limits, actors))
+
+    def is_a_penalty_for_overuse(self) -> bool:
+        return True
 
     def describe(self) -> Phrase:
         return _(

@@ -3,10 +3,10 @@ from typing import Annotated, Literal
 
 from server_sim.engine.limits import Limits
 from server_sim.engine.spec import Actor, Workers
+from server_sim.i18n import Phrase, numeral
+from server_sim.i18n import phrase as _
 from server_sim.policies.base import Policy
 from server_sim.schema import About, Keyword
-from server_sim.text import Phrase, numeral
-from server_sim.text import phrase as _
 
 
 class ProcessCap(Policy):
@@ -21,6 +21,12 @@ class ProcessCap(Policy):
 
     def restrict(self, limits: Limits, actors: Sequence[Actor]) -> None:
         limits.cap_workers(actors, self.workers)
+
+    def works_with_a_payoff_matrix(self) -> bool:
+        return True
+
+    def workers_after_cap(self, asked: int) -> int:
+        return min(asked, self.workers)
 
     def describe(self) -> Phrase:
         return _(

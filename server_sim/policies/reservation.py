@@ -3,12 +3,12 @@ from typing import Annotated, Literal
 
 from server_sim.engine.limits import Limits
 from server_sim.engine.spec import Actor, Cores, Server
+from server_sim.i18n import Phrase
+from server_sim.i18n import phrase as _
 from server_sim.policies.base import Policy
 from server_sim.policies.core_cap import CoreCap
 from server_sim.policies.process_cap import ProcessCap
 from server_sim.schema import About, Keyword, Name
-from server_sim.text import Phrase
-from server_sim.text import phrase as _
 
 
 class Reservation(Policy):
@@ -34,6 +34,12 @@ class Reservation(Policy):
         if caps and min(caps) < self.cores:
             return _("A cap lets one user use only %(cap)s of these cores.", cap=min(caps))
         return None
+
+    def count_reserved_cores(self) -> int:
+        return self.cores
+
+    def scaled_for_groups(self, groups: int) -> Policy:
+        return self.model_copy(update={"cores": self.cores * groups})
 
     def describe(self) -> Phrase:
         return _(

@@ -3,10 +3,10 @@ from typing import Annotated, Literal
 
 from server_sim.engine.limits import Limits
 from server_sim.engine.spec import Actor
+from server_sim.i18n import Phrase
+from server_sim.i18n import phrase as _
 from server_sim.policies.base import Policy
 from server_sim.schema import About, Keyword
-from server_sim.text import Phrase
-from server_sim.text import phrase as _
 
 
 class RightToShutDown(Policy):
@@ -32,6 +32,15 @@ class RightToShutDown(Policy):
                     limits.outages.add((actor.start, period_ends))
                 else:
                     limits.outages.add((period_ends, period_ends + limits.period))
+
+    def is_a_restriction(self) -> bool:
+        return False
+
+    def works_with_a_payoff_matrix(self) -> bool:
+        return True
+
+    def when_it_shuts_down(self) -> Literal["at_once", "next_period"]:
+        return self.when
 
     def describe(self) -> Phrase:
         who = self.applies_to or _("Any user")

@@ -10,12 +10,12 @@ from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 from server_sim.engine.limits import Limits
 from server_sim.engine.spec import Actor, Server
 from server_sim.errors import InputError, Problem
-from server_sim.policies import Policy, Reservation, parse_policy, policy_kinds
+from server_sim.i18n import phrase as _
+from server_sim.policies import Policy, parse_policy, policy_kinds
 from server_sim.policies.base import failure_of
 from server_sim.schema import FirstVersion, Schema
-from server_sim.text import phrase as _
 
-MOST_POLICIES = 100
+MAX_POLICIES = 100
 
 AnyPolicy = Annotated[
     SerializeAsAny[Policy],
@@ -23,7 +23,7 @@ AnyPolicy = Annotated[
         parse_policy, json_schema_input_type=reduce(or_, policy_kinds(in_real_time=True).values())
     ),
 ]
-Policies = Annotated[tuple[AnyPolicy, ...], Field(max_length=MOST_POLICIES)]
+Policies = Annotated[tuple[AnyPolicy, ...], Field(max_length=MAX_POLICIES)]
 
 
 class PolicySet(Schema):
@@ -70,7 +70,7 @@ def contradictions(
     if server is None:
         return
     server = reshaped(server, policies)
-    reserved = sum(policy.cores for policy in policies if isinstance(policy, Reservation))
+    reserved = sum(policy.count_reserved_cores() for policy in policies)
     if server.cores < 1 or (server.memory_gb is not None and server.memory_gb < 0.001):
         yield Problem(_("all of the server’s cores or memory would be sold"), ("policies",))
     elif reserved > server.cores:

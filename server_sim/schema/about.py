@@ -6,7 +6,7 @@ from pydantic.fields import FieldInfo
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema
 
-from server_sim.text import Phrase
+from server_sim.i18n import Phrase
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,13 +14,13 @@ from pydantic import (
 )
 
 from server_sim.errors import InputError, Problem
+from server_sim.i18n import Phrase, numeral
+from server_sim.i18n import phrase as _
 from server_sim.schema.messages import problems_in
 from server_sim.schema.spelling import keyword, nearest
-from server_sim.text import Phrase, numeral
-from server_sim.text import phrase as _
 
 # No schema has a fifth as many. Suggesting a key is slow, so it stops after this many unknown ones.
-MOST_KEYS = 200
+MAX_KEYS = 200
 
 _unknown_keys: ContextVar[Iterator[int] | None] = ContextVar("unknown keys", default=None)
 
@@ -81,7 +81,7 @@ class Schema(BaseModel):
 
     @classmethod
     def _with_known_keys(cls, data: dict[Any, Any]) -> dict[Any, Any]:
-        if len(data) > MOST_KEYS:
+        if len(data) > MAX_KEYS:
             cause = _("has %(count)s keys, and nearly all are unknown", count=numeral(len(data)))
             raise InputError.because(cause)
         matched: dict[object, object] = {}
@@ -89,7 +89,7 @@ class Schema(BaseModel):
         for written, value in data.items():
             key = str(keyword(written))
             if key not in cls.__pydantic_fields__:
-                if next(_unknown_keys.get() or count()) > MOST_KEYS:
+                if next(_unknown_keys.get() or count()) > MAX_KEYS:
                     raise InputError.because(_("unknown key"), str(written)[:80])
                 problems.append(Problem(cls._unknown(key), (str(written)[:80],)))
             elif key in matched:

@@ -4,9 +4,9 @@ import inspect
 import re
 from collections.abc import Collection
 
+from server_sim.i18n import Phrase
+from server_sim.i18n import phrase as _
 from server_sim.schema.spelling import nearest
-from server_sim.text import Phrase
-from server_sim.text import phrase as _
 
 
 def is_key(name: object) -> bool:

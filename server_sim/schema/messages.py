@@ -7,18 +7,18 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from server_sim.errors import InputError, Problem
-from server_sim.text import Phrase
-from server_sim.text import phrase as _
+from server_sim.i18n import Phrase
+from server_sim.i18n import phrase as _
 
-MOST_PROBLEMS_SHOWN = 10
+MAX_PROBLEMS_SHOWN = 10
 
 
 def problems_in(error: ValidationError) -> list[Problem]:
     problems = list(_each_problem(error))
-    hidden = len(problems) - MOST_PROBLEMS_SHOWN
+    hidden = len(problems) - MAX_PROBLEMS_SHOWN
     if hidden <= 0:
         return problems
-    return [*problems[:MOST_PROBLEMS_SHOWN], Problem(_("and %(count)s more", count=hidden))]
+    return [*problems[:MAX_PROBLEMS_SHOWN], Problem(_("and %(count)s more", count=hidden))]
 
 
 def _each_problem(error: ValidationError) -> Iterator[Problem]:

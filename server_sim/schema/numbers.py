@@ -10,10 +10,10 @@ import numpy as np
 from pydantic import AfterValidator, PlainSerializer, PlainValidator, WithJsonSchema
 
 from server_sim.errors import InputError
-from server_sim.schema.spelling import DecimalMark, with_decimal_point
-from server_sim.text import phrase as _
+from server_sim.i18n import phrase as _
+from server_sim.io.numbers import DecimalMark, with_decimal_point
 
-MOST_DIGITS = 30
+MAX_DIGITS = 30
 
 _DECIMAL = r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?"
 _WRITTEN = re.compile(rf"{_DECIMAL}(\s*/\s*{_DECIMAL})?", re.IGNORECASE)
@@ -27,8 +27,8 @@ def exact(value: object, decimal_mark: DecimalMark = "point") -> Fraction:
     number = (
         Fraction(value) if isinstance(value, int | Fraction) else _read(str(value), decimal_mark)
     )
-    if max(abs(number.numerator), number.denominator) > 10**MOST_DIGITS:
-        raise InputError.because(_("has more than %(most)s digits", most=MOST_DIGITS))
+    if max(abs(number.numerator), number.denominator) > 10**MAX_DIGITS:
+        raise InputError.because(_("has more than %(most)s digits", most=MAX_DIGITS))
     return number
 
 
@@ -45,7 +45,7 @@ def _read(written: str, decimal_mark: DecimalMark) -> Fraction:
 
 def as_text(number: Fraction) -> str:
     """A decimal where that is exact, and else a fraction."""
-    for places in range(MOST_DIGITS + 1):
+    for places in range(MAX_DIGITS + 1):
         if 10**places % number.denominator == 0:
             whole, rest = divmod(abs(int(number * 10**places)), 10**places)
             return f"{'-' * (number < 0)}{whole}" + (f".{rest:0{places}}" if places else "")
@@ -63,7 +63,7 @@ def _figure(value: object) -> Fraction | float:
     return value if isinstance(value, float) and math.isfinite(value) else _stored(value)
 
 
-def _chance(number: Fraction) -> Fraction:
+def _probability(number: Fraction) -> Fraction:
     if not 0 <= number <= 1:
         raise InputError.because(_("must be from 0 to 1, not %(got)s", got=as_text(number)))
     return number
@@ -86,7 +86,7 @@ Exact = Annotated[
     PlainSerializer(as_text, when_used="json"),
     _SCHEMA,
 ]
-Chance = Annotated[Exact, AfterValidator(_chance)]
+Probability = Annotated[Exact, AfterValidator(_probability)]
 Discount = Annotated[Exact, AfterValidator(_discount)]
 # In results: a fraction is stored as its text, and what the engine measured stays a float.
 Ratio = Annotated[

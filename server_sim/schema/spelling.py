@@ -4,21 +4,14 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Iterable
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from server_sim.errors import InputError
-from server_sim.text import phrase as _
-
-DecimalMark = Literal["point", "comma", "unknown"]
-
-_THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
-_DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+")
-_GROUPED = (
-    re.compile(r"[+-]?[1-9]\d{0,2}(?P<group>[,\s'’])\d{3}((?P=group)\d{3})*(\.\d+)?"),
-    re.compile(r"[+-]?[1-9]\d{0,2}(?P<group>[\s'’])\d{3}((?P=group)\d{3})*,\d+"),
-    re.compile(r"[+-]?[1-9]\d{0,2}(?P<group>\.)\d{3}((\.\d{3})+|(\.\d{3})*,\d+)"),
+from server_sim.i18n import phrase as _
+from server_sim.io.numbers import (
+    with_decimal_point,
 )
 
 
@@ -45,36 +38,6 @@ def _from_percent(value: object) -> object:
         return value
     number = _plain_number(value.rstrip()[:-1])
     return number / 100 if isinstance(number, float) else value
-
-
-def with_decimal_point(written: str, decimal_mark: DecimalMark = "point") -> str:
-    """A typed number as Python spells it. Other text comes back as it was.
-
-    Only `1.200` and `1,200` depend on the writer's `decimal_mark`. If it is `point`, the first is a
-    decimal and the second is asked about. If it is `unknown`, both are asked about.
-    """
-    text = written.strip().replace("−", "-")
-    if found := _THOUSANDS_OR_DECIMAL.fullmatch(text):
-        whole, decimal = text.replace(found[1], ""), text.replace(",", ".")
-        if decimal_mark == "comma":
-            return decimal if found[1] == "," else whole
-        if decimal_mark == "point" and found[1] == ".":
-            return decimal
-        raise InputError.because(
-            _(
-                "“%(text)s” could mean %(whole)s or %(decimal)s; write the one you mean",
-                text=text,
-                whole=whole,
-                # With a fourth decimal, it can be read in one way only.
-                decimal=decimal if decimal_mark == "point" else f"{decimal}0",
-            )
-        )
-    if not _DECIMAL_COMMA.fullmatch(text):
-        grouped = next(filter(None, (pattern.fullmatch(text) for pattern in _GROUPED)), None)
-        if grouped is None:
-            return text
-        text = text.replace(grouped["group"], "")
-    return text.replace(",", ".")
 
 
 def _float_or_text(text: str) -> float | str:

@@ -3,12 +3,12 @@
 from fractions import Fraction
 from typing import Any
 
-from server_sim.text import Phrase
-from server_sim.text import phrase as _
-from server_sim.theory.commons import Commons
-from server_sim.theory.escalation import Demand
-from server_sim.theory.game import Game
-from server_sim.theory.puzzle import Puzzle
+from server_sim.i18n import Phrase
+from server_sim.i18n import phrase as _
+from server_sim.theory.normal_form.demand_game import DemandGame
+from server_sim.theory.normal_form.game import Game
+from server_sim.theory.problem import GameProblem
+from server_sim.theory.server_game.definition import ServerGame
 
 _SHUTDOWN = _(
     "A move is a number of workers on 4 cores. “inf” asks for so many that the server stops."
@@ -19,8 +19,8 @@ _DEMAND = _(
 )
 
 
-def essays_games() -> dict[str, tuple[Phrase, Puzzle]]:
-    free, charged = Demand(), Demand(charge=Fraction(1, 10))
+def essays_games() -> dict[str, tuple[Phrase, GameProblem]]:
+    free, charged = DemandGame(), DemandGame(charge=Fraction(1, 10))
     moves = ("1", "2", "4", "inf")
     heavy = [[1, 1, 1, 0], [2, 2, 2, 0], ["3.5", "3.2", 4, 0], [0, 0, 0, 0]]
     needs, idle = (
@@ -30,23 +30,23 @@ def essays_games() -> dict[str, tuple[Phrase, Puzzle]]:
         for light in ([[10, 10, 0, 0], [10, 10, 0, 0], [1, 2, 0, 0], [0] * 4], [[0] * 4] * 4)
     )
 
-    def demanding(demand: Demand) -> Puzzle:
+    def demanding(demand: DemandGame) -> GameProblem:
         game = demand.game((1, 2, 4)).model_copy(update={"note": str(_DEMAND)})
-        return Puzzle(game=game, demand=demand)
+        return GameProblem(game=game, demand=demand)
 
     return {
-        "b-needs": (_("B needs the server"), Puzzle(game=needs, order="in_turn", rounds=1)),
-        "b-idle": (_("B is idle"), Puzzle(game=idle, order="in_turn", rounds=1)),
+        "b-needs": (_("B needs the server"), GameProblem(game=needs, order="in_turn", rounds=1)),
+        "b-idle": (_("B is idle"), GameProblem(game=idle, order="in_turn", rounds=1)),
         "private-need": (
             _("Only B knows its need"),
-            Puzzle(game=needs, idle=idle, order="in_turn", rounds=1),
+            GameProblem(game=needs, idle=idle, order="in_turn", rounds=1),
         ),
         "demand": (_("Asking for more of 4 cores"), demanding(free)),
         "demand-charged": (_("Asking for more, at 0.1 a worker"), demanding(charged)),
     }
 
 
-def reference_servers() -> dict[str, tuple[Phrase, Commons]]:
+def reference_servers() -> dict[str, tuple[Phrase, ServerGame]]:
     usual = (8, 16, 32, 64, 96)
     doubled = _commons([2 * each for each in usual], work=6400, cores=64, memory_gb=256)
     return {
@@ -60,7 +60,7 @@ def reference_servers() -> dict[str, tuple[Phrase, Commons]]:
     }
 
 
-def _commons(menu: Any, work: int = 3200, worker_gb: float = 1, **server: object) -> Commons:
+def _commons(menu: Any, work: int = 3200, worker_gb: float = 1, **server: object) -> ServerGame:
     memory = {"worker_memory_gb": worker_gb, "product_memory_gb": 4}
     scenario = {
         "server": {"cores": 32, "memory_gb": 128, "when_memory_is_full": "swap", **server},
@@ -70,4 +70,4 @@ def _commons(menu: Any, work: int = 3200, worker_gb: float = 1, **server: object
         ],
     }
     menus = {"heavy_workers": menu, "light_workers": (8, 16)}
-    return Commons.parse({"scenario": scenario, "par_work": 3200, **menus})
+    return ServerGame.parse({"scenario": scenario, "par_work": 3200, **menus})

@@ -7,30 +7,40 @@ from pydantic import BaseModel
 
 from server_sim.progress import Progress, part, unwatched
 from server_sim.schema.numbers import Ratio, exact
-from server_sim.theory.automata import Repeated
-from server_sim.theory.commons import Commons
-from server_sim.theory.dominance import Elimination, iterated_dominance
-from server_sim.theory.escalation import Step
-from server_sim.theory.feasible import Reach, reach
-from server_sim.theory.game import Cell, Game
-from server_sim.theory.nash import Equilibrium, equilibria
-from server_sim.theory.puzzle import Puzzle
-from server_sim.theory.simulated import Simulated, Standing
-from server_sim.theory.standoffs import Party, Stability, Standoff, stability
-from server_sim.theory.stationary import Footing
-from server_sim.theory.threats import Agreement, Threat
-from server_sim.theory.trees import Branch, Tie, induce, table_tree
-from server_sim.theory.welfare import best_responses, pareto_front, price_of_anarchy, social_optima
+from server_sim.theory.extensive_form import Branch, Tie, backward_induction, table_tree
+from server_sim.theory.normal_form.demand_game import Step
+from server_sim.theory.normal_form.dominance import Elimination, iterated_dominance
+from server_sim.theory.normal_form.game import Cell, Game
+from server_sim.theory.normal_form.nash import Equilibrium, equilibria
+from server_sim.theory.normal_form.welfare import (
+    best_responses,
+    pareto_front,
+    price_of_anarchy,
+    social_optima,
+)
+from server_sim.theory.problem import GameProblem
+from server_sim.theory.repeated.automata import RepeatedGame
+from server_sim.theory.repeated.feasible_payoffs import FeasibleSet, feasible_set
+from server_sim.theory.repeated.markov_equilibrium import Footing
+from server_sim.theory.repeated.threats import Agreement, Threat
+from server_sim.theory.repeated.trigger_stability import (
+    Stability,
+    TriggerPlayer,
+    TriggerProblem,
+    stability,
+)
+from server_sim.theory.server_game.definition import ServerGame
+from server_sim.theory.server_game.simulated import PenaltyState, SequentialGame
 
-LARGEST_WHOLE_TREE = 1500
+MAX_WHOLE_TREE = 1500
 
 
 @dataclass(frozen=True)
-class InTurn:
+class SequentialSolution:
     """Backward induction: a tree for each state, the first with no penalty in force."""
 
     players: tuple[str, ...]
-    trees: list[tuple[Standing, Branch]]
+    trees: list[tuple[PenaltyState, Branch]]
     ties: list[Tie]
     footing: Footing = "firm"
 
@@ -61,21 +71,27 @@ class Solution(BaseModel):
     social_optima: list[Cell]
     price_of_anarchy: Ratio | None
     dominance: list[Elimination]
-    in_turn: InTurn
-    reach: Reach | None
+    in_turn: SequentialSolution
+    reach: FeasibleSet | None
     repetition: Repetition | None
     escalation: list[Step] | None
 
     def rows(self) -> list[dict[str, Any]]:
         """One for each move that is played in each equilibrium."""
         return [
-            {"equilibrium": number, "player": player, "move": move, "chance": chance, "payoff": pay}
+            {
+                "equilibrium": number,
+                "player": player,
+                "move": move,
+                "chance": probability,
+                "payoff": pay,
+            }
             for number, each in enumerate(self.equilibria, start=1)
             for player, moves, mixture, pay in zip(
                 self.game.players, self.game.moves, each.mixtures, each.payoffs, strict=True
             )
-            for move, chance in zip(moves, mixture, strict=True)
-            if chance
+            for move, probability in zip(moves, mixture, strict=True)
+            if probability
         ]
 
     def __repr_args__(self) -> Any:
@@ -83,30 +99,33 @@ class Solution(BaseModel):
 
 
 def solve(
-    puzzle: Puzzle | Game | Commons | dict[str, Any], progress: Progress = unwatched
+    puzzle: GameProblem | Game | ServerGame | dict[str, Any], progress: Progress = unwatched
 ) -> Solution:
-    """The equilibria, the welfare and the threats of a game. A dict is read as a `Puzzle`."""
-    if isinstance(puzzle, Game | Commons):
+    """The equilibria, the welfare and the threats of a game. A dict is read as a `GameProblem`."""
+    if isinstance(puzzle, Game | ServerGame):
         puzzle = {"game" if isinstance(puzzle, Game) else "commons": puzzle}
-    puzzle = Puzzle.given(puzzle)
+    puzzle = GameProblem.given(puzzle)
     game, idle, need_chance = puzzle.game, puzzle.idle, puzzle.need_chance
     if commons := puzzle.commons:
         rules = commons.own_rules()
-        simulated = Simulated(rules)
+        simulated = SequentialGame(rules)
         solved = simulated.solved(commons.discount, part(progress, 0, 0.8))
         trees = [
-            (Standing.of(s), _trimmed(tree, len(solved.trees))) for s, tree in solved.trees.items()
+            (PenaltyState.of(s), _trimmed(tree, len(solved.trees)))
+            for s, tree in solved.trees.items()
         ]
-        in_turn = InTurn(rules.seats, trees, solved.trees[()].ties(), solved.footing)
+        in_turn = SequentialSolution(rules.seats, trees, solved.trees[()].ties(), solved.footing)
         game, idle = simulated.table(need=True), simulated.table(need=False)
         need_chance, progress = exact(round(commons.need_chance, 6)), part(progress, 0.8, 1)
     else:
         assert game is not None
-        tree = induce(table_tree(game, idle, need_chance))
-        in_turn = InTurn(game.players, [(Standing.of(()), _trimmed(tree, 1))], tree.ties())
+        tree = backward_induction(table_tree(game, idle, need_chance))
+        in_turn = SequentialSolution(
+            game.players, [(PenaltyState.of(()), _trimmed(tree, 1))], tree.ties()
+        )
     found, is_of_two = equilibria(game, progress), len(game.players) == 2
     discounts = puzzle.discount_a, puzzle.discount_b
-    repeated = Repeated(game, discounts, puzzle.is_sequential, idle, need_chance)
+    repeated = RepeatedGame(game, discounts, puzzle.is_sequential, idle, need_chance)
     return Solution(
         game=game,
         idle=idle,
@@ -117,22 +136,24 @@ def solve(
         price_of_anarchy=price_of_anarchy(game, (each.payoffs for each in found)),
         dominance=iterated_dominance(game),
         in_turn=in_turn,
-        reach=reach(game, is_sequential=puzzle.is_sequential) if is_of_two else None,
+        reach=feasible_set(game, is_sequential=puzzle.is_sequential) if is_of_two else None,
         repetition=_repetition(repeated, puzzle) if is_of_two else None,
         escalation=puzzle.demand.path() if puzzle.demand else None,
     )
 
 
 def _trimmed(tree: Branch, count: int) -> Branch:
-    return tree if tree.size() * count <= LARGEST_WHOLE_TREE else tree.pruned()
+    return tree if tree.size() * count <= MAX_WHOLE_TREE else tree.pruned()
 
 
-def _repetition(repeated: Repeated, puzzle: Puzzle) -> Repetition:
+def _repetition(repeated: RepeatedGame, puzzle: GameProblem) -> Repetition:
     agreement = Agreement(repeated, puzzle.agreed_cell())
     pairs = zip(agreement.triggers(), repeated.discounts, strict=True)
     # Averages may have more digits than a person's input is allowed.
-    standoff = Standoff.model_construct(
-        parties=tuple(Party.model_construct(**dict(own), discount=each) for own, each in pairs),
+    standoff = TriggerProblem.model_construct(
+        parties=tuple(
+            TriggerPlayer.model_construct(**dict(own), discount=each) for own, each in pairs
+        ),
         rounds=puzzle.rounds,
         loss=agreement.loss_from_punishing(),
     )

@@ -13,29 +13,29 @@ from pydantic import BaseModel, Field, model_validator
 from server_sim.engine.arrays import Floats
 from server_sim.engine.spec import Fraction
 from server_sim.errors import InputError
+from server_sim.i18n import phrase as _
 from server_sim.play.bots import BOTS, TriggerRounds, bots_for
 from server_sim.play.bots.base import Bot
+from server_sim.play.bots.matches import play_match
 from server_sim.play.choices import Role
 from server_sim.play.draws import draw_game
 from server_sim.play.previews import Previewer
-from server_sim.play.rules import MOST_ROUNDS
+from server_sim.play.rules import MAX_ROUNDS
 from server_sim.progress import Progress, unwatched
 from server_sim.schema import About, FirstVersion, Keyword, Schema, WholeNumber
 from server_sim.schema.keys import unknown_name
-from server_sim.text import phrase as _
-from server_sim.theory.commons import Commons
-from server_sim.theory.matches import play_match
+from server_sim.theory.server_game.definition import ServerGame
 
 GENERATIONS = 200
-MOST_ROUNDS_FOR_A_PAIR = 5000
+MAX_ROUNDS_FOR_A_PAIR = 5000
 
 
 class Tournament(Schema):
     """Bots to play each other: those in `bots`, or all. In a repeat, all meet the same luck."""
 
     version: FirstVersion = 1
-    commons: Commons
-    rounds: Annotated[WholeNumber, Field(ge=2, le=MOST_ROUNDS), About(_("Rounds in a game"))] = 20
+    commons: ServerGame
+    rounds: Annotated[WholeNumber, Field(ge=2, le=MAX_ROUNDS), About(_("Rounds in a game"))] = 20
     repeats: Annotated[
         WholeNumber,
         Field(ge=2, le=200),
@@ -62,14 +62,14 @@ class Tournament(Schema):
                 raise InputError.because(unknown_name(key, BOTS), "bots", at)
         if not any(bot in self.entrants(Role.B) for bot in self.entrants(Role.A)):
             raise InputError.because(_("needs a bot that can play both A and B"), "bots")
-        if self.rounds * self.repeats > MOST_ROUNDS_FOR_A_PAIR:
-            cause = _("times the rounds must be at most %(most)s", most=MOST_ROUNDS_FOR_A_PAIR)
+        if self.rounds * self.repeats > MAX_ROUNDS_FOR_A_PAIR:
+            cause = _("times the rounds must be at most %(most)s", most=MAX_ROUNDS_FOR_A_PAIR)
             raise InputError.because(cause, "repeats")
         return self
 
 
 @dataclass(frozen=True)
-class Place:
+class BotStanding:
     """Points in a round, with a 95% interval over the repeats. `shares` are by generation.
 
     `trails` compares it with the leader repeat by repeat, which takes their common luck out.
@@ -88,7 +88,7 @@ class Standings(BaseModel):
     """The best first. LA's bots have the usual levers, and meet each bot playing both users."""
 
     version: Literal[1] = 1
-    places: dict[Role, list[Place]]
+    places: dict[Role, list[BotStanding]]
 
     def rows(self) -> list[dict[str, Any]]:
         """One for each bot in each seat."""
@@ -102,7 +102,7 @@ class Standings(BaseModel):
         return [(role.value, [p.bot for p in places]) for role, places in self.places.items()]
 
 
-def hold_tournament(plan: Tournament | dict[str, Any], progress: Progress = unwatched) -> Standings:
+def run_tournament(plan: Tournament | dict[str, Any], progress: Progress = unwatched) -> Standings:
     """Plays every bot as A against every bot as B, and each of LA's over them."""
     plan = Tournament.given(plan)
     heavy, light, administrators = map(plan.entrants, Role)
@@ -138,7 +138,7 @@ def hold_tournament(plan: Tournament | dict[str, Any], progress: Progress = unwa
     for repeat, (row, user) in product(range(plan.repeats), enumerate(both)):
         for at, administrator in enumerate(administrators):
             ruled[at, row, repeat] = mean_scores(repeat, user, user, administrator)[2]
-    first_shares, second_shares = replicate(*users.mean(axis=3))
+    first_shares, second_shares = replicator_dynamics(*users.mean(axis=3))
     return Standings(
         places={
             Role.A: _places(heavy, light, users[0], first_shares),
@@ -148,7 +148,7 @@ def hold_tournament(plan: Tournament | dict[str, Any], progress: Progress = unwa
     )
 
 
-def replicate(first: Floats, second: Floats) -> tuple[Floats, Floats]:
+def replicator_dynamics(first: Floats, second: Floats) -> tuple[Floats, Floats]:
     """Two populations from equal shares. A share grows at the rate of its lead over the mean.
 
     Both tables have a row for each of the first's strategies. The results have one a generation.
@@ -165,13 +165,13 @@ def replicate(first: Floats, second: Floats) -> tuple[Floats, Floats]:
 
 def _places(
     bots: Sequence[Bot], others: Sequence[Bot], scores: Floats, shares: Floats
-) -> list[Place]:
+) -> list[BotStanding]:
     if not bots:
         return []
     by_repeat = scores.mean(axis=1)
     leader = by_repeat[by_repeat.mean(axis=1).argmax()]
     places = [
-        Place(
+        BotStanding(
             bot.key,
             *_with_interval(by_repeat[at]),
             trails=_with_interval(leader - by_repeat[at])[1] > 0,

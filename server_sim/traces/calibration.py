@@ -14,10 +14,10 @@ from pydantic import BaseModel
 
 from server_sim.engine.spec import Actor, Scheduler, Server
 from server_sim.errors import InputError
+from server_sim.i18n import phrase as _
 from server_sim.progress import Progress, unwatched
 from server_sim.scenario import Scenario
 from server_sim.simulation import simulate
-from server_sim.text import phrase as _
 
 SCHEDULERS = (Scheduler.LINUX, Scheduler.PER_USER)
 SETTLING_SECONDS = 0.3

@@ -4,15 +4,15 @@ import math
 
 from server_sim.engine.spec import Actor, Server
 from server_sim.errors import InputError
+from server_sim.i18n import Translate, gettext_noop, numeral, percent
+from server_sim.i18n import phrase as _
 from server_sim.lessons import Lesson
-from server_sim.text import Translate, gettext_noop, numeral, percent
-from server_sim.text import phrase as _
-from server_sim.theory.levers import usual_levers
+from server_sim.theory.server_game.levers import usual_levers
 from server_sim.traces.usage import Usage
 
 TICKS = 100
 # B must have a job often enough to learn from, and be without one now and then.
-NEED_CHANCES = (0.2, 0.9)
+NEED_PROBABILITIES = (0.2, 0.9)
 
 
 def lesson_from(
@@ -53,7 +53,11 @@ def lesson_from(
         "heavy_menu": {"workers": {usual, *(math.ceil(cores * n) for n in (0.25, 0.5, 1, 2, 4))}},
         "light_menu": {"workers": {0, math.ceil(needed / 2), needed, 2 * needed}},
         "regimes": [
-            {"need_chance": round(min(max(light.active, NEED_CHANCES[0]), NEED_CHANCES[1]), 2)}
+            {
+                "need_chance": round(
+                    min(max(light.active, NEED_PROBABILITIES[0]), NEED_PROBABILITIES[1]), 2
+                )
+            }
         ],
         "levers": [
             {"key": policy.kind, "name": policy.title.template, "policy": policy}

@@ -8,31 +8,12 @@ import numpy as np
 from pydantic import BaseModel
 
 from server_sim.engine.arrays import Flags, Floats, Indices
-from server_sim.text import Phrase, Sentence, numeral
-from server_sim.text import phrase as _
-
-Format = Literal["swf", "sacct", "record", "table"]
-
-
-class LeftOut(BaseModel):
-    """The rows that share a reason, and the first of them."""
-
-    reason: Sentence
-    count: int
-    first_line: int
-    first_value: str = ""
-
-    @property
-    def told(self) -> Phrase:
-        return _(
-            "Skipped, %(reason)s: %(count)s (first on line %(line)s).",
-            reason=self.reason,
-            count=numeral(self.count),
-            line=self.first_line,
-        )
+from server_sim.i18n import Sentence
+from server_sim.io.tables.layout import Format
+from server_sim.io.tables.skipped_rows import SkippedRows
 
 
-class Account(BaseModel):
+class ReadReport(BaseModel):
     """Each row is a job that is used, a job that is `skipped`, or one of the `other_rows`.
 
     `cores` and `memory_gb` are the server's, as the file states them or as they are guessed.
@@ -42,8 +23,8 @@ class Account(BaseModel):
     rows_in_file: int
     jobs_in_file: int
     jobs_used: int
-    skipped: list[LeftOut]
-    other_rows: list[LeftOut]
+    skipped: list[SkippedRows]
+    other_rows: list[SkippedRows]
     users: int
     cores: int
     cores_from: Literal["file", "peak", "load"]
@@ -68,7 +49,7 @@ class Log:
     Memory or a wait that is not known is 0, and a requested time that is not known is NaN.
     """
 
-    account: Account
+    account: ReadReport
     names: tuple[str, ...]
     origin: float | None
     user: Indices

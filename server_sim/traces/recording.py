@@ -20,8 +20,8 @@ COLUMNS = (
     *("time", "interval", "user", "nice", "workers", "cpu_seconds", "memory_gb"),
     *("server_cores", "server_memory_gb"),
 )
-LEAST_CPU_SHARE = 0.01
-LEAST_MEMORY_GB = 1.0
+MIN_CPU_SHARE = 0.01
+MIN_MEMORY_GB = 1.0
 
 _GB = 1024**3
 
@@ -102,7 +102,7 @@ def use_between(
     return [
         Use(user, nice, round(wanted / seconds, 2), round(used, 2), round(memory, 2))
         for (user, nice), (wanted, used, memory) in sorted(sums.items())
-        if used >= LEAST_CPU_SHARE * seconds or memory >= LEAST_MEMORY_GB
+        if used >= MIN_CPU_SHARE * seconds or memory >= MIN_MEMORY_GB
     ]
 
 

@@ -15,31 +15,31 @@ _Job = tuple[float, int, int, float, float]
 
 
 def sample_log(seed: int = 1) -> bytes:
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     lines = ["user,submit,cores,runtime,memory_gb,server_cores,server_memory_gb"]
-    for hours, user, cores, seconds, memory in sorted(_jobs(chance)):
+    for hours, user, cores, seconds, memory in sorted(_jobs(rng)):
         submit = _FIRST_DAY + timedelta(hours=hours)
         job = f"user{user:02},{submit:%Y-%m-%d %H:%M:%S},{cores},{seconds:.0f},{memory:.1f}"
         lines.append(f"{job},{CORES},{MEMORY_GB}")
     return "\n".join([*lines, ""]).encode()
 
 
-def _jobs(chance: random.Random) -> Iterator[_Job]:
+def _jobs(rng: random.Random) -> Iterator[_Job]:
     """A few start long, wide jobs on any day. The others start short ones in office hours."""
     for day in range(DAYS):
         is_weekday = day % 7 < 5
         for user in range(1, HEAVY_USERS + 1):
             for _job in range(3):
-                if chance.random() < (0.5 if is_weekday else 0.2) / math.sqrt(user):
-                    cores = chance.choice((16, 24, 32, 32))
-                    seconds = chance.lognormvariate(math.log(3 * 3600), 0.7)
-                    hour = 24 * day + chance.uniform(8, 20)
-                    yield hour, user, cores, seconds, cores * chance.uniform(0.5, 2)
+                if rng.random() < (0.5 if is_weekday else 0.2) / math.sqrt(user):
+                    cores = rng.choice((16, 24, 32, 32))
+                    seconds = rng.lognormvariate(math.log(3 * 3600), 0.7)
+                    hour = 24 * day + rng.uniform(8, 20)
+                    yield hour, user, cores, seconds, cores * rng.uniform(0.5, 2)
         for user in range(HEAVY_USERS + 1, HEAVY_USERS + LIGHT_USERS + 1):
-            if chance.random() < (0.35 if is_weekday else 0.04):
-                hour = 24 * day + chance.uniform(8, 14)
-                for _job in range(chance.randint(1, 8)):
-                    cores = chance.choice((1, 1, 2, 4, 4, 8, 16))
-                    seconds = 20 + chance.lognormvariate(math.log(600), 1.1)
-                    yield hour, user, cores, seconds, cores * chance.uniform(0.3, 3)
-                    hour += seconds / 3600 + chance.expovariate(3)
+            if rng.random() < (0.35 if is_weekday else 0.04):
+                hour = 24 * day + rng.uniform(8, 14)
+                for _job in range(rng.randint(1, 8)):
+                    cores = rng.choice((1, 1, 2, 4, 4, 8, 16))
+                    seconds = 20 + rng.lognormvariate(math.log(600), 1.1)
+                    yield hour, user, cores, seconds, cores * rng.uniform(0.3, 3)
+                    hour += seconds / 3600 + rng.expovariate(3)

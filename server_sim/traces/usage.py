@@ -10,7 +10,7 @@ from server_sim.engine.arrays import Flags, Floats
 from server_sim.traces.log import Log, in_use, summed_until
 
 HOUR, DAY, WEEK = 3600, 86400, 7 * 86400
-MOST_STEPS = 180
+MAX_STEPS = 180
 _STEPS = (1, 10, 60, 600, HOUR, 6 * HOUR, DAY, 2 * DAY, WEEK, 4 * WEEK, 13 * WEEK)
 # 1970 began on a Thursday.
 _FIRST_MONDAY = 4 * DAY
@@ -63,7 +63,7 @@ class Usage(BaseModel):
 
 
 def usage_of(log: Log) -> Usage:
-    step = next((each for each in _STEPS if log.span / each <= MOST_STEPS), _STEPS[-1])
+    step = next((each for each in _STEPS if log.span / each <= MAX_STEPS), _STEPS[-1])
     edges = np.arange(math.ceil(log.span / step) + 1, dtype=np.float64) * step
     is_heavy = log.is_heavy[log.user]
     return Usage(

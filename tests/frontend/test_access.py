@@ -19,11 +19,12 @@ from frontend.sockets.routing import SOCKETS, sockets
 from games.accounts import invitations
 from games.accounts.models import Visitor
 from games.catalog import entries
-from games.classroom import privacy, probes
-from games.history import imports
-from games.logs import storage, studying
+from games.classroom.services import phone_checks
+from games.classroom.services.rooms import privacy
+from games.history import import_queue
+from games.logs import services, storage
 from server_sim.labs import LABS
-from server_sim.traces import Question
+from server_sim.traces import AdviceRequest
 from tests.support.api import api
 from tests.support.classroom import Class
 from tests.support.logs import TWO_USERS
@@ -167,7 +168,7 @@ def world(lesson, teacher, frozen, sent, work):
     privacy.add_co_teacher(lecture.room, "co-teacher")
     for group, name in enumerate(sorted(STUDENTS), start=1):
         session = clients[name].session
-        session["visitor"] = lecture.table(group).players["A"].visitor
+        session["visitor"] = lecture.group_state(group).players["A"].visitor
         session.save()
 
     owner, ids, bodies = Visitor("", users["owner"].pk), {}, {}
@@ -178,7 +179,7 @@ def world(lesson, teacher, frozen, sent, work):
     server.set_shared(True)
     run = api(clients["owner"], "post", "simulations", essay()).json()["id"]
     log = storage.store(owner, "jobs.csv", BytesIO(TWO_USERS.encode()))
-    replay = studying.ask(owner, log, Question(policies="linux"))
+    replay = services.start_replay(owner, log, AdviceRequest(policies="linux"))
     work()
     link = api(clients["owner"], "put", f"runs/{run}/share").json()["share_link"]
     ids |= {
@@ -187,12 +188,12 @@ def world(lesson, teacher, frozen, sent, work):
         "player": lecture.id_of("B"),
         "run": run,
         "log": log.uid,
-        "upload": imports.start(owner, "export.json", BytesIO(b"{}")).uid,
+        "upload": import_queue.start(owner, "export.json", BytesIO(b"{}")).uid,
         "replay": replay.uid,
         "shared_run": link.split("/")[-2],
         "shared_server": server.share_token,
         "invitation": invitations.invite("new", is_administrator=False),
-        "probe": probes.begin(users["owner"].pk).token,
+        "probe": phone_checks.begin(users["owner"].pk).token,
     }
     return SimpleNamespace(
         clients=clients,

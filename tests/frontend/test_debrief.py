@@ -8,8 +8,10 @@ from django.db.models import F
 from django.test import Client
 
 from frontend.sockets.console import ProjectorSocket
-from games.classroom import chat, parts, projection
 from games.classroom.models import Round
+from games.classroom.realtime import projector
+from games.classroom.services.play import chat
+from games.classroom.services.rooms import parts
 
 
 def on_the_wall(room):
@@ -59,16 +61,16 @@ def test_a_student_gets_their_own_summary_once_the_lesson_is_over(lecture, stude
 
 
 def test_the_projector_gets_no_name_and_no_secret(lecture, work):
-    chat.say(lecture.id_of("A"), "a secret deal")
+    chat.send_message(lecture.id_of("A"), "a secret deal")
     for group in (1, 2, 3):
         lecture.play_round(4, 2, group=group)
     shown = on_the_wall(lecture.room)
     Round.objects.update(need=~F("need"))
     assert on_the_wall(lecture.room) == shown
-    assert projection.for_projector(lecture.room.pk)["workers"] == [[]]
+    assert projector.for_projector(lecture.room.pk)["workers"] == [[]]
     for group in (1, 2, 3):
         lecture.next_round(group)
-    assert projection.for_projector(lecture.room.pk)["workers"] == [[(1, 4)]]
+    assert projector.for_projector(lecture.room.pk)["workers"] == [[(1, 4)]]
     lecture.play_out(Random(0))
     work()
     shown += on_the_wall(lecture.room)
@@ -113,19 +115,19 @@ def test_the_fastest_group_does_not_give_a_random_end_away(new_class):
     lecture.play_round(2, 2)
     lecture.next_round()
     shown = on_the_wall(lecture.room)
-    while not lecture.table().is_over:
+    while not lecture.group_state().is_over:
         lecture.play_round(2, 2)
-        if not lecture.table().is_over:
+        if not lecture.group_state().is_over:
             lecture.next_round()
         assert on_the_wall(lecture.room) == shown
 
 
 def test_a_replay_for_the_projector_has_no_name_and_no_chat(lecture, signed_in):
-    chat.say(lecture.id_of("A"), "between us")
+    chat.send_message(lecture.id_of("A"), "between us")
     lecture.play_out(Random(0))
     named, nameless = (
         signed_in.get(f"/rooms/{lecture.room.uid}/review/?group=1{end}").text
         for end in ("", "&nameless")
     )
-    for private in ("between us", lecture.table().players["A"].nickname):
+    for private in ("between us", lecture.group_state().players["A"].nickname):
         assert (private in named, private in nameless) == (True, False)

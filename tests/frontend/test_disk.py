@@ -3,14 +3,14 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from games import disk
+from games.core import disk_space
 from games.logs.models import Log
 from tests.support.logs import TWO_USERS
 
 
 @pytest.fixture(autouse=True)
 def _little_room(monkeypatch):
-    monkeypatch.setattr(disk, "free_bytes", lambda: disk.LOW_BELOW_BYTES - 1)
+    monkeypatch.setattr(disk_space, "free_bytes", lambda: disk_space.LOW_BELOW_BYTES - 1)
 
 
 def test_the_status_warns_while_classes_can_still_play(signed_in):

@@ -2,8 +2,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from games.classroom import rooms
 from games.classroom.models import Room, Seat
+from games.classroom.services.rooms import controls
 from games.experiments import runs
 from games.experiments.models import Run
 from tests.support.api import api
@@ -80,7 +80,7 @@ def test_a_shared_room_names_no_student_and_waits_for_its_end(new_class, signed_
     page = f"/rooms/{lecture.room.uid}/"
     for action in ("share/", "delete/"):
         assert signed_in.post(page + action).status_code == 409
-    rooms.end(lecture.room.pk)
+    controls.end(lecture.room.pk)
     link = link_to(signed_in, page)
     for text in (client.get(link).text, client.get(f"{link}moves.csv").getvalue().decode()):
         assert "#1" in text
@@ -148,7 +148,7 @@ def test_a_room_is_found_by_each_lesson_that_it_has_played(new_class, signed_in)
 
 def test_a_solo_game_is_listed_with_its_role_and_score(client, frozen, sent, queued):
     client.post("/play/", {"role": "B"})
-    rooms.end(Room.objects.get().pk)
+    controls.end(Room.objects.get().pk)
     Seat.objects.filter(role="B").update(score=12.34)
     assert "as B, against bots · 12.3 points" in client.get("/rooms/").text
 

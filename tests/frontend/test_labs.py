@@ -8,11 +8,11 @@ from click.testing import CliRunner
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from frontend.views.responses import _CONTENT_TYPES
+from frontend.responses import _CONTENT_TYPES
 from games.accounts.models import Visitor
 from games.cli import main
 from games.experiments.models import Run
-from games.history import transfer
+from games.history import import_export
 from server_sim.labs import LABS
 from server_sim.labs.acela import samples
 from tests.support.api import api, problems_of
@@ -70,7 +70,7 @@ def test_a_history_and_pending_tasks_give_a_plan_and_a_model_to_query(client, te
     )
     assert replanned["plan"] == result["plan"]
     export = client.get(f"{run['page']}all.json").getvalue()
-    copy = transfer.import_file(Visitor("", teacher.pk), io.BytesIO(export))
+    copy = import_export.import_file(Visitor("", teacher.pk), io.BytesIO(export))
     assert (
         api(client, "post", "labs/acela/predictions", asked | {"model": str(copy.uid)}).json()[0]
         == known
@@ -161,8 +161,9 @@ def test_the_web_process_needs_none_of_the_heavy_libraries(tmp_path):
     code = """
 import sys, frontend.asgi, frontend.urls
 from server_sim.labs import LABS
-from server_sim.labs.acela import night
-[(lab.showcase(lab), lab.playground()) for lab in LABS.values()], night.compared(night.Attempt())
+from server_sim.labs.acela import playground
+[(lab.showcase(lab), lab.playground()) for lab in LABS.values()]
+playground.compared(playground.NightAttempt())
 print({"lightgbm", "gymnasium", "numba", "jax", "optuna"} & set(sys.modules))
 """
     environment = {"SERVER_SIM_DATA_DIR": tmp_path}

@@ -10,7 +10,7 @@ from django.test import Client
 from games.catalog.models import Lesson
 from games.experiments import runs
 from games.experiments.models import Run
-from games.history import expiry
+from games.history import cleanup
 from games.logs import storage
 from games.logs.models import Log, Piece
 from tests.support.api import api, problems_of
@@ -105,13 +105,13 @@ def test_a_deleted_log_leaves_its_advice_which_still_makes_a_lesson(client, teac
 
 
 def test_what_a_visitor_uploads_is_limited_and_expires(upload, monkeypatch, frozen, settings):
-    monkeypatch.setattr(storage, "LARGEST_ANONYMOUS_UPLOAD", 10**6)
-    monkeypatch.setattr(storage, "MOST_ANONYMOUS_BYTES", 200)
+    monkeypatch.setattr(storage, "MAX_ANONYMOUS_UPLOAD_BYTES", 10**6)
+    monkeypatch.setattr(storage, "MAX_ANONYMOUS_BYTES", 200)
     assert "larger than 1 MB; gzip it" in upload(bytes(10**6 + 1)).text
     upload()
     assert "no more room" in upload().text
     frozen.shift(timedelta(days=settings.KEEP_VISITORS_DAYS + 1))
-    expiry.expire()
+    cleanup.delete_expired()
     assert (Log.objects.count(), Run.objects.count()) == (0, 0)
 
 

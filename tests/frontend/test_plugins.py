@@ -3,10 +3,10 @@ import os
 import pytest
 from click.testing import CliRunner
 
-from games import plugins
 from games.catalog.models import PolicySet
 from games.classroom.models import Move
 from games.cli import main
+from games.core import plugins
 from games.experiments.models import Run
 from server_sim.bots import bot
 from server_sim.play.bots import Lineup
@@ -103,7 +103,7 @@ def test_a_plugin_is_found_in_a_folder_with_a_comma(tmp_path, unplug, monkeypatc
     (folder := tmp_path / "Thesis, final").mkdir()
     monkeypatch.chdir(write_plugin(folder).parent)
     assert CliRunner().invoke(main, ["--plugin", "mine.py", "lessons"]).exit_code == 0
-    assert plugins.named() == [str(folder / "mine.py")]
+    assert plugins.configured_names() == [str(folder / "mine.py")]
 
 
 @pytest.mark.parametrize("name", ["server_sim_plugin_pack", "server_sim_plugin_pack/rules.py"])
@@ -113,7 +113,7 @@ def test_runs_get_the_version_of_the_code_that_was_loaded(name, tmp_path, unplug
     (package / "rules.py").write_text("CAP = 1")
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.chdir(tmp_path)
-    plugins.name_for_all([name])
+    plugins.configure([name])
     plugins.load()
     (package / "rules.py").write_text("CAP = 2")
     before = plugins.code_version()

@@ -2,10 +2,10 @@ import pytest
 import segno
 from django.test import Client
 
-from frontend import guessing
+from frontend import throttling
 from games.catalog.models import Server
-from games.classroom import rooms
 from games.classroom.models import Room
+from games.classroom.services.rooms import controls
 from tests.support.api import api
 
 
@@ -16,9 +16,9 @@ def test_links_and_the_qr_code_use_the_address_for_phones(new_class, signed_in, 
     page = signed_in.get(f"/rooms/{room.uid}/", HTTP_HOST="localhost")
     link = f"http://192.168.1.20:8000/join/{room.code}/"
     assert f'href="{link}"' in page.text
-    assert page.context["qr"] == segno.make_qr(f"{link}?key={guessing.key_to(room)}").svg_data_uri(
-        border=3, light="white", omitsize=True
-    )
+    assert page.context["qr"] == segno.make_qr(
+        f"{link}?key={throttling.join_key(room)}"
+    ).svg_data_uri(border=3, light="white", omitsize=True)
     assert "this computer only" not in page.text
 
 
@@ -68,7 +68,7 @@ def test_a_copied_address_leads_to_the_way_in(new_class, client):
 def test_an_old_link_admits_nobody_new(new_class, client):
     room = new_class().room
     client.post(f"/join/{room.code}/", {"nickname": "Otter"})
-    rooms.end(room.pk)
+    controls.end(room.pk)
     assert Client().get(f"/join/{room.code}/").status_code == 410
     assert client.get(f"/join/{room.code}/").url == f"/play/{room.uid}/"
 

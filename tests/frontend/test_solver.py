@@ -5,7 +5,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from games.classroom.models import Room
 from games.experiments.models import Run
-from server_sim.theory import nash, read_game
+from server_sim.theory import read_game
+from server_sim.theory.normal_form import nash
 from tests.support.api import api, problems_of
 from tests.support.exports import rows_in
 from tests.support.games import DILEMMA, commons, essays, random_game
@@ -77,7 +78,7 @@ def test_a_large_game_does_not_hold_the_short_queue(signed_in, queued):
 
 
 def test_a_limit_met_on_the_way_is_explained(signed_in, work, monkeypatch):
-    monkeypatch.setattr(nash, "MOST_EQUILIBRIA", 1)
+    monkeypatch.setattr(nash, "MAX_EQUILIBRIA", 1)
     api(signed_in, "post", "solutions", essays("b-idle").to_json())
     work()
     assert (

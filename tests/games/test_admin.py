@@ -5,8 +5,8 @@ from django import forms
 from django.urls import reverse
 
 from games.catalog.models import Actor, Lesson, Policy, Server
-from games.classroom import parts
 from games.classroom.models import Group, Move, Player, Room, Round
+from games.classroom.services.rooms import parts
 
 
 @pytest.fixture

@@ -14,14 +14,16 @@ from django.core.management import call_command
 from django.db import connection
 from django.utils import timezone
 
-from frontend.links import page_of, page_of_entry
+from frontend.presenters.links import page_of, page_of_entry
 from games.accounts.models import Visitor
 from games.catalog import entries
-from games.classroom import debriefs, joining, parts, rooms
-from games.classroom.loading import load_tables
 from games.classroom.models import Part, Player, Room
+from games.classroom.queries.groups import load_groups
+from games.classroom.services import debriefs
+from games.classroom.services.rooms import controls, parts
+from games.classroom.services.students import joining
 from games.experiments.models import Run
-from games.history import keeping, transfer
+from games.history import import_export, services
 from games.logs import storage
 from games.logs.models import Log
 from server_sim.lessons import load_lesson
@@ -72,7 +74,7 @@ def test_there_is_a_release_and_no_migration_is_missing(db):
 def test_its_exports_and_its_lesson_are_imported_whole(release, teacher):
     for export in exports_of(release).values():
         assert_has_the_rows_of(
-            export, transfer.import_file(Visitor("", teacher.pk), io.BytesIO(export))
+            export, import_export.import_file(Visitor("", teacher.pk), io.BytesIO(export))
         )
     assert len(load_lesson(release / "lesson.json").rules.levers) > 5
 
@@ -103,16 +105,16 @@ def test_its_database_opens_and_its_games_go_on(
     with storage.opened(Log.of_jobs(owner).get().uid) as log:
         assert log.read().decode() == TWO_USERS
 
-    assert keeping.search(Room.open_to(owner), keeping.Search(q="open server")).exists()
+    assert services.search(Room.open_to(owner), services.Search(q="open server")).exists()
     assert "A" in Run.open_to(owner).filter(kind="simulation").first().keywords.splitlines()
     under_way, lobby = (Room.objects.get(title=title) for title in ("Under way", "Lobby"))
     assert set(Room.objects.filter(is_closed=True)) == set(Room.objects.filter(status="ended"))
     student = under_way.players.first()
     assert joining.rejoin(under_way.pk, Visitor("laptop"), student.personal_code) == student
-    rooms.resume(under_way.pk)
-    [table] = load_tables(under_way.groups.all())
+    controls.resume(under_way.pk)
+    [table] = load_groups(under_way.groups.all())
     submit_move(table.players["B"].pk, 2, Choice(workers=16))
-    assert {*load_tables(under_way.groups.all())[0].moves} == {"A", "B"}
+    assert {*load_groups(under_way.groups.all())[0].moves} == {"A", "B"}
     Player.objects.update(last_seen=timezone.now())
     parts.start(lobby.pk)
     assert lobby.groups.count() == 1

@@ -10,11 +10,12 @@ from pathlib import Path
 from random import Random
 from zipfile import ZIP_LZMA, ZipFile
 
+from games.classroom.live.stage import Stage
+
 from games.accounts.models import Visitor
 from games.catalog import entries
 from games.catalog.models import Lesson, Sequence
 from games.classroom import chat, parts, rooms
-from games.classroom.live.stage import Stage
 from games.classroom.models import Room
 from games.experiments.models import Run
 from games.logs import storage

@@ -5,9 +5,9 @@ import yaml
 from playwright.sync_api import expect
 
 from server_sim.labs import clasp
-from server_sim.labs.clasp.flights import flights
-from server_sim.labs.clasp.world import arrivals_at
-from server_sim.labs.outcome import chance
+from server_sim.labs.clasp.dynamics import arrivals_at
+from server_sim.labs.clasp.rollouts import roll_out
+from server_sim.labs.outcome import seeded_rng
 from server_sim.labs.scoring.samples import cluster_file
 from tests.served.test_live import assert_is_accessible
 
@@ -31,8 +31,8 @@ def test_dragging_the_load_breaks_a_fixed_price_and_not_clasp(server, new_page):
     assert float(figure(page, 0, 1).inner_text().rstrip("%")) == pytest.approx(5, abs=1)
     assert_is_accessible(page)
 
-    arrivals = arrivals_at([2, 4.4, 1], 1000, chance("test", 1))
-    prices = flights(clasp.LAB.shipped_model.pilot, 0.05, [arrivals], 1).price[0]
+    arrivals = arrivals_at([2, 4.4, 1], 1000, seeded_rng("test", 1))
+    prices = roll_out(clasp.LAB.shipped_model.policy, 0.05, [arrivals], 1).price[0]
     in_the_browser = page.evaluate(FLY, arrivals.tolist())
     assert in_the_browser == pytest.approx(prices.tolist())
 

@@ -10,7 +10,7 @@ import pytest
 from channels_redis.pubsub import RedisPubSubChannelLayer
 
 from games import settings
-from games.post import WEB_PROCESSES
+from games.core.pubsub import WEB_PROCESSES
 from tests.support import services
 
 pytestmark = pytest.mark.skipif(

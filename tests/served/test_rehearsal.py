@@ -63,7 +63,7 @@ def test_beside_a_class_heavy_requests_go_to_helpers_and_no_rehearsal_starts(ser
     with Hall(server, 21, thinking=0).playing() as hall:
         assert answers(hall.teacher) == alone
         assert "student 20" in hall.teacher.get(f"{hall.room['page']}participation.csv").text
-        wait_until(lambda: len(server.helpers()) == 3)
+        wait_until(lambda: len(server.pool_processes()) == 3)
         refused = hall.teacher.submit("/rehearsal/", players=3, spread=1)
         assert "A class is playing now" in refused.text
         hall.teacher.control(hall.room["page"], "end")

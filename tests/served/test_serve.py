@@ -24,7 +24,7 @@ def refusal_of(*flags):
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_stopping_leaves_no_process_behind(tmp_path, how):
     with Server(tmp_path) as server:
-        workers = server.workers() + wait_until(server.helpers)
+        workers = server.workers() + wait_until(server.pool_processes)
         assert len(workers) == 5
         client = Client(server.url)
         with client.socket(client.submit("/play/", role="A").url.path) as line:

@@ -9,7 +9,7 @@ from server_sim import InputError, Scenario, Server, Sweep, simulate, sweep
 from server_sim.bots import Choice, best_response, bot, play
 from server_sim.lessons import shipped_lessons
 from server_sim.policies import CoreCap, Policy, policy_kinds
-from server_sim.theory import Tournament, hold_tournament, rank_policies
+from server_sim.theory import Tournament, rank_policies, run_tournament
 from server_sim.traces import read_log, replay, sample_log
 from tests.support.manual import write_plugin
 from tests.support.scenarios import job
@@ -111,7 +111,7 @@ def test_a_bot_for_one_seat_enters_the_tournament_in_that_seat_alone():
 
     menus = {"heavy_workers": [16, 32], "heavy_nice": [0], "light_workers": [16]}
     plan = Tournament.parse({"commons": {"scenario": BARE, **menus}, "rounds": 2, "repeats": 2})
-    places = hold_tournament(plan).places
+    places = run_tournament(plan).places
     assert [role for role in places if "only_heavy" in {p.bot for p in places[role]}] == ["A"]
 
 

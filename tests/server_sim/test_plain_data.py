@@ -32,7 +32,9 @@ def test_every_public_function_declares_it():
 
 def test_a_dict_gives_the_same_result():
     lesson = lessons.shipped_lessons()["open-server"]
-    standoff = theory.Standoff.parse({"parties": [{"cooperate": 3, "deviate": 5, "punish": 1}]})
+    standoff = theory.TriggerProblem.parse(
+        {"parties": [{"cooperate": 3, "deviate": 5, "punish": 1}]}
+    )
     server, log = Server(cores=8), read(TWO_USERS)
     for function, *inputs in [
         (theory.write_nfg, DILEMMA),
@@ -40,6 +42,6 @@ def test_a_dict_gives_the_same_result():
         (lessons.check_claim, lesson),
         (lambda *both: scaling_curve(*both).rows(), server, Actor(name="A", work=8, workers=2)),
         (lambda s, rule: list(traces.replay(log, s, [rule]).finish), server, CoreCap(cores=4)),
-        (lambda question: traces.advise(log, question).rows(), traces.Question(cores=16)),
+        (lambda question: traces.advise(log, question).rows(), traces.AdviceRequest(cores=16)),
     ]:
         assert function(*(each.to_json() for each in inputs)) == function(*inputs)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from server_sim import InputError, Scenario, load_scenario
-from server_sim.documents import MAX_BYTES, parse_document
+from server_sim.io.documents import MAX_BYTES, parse_document
 
 CLEAN = {
     "server": {"cores": 32, "scheduler": "per_user"},

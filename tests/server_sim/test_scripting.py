@@ -5,7 +5,7 @@ import pytest
 
 from server_sim import InputError, Scenario, simulate, sweep
 from server_sim.policies import CoreCap, FairShare
-from server_sim.theory import Commons, Game, equilibria, hold_tournament, rank_policies, solve
+from server_sim.theory import Game, ServerGame, equilibria, rank_policies, run_tournament, solve
 from tests.support.scenarios import job
 
 SCENARIO = {"server": {"cores": 32}, "actors": [job("A", 3200, 96), job("B", 320, 16)]}
@@ -14,7 +14,7 @@ COMMONS = {"scenario": SCENARIO, "heavy_workers": [16, 96], "heavy_nice": [0]}
 
 def test_plain_data_does_as_well_as_the_class_and_anything_else_is_named():
     assert simulate(SCENARIO) == simulate(Scenario.parse(SCENARIO))
-    assert solve(Commons.parse(COMMONS)) == solve({"commons": COMMONS})
+    assert solve(ServerGame.parse(COMMONS)) == solve({"commons": COMMONS})
     with pytest.raises(TypeError, match="expected a Scenario or a dict, not str"):
         simulate("scenario.yaml")
 
@@ -57,7 +57,7 @@ def test_a_candidate_can_be_a_policy_or_a_list():
 
 def test_a_tournament_takes_only_the_bots_that_are_named():
     plan = {"commons": COMMONS, "rounds": 2, "repeats": 2, "bots": ["grim", "bluffer"]}
-    seated = {(row["role"], row["bot"]) for row in hold_tournament(plan).rows()}
+    seated = {(row["role"], row["bot"]) for row in run_tournament(plan).rows()}
     assert seated == {("A", "grim"), ("B", "grim"), ("B", "bluffer")}
     with pytest.raises(InputError, match="both A and B"):
-        hold_tournament(plan | {"bots": ["bluffer"]})
+        run_tournament(plan | {"bots": ["bluffer"]})

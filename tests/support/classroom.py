@@ -7,49 +7,44 @@ from django.db.models import F
 
 from games.accounts.models import Visitor
 from games.catalog.models import Lesson
-from games.classroom import (
-    absence,
-    clock,
-    joining,
-    opening,
-    parts,
-    presence,
-    snapshots,
-    turns,
-)
-from games.classroom.loading import load_tables
 from games.classroom.models import Group
+from games.classroom.queries import raw_sql
+from games.classroom.queries.groups import load_groups
+from games.classroom.realtime import snapshots
+from games.classroom.services.play import deadlines, moves
+from games.classroom.services.rooms import creating, parts
+from games.classroom.services.students import absence, joining, presence
 from server_sim.play.choices import Action, Choice, Role, seat_of
 from server_sim.play.rounds import menu
-from server_sim.play.sight import see
+from server_sim.play.visibility import observe
 
 KEEP = Choice(action=Action.KEEP)
 
 
 def _carry_out(act):
-    if refusal := turns.carry_out([act])[0]:
+    if refusal := moves.apply_commands([act])[0]:
         raise refusal
 
 
 def submit_move(player_id, round_number, choice):
-    _carry_out(turns.Moving(player_id, round_number, choice))
+    _carry_out(moves.SubmitMove(player_id, round_number, choice))
 
 
 def submit_plan(player_id, round_number, plan):
-    _carry_out(turns.Planning(player_id, round_number, plan))
+    _carry_out(moves.SetPlan(player_id, round_number, plan))
 
 
 def leave_result(player_id, round_number):
-    _carry_out(turns.LeavingResult(player_id, round_number))
+    _carry_out(moves.LeaveResult(player_id, round_number))
 
 
 def enter(player_id):
     """What the player's page shows, once any forecasts have followed."""
     [(snapshot, _part)] = presence.enter([player_id])
     if snapshot.get("turn"):
-        [table] = load_tables(Group.of_player(player_id))
-        sight = see(table.game.rules, table.state, snapshot["role"])
-        options = table.game.previewer.options(sight, table.last_heavy_move)
+        [state] = load_groups(Group.of_player(player_id))
+        sight = observe(state.game.rules, state.round_state, snapshot["role"])
+        options = state.game.previewer.options(sight, state.last_heavy_move)
         snapshot["options"] = [option.json for option in options]
     return json.loads(snapshots.as_text(snapshot))
 
@@ -67,12 +62,12 @@ class Class:
         changes = {key: given.pop(key) for key in ("levers", "practice") if key in given}
         sequence, options = (
             given.pop("sequence", None),
-            opening.Options(**{"move_seconds": 30, **given}),
+            creating.Options(**{"move_seconds": 30, **given}),
         )
         if sequence:
-            self.room = opening.for_sequence(owner, sequence, options)
+            self.room = creating.for_sequence(owner, sequence, options)
         else:
-            self.room = opening.for_lessons(owner, rows, options, rounds=rounds, **changes)
+            self.room = creating.for_lessons(owner, rows, options, rounds=rounds, **changes)
         self.players = [self.join(f"student {number}") for number in range(students)]
         self.connected = {player.pk for player in self.players}
         if start:
@@ -86,57 +81,57 @@ class Class:
         self.connected.add(player.pk)
         return enter(player.pk)
 
-    def table(self, number=1):
-        return self.tables()[number - 1]
+    def group_state(self, number=1):
+        return self.states()[number - 1]
 
-    def tables(self):
+    def states(self):
         current = Group.objects.filter(room=self.room, part__number=F("room__part_number"))
-        return sorted(load_tables(current), key=lambda table: table.group.number)
+        return sorted(load_groups(current), key=lambda state: state.group.number)
 
     def id_of(self, role, group=1):
-        return self.table(group).players[role].pk
+        return self.group_state(group).players[role].pk
 
     def view(self, role, group=1):
         return enter(self.id_of(role, group))
 
     def move(self, role, choice, group=1):
         choice = Choice(workers=choice) if isinstance(choice, int) else choice
-        submit_move(self.id_of(role, group), self.table(group).round.number, choice)
+        submit_move(self.id_of(role, group), self.group_state(group).round.number, choice)
 
     def play_round(self, heavy=32, light=16, lever=KEEP, group=1):
         for role, choice in zip(Role, (heavy, light, lever), strict=True):
-            if role in self.table(group).on_turn:
+            if role in self.group_state(group).on_turn:
                 self.move(role, choice, group)
 
     def next_round(self, group=1):
-        table = self.table(group)
-        for role in table.still_reading():
-            leave_result(table.players[role].pk, table.round.number)
+        state = self.group_state(group)
+        for role in state.still_reading():
+            leave_result(state.players[role].pk, state.round.number)
 
-    def play_out(self, chance):
+    def play_out(self, rng):
         """Every student plays at random from what their own screen offers, to the lesson's end."""
         for _step in range(1000):
             if self.status() != "playing":
                 return
-            for table in self.tables():
-                for turn in table.on_turn[:1]:
-                    choice = chance.choice(menu(table.game.rules, table.state.levers, turn))
-                    self.move(seat_of(turn), choice, table.group.number)
-                if table.is_scored and not table.is_over:
-                    self.next_round(table.group.number)
+            for state in self.states():
+                for turn in state.on_turn[:1]:
+                    choice = rng.choice(menu(state.game.rules, state.round_state.levers, turn))
+                    self.move(seat_of(turn), choice, state.group.number)
+                if state.is_scored and not state.is_over:
+                    self.next_round(state.group.number)
         raise AssertionError("The lesson never ended")
 
     def seating(self):
         return [
-            {seat: player.pk for seat, player in table.players.items()} for table in self.tables()
+            {seat: player.pk for seat, player in state.players.items()} for state in self.states()
         ]
 
     def wait(self, seconds):
         """What the web process does meanwhile, a second at a time."""
         for _second in range(seconds):
             self.time.shift(1)
-            presence.mark_seen(self.connected)
-            clock.tick()
+            raw_sql.mark_seen(self.connected)
+            deadlines.close_due_deadlines()
             absence.release_groups()
 
     def status(self):

@@ -2,7 +2,7 @@ import csv
 import io
 from io import BytesIO
 
-from games.history import transfer
+from games.history import import_export
 
 
 def rows_in(content):
@@ -10,5 +10,5 @@ def rows_in(content):
 
 
 def exported(item, name, **options):
-    with BytesIO(transfer.export(item, name, **options)) as file:
+    with BytesIO(import_export.export(item, name, **options)) as file:
         return file.read()

@@ -32,12 +32,9 @@ def commons(*policies, server="reference", **changes):
 
 
 def random_game(seed, rows, columns, most):
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     return Game.parse(
-        {
-            key: [[chance.randint(0, most) for _ in range(columns)] for _ in range(rows)]
-            for key in "AB"
-        }
+        {key: [[rng.randint(0, most) for _ in range(columns)] for _ in range(rows)] for key in "AB"}
     )
 
 

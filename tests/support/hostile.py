@@ -10,7 +10,7 @@ from typing import NamedTuple
 import openpyxl
 
 from server_sim import Scenario
-from server_sim.documents import parse_document
+from server_sim.io.documents import parse_document
 from server_sim.lessons import Lesson
 from server_sim.theory import read_game
 from tests.support.lessons import LESSONS

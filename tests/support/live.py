@@ -30,7 +30,7 @@ def live_room(teacher, slug="live-server", **live):
     return teacher.as_a_page("POST", "/api/v1/rooms", json={"lesson": made["slug"]}).json()
 
 
-def possible_deeds(seen, levers):
+def possible_actions(seen, levers):
     if seen["user"] == "LA":
         if seen["tick"] < seen["levers_free_at"]:
             return []
@@ -70,7 +70,7 @@ class LiveStudent:
                 await asyncio.sleep(0.3)
 
     async def _play(self, line):
-        unanswered, next_deed_at, next_ping_at = None, 0, 0
+        unanswered, next_action_at, next_ping_at = None, 0, 0
         while not self.seen.get("over"):
             with suppress(TimeoutError):
                 async with asyncio.timeout(1):
@@ -83,12 +83,12 @@ class LiveStudent:
             if (now := time.monotonic()) > next_ping_at:
                 next_ping_at = now + SECONDS_BETWEEN_PINGS
                 await line.send('{"type": "ping"}')
-            if self.seen.get("tick") and not unanswered and now > next_deed_at:
-                next_deed_at = now + self._chance.uniform(0.5, 1.5) * self._thinking
-                if deeds := possible_deeds(self.seen, self.state["briefing"]["levers"]):
-                    unanswered = self._chance.choice(deeds)
+            if self.seen.get("tick") and not unanswered and now > next_action_at:
+                next_action_at = now + self._chance.uniform(0.5, 1.5) * self._thinking
+                if actions := possible_actions(self.seen, self.state["briefing"]["levers"]):
+                    unanswered = self._chance.choice(actions)
                     self.on_sending(self, unanswered)
-                    await line.send(json.dumps({"type": "deed", "deed": unanswered}))
+                    await line.send(json.dumps({"type": "action", "action": unanswered}))
 
     async def _hear(self, message, line, size):
         lacks_briefing = message["type"] == "state" and "role" not in self.state
@@ -123,7 +123,7 @@ async def _play_out(teacher, room, students, meanwhile):
 
 
 def check_all_saw_one_game(teacher, room, students):
-    """Every acknowledged deed is stored, and each screen ends with what the log replays to."""
+    """Every acknowledged action is stored, and each screen ends with what the log replays to."""
 
     def table(name):
         export = teacher.get(f"{room['page']}{name}.csv").content.decode("utf-8-sig")
@@ -137,7 +137,7 @@ def check_all_saw_one_game(teacher, room, students):
     scores = {(row["server"], row["user"]): float(row["points"]) for row in table("scores")}
     for student in students:
         group, user = str(student.state["group"]), student.seen["user"]
-        assert Counter((group, user, deed["kind"]) for deed in student.acknowledged) <= stored
+        assert Counter((group, user, action["kind"]) for action in student.acknowledged) <= stored
         for name, points in student.seen["points"].items():
             assert abs(points - scores[group, name]) < 0.051
     assert sum(len(student.acknowledged) for student in students) > len(students)

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from server_sim.traces import Reading, read_log
+from server_sim.traces import ReadOptions, read_log
 
 PUBLIC_LOGS = Path(__file__).parents[3] / "shared/data/traces"
 needs_public_logs = pytest.mark.skipif(
@@ -24,7 +24,7 @@ small,2026-03-02 12:00:00,16,600,32
 
 def read(content, **reading):
     content = content.encode() if isinstance(content, str) else content
-    return read_log(BytesIO(content), Reading.parse(reading))
+    return read_log(BytesIO(content), ReadOptions.parse(reading))
 
 
 def log_of(jobs, heading="user,submit,cores,runtime"):

@@ -105,8 +105,8 @@ class Server(Site):
     def workers(self):
         return self._children("games.embedded.worker")
 
-    def helpers(self):
-        return self._children("games.helper")
+    def pool_processes(self):
+        return self._children("--multiprocessing-fork")
 
     def log(self):
         return (self.folder / "stderr").read_text()

@@ -65,11 +65,11 @@ class Hall:
         await asyncio.gather(*(self._stay(*each) for each in enumerate(self._handshakes)))
 
     async def _stay(self, number, handshake):
-        chance = Random(number)
+        rng = Random(number)
         while not self._is_done(number):
             try:
                 async with connect(**handshake) as line:
-                    await self._play(number, line, chance)
+                    await self._play(number, line, rng)
             except (OSError, WebSocketException):
                 self.reconnections += 1
                 await asyncio.sleep(0.3)
@@ -77,7 +77,7 @@ class Hall:
     def _is_done(self, number):
         return self._has_failed or self.states.get(number, {}).get("over")
 
-    async def _play(self, number, line, chance):
+    async def _play(self, number, line, rng):
         unanswered, done = [], set()
         while unanswered or not self._is_done(number):
             try:
@@ -96,18 +96,18 @@ class Hall:
                 if message["type"] in ("lobby", "state"):
                     self.states[number] = message
                 if message["type"] == "state" and self.thinking and not message["over"]:
-                    unanswered += await self._answer(message, line, chance, done)
+                    unanswered += await self._answer(message, line, rng, done)
 
-    async def _answer(self, state, line, chance, done):
+    async def _answer(self, state, line, rng, done):
         number, choice = state["round"]["number"], None
         if not (state["turn"] or state["round"]["trial"]) or (number, state["turn"]) in done:
             return []
         done.add((number, state["turn"]))
         request = {"type": "next", "round": number}
         if state["turn"]:
-            choice = chance.choice(state["options"])["choice"]
+            choice = rng.choice(state["options"])["choice"]
             request |= {"type": "move", "choice": choice}
-        await asyncio.sleep(chance.uniform(0, self.thinking))
+        await asyncio.sleep(rng.uniform(0, self.thinking))
         # Everything is sent twice, as by a double tap or a page that sends again.
         for _time in range(2):
             await line.send(json.dumps(request))

@@ -7,11 +7,11 @@ from typing import Literal
 
 from django.utils import timezone
 
-from games.classroom.live.replica import Replica, Server
+from games.classroom.live.replica import Replica, ServerReplica
 from games.classroom.models import WHOLE_CLASS
-from games.classroom.snapshots import Json, as_text
-from server_sim.live import sight
-from server_sim.live.game import Game
+from games.classroom.realtime.snapshots import Json, as_text
+from server_sim.live import visibility
+from server_sim.live.game import LiveGame
 
 
 class Viewer:
@@ -30,10 +30,14 @@ class Viewer:
         self._sent: Json = {}
 
     def frame(self, replica: Replica) -> str | None:
-        self.is_new, sitter = False, replica.sitters.get(self.player_id or 0)
-        if self._is_behind() or (self._screen == "player" and not sitter):
+        self.is_new, seated_player = False, replica.seated_players.get(self.player_id or 0)
+        if self._is_behind() or (self._screen == "player" and not seated_player):
             return None
-        servers = [replica.servers[sitter.server]] if sitter else list(replica.servers.values())
+        servers = (
+            [replica.servers[seated_player.server]]
+            if seated_player
+            else list(replica.servers.values())
+        )
         wait = (replica.clock.due_at - timezone.now()).total_seconds()
         is_counting = replica.is_playing and wait > 1 / replica.live.ticks_per_second
         clock = {"is_playing": replica.is_playing, "countdown": math.ceil(wait) * is_counting}
@@ -42,11 +46,15 @@ class Viewer:
         if version == self._version:
             return None
         seen = clock | (
-            _of_player(servers[0], sitter.user) if sitter else self._of_teacher(replica)
+            _of_player(servers[0], seated_player.user)
+            if seated_player
+            else self._of_teacher(replica)
         )
         changes = {key: value for key, value in seen.items() if self._sent.get(key, ()) != value}
         count = seen["tick"] - self._sent.get("tick", 0)
-        samples = _latest(servers[0], count) if sitter or is_alone else _summed(servers, count)
+        samples = (
+            _latest(servers[0], count) if seated_player or is_alone else _summed(servers, count)
+        )
         heading = {"type": "live", "part": replica.part.number, "is_whole": not self._sent}
         self._version, self._sent, self.is_done = version, self._sent | seen, replica.has_ended
         return as_text(heading | {"changes": changes, "samples": samples})
@@ -73,7 +81,7 @@ class Viewer:
         return seen
 
 
-def _points_by_group(game: Game) -> dict[int, Json]:
+def _points_by_group(game: LiveGame) -> dict[int, Json]:
     """On a server for the whole class, where a user's name is such as 7.A."""
     groups: dict[int, Json] = {}
     for name, user in game.users.items():
@@ -83,17 +91,17 @@ def _points_by_group(game: Game) -> dict[int, Json]:
     return groups
 
 
-def _of_player(server: Server, name: str) -> Json:
+def _of_player(server: ServerReplica, name: str) -> Json:
     game = server.game
-    own = sight.seen_by(game, user, server.forecasts) if (user := game.users.get(name)) else {}
+    own = visibility.seen_by(game, user, server.forecasts) if (user := game.users.get(name)) else {}
     return {"tick": game.tick, "layers": game.layers, "user": name, **server.seen_by_all(), **own}
 
 
-def _latest(server: Server, count: int) -> list[list[float]]:
-    return [sight.rounded(each) for each in islice(reversed(server.game.samples), count)][::-1]
+def _latest(server: ServerReplica, count: int) -> list[list[float]]:
+    return [visibility.rounded(each) for each in islice(reversed(server.game.samples), count)][::-1]
 
 
-def _summed(servers: Sequence[Server], count: int) -> list[list[float]]:
+def _summed(servers: Sequence[ServerReplica], count: int) -> list[list[float]]:
     """All the As as one layer, and all the Bs as another."""
 
     def by_role(sample: list[float]) -> tuple[float, ...]:
@@ -102,4 +110,4 @@ def _summed(servers: Sequence[Server], count: int) -> list[list[float]]:
 
     each = (map(by_role, islice(reversed(server.game.samples), count)) for server in servers)
     ticks = zip(*each, strict=False)
-    return [sight.rounded([*map(sum, zip(*tick, strict=True))]) for tick in ticks][::-1]
+    return [visibility.rounded([*map(sum, zip(*tick, strict=True))]) for tick in ticks][::-1]

@@ -9,7 +9,7 @@ from games.classroom.models.groups import (
     Round,
     Seat,
 )
-from games.classroom.models.live import WHOLE_CLASS, Clock, Deed
+from games.classroom.models.live import WHOLE_CLASS, Clock, LoggedAction
 from games.classroom.models.rooms import (
     MISSED_WHEN_AWAY,
     OFFLINE_AFTER,
@@ -27,9 +27,9 @@ __all__ = [
     "WHOLE_CLASS",
     "Clock",
     "Deadline",
-    "Deed",
     "Group",
     "Heartbeat",
+    "LoggedAction",
     "Message",
     "Move",
     "Occupants",

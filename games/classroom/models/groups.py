@@ -7,10 +7,10 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from games.classroom.game import Game
+from games.classroom.lesson_cache import CachedLesson
 from games.classroom.models.documents import ROUND_SCHEMAS
 from games.classroom.models.rooms import Part, Player, Room
-from games.stored import as_field_errors
+from games.core.validation import as_field_errors
 from server_sim.play.choices import ANSWER, SEATS, Action, Choice, choice_of
 
 SEAT_CHOICES = {seat: seat for seat in SEATS}
@@ -54,7 +54,7 @@ class Group(models.Model):
         )
 
     @property
-    def game(self) -> Game:
+    def game(self) -> CachedLesson:
         return self.part.games[self.treatment - 1]
 
 

@@ -12,19 +12,19 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from games import rows
 from games.accounts.models import Visitor
 from games.catalog.models import Lesson
-from games.classroom.game import Game, Setup, parsed
+from games.classroom.lesson_cache import CachedLesson, PartSetup, parse_setup
+from games.core import sql
+from games.core.validation import as_field_errors
 from games.experiments.models import Run
-from games.history.kept import Kept
-from games.stored import as_field_errors
+from games.labels.models import HistoryItem
 
 MISSED_WHEN_AWAY = 2
 OFFLINE_AFTER = timedelta(seconds=12)
 
 
-class Room(Kept):
+class Room(HistoryItem):
     """One class, playing one lesson after another."""
 
     class Status(models.TextChoices):
@@ -91,7 +91,7 @@ class Room(Kept):
         return self.parts.filter(models.Q(number__gte=self.part_number) | was_played)
 
     def current_part(self) -> "Part":
-        [part] = rows.select(Part, "room_id = %s AND number = %s", self.pk, self.part_number)
+        [part] = sql.select(Part, room_id=self.pk, number=self.part_number)
         return part
 
     @property
@@ -137,18 +137,18 @@ class Part(models.Model):
 
     def clean(self) -> None:
         with as_field_errors(otherwise="contents"):
-            parsed(self.contents)
+            parse_setup(self.contents)
 
     @cached_property
-    def _parsed(self) -> tuple[Setup, tuple[Game, ...]]:
-        return parsed(self.contents)
+    def _parsed(self) -> tuple[PartSetup, tuple[CachedLesson, ...]]:
+        return parse_setup(self.contents)
 
     @property
-    def setup(self) -> Setup:
+    def setup(self) -> PartSetup:
         return self._parsed[0]
 
     @property
-    def games(self) -> tuple[Game, ...]:
+    def games(self) -> tuple[CachedLesson, ...]:
         """One for each treatment."""
         return self._parsed[1]
 

@@ -1,15 +1,20 @@
-"""The kinds of run. A module here defines one as `KIND`, or several as `KINDS` by their names."""
+"""The kinds of run, such as a simulation or a debrief.
 
-import pkgutil
+Each module in the setting `RUN_KIND_MODULES` defines one kind as `KIND`, or several as `KINDS`.
+A kind that needs another app's models lives in that app.
+"""
+
 from functools import cache
 from importlib import import_module
 from typing import Any
+
+from django.conf import settings
 
 from games.experiments.kinds.base import RunKind
 
 
 def kind_names() -> list[str]:
-    """Of those that a person can start, and finds in their history."""
+    """The names of the kinds that a person can start, and finds in their history."""
     return [name for name, kind in _kinds().items() if kind.is_listed]
 
 
@@ -19,6 +24,7 @@ def kind_named(name: str) -> RunKind[Any, Any]:
 
 @cache
 def _kinds() -> dict[str, RunKind[Any, Any]]:
-    modules = [import_module(f"{__name__}.{each.name}") for each in pkgutil.iter_modules(__path__)]
-    single = {each.KIND.name: each.KIND for each in modules if hasattr(each, "KIND")}
-    return single | {k: v for each in modules for k, v in getattr(each, "KINDS", {}).items()}
+    kinds: dict[str, RunKind[Any, Any]] = {}
+    for module in map(import_module, settings.RUN_KIND_MODULES):
+        kinds |= getattr(module, "KINDS", None) or {module.KIND.name: module.KIND}
+    return kinds

@@ -8,13 +8,12 @@ from pydantic import BaseModel
 
 from games.experiments.kinds.base import RunKind, as_progress
 from games.experiments.kinds.solution import describe_commons, roles_in
-from games.history.tidy import TidyTable
-from server_sim.policies import OnDemand
-from server_sim.text import phrase as _
+from games.exports.tables import ExportTable
+from server_sim.i18n import phrase as _
 from server_sim.theory import Advice, Comparison, rank_policies
-from server_sim.theory.advice import Candidate, Outlook
+from server_sim.theory.server_game.policy_ranking import Candidate, PolicyOutcome
 
-MOST_SIMULATIONS_ON_SHORT_QUEUE = 6000
+MAX_SIMULATIONS_ON_SHORT_QUEUE = 6000
 
 RANKING = {
     "rank": "1 is the best for LA",
@@ -33,7 +32,7 @@ class Row(BaseModel):
     rules: list[str]
     price: float
     price_per_use: float
-    outlook: Outlook
+    outlook: PolicyOutcome
 
 
 class Display(BaseModel):
@@ -49,14 +48,14 @@ def _name(candidate: Candidate) -> str:
 
 
 def _display(comparison: Comparison, advice: Advice) -> Display:
-    def row(outlook: Outlook) -> Row:
+    def row(outlook: PolicyOutcome) -> Row:
         policies = outlook.candidate.policies
         return Row(
             name=_name(outlook.candidate),
             is_own=policies == comparison.commons.own_policies,
             rules=[policy.in_words().render(gettext) for policy in policies],
             price=sum(policy.price_per_period for policy in policies),
-            price_per_use=sum(p.price_per_use for p in policies if isinstance(p, OnDemand)),
+            price_per_use=sum(policy.price_of_one_use() for policy in policies),
             outlook=outlook,
         )
 
@@ -64,14 +63,14 @@ def _display(comparison: Comparison, advice: Advice) -> Display:
     return Display(players=advice.players, rows=list(map(row, advice.ranking)), unsolved=unsolved)
 
 
-def _tables(comparison: Comparison, advice: Advice) -> dict[str, TidyTable]:
+def _tables(comparison: Comparison, advice: Advice) -> dict[str, ExportTable]:
     def rows() -> Iterator[list[object]]:
         for rank, each in enumerate(advice.ranking, start=1):
             columns = advice.players, each.tree.payoffs, [*each.moves, ""], each.with_need
             for player, expected, *more in zip(*columns, strict=True):
                 yield [rank, _name(each.candidate), player, float(expected), *more, each.footing]
 
-    return {"ranking": TidyTable(RANKING, rows)}
+    return {"ranking": ExportTable(RANKING, rows)}
 
 
 KIND = RunKind(
@@ -83,7 +82,7 @@ KIND = RunKind(
         gettext("What should LA do? %(what)s") % {"what": describe_commons(comparison.commons)}
     ),
     details=lambda comparison: roles_in(comparison.commons),
-    queue=lambda d: "short" if d.count_simulations() <= MOST_SIMULATIONS_ON_SHORT_QUEUE else "long",
+    queue=lambda d: "short" if d.count_simulations() <= MAX_SIMULATIONS_ON_SHORT_QUEUE else "long",
     execute=lambda comparison, _part, report: rank_policies(comparison, as_progress(report)),
     display=_display,
     table_names=("ranking",),

@@ -5,15 +5,15 @@ from typing import Generic, Protocol, TypeVar
 from pydantic import BaseModel
 
 from games.accounts.models import Visitor
-from games.history.tidy import TidyTable
+from games.exports.tables import ExportTable
+from server_sim.i18n import Phrase
 from server_sim.schema import Schema
-from server_sim.text import Phrase
 
 Parameters = TypeVar("Parameters", bound=Schema)
 Result = TypeVar("Result", bound=BaseModel)
 
 
-class Report(Protocol):
+class ProgressReporter(Protocol):
     def __call__(self, look: Callable[[], tuple[float, BaseModel | None]]) -> None:
         """Call often. Now and then it calls `look`, for the fraction done and what to show.
 
@@ -26,7 +26,7 @@ class Report(Protocol):
     def save(self, state: str) -> None: ...
 
 
-def as_progress(report: Report) -> Callable[[float], None]:
+def as_progress(report: ProgressReporter) -> Callable[[float], None]:
     """For a run with nothing to show until its end."""
     return lambda fraction: report(lambda: (fraction, None))
 
@@ -41,12 +41,12 @@ class RunKind(Generic[Parameters, Result]):
     result: type[Result]
     describe: Callable[[Parameters], str]
     queue: Callable[[Parameters], str]
-    execute: Callable[[Parameters, int, Report], Result]
+    execute: Callable[[Parameters, int, ProgressReporter], Result]
     display: Callable[[Parameters, Result], BaseModel] | None = None
     # Takes the place of what `describe` said, once there is a result.
     conclude: Callable[[Parameters, Result], str] | None = None
     table_names: Sequence[str] = ()
-    tables: Callable[[Parameters, Result], Mapping[str, TidyTable]] = lambda _given, _result: {}
+    tables: Callable[[Parameters, Result], Mapping[str, ExportTable]] = lambda _given, _result: {}
     seed: Callable[[Parameters], int] = lambda _parameters: 0
     # Further downloads, as text by file name.
     files: Mapping[str, Callable[[Result], str]] = field(default_factory=dict)

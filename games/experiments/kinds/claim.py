@@ -1,8 +1,8 @@
 """Whether a lesson's claim holds."""
 
 from games.experiments.kinds.base import RunKind
+from server_sim.i18n import phrase as _
 from server_sim.lessons import Lesson, Verdict, check_claim
-from server_sim.text import phrase as _
 
 KIND = RunKind(
     name="claim",

@@ -3,11 +3,11 @@
 from django.utils.translation import gettext, ngettext
 
 from games.experiments.kinds.base import RunKind, as_progress
-from games.history.tidy import TidyTable
-from server_sim.text import phrase as _
+from games.exports.tables import ExportTable
+from server_sim.i18n import phrase as _
 from server_sim.theory import Fit, ObservedPlay, fit_logit
 
-MOST_CONDITIONS_ON_SHORT_QUEUE = 100
+MAX_CONDITIONS_ON_SHORT_QUEUE = 100
 
 ESTIMATES = {
     "decisions": "The moves that people made",
@@ -31,14 +31,14 @@ def _describe(record: ObservedPlay) -> str:
 
 def _queue(record: ObservedPlay) -> str:
     count = len({each.conditions for each in record.rounds})
-    return "short" if count <= MOST_CONDITIONS_ON_SHORT_QUEUE else "long"
+    return "short" if count <= MAX_CONDITIONS_ON_SHORT_QUEUE else "long"
 
 
-def _tables(record: ObservedPlay, fit: Fit) -> dict[str, TidyTable]:
+def _tables(record: ObservedPlay, fit: Fit) -> dict[str, ExportTable]:
     rows = [
         [who, *(getattr(each, key) for key in ESTIMATES)] for who, each in fit.estimates.items()
     ]
-    return {"estimates": TidyTable({"players": "all, A or B"} | ESTIMATES, lambda: rows)}
+    return {"estimates": ExportTable({"players": "all, A or B"} | ESTIMATES, lambda: rows)}
 
 
 KIND = RunKind(

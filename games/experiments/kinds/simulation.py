@@ -8,18 +8,17 @@ from django.utils.formats import number_format
 from django.utils.translation import gettext, ngettext
 from pydantic import BaseModel
 
-from games.experiments.kinds.base import Report, RunKind
-from games.history.tidy import TidyTable
+from games.experiments.kinds.base import ProgressReporter, RunKind
+from games.exports.tables import ExportTable
 from server_sim import ActorResult, Result, Scenario
-from server_sim.costs import cost_so_far
-from server_sim.results import MOST_CHART_STEPS, Chart
-from server_sim.simulation import Simulation
+from server_sim.i18n import phrase as _
+from server_sim.results import MAX_CHART_STEPS, Chart
+from server_sim.simulation import Simulation, cost_so_far
 from server_sim.sweeps import measures_of
-from server_sim.text import phrase as _
 
-MOST_ACTORS_ON_SHORT_QUEUE = 2000
-MOST_ACTORS_SHOWN = 50
-MOST_JOBS_IN_A_SUMMARY = 3
+MAX_ACTORS_ON_SHORT_QUEUE = 2000
+MAX_ACTORS_SHOWN = 50
+MAX_JOBS_IN_A_SUMMARY = 3
 ASKED = {
     "workers": "The workers asked for",
     "nice": "The nice value asked for",
@@ -93,7 +92,7 @@ def details(scenario: Scenario) -> list[str]:
     words = gettext("%(name)s: work %(work)s, workers %(workers)s")
     return [
         words % {"name": job.name, "work": as_typed(job.work), "workers": job.workers}
-        for job in scenario.actors[:MOST_JOBS_IN_A_SUMMARY]
+        for job in scenario.actors[:MAX_JOBS_IN_A_SUMMARY]
     ]
 
 
@@ -107,10 +106,10 @@ def display(scenario: Scenario, result: Result) -> Display:
         # The server goes on costing money for as long as the plots show it stuck.
         costs = cost_so_far(scenario, chart.timeline.edges[-1])
     # Cost is close to a straight line between these corners, and the last one is the total.
-    every = len(costs) // MOST_CHART_STEPS + 1
+    every = len(costs) // MAX_CHART_STEPS + 1
     figures = {
         **dict(result),
-        "actors": result.actors[:MOST_ACTORS_SHOWN],
+        "actors": result.actors[:MAX_ACTORS_SHOWN],
         "actor_count": len(result.actors),
         "unfinished_count": sum(actor.finished_at is None for actor in result.actors),
         "is_stuck": result.is_stuck,
@@ -119,14 +118,14 @@ def display(scenario: Scenario, result: Result) -> Display:
     return Display(chart=chart, summary=Summary.model_validate(figures))
 
 
-def _execute(scenario: Scenario, part: int, report: Report) -> Result:
+def _execute(scenario: Scenario, part: int, report: ProgressReporter) -> Result:
     simulation = Simulation(scenario)
     for _step in simulation.steps():
         report(lambda: (simulation.fraction_done(), Display(chart=simulation.chart())))
     return simulation.result()
 
 
-def _tables(scenario: Scenario, result: Result) -> dict[str, TidyTable]:
+def _tables(scenario: Scenario, result: Result) -> dict[str, ExportTable]:
     def actors() -> Iterator[list[object]]:
         for actor, ran in zip(scenario.actors, result.actors, strict=True):
             got, asked = (getattr(ran, c) for c in GOT), (getattr(actor, c) for c in ASKED)
@@ -140,9 +139,9 @@ def _tables(scenario: Scenario, result: Result) -> dict[str, TidyTable]:
                     yield [server, *span, band.name, *(each[step] for each in series)]
 
     return {
-        "actors": TidyTable({"actor": "The job's name", **GOT, **ASKED, **RAN}, actors),
-        "timeline": TidyTable(TIMELINE, steps),
-        "summary": TidyTable(MEASURES, lambda: [[*map(measures_of(result).get, MEASURES)]]),
+        "actors": ExportTable({"actor": "The job's name", **GOT, **ASKED, **RAN}, actors),
+        "timeline": ExportTable(TIMELINE, steps),
+        "summary": ExportTable(MEASURES, lambda: [[*map(measures_of(result).get, MEASURES)]]),
     }
 
 
@@ -154,7 +153,7 @@ KIND = RunKind(
     describe=describe,
     details=details,
     seed=lambda scenario: scenario.seed,
-    queue=lambda s: "short" if len(s.actors) <= MOST_ACTORS_ON_SHORT_QUEUE else "long",
+    queue=lambda s: "short" if len(s.actors) <= MAX_ACTORS_ON_SHORT_QUEUE else "long",
     execute=_execute,
     display=display,
     table_names=("actors", "timeline", "summary"),

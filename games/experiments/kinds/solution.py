@@ -9,14 +9,14 @@ from pydantic import BaseModel
 
 from games.experiments.kinds import simulation
 from games.experiments.kinds.base import RunKind, as_progress
-from games.history.tidy import TidyTable
+from games.exports.tables import ExportTable
 from server_sim import Server
-from server_sim.text import listed
-from server_sim.text import phrase as _
-from server_sim.theory import Commons, Puzzle, Solution, solve, write_nfg
+from server_sim.i18n import listed
+from server_sim.i18n import phrase as _
+from server_sim.theory import GameProblem, ServerGame, Solution, solve, write_nfg
 
-MOST_CELLS_ON_SHORT_QUEUE = 170
-MOST_EQUILIBRIA_SHOWN = 100
+MAX_CELLS_ON_SHORT_QUEUE = 170
+MAX_EQUILIBRIA_SHOWN = 100
 
 EQUILIBRIA = {
     "equilibrium": "The equilibrium's number",
@@ -44,7 +44,7 @@ class Display(BaseModel):
     component_count: int
 
 
-def describe_commons(commons: Commons) -> str:
+def describe_commons(commons: ServerGame) -> str:
     """Without the server's other settings, which would not fit in a title."""
     plain = {
         "server": Server(cores=commons.scenario.server.cores),
@@ -53,7 +53,7 @@ def describe_commons(commons: Commons) -> str:
     return simulation.describe(commons.scenario.model_copy(update=plain))
 
 
-def roles_in(commons: Commons) -> list[str]:
+def roles_in(commons: ServerGame) -> list[str]:
     """Which of the scenario's jobs is A, and which are the Bs."""
     heavy, *lights = commons.jobs()
     quoted = [_("“%(name)s”", name=job.name) for job in lights]
@@ -65,40 +65,43 @@ def roles_in(commons: Commons) -> list[str]:
     return [words.render(gettext)]
 
 
-def _describe(puzzle: Puzzle) -> str:
+def _describe(puzzle: GameProblem) -> str:
     if puzzle.commons:
         return gettext("The game of %(what)s") % {"what": describe_commons(puzzle.commons)}
     assert puzzle.game is not None
     return gettext("A game of %(shape)s moves") % {"shape": "×".join(map(str, puzzle.game.shape))}
 
 
-def _queue(puzzle: Puzzle) -> str:
+def _queue(puzzle: GameProblem) -> str:
     if commons := puzzle.commons:
         cells = commons.own_rules().count_profiles()
     else:
         cells = math.prod(puzzle.game.shape) if puzzle.game else 0
-    return "short" if cells <= MOST_CELLS_ON_SHORT_QUEUE else "long"
+    return "short" if cells <= MAX_CELLS_ON_SHORT_QUEUE else "long"
 
 
-def _display(puzzle: Puzzle, solution: Solution) -> Display:
+def _display(puzzle: GameProblem, solution: Solution) -> Display:
     found = solution.equilibria
     return Display(
-        solution=solution.model_copy(update={"equilibria": found[:MOST_EQUILIBRIA_SHOWN]}),
+        solution=solution.model_copy(update={"equilibria": found[:MAX_EQUILIBRIA_SHOWN]}),
         equilibrium_count=len(found),
         component_count=len({each.component for each in found}),
     )
 
 
-def _tables(puzzle: Puzzle, solution: Solution) -> dict[str, TidyTable]:
+def _tables(puzzle: GameProblem, solution: Solution) -> dict[str, ExportTable]:
     game = solution.game
 
     def equilibria() -> Iterator[list[object]]:
         for number, each in enumerate(solution.equilibria, start=1):
             players = zip(game.players, game.moves, each.mixtures, each.payoffs, strict=True)
             for player, moves, mixture, payoff in players:
-                for move, chance in zip(moves, mixture, strict=True):
-                    if chance:
-                        how_often = float(chance), f"{chance.numerator} in {chance.denominator}"
+                for move, probability in zip(moves, mixture, strict=True):
+                    if probability:
+                        how_often = (
+                            float(probability),
+                            f"{probability.numerator} in {probability.denominator}",
+                        )
                         yield [number, each.component, player, move, *how_often, float(payoff)]
 
     def payoffs() -> Iterator[list[object]]:
@@ -107,13 +110,16 @@ def _tables(puzzle: Puzzle, solution: Solution) -> dict[str, TidyTable]:
                 marks = solution.best_responses[at][n], solution.pareto_front[at]
                 yield [at + 1, player, game.moves[n][cell[n]], float(paid[n]), *marks]
 
-    return {"equilibria": TidyTable(EQUILIBRIA, equilibria), "payoffs": TidyTable(PAYOFFS, payoffs)}
+    return {
+        "equilibria": ExportTable(EQUILIBRIA, equilibria),
+        "payoffs": ExportTable(PAYOFFS, payoffs),
+    }
 
 
 KIND = RunKind(
     name="solution",
     title=_("Solved game"),
-    parameters=Puzzle,
+    parameters=GameProblem,
     result=Solution,
     describe=_describe,
     details=lambda puzzle: roles_in(puzzle.commons) if puzzle.commons else [],

@@ -11,16 +11,16 @@ from django.utils.translation import gettext
 from pydantic import BaseModel
 
 from games.experiments.kinds import simulation
-from games.experiments.kinds.base import Report, RunKind
-from games.history.tidy import TidyTable
+from games.experiments.kinds.base import ProgressReporter, RunKind
+from games.exports.tables import ExportTable
 from server_sim import Actor, Scenario, Sweep, SweepPoint
 from server_sim.errors import Place, path_to
+from server_sim.i18n import phrase as _
 from server_sim.policies import Policy
 from server_sim.schema import About
 from server_sim.sweeps import Value
-from server_sim.text import phrase as _
 
-MOST_PARTS = 16
+MAX_PARTS = 16
 JOBS_WORTH_A_PART = 500
 
 OVERALL = {
@@ -48,12 +48,10 @@ class Display(BaseModel):
 
 def _count_parts(plan: Sweep) -> int:
     points = math.prod(map(len, plan.grid())) * plan.seeds
-    return min(
-        MOST_PARTS, points, math.ceil(points * len(plan.scenario.actors) / JOBS_WORTH_A_PART)
-    )
+    return min(MAX_PARTS, points, math.ceil(points * len(plan.scenario.actors) / JOBS_WORTH_A_PART))
 
 
-def _execute(plan: Sweep, part: int, report: Report) -> SweepResult:
+def _execute(plan: Sweep, part: int, report: ProgressReporter) -> SweepResult:
     # Dealt out like cards, so that each part gets its share of the slow points.
     own = plan.points()[part :: _count_parts(plan)]
     points: list[SweepPoint] = []
@@ -88,7 +86,7 @@ def _display(plan: Sweep, result: SweepResult) -> Display:
     )
 
 
-def _tables(plan: Sweep, result: SweepResult) -> dict[str, TidyTable]:
+def _tables(plan: Sweep, result: SweepResult) -> dict[str, ExportTable]:
     where = {path_to(axis.place): "The swept parameter's value" for axis in plan.axes}
     where["seed"] = "The seed from which varying jobs were drawn"
 
@@ -106,8 +104,8 @@ def _tables(plan: Sweep, result: SweepResult) -> dict[str, TidyTable]:
     error = {"error": "Why this combination could not be simulated"}
     of_actor = {key: simulation.GOT[key] for key in ("finished_at", "slowdown")}
     return {
-        "points": TidyTable(where | OVERALL | error, points),
-        "actors": TidyTable(
+        "points": ExportTable(where | OVERALL | error, points),
+        "actors": ExportTable(
             where | {"actor": "The job's name; the first eight are measured"} | of_actor, actors
         ),
     }

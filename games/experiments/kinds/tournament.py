@@ -6,9 +6,9 @@ from django.utils.translation import gettext
 
 from games.experiments.kinds.base import RunKind, as_progress
 from games.experiments.kinds.solution import describe_commons, roles_in
-from games.history.tidy import TidyTable
-from server_sim.text import phrase as _
-from server_sim.theory import Standings, Tournament, hold_tournament
+from games.exports.tables import ExportTable
+from server_sim.i18n import phrase as _
+from server_sim.theory import Standings, Tournament, run_tournament
 
 WHO = {"role": "The seat", "bot": "The bot"}
 STANDINGS = {
@@ -21,7 +21,7 @@ PAIRS = {"against": "The other user's bot; for LA, both users'", "score": STANDI
 EVOLUTION = {"generation": "From 0", "share": "Its share of the seat's population"}
 
 
-def _tables(plan: Tournament, standings: Standings) -> dict[str, TidyTable]:
+def _tables(plan: Tournament, standings: Standings) -> dict[str, ExportTable]:
     places = [(role.value, each) for role, own in standings.places.items() for each in own]
 
     def ranked() -> Iterator[list[object]]:
@@ -34,9 +34,9 @@ def _tables(plan: Tournament, standings: Standings) -> dict[str, TidyTable]:
         return ([role, p.bot, *each] for role, p in places for each in enumerate(p.shares))
 
     return {
-        "standings": TidyTable(WHO | STANDINGS, ranked),
-        "pairs": TidyTable(WHO | PAIRS, pairs),
-        "evolution": TidyTable(WHO | EVOLUTION, evolution),
+        "standings": ExportTable(WHO | STANDINGS, ranked),
+        "pairs": ExportTable(WHO | PAIRS, pairs),
+        "evolution": ExportTable(WHO | EVOLUTION, evolution),
     }
 
 
@@ -51,7 +51,7 @@ KIND = RunKind(
     details=lambda plan: roles_in(plan.commons),
     seed=lambda plan: plan.seed,
     queue=lambda _plan: "long",
-    execute=lambda plan, _part, report: hold_tournament(plan, as_progress(report)),
+    execute=lambda plan, _part, report: run_tournament(plan, as_progress(report)),
     display=lambda _plan, standings: standings,
     table_names=("standings", "pairs", "evolution"),
     tables=_tables,

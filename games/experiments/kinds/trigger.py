@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from django.utils.translation import gettext
 
 from games.experiments.kinds.base import RunKind
-from games.history.tidy import TidyTable
+from games.exports.tables import ExportTable
+from server_sim.i18n import phrase as _
 from server_sim.schema.numbers import as_text
-from server_sim.text import phrase as _
-from server_sim.theory import Stability, Standoff, stability
+from server_sim.theory import Stability, TriggerProblem, stability
 
 MAP = {
     "player": "A, or B if a second player was given",
@@ -18,13 +18,13 @@ MAP = {
 }
 
 
-def _describe(standoff: Standoff) -> str:
+def _describe(standoff: TriggerProblem) -> str:
     party = standoff.parties[0]
     values = {key: as_text(value) for key, value in party}
     return gettext("A trigger with C = %(cooperate)s, D = %(deviate)s, P = %(punish)s") % values
 
 
-def _tables(standoff: Standoff, found: Stability) -> dict[str, TidyTable]:
+def _tables(standoff: TriggerProblem, found: Stability) -> dict[str, ExportTable]:
     def rows() -> Iterator[Sequence[object]]:
         for player, verdict in zip("AB", found.verdicts, strict=False):
             for rounds, row in zip(found.map_rounds, verdict.stable_at, strict=True):
@@ -32,13 +32,13 @@ def _tables(standoff: Standoff, found: Stability) -> dict[str, TidyTable]:
                     [player, rounds, *at] for at in zip(found.map_discounts, row, strict=True)
                 )
 
-    return {"map": TidyTable(MAP, rows)}
+    return {"map": ExportTable(MAP, rows)}
 
 
 KIND = RunKind(
     name="trigger",
     title=_("Trigger"),
-    parameters=Standoff,
+    parameters=TriggerProblem,
     result=Stability,
     describe=_describe,
     queue=lambda _standoff: "short",

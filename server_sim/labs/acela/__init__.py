@@ -3,9 +3,8 @@
 The names listed here are public.
 """
 
-from pathlib import Path
-
-from server_sim.labs.acela import samples, telling
+from server_sim.i18n import phrase as _
+from server_sim.labs.acela import report, samples
 from server_sim.labs.acela.evaluation import MEASURES, Evaluation, evaluate
 from server_sim.labs.acela.model import Model
 from server_sim.labs.acela.planning import (
@@ -18,11 +17,11 @@ from server_sim.labs.acela.planning import (
     plan,
     plan_for_others,
 )
-from server_sim.labs.acela.reusing import with_its_promise
+from server_sim.labs.acela.recalibration import with_the_models_slo
 from server_sim.labs.acela.training import Studied, Training, for_others, train
 from server_sim.labs.lab import Action, Lab
+from server_sim.labs.shipped_files import shipped_folder
 from server_sim.schema import About
-from server_sim.text import phrase as _
 
 _HISTORY = About(
     _("History"),
@@ -48,13 +47,13 @@ LAB = Lab(
     ),
     model=Model,
     measures=MEASURES,
-    folder=Path(__file__).parent / "shipped",
+    folder=shipped_folder("acela"),
     libraries=("lightgbm",),
     samples={
         "input": ("history.csv", samples.history_file),
         "pending": ("pending.csv", samples.pending_file),
     },
-    showcase=telling.showcase,
+    showcase=report.showcase,
     all_actions=(
         Action(
             "plan",
@@ -63,13 +62,13 @@ LAB = Lab(
             Planning,
             Planned,
             plan,
-            telling.of_a_plan,
+            report.of_a_plan,
             takes_a_model=True,
             files={"input": _HISTORY, "pending": _PENDING},
             gives_a_model=True,
             needed_files=("pending",),
             check=check_plan,
-            fill_from_model=with_its_promise,
+            fill_from_model=with_the_models_slo,
             for_others=plan_for_others,
             tables={"predictions": PREDICTIONS, "plan": PLAN},
         ),
@@ -80,7 +79,7 @@ LAB = Lab(
             Training,
             Studied,
             train,
-            telling.of_a_study,
+            report.of_a_study,
             gives_a_model=True,
             files={"input": _OPTIONAL_HISTORY},
             for_others=for_others,
@@ -92,10 +91,10 @@ LAB = Lab(
             Evaluation,
             Studied,
             evaluate,
-            telling.of_a_study,
+            report.of_a_study,
             takes_a_model=True,
             files={"input": _OPTIONAL_HISTORY},
-            fill_from_model=with_its_promise,
+            fill_from_model=with_the_models_slo,
             for_others=for_others,
         ),
     ),

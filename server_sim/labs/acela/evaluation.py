@@ -8,16 +8,18 @@ import numpy as np
 from pydantic import Field
 
 from server_sim.engine.arrays import Floats
-from server_sim.labs.acela import fleet, windows
+from server_sim.i18n import phrase as _
+from server_sim.labs.acela import windows
+from server_sim.labs.acela.data import fleet
+from server_sim.labs.acela.data.tasks import Tasks
 from server_sim.labs.acela.model import Model
-from server_sim.labs.acela.reusing import calibrated, on_a_file, with_its_promise
-from server_sim.labs.acela.study import QUANTILES, Candidate, accuracy
-from server_sim.labs.acela.tasks import Tasks
+from server_sim.labs.acela.predictor.model_selection import QUANTILES, Candidate, accuracy
+from server_sim.labs.acela.recalibration import calibrated, on_a_file, with_the_models_slo
 from server_sim.labs.acela.training import SHARE_OF_TRIALS, Studied, Training, studied, train
 from server_sim.labs.lab import File
-from server_sim.labs.outcome import Row, Watch, chance, unwatched, with_interval, with_ratio
+from server_sim.labs.outcome import Row, Watch, seeded_rng, unwatched, with_interval, with_ratio
+from server_sim.labs.shipped_files import shipped_model
 from server_sim.schema import About, WholeNumber
-from server_sim.text import phrase as _
 
 SERVERS = 400
 BASELINE = "worst_case"
@@ -50,16 +52,14 @@ def evaluate(
     input: File | None = None,
 ) -> Studied:
     """A saved `model` stands for acela_calibrated. A history in `input` is split by time."""
-    from server_sim.labs.acela import LAB
-
-    asked = with_its_promise(evaluation or Evaluation(), model)
+    asked = with_the_models_slo(evaluation or Evaluation(), model)
     if input and model:
         return on_a_file(model, input, asked)[0]
     if input:
         return train(asked, watch, input).model_copy(update={"model": None})
     found, study = studied(fleet.history(asked.seed), None, asked, watch)
     assert study is not None
-    fitting, chosen, own = study.fitting, study.chosen(), model or LAB.shipped_model
+    fitting, chosen, own = study.fitting, study.chosen(), model or shipped_model("acela", Model)
     if own.forest and own.slo != asked.slo:
         own = calibrated(own, study.history, asked.slo)
     del chosen["acela_calibrated"], found.chosen["acela_calibrated"]
@@ -73,7 +73,7 @@ def evaluate(
     nightly: dict[str, list[dict[str, float]]] = {method: [] for method in predictors}
     for night in range(asked.nights):
         watch(SHARE_OF_TRIALS + (1 - SHARE_OF_TRIALS) * night / asked.nights, None)
-        due = fleet.upgrades(1, SERVERS, chance("test", asked.seed, night))
+        due = fleet.upgrades(1, SERVERS, seeded_rng("test", asked.seed, night))
         for method, predict in predictors.items():
             predicted = predict(due)
             nightly[method].append(

@@ -8,20 +8,20 @@ from pydantic import Field, FiniteFloat, model_validator
 
 from server_sim.engine.arrays import Floats
 from server_sim.errors import InputError
-from server_sim.labs.acela.calibration import MOST_SHIFT
-from server_sim.labs.acela.features import Encoding, Recent
-from server_sim.labs.acela.forest import Forest
-from server_sim.labs.acela.tasks import KEYS, Tasks, Texts, groups_in
+from server_sim.i18n import Phrase
+from server_sim.i18n import phrase as _
+from server_sim.labs.acela.data.tasks import KEYS, Tasks, Texts, groups_in
+from server_sim.labs.acela.predictor.boosted_trees import Forest
+from server_sim.labs.acela.predictor.conformal import MAX_SHIFT
+from server_sim.labs.acela.predictor.features import Encoding, Recent
 from server_sim.schema import FirstVersion, Schema
-from server_sim.text import Phrase
-from server_sim.text import phrase as _
 
 # With fewer, the longest is likely to be outdone, so it is doubled.
 ENOUGH_FOR_A_WORST_CASE = 100
 WORST_CASE = 0.99
 OVERRUNS_COVERED = 0.995
 # If jobs overrun their requests by more, those are guesses and no limits.
-MOST_OVERRUN_OF_A_LIMIT = 1.5
+MAX_OVERRUN_OF_A_LIMIT = 1.5
 
 _Seconds = Annotated[FiniteFloat, Field(gt=0)]
 
@@ -56,8 +56,7 @@ class Fallback(Schema):
             worst=by_kind,
             worst_of_all=max(worst(history.duration), *common, 0),
             overrun=max(overrun, 1),
-            are_limits=len(ratios) >= ENOUGH_FOR_A_WORST_CASE
-            and overrun <= MOST_OVERRUN_OF_A_LIMIT,
+            are_limits=len(ratios) >= ENOUGH_FOR_A_WORST_CASE and overrun <= MAX_OVERRUN_OF_A_LIMIT,
         )
 
     def worst_case(self, tasks: Tasks) -> Floats:
@@ -109,7 +108,7 @@ class Model(Schema):
     fallback: Fallback
     forest: Forest | None = None
     recent: Recent = {}
-    shift: Annotated[float, Field(ge=0, le=MOST_SHIFT)] = 0.0
+    shift: Annotated[float, Field(ge=0, le=MAX_SHIFT)] = 0.0
     columns: tuple[str, ...] = ()
 
     @model_validator(mode="after")
@@ -122,7 +121,7 @@ class Model(Schema):
         """In seconds, before any bounds."""
         assert self.forest is not None
         excess = self.forest(self.encoding.features(tasks, recent)) + shift
-        return np.asarray(self.encoding.base(tasks) * np.exp(np.minimum(excess, 2 * MOST_SHIFT)))
+        return np.asarray(self.encoding.base(tasks) * np.exp(np.minimum(excess, 2 * MAX_SHIFT)))
 
     def predict(self, tasks: Tasks) -> Predictions:
         encoding = self.encoding

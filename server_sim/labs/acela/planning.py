@@ -7,32 +7,32 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from server_sim.errors import InputError
+from server_sim.i18n import phrase as _
+from server_sim.io.tables.columns import is_blank
+from server_sim.io.tables.fields import meaning_of, normalised
+from server_sim.io.tables.options import ReadOptions
+from server_sim.io.tables.sheets import Sheet
 from server_sim.labs.acela import windows
-from server_sim.labs.acela.collecting import (
+from server_sim.labs.acela.data.readers import (
     HEADINGS,
     as_a_label,
     pending_tasks,
     read_history,
     read_pending,
 )
+from server_sim.labs.acela.data.tasks import Tasks, as_texts
 from server_sim.labs.acela.model import Model, Predictions
-from server_sim.labs.acela.reusing import (
-    check_promise,
+from server_sim.labs.acela.recalibration import (
+    check_slo,
     columns_of,
     on_a_file,
     reading_for,
-    with_its_promise,
+    with_the_models_slo,
 )
-from server_sim.labs.acela.tasks import Tasks, as_texts
 from server_sim.labs.acela.training import Studied, Training, for_others, model_of, studied
 from server_sim.labs.lab import File, reading_of
 from server_sim.labs.outcome import Watch, unwatched
 from server_sim.schema import About, Number
-from server_sim.text import phrase as _
-from server_sim.traces import Reading
-from server_sim.traces.reading.columns import is_blank
-from server_sim.traces.reading.fields import meaning_of, plain
-from server_sim.traces.reading.sheets import Sheet
 
 PREDICTIONS = {
     "line": "The task's line in the file of pending tasks",
@@ -92,7 +92,7 @@ def plan(
 
     With both, the saved model is calibrated on the history.
     """
-    asked = with_its_promise(planning or Planning(), model)
+    asked = with_the_models_slo(planning or Planning(), model)
     check_plan(asked, model, {"input"} if input else ())
     with reading_of("pending"):
         sheet = read_pending(pending, reading_for(model, asked.reading) if model else asked.reading)
@@ -137,7 +137,7 @@ def check_plan(asked: Planning, model: Model | None, files: Collection[str]) -> 
         return
     if model is None:
         raise InputError.because(_("give a history, a saved model, or both"), "input")
-    check_promise(model, asked)
+    check_slo(model, asked)
 
 
 def plan_for_others(found: Planned) -> Planned:
@@ -149,12 +149,12 @@ def plan_for_others(found: Planned) -> Planned:
     return Planned(**dict(for_others(found)) | {"model": None, "plan": plan})
 
 
-def _check_headings_are_there(sheet: Sheet, reading: Reading) -> None:
-    headings = {plain(column.heading) for column in sheet.columns.values()}
+def _check_headings_are_there(sheet: Sheet, reading: ReadOptions) -> None:
+    headings = {normalised(column.heading) for column in sheet.columns.values()}
     for pair in reading.columns:
         field, _sign, heading = pair.partition("=")
         # Only a history has these, and the same settings may have been used with one.
-        if plain(heading) not in headings and _field(field) not in _OF_A_HISTORY:
+        if normalised(heading) not in headings and _field(field) not in _OF_A_HISTORY:
             cause = _("has no column called “%(heading)s”", heading=heading)
             raise InputError.because(cause, "pending")
 
@@ -163,10 +163,10 @@ def answer(model: Model, queries: Sequence[Mapping[str, object]]) -> Predictions
     """Each query has a task's columns. Times are seconds."""
     wanted, unknown = columns_of(model), np.full(len(queries), np.nan)
     pairs = (pair.partition("=") for pair in model.columns)
-    stated = {plain(heading): _field(field) for field, _sign, heading in pairs}
+    stated = {normalised(heading): _field(field) for field, _sign, heading in pairs}
     named = [
         {
-            stated.get(plain(key)) or _field(key): value
+            stated.get(normalised(key)) or _field(key): value
             for key, value in query.items()
             if value not in (None, "")
         }
@@ -192,4 +192,4 @@ def answer(model: Model, queries: Sequence[Mapping[str, object]]) -> Predictions
 
 
 def _field(key: str) -> str:
-    return meaning.field if (meaning := meaning_of(key, HEADINGS)) else plain(key)
+    return meaning.field if (meaning := meaning_of(key, HEADINGS)) else normalised(key)

@@ -2,9 +2,9 @@
 
 from datetime import UTC, datetime, timedelta
 
-from server_sim.labs.acela import fleet
-from server_sim.labs.acela.tasks import Tasks
-from server_sim.labs.outcome import chance
+from server_sim.labs.acela.data import fleet
+from server_sim.labs.acela.data.tasks import Tasks
+from server_sim.labs.outcome import seeded_rng
 
 _FIRST_NIGHT = datetime(2026, 1, 5, 2, tzinfo=UTC)
 _KNOWN_BEFOREHAND = "server,type,hardware,versions behind,repairs"
@@ -21,7 +21,7 @@ def history_file(nights: int = 20) -> bytes:
 
 
 def pending_file() -> bytes:
-    due = fleet.upgrades(1, 30, chance("test", 1))
+    due = fleet.upgrades(1, 30, seeded_rng("test", 1))
     rows = (f"U{at + 1:03},{_cells(due, at)},{due.priority[at]:.0f}" for at in range(len(due)))
     return "\n".join([f"id,{_KNOWN_BEFOREHAND},priority", *rows, ""]).encode()
 

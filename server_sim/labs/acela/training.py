@@ -6,18 +6,18 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from server_sim.engine.arrays import Floats
-from server_sim.labs.acela import fleet
-from server_sim.labs.acela.collecting import Collected, read_history
-from server_sim.labs.acela.features import Encoding
-from server_sim.labs.acela.forest import Loss
+from server_sim.i18n import phrase as _
+from server_sim.io.tables.options import ReadOptions
+from server_sim.labs.acela.data import fleet
+from server_sim.labs.acela.data.readers import ReadSummary, read_history
+from server_sim.labs.acela.data.tasks import Tasks
 from server_sim.labs.acela.model import Fallback, Model
-from server_sim.labs.acela.study import Study, accuracy, is_enough
-from server_sim.labs.acela.tasks import Tasks
+from server_sim.labs.acela.predictor.boosted_trees import Loss
+from server_sim.labs.acela.predictor.features import Encoding
+from server_sim.labs.acela.predictor.model_selection import ModelSelection, accuracy, is_enough
 from server_sim.labs.lab import File, reading_of
 from server_sim.labs.outcome import Curve, Outcome, Row, Seed, Watch, unwatched, with_interval
 from server_sim.schema import About, Number, OrPercent, Schema
-from server_sim.text import phrase as _
-from server_sim.traces import Reading
 
 # Tasks that are near in time are alike, so an interval is over stretches of the test.
 STRETCHES = 10
@@ -37,7 +37,7 @@ class Training(Schema):
         Field(ge=0, le=1e6),
         About(_("Penalty (α)"), _("How much a candidate that breaks the promise is marked down.")),
     ] = 100
-    reading: Reading = Reading()
+    reading: ReadOptions = ReadOptions()
 
 
 class Choice(BaseModel):
@@ -53,7 +53,7 @@ class Studied(Outcome):
     """
 
     slo: float
-    collected: Collected | None = None
+    collected: ReadSummary | None = None
     tested_on: int = 0
     chosen: dict[str, Choice] = {}
     model: Model | None = None
@@ -75,24 +75,24 @@ def train(
 
 
 def studied(
-    history: Tasks, collected: Collected | None, training: Training, watch: Watch
-) -> tuple[Studied, Study | None]:
+    history: Tasks, collected: ReadSummary | None, training: Training, watch: Watch
+) -> tuple[Studied, ModelSelection | None]:
     found = Studied(slo=training.slo, collected=collected)
     if not is_enough(history):
         return found, None
 
-    def on_trial(study: Study, fraction: float) -> None:
+    def on_trial(study: ModelSelection, fraction: float) -> None:
         found.curves = _candidates(study)
         watch(SHARE_OF_TRIALS * fraction, lambda: found)
 
-    study = Study(history, training.slo, training.penalty, on_trial)
+    study = ModelSelection(history, training.slo, training.penalty, on_trial)
     found.chosen = {method: Choice(**vars(own)) for method, own in study.chosen().items()}
     found.results = tested(history.duration[study.test_from :], study.on_the_test())
     found.tested_on = len(history) - study.test_from
     return found, study
 
 
-def model_of(history: Tasks, study: Study | None, training: Training) -> Model:
+def model_of(history: Tasks, study: ModelSelection | None, training: Training) -> Model:
     if study:
         model = study.model()
     else:
@@ -112,7 +112,7 @@ def for_others(found: Studied) -> Studied:
     return found.model_copy(update={"model": None, "collected": without_cells})
 
 
-def _candidates(study: Study) -> list[Curve]:
+def _candidates(study: ModelSelection) -> list[Curve]:
     curves = []
     for trim in dict.fromkeys(each.trim for each in study.as_published):
         own = {

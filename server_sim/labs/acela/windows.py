@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from server_sim.engine.arrays import Flags, Floats, Indices
-from server_sim.labs.acela.tasks import Tasks, groups_in
+from server_sim.labs.acela.data.tasks import Tasks, groups_in
 
 
 @dataclass(frozen=True, eq=False)

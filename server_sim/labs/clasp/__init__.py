@@ -3,16 +3,15 @@
 The names listed here are public, and so is `environment.SpeedEnv`.
 """
 
-from pathlib import Path
-
-from server_sim.labs.clasp import telling
+from server_sim.i18n import phrase as _
+from server_sim.labs.clasp import report
 from server_sim.labs.clasp.evaluation import MEASURES, Evaluated, Evaluation, evaluate
 from server_sim.labs.clasp.model import Model
 from server_sim.labs.clasp.optimum import least_power
 from server_sim.labs.clasp.training import Trained, Training, train
 from server_sim.labs.lab import Action, Lab
+from server_sim.labs.shipped_files import shipped_folder
 from server_sim.schema import About
-from server_sim.text import phrase as _
 
 _ARRIVALS = About(
     _("Your own arrivals"), _("Optional. A table with a row and a time for each request.")
@@ -29,8 +28,8 @@ LAB: Lab = Lab(
     ),
     model=Model,
     measures=MEASURES,
-    folder=Path(__file__).parent / "shipped",
-    showcase=telling.showcase,
+    folder=shipped_folder("clasp"),
+    showcase=report.showcase,
     playground=lambda: LAB.shipped_model.for_a_browser(),
     all_actions=(
         Action(
@@ -40,7 +39,7 @@ LAB: Lab = Lab(
             Training,
             Trained,
             train,
-            telling.of_training,
+            report.of_training,
             gives_a_model=True,
         ),
         Action(
@@ -50,7 +49,7 @@ LAB: Lab = Lab(
             Evaluation,
             Evaluated,
             evaluate,
-            telling.of_evaluation,
+            report.of_evaluation,
             takes_a_model=True,
             files={"input": _ARRIVALS},
         ),

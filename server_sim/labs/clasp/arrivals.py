@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from server_sim.errors import InputError
-from server_sim.labs.clasp.world import MOST_ARRIVALS, Counts
+from server_sim.i18n import phrase as _
+from server_sim.io.tables.fields import FIELDS, Vocabulary
+from server_sim.io.tables.options import ReadOptions
+from server_sim.io.tables.sheets import read_sheet
+from server_sim.labs.clasp.dynamics import MAX_ARRIVALS, Counts
 from server_sim.labs.lab import File
-from server_sim.text import phrase as _
-from server_sim.traces import Reading
-from server_sim.traces.reading.fields import FIELDS, Vocabulary
-from server_sim.traces.reading.sheets import read_sheet
 
-FEWEST_ARRIVALS = 500
+MIN_ARRIVALS = 500
 
 _HEADINGS = Vocabulary(
     {"time": f"{FIELDS['submit'].headings} ts tid {FIELDS['start'].headings}", "date": "date dato"}
@@ -30,21 +30,21 @@ class Arrivals:
     unreadable: int
 
 
-def read_arrivals(file: File, load: float, reading: Reading) -> Arrivals:
+def read_arrivals(file: File, load: float, reading: ReadOptions) -> Arrivals:
     """A step is as long as it takes for `load` of them to arrive, on average."""
     sheet = read_sheet(file, _HEADINGS, reading, only_column="time")
     sheet.check_has("time", "date")
     read = sheet.moments("time")
     times = read[~np.isnan(read)]
-    if len(np.unique(times)) < FEWEST_ARRIVALS:
+    if len(np.unique(times)) < MIN_ARRIVALS:
         cause = _(
             "has %(count)s different times that can be read; at least %(least)s are needed",
             count=len(np.unique(times)),
-            least=FEWEST_ARRIVALS,
+            least=MIN_ARRIVALS,
         )
         raise InputError.because(cause)
     counts = np.histogram(times, math.ceil(len(times) / load))[0]
-    kept = np.minimum(counts, MOST_ARRIVALS)
+    kept = np.minimum(counts, MAX_ARRIVALS)
     return Arrivals(
         kept.astype(np.int8),
         float(np.ptp(times)) / len(counts),

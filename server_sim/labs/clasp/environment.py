@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from server_sim.labs.clasp.world import FASTEST, MOST_ARRIVALS, power, serve
+from server_sim.labs.clasp.dynamics import FASTEST, MAX_ARRIVALS, power, serve
 
 Seen = NDArray[np.int64]
 
@@ -21,7 +21,7 @@ class SpeedEnv(gymnasium.Env[Seen, np.int64]):
 
     def __init__(self, load: float = 2.5, price: float = 0.0, steps: int = 200_000) -> None:
         self.load, self.price, self.steps = load, price, steps
-        self.observation_space = spaces.MultiDiscrete([MOST_ARRIVALS + 1] * 2)
+        self.observation_space = spaces.MultiDiscrete([MAX_ARRIVALS + 1] * 2)
         self.action_space = spaces.Discrete(FASTEST)
         self._carried = self._new = self._step = 0
 
@@ -44,5 +44,5 @@ class SpeedEnv(gymnasium.Env[Seen, np.int64]):
         return self._let_jobs_arrive(), reward, False, self._step >= self.steps, info
 
     def _let_jobs_arrive(self) -> Seen:
-        self._new = min(int(self.np_random.poisson(self.load)), MOST_ARRIVALS)
+        self._new = min(int(self.np_random.poisson(self.load)), MAX_ARRIVALS)
         return np.array([self._carried, self._new])

@@ -7,12 +7,14 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from server_sim.engine.arrays import Floats
+from server_sim.i18n import phrase as _
+from server_sim.io.tables.options import ReadOptions
 from server_sim.labs.clasp.arrivals import Arrivals, read_arrivals
-from server_sim.labs.clasp.baselines import pilots_beside
-from server_sim.labs.clasp.flights import Flights, flights
-from server_sim.labs.clasp.model import Model, Pilot
+from server_sim.labs.clasp.baselines import baseline_policies
+from server_sim.labs.clasp.dynamics import arrivals_at
+from server_sim.labs.clasp.model import Model, Policy
 from server_sim.labs.clasp.optimum import least_power
-from server_sim.labs.clasp.world import arrivals_at
+from server_sim.labs.clasp.rollouts import Rollouts, roll_out
 from server_sim.labs.lab import File, reading_of
 from server_sim.labs.outcome import (
     Curve,
@@ -20,17 +22,16 @@ from server_sim.labs.outcome import (
     Row,
     Seed,
     Watch,
-    chance,
+    seeded_rng,
     unwatched,
     with_interval,
 )
+from server_sim.labs.shipped_files import shipped_model
 from server_sim.progress import part
 from server_sim.schema import About, Number, Schema, WholeNumber
-from server_sim.text import phrase as _
-from server_sim.traces import Reading
 
 LOADS = (1.5, 2.0, 2.5, 3.0, 3.5)
-JUMPS, STEPS_BETWEEN_JUMPS, WINDOW, JUMPING_FLIGHTS = (2.0, 3.2, 1.5, 4.3, 2.5), 3000, 100, 200
+JUMPS, STEPS_BETWEEN_JUMPS, WINDOW, JUMPING_ROLLOUTS = (2.0, 3.2, 1.5, 4.3, 2.5), 3000, 100, 200
 SHOWN_OVER_TIME = ("clasp", "dual_ascent", "fixed_0.25", "fixed_0.6")
 # How near the target it must be, as a share of it, to have recovered.
 NEAR = 0.2
@@ -58,7 +59,7 @@ class Evaluation(Schema):
         Field(ge=0.5, le=4),
         About(_("Load of your own arrivals"), _("The mean jobs in a step, which sets its length.")),
     ] = 2.5
-    reading: Reading = Reading()
+    reading: ReadOptions = ReadOptions()
 
 
 class Trace(BaseModel):
@@ -83,9 +84,7 @@ def evaluate(
     input: File | None = None,
 ) -> Evaluated:
     """Of the shipped model, unless another is given."""
-    from server_sim.labs.clasp import LAB
-
-    asked, model = evaluation or Evaluation(), model or LAB.shipped_model
+    asked, model = evaluation or Evaluation(), model or shipped_model("clasp", Model)
     with reading_of("input"):
         trace = read_arrivals(input, asked.trace_load, asked.reading) if input else None
     found, target = (
@@ -96,22 +95,22 @@ def evaluate(
     def progress(fraction: float) -> None:
         watch(fraction, None)
 
-    pilots = pilots_beside(model, np.array(LOADS), asked.seed, part(progress, 0, 0.6))
-    flown: dict[str, list[Flights]] = {method: [] for method in pilots}
+    policies = baseline_policies(model, np.array(LOADS), asked.seed, part(progress, 0, 0.6))
+    flown: dict[str, list[Rollouts]] = {method: [] for method in policies}
     for at, load in enumerate(LOADS):
         progress(0.6 + 0.3 * at / len(LOADS))
-        draws = (chance("test", asked.seed, at, each) for each in range(asked.seeds))
-        arrivals = [arrivals_at([load], asked.steps, draw) for draw in draws]
-        for method, pilot in pilots.items():
-            flown[method].append(flights(pilot, target, arrivals))
+        draws = (seeded_rng("test", asked.seed, at, each) for each in range(asked.seeds))
+        arrivals = [arrivals_at([load], asked.steps, rng) for rng in draws]
+        for method, policy in policies.items():
+            flown[method].append(roll_out(policy, target, arrivals))
     found.results += _at_steady_loads(flown, target)
-    _add_jumps(found, pilots, asked.seed)
+    _add_jumps(found, policies, asked.seed)
     if trace:
-        _add_trace(found, pilots, trace)
+        _add_trace(found, policies, trace)
     return Evaluated.model_validate(dict(found))
 
 
-def _at_steady_loads(flown: dict[str, list[Flights]], target: float) -> Iterator[Row]:
+def _at_steady_loads(flown: dict[str, list[Rollouts]], target: float) -> Iterator[Row]:
     least = np.array([least_power(load, target) or np.nan for load in LOADS])
     own = np.array([each.power[:, 0] for each in flown["clasp"]])
 
@@ -141,12 +140,12 @@ def _at_steady_loads(flown: dict[str, list[Flights]], target: float) -> Iterator
             }
 
 
-def _add_jumps(found: Evaluated, pilots: dict[str, Pilot], seed: int) -> None:
-    draw, target = chance("test", seed), found.target
-    arrivals = [arrivals_at(JUMPS, STEPS_BETWEEN_JUMPS, draw) for _each in range(JUMPING_FLIGHTS)]
+def _add_jumps(found: Evaluated, policies: dict[str, Policy], seed: int) -> None:
+    rng, target = seeded_rng("test", seed), found.target
+    arrivals = [arrivals_at(JUMPS, STEPS_BETWEEN_JUMPS, rng) for _each in range(JUMPING_ROLLOUTS)]
     steps = np.arange(WINDOW, len(JUMPS) * STEPS_BETWEEN_JUMPS + 1, WINDOW)
     for method in SHOWN_OVER_TIME:
-        flown = flights(pilots[method], target, arrivals, WINDOW)
+        flown = roll_out(policies[method], target, arrivals, WINDOW)
         phases = zip(JUMPS[1:], flown.rate_over_time.reshape(len(JUMPS), -1)[1:], strict=True)
         near = [
             abs(rates - target) <= NEAR * target for at, rates in phases if least_power(at, target)
@@ -157,7 +156,7 @@ def _add_jumps(found: Evaluated, pilots: dict[str, Pilot], seed: int) -> None:
         found.curves += _over_time("jumps", method, steps, flown)
 
 
-def _add_trace(found: Evaluated, pilots: dict[str, Pilot], trace: Arrivals) -> None:
+def _add_trace(found: Evaluated, policies: dict[str, Policy], trace: Arrivals) -> None:
     steps = len(trace.counts)
     found.trace = Trace(
         arrivals=int(trace.counts.sum()) + trace.too_many,
@@ -168,19 +167,21 @@ def _add_trace(found: Evaluated, pilots: dict[str, Pilot], trace: Arrivals) -> N
     )
     window = steps // TRACE_POINTS
     ends = np.arange(window, steps + 1, window)
-    for method, pilot in pilots.items():
-        found.results.append(_whole(method, "trace", flights(pilot, found.target, [trace.counts])))
+    for method, policy in policies.items():
+        found.results.append(
+            _whole(method, "trace", roll_out(policy, found.target, [trace.counts]))
+        )
         if method in SHOWN_OVER_TIME:
-            flown = flights(pilot, found.target, [trace.counts], window)
+            flown = roll_out(policy, found.target, [trace.counts], window)
             found.curves += _over_time("trace", method, ends, flown)
 
 
-def _whole(method: str, setting: str, flown: Flights) -> Row:
+def _whole(method: str, setting: str, flown: Rollouts) -> Row:
     figures = {"violation_rate": flown.rate_of_each.mean(), "power": flown.power.mean()}
     return {"method": method, "setting": setting, **figures}
 
 
-def _over_time(setting: str, method: str, steps: object, flown: Flights) -> list[Curve]:
+def _over_time(setting: str, method: str, steps: object, flown: Rollouts) -> list[Curve]:
     series = {
         "rate": flown.rate_over_time,
         "price": flown.price.mean(0),

@@ -7,16 +7,16 @@ from typing import Annotated, Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from server_sim.feedback import Gains
-from server_sim.labs.clasp.world import FASTEST, MOST_ARRIVALS, Counts, power
+from server_sim.i18n import phrase as _
+from server_sim.labs.clasp.dynamics import FASTEST, MAX_ARRIVALS, Counts, power
+from server_sim.pid_controller import Gains
 from server_sim.schema import About, FirstVersion, Number, OrPercent, Schema, WholeNumber
-from server_sim.text import phrase as _
 
 PRICE_BINS, HIGHEST_PRICE, FIRST_PRICE = 40, 1.5, 0.3
 LOAD_BINS, LOAD_BIN_WIDTH = 10, 0.5
 # The weight of a step's arrivals in the estimate of the load.
 LOAD_SMOOTHING, FIRST_LOAD = 0.01, 2.5
-BACKLOGS = (MOST_ARRIVALS + 1, MOST_ARRIVALS + 1)
+BACKLOGS = (MAX_ARRIVALS + 1, MAX_ARRIVALS + 1)
 
 # Closer together where they are low, since a small change counts for more there.
 PRICES = HIGHEST_PRICE * np.linspace(0, 1, PRICE_BINS) ** 2
@@ -43,7 +43,7 @@ def load_bin(load: float) -> int:
     return min(int(load / LOAD_BIN_WIDTH + 0.5), LOAD_BINS - 1)
 
 
-class Pilot(NamedTuple):
+class Policy(NamedTuple):
     """`speeds` are by price, load, carried and new. With one price, the price is not looked at."""
 
     speeds: Counts
@@ -63,15 +63,21 @@ class Model(Schema):
     speeds: Annotated[list[_ByLoad], Field(min_length=PRICE_BINS, max_length=PRICE_BINS)]
 
     @classmethod
-    def of(cls, pilot: Pilot, target: float, steps: int) -> "Model":
+    def of(cls, pilot: Policy, target: float, steps: int) -> "Model":
+        """The model that stores the policy `pilot`, trained for this target and so many steps."""
         speeds = [["".join(map(str, each.ravel())) for each in loads] for loads in pilot.speeds]
-        return cls(target=target, steps=steps, gains=tuple(pilot.gains), speeds=speeds)
+        return cls(target=target, steps=steps, gains=tuple(policy.gains), speeds=speeds)
 
     @cached_property
-    def pilot(self) -> Pilot:
+    def policy(self) -> Policy:
         digits = np.frombuffer("".join(map("".join, self.speeds)).encode(), np.int8) - ord("0")
         speeds = digits.astype(np.int8).reshape(PRICE_BINS, LOAD_BINS, *BACKLOGS)
-        return Pilot(speeds, Gains(*self.gains))
+        return Policy(speeds, Gains(*self.gains))
+
+    @property
+    def pilot(self) -> Policy:
+        """The earlier name of `policy`."""
+        return self.policy
 
     def for_a_browser(self) -> dict[str, object]:
         return self.to_json() | {
@@ -80,6 +86,6 @@ class Model(Schema):
             "first_load": FIRST_LOAD,
             "load_smoothing": LOAD_SMOOTHING,
             "load_bin_width": LOAD_BIN_WIDTH,
-            "most_arrivals": MOST_ARRIVALS,
+            "most_arrivals": MAX_ARRIVALS,
             "powers": [power(speed) for speed in range(FASTEST + 1)],
         }

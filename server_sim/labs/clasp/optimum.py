@@ -5,11 +5,11 @@ from itertools import product
 
 import numpy as np
 
-from server_sim.labs.clasp.world import (
+from server_sim.labs.clasp.dynamics import (
     FASTEST,
-    MOST_ARRIVALS,
+    MAX_ARRIVALS,
     Counts,
-    chances_of_arrivals,
+    arrival_probabilities,
     power,
     serve,
 )
@@ -22,18 +22,18 @@ def least_power(load: float, target: float) -> float | None:
     """By linear programme. None if even full speed drops more than the `target`."""
     from scipy.optimize import linprog
 
-    counts, chances = range(MOST_ARRIVALS + 1), np.array(chances_of_arrivals(load))
+    counts, probabilities = range(MAX_ARRIVALS + 1), np.array(arrival_probabilities(load))
     cases = list(product(counts, counts, range(1, FASTEST + 1)))
     # A state is left as often as it is reached.
     balance = np.zeros((len(counts), len(counts), len(cases)))
     for at, (carried, new, speed) in enumerate(cases):
         balance[carried, new, at] += 1
-        balance[serve(carried, new, speed)[1], :, at] -= chances
+        balance[serve(carried, new, speed)[1], :, at] -= probabilities
     equal = np.vstack([balance.reshape(-1, len(cases))[1:], np.ones(len(cases))])
     found = linprog(
         [power(speed) for _carried, _new, speed in cases],
         A_ub=[[serve(*case)[0] for case in cases]],
-        b_ub=[target * (chances @ counts)],
+        b_ub=[target * (probabilities @ counts)],
         A_eq=equal,
         b_eq=np.eye(len(equal))[-1],
     )
@@ -42,12 +42,12 @@ def least_power(load: float, target: float) -> float | None:
 
 def best_speeds(load: float, price: float) -> Counts:
     """By carried and new: for the least power + `price` × dropped, by value iteration."""
-    counts, speeds = range(MOST_ARRIVALS + 1), range(1, FASTEST + 1)
+    counts, speeds = range(MAX_ARRIVALS + 1), range(1, FASTEST + 1)
     served = np.array([[[serve(c, n, s) for s in speeds] for n in counts] for c in counts])
     costs = np.array(list(map(power, speeds))) + price * served[..., 0]
-    chances, values = np.array(chances_of_arrivals(load)), np.zeros(len(counts))
+    probabilities, values = np.array(arrival_probabilities(load)), np.zeros(len(counts))
     for _sweep in range(SWEEPS):
         ahead = costs + values[served[..., 1]]
-        values = ahead.min(axis=-1) @ chances
+        values = ahead.min(axis=-1) @ probabilities
         values -= values[0]
     return np.asarray(ahead.argmin(axis=-1) + 1, np.int8)

@@ -3,12 +3,12 @@
 import numpy as np
 
 from server_sim.engine.arrays import Floats
-from server_sim.labs.clasp import learning, tuning
-from server_sim.labs.clasp.flights import flights
-from server_sim.labs.clasp.model import PRICES, Model, Pilot, Target, TrainingSteps
+from server_sim.labs.clasp import controller_tuning, q_learning
+from server_sim.labs.clasp.dynamics import arrivals_at
+from server_sim.labs.clasp.model import PRICES, Model, Policy, Target, TrainingSteps
 from server_sim.labs.clasp.optimum import least_power
-from server_sim.labs.clasp.world import arrivals_at
-from server_sim.labs.outcome import Curve, Outcome, Seed, Watch, chance, unwatched
+from server_sim.labs.clasp.rollouts import roll_out
+from server_sim.labs.outcome import Curve, Outcome, Seed, Watch, seeded_rng, unwatched
 from server_sim.schema import Schema
 
 WATCHED_LOADS, WATCHED_STEPS = (1.5, 2.5, 3.5), 100_000
@@ -32,13 +32,13 @@ def train(training: Training | None = None, watch: Watch = unwatched) -> Trained
     training = training or Training()
     target, seed = training.target, training.seed
     watched = [
-        arrivals_at([load], WATCHED_STEPS, chance("select", seed, 1)) for load in WATCHED_LOADS
+        arrivals_at([load], WATCHED_STEPS, seeded_rng("select", seed, 1)) for load in WATCHED_LOADS
     ]
     least = np.array([least_power(load, target) or np.nan for load in WATCHED_LOADS])
     rates, wastes = list[Floats](), list[Floats]()
 
     def so_far() -> Trained:
-        steps = np.arange(1, len(rates) + 1) * training.steps / learning.LESSONS
+        steps = np.arange(1, len(rates) + 1) * training.steps / q_learning.LESSONS
         curves = [
             Curve.of(figure, str(load), steps, own)
             for figure, values in (("violation_rate", rates), ("over_optimum", wastes))
@@ -46,18 +46,18 @@ def train(training: Training | None = None, watch: Watch = unwatched) -> Trained
         ]
         return Trained(target=target, curves=curves)
 
-    for speeds in learning.learned_speeds(PRICES, target, training.steps, seed):
-        pilot = Pilot(speeds, learning.UNTUNED)
-        flown = flights(pilot, target, watched)
+    for speeds in q_learning.learned_speeds(PRICES, target, training.steps, seed):
+        policy = Policy(speeds, q_learning.UNTUNED)
+        flown = roll_out(policy, target, watched)
         rates.append(flown.rate_of_each)
         wastes.append(flown.power[:, 0] / least - 1)
-        watch(SHARE_OF_LEARNING * len(rates) / learning.LESSONS, so_far)
+        watch(SHARE_OF_LEARNING * len(rates) / q_learning.LESSONS, so_far)
 
     def progress(fraction: float) -> None:
         watch(SHARE_OF_LEARNING + (1 - SHARE_OF_LEARNING) * fraction, so_far)
 
-    pilot = tuning.tuned(pilot, tuning.PID, target, seed, progress)
-    flown = flights(pilot, target, watched)
+    policy = controller_tuning.tuned(policy, controller_tuning.PID, target, seed, progress)
+    flown = roll_out(policy, target, watched)
     results = [
         {"method": "clasp", "setting": load, "violation_rate": rate, "power": power}
         | {"over_optimum": power / best - 1 if (best := least_power(load, target)) else None}
@@ -65,5 +65,5 @@ def train(training: Training | None = None, watch: Watch = unwatched) -> Trained
             WATCHED_LOADS, flown.rate_of_each, flown.power[:, 0], strict=True
         )
     ]
-    model = Model.of(pilot, target, training.steps)
+    model = Model.of(policy, target, training.steps)
     return Trained(target=target, results=results, curves=so_far().curves, model=model)

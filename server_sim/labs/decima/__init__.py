@@ -4,26 +4,26 @@ The names listed here are public, and so is `environment.SchedulingEnv`.
 """
 
 import json
-from pathlib import Path
 
-from server_sim.labs.decima import telling
-from server_sim.labs.decima.ablation import Ablation, ablate
+from server_sim.i18n import phrase as _
+from server_sim.labs.decima import report
+from server_sim.labs.decima.charts import graph_of
 from server_sim.labs.decima.evaluation import MEASURES, Evaluated, Evaluation, evaluate
-from server_sim.labs.decima.generator import generated
+from server_sim.labs.decima.learning.ablation import Ablation, ablate
+from server_sim.labs.decima.learning.training import Trained, Training, train
 from server_sim.labs.decima.model import Model
-from server_sim.labs.decima.pictures import graph_of
-from server_sim.labs.decima.training import Trained, Training, train
+from server_sim.labs.decima.workloads.generator import generated
 from server_sim.labs.lab import Action, Lab
-from server_sim.labs.outcome import Outcome, chance
+from server_sim.labs.outcome import Outcome, seeded_rng
+from server_sim.labs.shipped_files import shipped_folder
 from server_sim.schema import About
-from server_sim.text import phrase as _
 
 _JOBS = About(_("Your own jobs"), _("Optional. Graphs of stages as JSON, or a WfFormat workflow."))
 
 
 def _sample() -> bytes:
     def stages(size: int) -> list[dict[str, object]]:
-        own = graph_of(generated(chance("test", 1, size), size, 6)).stages
+        own = graph_of(generated(seeded_rng("test", 1, size), size, 6)).stages
         return [
             {
                 "name": each.name,
@@ -48,8 +48,8 @@ LAB: Lab = Lab(
     ),
     model=Model,
     measures=MEASURES,
-    folder=Path(__file__).parent / "shipped",
-    showcase=telling.showcase,
+    folder=shipped_folder("decima"),
+    showcase=report.showcase,
     playground=lambda: [each.model_dump() for each in LAB.shipped_outcome("evaluation").puzzles],
     samples={"input": ("jobs.json", _sample)},
     all_actions=(
@@ -60,7 +60,7 @@ LAB: Lab = Lab(
             Evaluation,
             Evaluated,
             evaluate,
-            telling.of_evaluation,
+            report.of_evaluation,
             takes_a_model=True,
             files={"input": _JOBS},
         ),
@@ -71,7 +71,7 @@ LAB: Lab = Lab(
             Training,
             Trained,
             train,
-            telling.of_training,
+            report.of_training,
             gives_a_model=True,
             resumes=True,
         ),
@@ -82,7 +82,7 @@ LAB: Lab = Lab(
             Ablation,
             Outcome,
             ablate,
-            telling.of_ablation,
+            report.of_ablation,
             takes_a_model=True,
         ),
     ),

@@ -7,11 +7,12 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from server_sim.labs.decima import features, loops
-from server_sim.labs.decima.cluster import EXECUTORS
-from server_sim.labs.decima.generator import STAGE_COUNTS
-from server_sim.labs.decima.jobs import BATCH_JOBS
-from server_sim.labs.decima.playing import Source
+from server_sim.labs.decima import jit_loops
+from server_sim.labs.decima.network import features
+from server_sim.labs.decima.rollouts import WorkloadSource
+from server_sim.labs.decima.simulation.cluster import EXECUTORS
+from server_sim.labs.decima.workloads.generator import STAGE_COUNTS
+from server_sim.labs.decima.workloads.jobs import BATCH_JOBS
 
 Seen = spaces.GraphInstance
 
@@ -33,15 +34,17 @@ class SchedulingEnv(gymnasium.Env[Seen, NDArray[np.int64]]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Seen, dict[str, Any]]:
         super().reset(seed=seed)
-        self.cluster = Source().cluster(self._jobs, self._gap, self.np_random)
-        loops.step(self.cluster, -1, 0)
+        self.cluster = WorkloadSource().cluster(self._jobs, self._gap, self.np_random)
+        jit_loops.step(self.cluster, -1, 0)
         return self._look(), {}
 
     def step(self, action: NDArray[np.int64]) -> tuple[Seen, float, bool, bool, dict[str, Any]]:
         if not self.action_space.contains(action):
             raise ValueError(f"the action must be in {self.action_space}, not {action!r}")
         before = self._job_seconds()
-        goes_on = loops.step(self.cluster, self._open[action[0] % len(self._open)], action[1] + 1)
+        goes_on = jit_loops.step(
+            self.cluster, self._open[action[0] % len(self._open)], action[1] + 1
+        )
         seen = self._look() if goes_on else self._last
         return seen, (before - self._job_seconds()) / 100, not goes_on, False, {}
 

@@ -10,17 +10,17 @@ import numpy as np
 from pydantic import Field
 
 from server_sim.engine.arrays import Floats
-from server_sim.labs.cores import side_by_side
-from server_sim.labs.decima.cluster import Cluster, cluster_for, completion_times
-from server_sim.labs.decima.files import read_jobs
-from server_sim.labs.decima.heuristics import FAIR, FIFO, SJF_CP, SRPT_CAP, Rule
-from server_sim.labs.decima.jobs import BATCH_JOBS, STREAM_GAP, STREAM_JOBS, workload
+from server_sim.i18n import phrase as _
+from server_sim.labs.decima.charts import GanttChart, JobPicture, graph_of, timeline_of
 from server_sim.labs.decima.model import Model
-from server_sim.labs.decima.pictures import Graph, Timeline, graph_of, timeline_of
-from server_sim.labs.decima.playing import Learned, Scheduler, Source, played
-from server_sim.labs.decima.puzzle import PUZZLES, puzzle
-from server_sim.labs.decima.safety import Net
-from server_sim.labs.decima.shapes import untrained
+from server_sim.labs.decima.network.layers import glorot_init
+from server_sim.labs.decima.playground import PUZZLES, puzzle
+from server_sim.labs.decima.rollouts import LearnedScheduler, Scheduler, WorkloadSource, roll_out
+from server_sim.labs.decima.simulation.cluster import Cluster, cluster_for, completion_times
+from server_sim.labs.decima.simulation.heuristics import FAIR, FIFO, SJF_CP, SRPT_CAP, Heuristic
+from server_sim.labs.decima.simulation.safety_net import SafetyNet
+from server_sim.labs.decima.workloads.jobs import BATCH_JOBS, STREAM_GAP, STREAM_JOBS, workload
+from server_sim.labs.decima.workloads.readers import read_jobs
 from server_sim.labs.lab import File, reading_of
 from server_sim.labs.outcome import (
     Curve,
@@ -28,14 +28,15 @@ from server_sim.labs.outcome import (
     Row,
     Seed,
     Watch,
-    chance,
+    seeded_rng,
     unwatched,
     with_interval,
     with_ratio,
 )
+from server_sim.labs.parallel import parallel_map
+from server_sim.labs.shipped_files import shipped_model
 from server_sim.progress import Progress, part
 from server_sim.schema import About, Schema, WholeNumber
-from server_sim.text import phrase as _
 
 PEAK_GAP = 16.0
 # The jobs, and the mean seconds between them.
@@ -46,11 +47,11 @@ SETTINGS = {
 }
 TUNED = {
     "tuned_fair": [
-        Rule(FAIR, power / 10, *ways)
+        Heuristic(FAIR, power / 10, *ways)
         for power, ways in product(range(-20, 21), product((True, False), repeat=2))
     ],
     "tuned_srpt_cap": [
-        Rule(SRPT_CAP, float(cap), sticky)
+        Heuristic(SRPT_CAP, float(cap), sticky)
         for cap, sticky in product((8, 12, 16, 20, 24, 28, 32, 40, 48, 64), (True, False))
     ],
 }
@@ -90,9 +91,9 @@ class Evaluated(Outcome):
     streams: int = 0
     mean_gap: float = STREAM_GAP
     jobs_in_file: int = 0
-    graphs: list[Graph] = []
-    timelines: list[Timeline] = []
-    puzzles: list[Timeline] = []
+    graphs: list[JobPicture] = []
+    timelines: list[GanttChart] = []
+    puzzles: list[GanttChart] = []
 
 
 def evaluate(
@@ -102,11 +103,12 @@ def evaluate(
     input: File | None = None,
 ) -> Evaluated:
     """Of the shipped model unless another is given, on generated jobs or those in `input`."""
-    from server_sim.labs.decima import LAB
-
-    asked, (weights, warm_start) = evaluation or Evaluation(), (model or LAB.shipped_model).arrays
+    asked, (weights, warm_start) = (
+        evaluation or Evaluation(),
+        (model or shipped_model("decima", Model)).arrays,
+    )
     with reading_of("input"):
-        source = Source(read_jobs(input) if input else ())
+        source = WorkloadSource(read_jobs(input) if input else ())
     found = Evaluated(
         batches=asked.batches,
         streams=asked.streams,
@@ -122,50 +124,53 @@ def evaluate(
             asked.streams if gap else asked.batches,
             part(progress, 0.3 * at, 0.3 * at + 0.3),
         )
-        to_tune_on, to_test_on = chance("select", asked.seed, at), chance("test", asked.seed, at)
+        to_tune_on, to_test_on = (
+            seeded_rng("select", asked.seed, at),
+            seeded_rng("test", asked.seed, at),
+        )
         tuning = [source.cluster(jobs, gap, to_tune_on) for _each in range(max(2, count // 2))]
         schedulers = {
-            "decima": Learned(weights),
-            "imitation": Learned(warm_start),
+            "decima": LearnedScheduler(weights),
+            "imitation": LearnedScheduler(warm_start),
             **_baselines(tuning, gap, part(own, 0, 0.7)),
         }
         times: dict[str, list[Floats]] = {method: [] for method in schedulers}
         for done in range(count):
             own(0.7 + 0.3 * done / count)
-            ended = side_by_side(
-                partial(played, source.cluster(jobs, gap, to_test_on)), schedulers.values()
+            ended = parallel_map(
+                partial(roll_out, source.cluster(jobs, gap, to_test_on)), schedulers.values()
             )
             for method, cluster in zip(schedulers, ended, strict=True):
                 times[method].append(completion_times(cluster))
         found.results += _rows(setting, times, schedulers)
         if not gap:
             _add_pictures(found, source, schedulers, asked.seed)
-    _add_troubles(found, source, Learned(weights), asked.seed)
+    _add_troubles(found, source, LearnedScheduler(weights), asked.seed)
     return Evaluated.model_validate(dict(found))
 
 
 def _baselines(tuning: Sequence[Cluster], gap: float, progress: Progress) -> dict[str, Scheduler]:
-    totals: dict[Rule, float] = dict.fromkeys(
+    totals: dict[Heuristic, float] = dict.fromkeys(
         (rule for rules in TUNED.values() for rule in rules), 0.0
     )
 
-    def mean_jct(cluster: Cluster, rule: Rule) -> float:
-        return float(completion_times(played(cluster, rule)).mean())
+    def mean_jct(cluster: Cluster, rule: Heuristic) -> float:
+        return float(completion_times(roll_out(cluster, rule)).mean())
 
     for done, cluster in enumerate(tuning):
         progress(done / len(tuning))
         for rule, own in zip(
-            list(totals), side_by_side(partial(mean_jct, cluster), totals), strict=True
+            list(totals), parallel_map(partial(mean_jct, cluster), totals), strict=True
         ):
             totals[rule] += own
     return {
-        "srpt_cap": Rule(SRPT_CAP, 32.0, not gap),
+        "srpt_cap": Heuristic(SRPT_CAP, 32.0, not gap),
         **{method: min(rules, key=totals.__getitem__) for method, rules in TUNED.items()},
-        "fair": Rule(FAIR),
-        "fair_sticky": Rule(FAIR, 0.0, True),
-        "naive": Rule(FAIR, 1.0),
-        "sjf_cp": Rule(SJF_CP),
-        "fifo": Rule(FIFO),
+        "fair": Heuristic(FAIR),
+        "fair_sticky": Heuristic(FAIR, 0.0, True),
+        "naive": Heuristic(FAIR, 1.0),
+        "sjf_cp": Heuristic(SJF_CP),
+        "fifo": Heuristic(FIFO),
     }
 
 
@@ -183,44 +188,48 @@ def _rows(
         row |= with_interval("longest_jct", np.max(own, axis=1))
         for other in COMPARED_WITH:
             row |= with_ratio(f"over_{other}", means[method], means[other])
-        if method in TUNED and isinstance(rule := schedulers[method], Rule):
+        if method in TUNED and isinstance(rule := schedulers[method], Heuristic):
             row |= {"tuned_to": rule.setting, "is_sticky": int(rule.is_sticky)}
         yield row
 
 
 def _add_pictures(
-    found: Evaluated, source: Source, schedulers: Mapping[str, Scheduler], seed: int
+    found: Evaluated, source: WorkloadSource, schedulers: Mapping[str, Scheduler], seed: int
 ) -> None:
-    draw = chance("test", seed, len(SETTINGS))
-    jobs = source.jobs if 1 < len(source.jobs) <= JOBS_DRAWN else source.drawn(JOBS_DRAWN, draw)
-    cluster = cluster_for(workload(jobs, 0, draw, source.unit), is_logged=True)
+    rng = seeded_rng("test", seed, len(SETTINGS))
+    jobs = source.jobs if 1 < len(source.jobs) <= JOBS_DRAWN else source.drawn(JOBS_DRAWN, rng)
+    cluster = cluster_for(workload(jobs, 0, rng, source.unit), is_logged=True)
     found.graphs = list(map(graph_of, jobs))
-    found.timelines = [timeline_of(method, played(cluster, schedulers[method])) for method in DRAWN]
+    found.timelines = [
+        timeline_of(method, roll_out(cluster, schedulers[method])) for method in DRAWN
+    ]
     puzzles = (cluster_for(puzzle(number), is_logged=True) for number in range(PUZZLES))
-    found.puzzles = [timeline_of("decima", played(each, schedulers["decima"])) for each in puzzles]
+    found.puzzles = [
+        timeline_of("decima", roll_out(each, schedulers["decima"])) for each in puzzles
+    ]
 
 
-def _add_troubles(found: Evaluated, source: Source, trained: Learned, seed: int) -> None:
-    draw, net = chance("test", seed, len(SETTINGS) + 1), Net()
+def _add_troubles(
+    found: Evaluated, source: WorkloadSource, trained: LearnedScheduler, seed: int
+) -> None:
+    rng, net = seeded_rng("test", seed, len(SETTINGS) + 1), SafetyNet()
 
     def overloaded() -> Cluster:
-        usual = workload(
-            source.drawn(STREAM_JOBS, draw), STREAM_GAP * source.unit, draw, source.unit
-        )
+        usual = workload(source.drawn(STREAM_JOBS, rng), STREAM_GAP * source.unit, rng, source.unit)
         gaps = np.diff(usual.arrivals, prepend=0)
         gaps[BURST] /= TIMES_AS_FAST
         return cluster_for(replace(usual, arrivals=gaps.cumsum()))
 
     troubles = {
-        "untrained": [source.cluster(STREAM_JOBS, PEAK_GAP, draw) for _each in range(TROUBLES)],
+        "untrained": [source.cluster(STREAM_JOBS, PEAK_GAP, rng) for _each in range(TROUBLES)],
         "overload": [overloaded() for _each in range(TROUBLES)],
     }
     # Another untrained network for each workload.
-    blank = [untrained(draw) for _each in range(TROUBLES)]
+    blank = [glorot_init(rng) for _each in range(TROUBLES)]
     for setting, clusters in troubles.items():
         methods: dict[str, Sequence[Scheduler]] = {
-            "untrained": [Learned(each) for each in blank],
-            "untrained_with_net": [Learned(each, net) for each in blank],
+            "untrained": [LearnedScheduler(each) for each in blank],
+            "untrained_with_net": [LearnedScheduler(each, net) for each in blank],
             "fallback": [net.fallback] * TROUBLES,
         }
         if setting == "overload":
@@ -230,7 +239,9 @@ def _add_troubles(found: Evaluated, source: Source, trained: Learned, seed: int)
             }
         times = np.linspace(0, max(each.jobs["arrival"][-1] for each in clusters), BACKLOG_POINTS)
         for method, schedulers in methods.items():
-            ended = side_by_side(lambda pair: played(*pair), zip(clusters, schedulers, strict=True))
+            ended = parallel_map(
+                lambda pair: roll_out(*pair), zip(clusters, schedulers, strict=True)
+            )
             most = max(backlog(each, each.jobs["arrival"]).max() for each in ended)
             means = with_interval("mean_jct", (completion_times(each).mean() for each in ended))
             found.results.append(

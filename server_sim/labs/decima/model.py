@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from server_sim.labs.decima.shapes import WEIGHT_COUNT, Weights
+from server_sim.labs.decima.network.layers import WEIGHT_COUNT, Weights
 from server_sim.schema import FirstVersion, Schema
 
 _Flat = Annotated[

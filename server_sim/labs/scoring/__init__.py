@@ -3,18 +3,17 @@
 The names listed here are public, and so is `environment.TuningEnv`.
 """
 
-from pathlib import Path
-
+from server_sim.i18n import phrase as _
 from server_sim.labs.lab import Action, Lab
 from server_sim.labs.outcome import Outcome
-from server_sim.labs.scoring import samples, telling
-from server_sim.labs.scoring.ablation import Ablation, ablate
+from server_sim.labs.scoring import report, samples
 from server_sim.labs.scoring.evaluation import MEASURES, Evaluated, Evaluation, evaluate
+from server_sim.labs.scoring.learning.ablation import Ablation, ablate
+from server_sim.labs.scoring.learning.training import Trained, Training, train
 from server_sim.labs.scoring.model import Model
-from server_sim.labs.scoring.training import Trained, Training, train
 from server_sim.labs.scoring.tuning import Tuned, Tuning, tune
+from server_sim.labs.shipped_files import shipped_folder
 from server_sim.schema import About
-from server_sim.text import phrase as _
 
 _FILES = {
     "input": About(
@@ -33,9 +32,9 @@ LAB: Lab = Lab(
     ),
     model=Model,
     measures=MEASURES,
-    folder=Path(__file__).parent / "shipped",
-    showcase=telling.showcase,
-    playground=lambda: telling.playground(LAB),
+    folder=shipped_folder("scoring"),
+    showcase=report.showcase,
+    playground=lambda: report.playground(LAB),
     libraries=("jax", "optax", "optuna"),
     samples={"input": ("cluster.json", samples.cluster_file)},
     all_actions=(
@@ -49,11 +48,11 @@ LAB: Lab = Lab(
             Tuning,
             Tuned,
             tune,
-            telling.of_tuning,
+            report.of_tuning,
             takes_a_model=True,
             files=_FILES,
             needed_files=("input",),
-            gives_a_file=(telling.CONFIGURATION, Tuned.configuration),
+            gives_a_file=(report.CONFIGURATION, Tuned.configuration),
         ),
         Action(
             "evaluate",
@@ -62,7 +61,7 @@ LAB: Lab = Lab(
             Evaluation,
             Evaluated,
             evaluate,
-            telling.of_evaluation,
+            report.of_evaluation,
             takes_a_model=True,
             files=_FILES,
         ),
@@ -73,7 +72,7 @@ LAB: Lab = Lab(
             Training,
             Trained,
             train,
-            telling.of_training,
+            report.of_training,
             gives_a_model=True,
         ),
         Action(
@@ -83,7 +82,7 @@ LAB: Lab = Lab(
             Ablation,
             Outcome,
             ablate,
-            telling.of_ablation,
+            report.of_ablation,
         ),
     ),
 )

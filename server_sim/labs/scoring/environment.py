@@ -7,9 +7,16 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from server_sim.labs.scoring.episode import ACTIONS, LARGEST_SEEN, STACKED, TRIALS, Episode, View
-from server_sim.labs.scoring.families import Setting, generated
-from server_sim.labs.scoring.problem import Problem
+from server_sim.labs.scoring.learning.episode import (
+    ACTIONS,
+    MAX_SEEN,
+    STACKED,
+    TRIALS,
+    Episode,
+    ObservationSettings,
+)
+from server_sim.labs.scoring.simulation.generator import Setting, generated
+from server_sim.labs.scoring.simulation.problem import Problem
 
 _Numbers = NDArray[np.float32]
 
@@ -21,10 +28,13 @@ class TuningEnv(gymnasium.Env[_Numbers, _Numbers]):
     """
 
     def __init__(
-        self, setting: Setting = "seen", exportable: bool = False, view: View = STACKED
+        self,
+        setting: Setting = "seen",
+        exportable: bool = False,
+        view: ObservationSettings = STACKED,
     ) -> None:
         self._setting, self._is_exportable, self._view = setting, exportable, view
-        self.observation_space = spaces.Box(-LARGEST_SEEN, LARGEST_SEEN, (view.width,))
+        self.observation_space = spaces.Box(-MAX_SEEN, MAX_SEEN, (view.width,))
         self.action_space = spaces.Box(-1, 1, (ACTIONS,))
 
     def reset(

@@ -7,6 +7,8 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from pydantic import Field
 
+from server_sim.i18n import phrase as _
+from server_sim.io.tables.options import ReadOptions
 from server_sim.labs.lab import File
 from server_sim.labs.outcome import (
     Curve,
@@ -14,24 +16,23 @@ from server_sim.labs.outcome import (
     Row,
     Seed,
     Watch,
-    chance,
+    seeded_rng,
     unwatched,
     with_interval,
     with_ratio,
 )
-from server_sim.labs.scoring import race, searches
-from server_sim.labs.scoring.episode import TRIALS
-from server_sim.labs.scoring.families import SETTINGS, generated, requests_for
-from server_sim.labs.scoring.files import read_inventory
+from server_sim.labs.scoring import baselines, race
+from server_sim.labs.scoring.kubernetes.readers import read_inventory
+from server_sim.labs.scoring.learning.episode import TRIALS
 from server_sim.labs.scoring.model import Model
-from server_sim.labs.scoring.problem import Problem, mean_time
-from server_sim.labs.scoring.scenario import Scenario
-from server_sim.labs.scoring.scores import HEAVIEST, KUBERNETES
+from server_sim.labs.scoring.simulation.generator import SETTINGS, generated, requests_for
+from server_sim.labs.scoring.simulation.problem import Problem, mean_time
+from server_sim.labs.scoring.simulation.scenario import Scenario
+from server_sim.labs.scoring.simulation.scores import HEAVIEST, KUBERNETES
 from server_sim.labs.scoring.tuners import COLD, TUNERS, best_of, best_so_far, tuned
 from server_sim.labs.scoring.tuning import Tuning
+from server_sim.labs.shipped_files import shipped_model
 from server_sim.schema import About, Schema, WholeNumber
-from server_sim.text import phrase as _
-from server_sim.traces import Reading
 
 # The curves go on for so many budgets.
 BUDGETS_PLOTTED = 3
@@ -81,11 +82,13 @@ def evaluate(
     pods: File | None = None,
 ) -> Evaluated:
     """Of the shipped model unless another is given, on generated clusters or samples of `input`."""
-    from server_sim.labs.scoring import LAB
-
-    asked, model, usual = evaluation or Evaluation(), model or LAB.shipped_model, Tuning()
+    asked, model, usual = (
+        evaluation or Evaluation(),
+        model or shipped_model("scoring", Model),
+        Tuning(),
+    )
     inventory = (
-        read_inventory(nodes, input and pods, Reading()) if (nodes := input or pods) else None
+        read_inventory(nodes, input and pods, ReadOptions()) if (nodes := input or pods) else None
     )
     found = Evaluated(
         trials=asked.trials,
@@ -97,19 +100,19 @@ def evaluate(
         by_cluster = []
         for done in range(asked.clusters):
             look = partial(watch, (at + done / asked.clusters) / len(settings), lambda: found)
-            draw = chance("test", asked.seed, at, done)
+            rng = seeded_rng("test", asked.seed, at, done)
             if inventory:
                 scenario, fresh = (
-                    inventory.scenario(usual.load, 60 * usual.patience_minutes, draw)
+                    inventory.scenario(usual.load, 60 * usual.patience_minutes, rng)
                     for _each in range(2)
                 )
             else:
-                scenario = generated(draw, setting)
+                scenario = generated(rng, setting)
                 fresh = scenario._replace(
-                    requests=requests_for(scenario.functions, len(scenario.requests), draw)
+                    requests=requests_for(scenario.functions, len(scenario.requests), rng)
                 )
             problem = Problem.of([scenario], found.is_exportable, look)
-            by_cluster.append(_on_one(problem, fresh, model, asked, draw))
+            by_cluster.append(_on_one(problem, fresh, model, asked, rng))
         name, results = (
             "own" if inventory else setting,
             {method: [each[method] for each in by_cluster] for method in by_cluster[0]},
@@ -123,16 +126,16 @@ def evaluate(
 
 
 def _on_one(
-    problem: Problem, fresh: Scenario, model: Model, asked: Evaluation, draw: np.random.Generator
+    problem: Problem, fresh: Scenario, model: Model, asked: Evaluation, rng: np.random.Generator
 ) -> dict[str, _Result]:
     trials = {
-        method: tuned(method, model, problem, BUDGETS_PLOTTED * asked.trials, draw)
+        method: tuned(method, model, problem, BUDGETS_PLOTTED * asked.trials, rng)
         for method in TUNERS
     }
     best = {method: best_of(problem, own[: asked.trials]) for method, own in trials.items()}
     known = [np.array(best_of(problem, own)[0]) / HEAVIEST for own in trials.values()]
-    point = searches.evolved(
-        lambda point: problem.time(problem.weights_at(point)), asked.long_search, draw, known
+    point = baselines.differential_evolution_search(
+        lambda point: problem.time(problem.weights_at(point)), asked.long_search, rng, known
     )
     others = {
         "fixed": problem.default,
@@ -172,9 +175,9 @@ def _rows(setting: str, results: Mapping[str, Sequence[_Result]]) -> Iterator[Ro
 
 def _races(model: Model, seed: int) -> Iterator[Curve]:
     for number in range(len(race.RACES)):
-        problem, draw = Problem.of([race.course(number)]), chance("test", seed, 9, number, 1)
+        problem, rng = Problem.of([race.course(number)]), seeded_rng("test", seed, 9, number, 1)
         for method in ("sac", *COLD):
-            shares = best_so_far(problem, tuned(method, model, problem, TRIALS, draw))
+            shares = best_so_far(problem, tuned(method, model, problem, TRIALS, rng))
             yield Curve.of(
                 f"race_{number}", method, range(TRIALS + 1), problem.default_time * np.array(shares)
             )

@@ -4,12 +4,12 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from server_sim.errors import InputError
-from server_sim.labs.scoring import networks
-from server_sim.labs.scoring.agents import Agent
-from server_sim.labs.scoring.episode import ACTIONS, STACKED, UNSTACKED
-from server_sim.labs.scoring.searches import Search
+from server_sim.i18n import phrase as _
+from server_sim.labs.scoring.baselines import Search
+from server_sim.labs.scoring.learning import networks
+from server_sim.labs.scoring.learning.agents import Agent
+from server_sim.labs.scoring.learning.episode import ACTIONS, STACKED, UNSTACKED
 from server_sim.schema import FirstVersion, Schema
-from server_sim.text import phrase as _
 
 _Flat = list[Annotated[float, Field(ge=-1e4, le=1e4)]]
 _Point = Annotated[

@@ -6,12 +6,12 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from server_sim.labs.outcome import chance
-from server_sim.labs.scoring import simulator
-from server_sim.labs.scoring.families import HARDWARE, Setting, generated
-from server_sim.labs.scoring.problem import Weights
-from server_sim.labs.scoring.scenario import NOWHERE, Scenario, times_of
-from server_sim.labs.scoring.scores import EQUAL
+from server_sim.labs.outcome import seeded_rng
+from server_sim.labs.scoring.simulation import simulator
+from server_sim.labs.scoring.simulation.generator import HARDWARE, Setting, generated
+from server_sim.labs.scoring.simulation.problem import Weights
+from server_sim.labs.scoring.simulation.scenario import NOWHERE, Scenario, times_of
+from server_sim.labs.scoring.simulation.scores import EQUAL
 from server_sim.schema import Schema
 
 RACES: tuple[tuple[Setting, str, str], ...] = (
@@ -23,7 +23,7 @@ RACES: tuple[tuple[Setting, str, str], ...] = (
 NODES, REQUESTS = 24, 1000
 
 
-class Attempt(Schema):
+class RaceAttempt(Schema):
     number: Annotated[int, Field(ge=0, lt=len(RACES))] = 0
     weights: Weights = EQUAL
 
@@ -31,10 +31,10 @@ class Attempt(Schema):
 @cache
 def course(number: int) -> Scenario:
     setting, cluster, workload = RACES[number]
-    return generated(chance("test", 0, 9, number), setting, NODES, REQUESTS, cluster, workload)
+    return generated(seeded_rng("test", 0, 9, number), setting, NODES, REQUESTS, cluster, workload)
 
 
-def tried(attempt: Attempt) -> dict[str, Any]:
+def tried(attempt: RaceAttempt) -> dict[str, Any]:
     scenario, kinds = course(attempt.number), list(HARDWARE.values())
     served = simulator.simulate(scenario, np.array(attempt.weights))[0]
     placed = served[served["node"] != NOWHERE]

@@ -3,7 +3,7 @@
 import json
 from datetime import UTC, datetime, timedelta
 
-from server_sim.labs.outcome import chance
+from server_sim.labs.outcome import seeded_rng
 
 # How many there are, and their cores, GiB and GPUs.
 NODES = ((10, 16, 64, 0), (6, 8, 16, 0), (4, 32, 256, 4))
@@ -18,12 +18,16 @@ POD_COUNT, HOURS = 900, 6
 
 
 def cluster_file() -> bytes:
-    draw, items, morning = chance("test", 0, 8), list[object](), datetime(2026, 1, 5, 8, tzinfo=UTC)
+    rng, items, morning = (
+        seeded_rng("test", 0, 8),
+        list[object](),
+        datetime(2026, 1, 5, 8, tzinfo=UTC),
+    )
     for at, (cores, gib, gpus) in enumerate(own for count, *own in NODES for _each in range(count)):
         images = [
             {"names": [f"example.org/{name}:1"], "sizeBytes": own[2] * 10**6}
             for name, own in PODS.items()
-            if draw.random() < 0.4
+            if rng.random() < 0.4
         ]
         offered = {
             "cpu": str(cores),
@@ -38,14 +42,14 @@ def cluster_file() -> bytes:
                 "status": {"allocatable": offered, "images": images},
             }
         )
-    names = draw.choice(list(PODS), POD_COUNT, p=[own[0] for own in PODS.values()])
+    names = rng.choice(list(PODS), POD_COUNT, p=[own[0] for own in PODS.values()])
     for at, (name, hour) in enumerate(
-        zip(names, sorted(draw.uniform(0, HOURS, POD_COUNT)), strict=True)
+        zip(names, sorted(rng.uniform(0, HOURS, POD_COUNT)), strict=True)
     ):
         _share, requests, _size, minutes = PODS[name]
         moments = (
             morning + timedelta(hours=hour, minutes=own)
-            for own in (0, minutes * draw.lognormal(0, 0.6))
+            for own in (0, minutes * rng.lognormal(0, 0.6))
         )
         start, end = (f"{each:%Y-%m-%dT%H:%M:%SZ}" for each in moments)
         items.append(

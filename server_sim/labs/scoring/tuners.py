@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from server_sim.labs.scoring import searches
-from server_sim.labs.scoring.agents import play
-from server_sim.labs.scoring.episode import TRIALS
+from server_sim.labs.scoring import baselines
+from server_sim.labs.scoring.baselines import Search, Trials
+from server_sim.labs.scoring.learning.agents import roll_out
+from server_sim.labs.scoring.learning.episode import TRIALS
 from server_sim.labs.scoring.model import Model
-from server_sim.labs.scoring.problem import Problem, Weights
-from server_sim.labs.scoring.searches import Search, Trials
+from server_sim.labs.scoring.simulation.problem import Problem, Weights
 
 AGENTS = ("sac", "recurrent_ppo")
 # The paper's baselines, which start from nothing.
@@ -16,18 +16,20 @@ TUNERS = (*AGENTS, *COLD, "warm_bayesian", "best_static")
 
 
 def tuned(
-    method: str, model: Model, problem: Problem, trials: int, draw: np.random.Generator
+    method: str, model: Model, problem: Problem, trials: int, rng: np.random.Generator
 ) -> Trials:
     baselines = model.exportable if problem.is_exportable else model.baselines
     if method in AGENTS:
         # An agent knows only episodes of ten trials, so after those it starts another.
         lengths = (min(TRIALS, trials - done) for done in range(0, trials, TRIALS))
-        episodes = (play(model.agent(method), [problem], draw, own).episodes[0] for own in lengths)
+        episodes = (
+            roll_out(model.agent(method), [problem], rng, own).episodes[0] for own in lengths
+        )
         return [trial for each in episodes for trial in each.trials]
     if method == "best_static":
         weights = problem.weights_at(np.array(baselines.static))
         return [(weights, problem.time(weights))] * trials
-    return searched(method, getattr(baselines, method), baselines.static, problem, trials, draw)
+    return searched(method, getattr(baselines, method), baselines.static, problem, trials, rng)
 
 
 def searched(
@@ -36,12 +38,12 @@ def searched(
     static: list[float],
     problem: Problem,
     trials: int,
-    draw: np.random.Generator,
+    rng: np.random.Generator,
 ) -> Trials:
     if method == "warm_bayesian":
-        return searches.by_gaussian_process(problem, search, trials, draw, [np.array(static)])
-    ways = {"random": searches.at_random, "tpe": searches.by_tpe}
-    return ways.get(method, searches.by_gaussian_process)(problem, search, trials, draw)
+        return baselines.bayesian_search(problem, search, trials, rng, [np.array(static)])
+    ways = {"random": baselines.random_search, "tpe": baselines.tpe_search}
+    return ways.get(method, baselines.bayesian_search)(problem, search, trials, rng)
 
 
 def best_of(problem: Problem, trials: Trials) -> tuple[Weights, float]:

@@ -5,28 +5,29 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from server_sim.i18n import Sentence
+from server_sim.i18n import phrase as _
+from server_sim.io.tables.options import ReadOptions
 from server_sim.labs.lab import File
 from server_sim.labs.outcome import (
     Curve,
     Outcome,
     Seed,
     Watch,
-    chance,
+    seeded_rng,
     unwatched,
     with_interval,
     with_ratio,
 )
-from server_sim.labs.scoring import scores
-from server_sim.labs.scoring.configuration import configuration
-from server_sim.labs.scoring.files import read_inventory
+from server_sim.labs.scoring.kubernetes.configuration import configuration
+from server_sim.labs.scoring.kubernetes.readers import read_inventory
 from server_sim.labs.scoring.model import Model
-from server_sim.labs.scoring.problem import Problem, Weights
-from server_sim.labs.scoring.scenario import NOWHERE, times_of
+from server_sim.labs.scoring.simulation import scores
+from server_sim.labs.scoring.simulation.problem import Problem, Weights
+from server_sim.labs.scoring.simulation.scenario import NOWHERE, times_of
 from server_sim.labs.scoring.tuners import TUNERS, best_of, best_so_far, tuned
+from server_sim.labs.shipped_files import shipped_model
 from server_sim.schema import About, Number, Schema, WholeNumber
-from server_sim.text import Sentence
-from server_sim.text import phrase as _
-from server_sim.traces import Reading
 
 SAMPLES_IN_A_TRIAL, SAMPLES_TO_CONFIRM = 6, 30
 # The plugins that are not simulated keep their weights of 2 and 3, so these stay near them.
@@ -54,7 +55,7 @@ class Tuning(Schema):
             _("Patience (minutes)"), _("A pod that has waited so long is lost, and counts double.")
         ),
     ] = 60
-    reading: Reading = Reading()
+    reading: ReadOptions = ReadOptions()
 
 
 class Tuned(Outcome):
@@ -97,15 +98,15 @@ def tune(
     pods: File | None = None,
 ) -> Tuned:
     """`input` has the nodes, and also the pods unless those are given apart."""
-    from server_sim.labs.scoring import LAB, loops
+    from server_sim.labs.scoring.simulation import jit_loops
 
     asked = tuning or Tuning()
-    inventory, draw = read_inventory(input, pods, asked.reading), chance("select", asked.seed)
+    inventory, rng = read_inventory(input, pods, asked.reading), seeded_rng("select", asked.seed)
     samples = [
-        inventory.scenario(asked.load, 60 * asked.patience_minutes, draw)
+        inventory.scenario(asked.load, 60 * asked.patience_minutes, rng)
         for _each in range(SAMPLES_IN_A_TRIAL)
     ]
-    kept = inventory.sample(asked.load, chance("select", asked.seed))
+    kept = inventory.sample(asked.load, seeded_rng("select", asked.seed))
     found = Tuned(
         nodes=len(inventory.nodes),
         pods=len(inventory.pods),
@@ -126,21 +127,22 @@ def tune(
     problem = Problem(time, of_samples.description, is_exportable=True)
     for method in TUNERS:
         shares = best_so_far(
-            problem, tuned(method, model or LAB.shipped_model, problem, asked.trials, draw)
+            problem,
+            tuned(method, model or shipped_model("scoring", Model), problem, asked.trials, rng),
         )
         found.curves.append(Curve.of("own", method, range(len(shares)), shares))
     found.weights = best_of(problem, list(tried.items()))[0]
 
-    draw, compared = (
-        chance("test", asked.seed),
+    rng, compared = (
+        seeded_rng("test", asked.seed),
         {"fixed": scores.KUBERNETES, "tuned": found.weights},
     )
     figures = np.zeros((len(compared), 2, SAMPLES_TO_CONFIRM))
     for at in range(SAMPLES_TO_CONFIRM):
         watch(0.9 + 0.1 * at / SAMPLES_TO_CONFIRM, lambda: found)
-        sample = inventory.scenario(asked.load, 60 * asked.patience_minutes, draw)
+        sample = inventory.scenario(asked.load, 60 * asked.patience_minutes, rng)
         for own, weights in zip(figures, compared.values(), strict=True):
-            served = loops.simulate(sample, np.array(weights))[0]
+            served = jit_loops.simulate(sample, np.array(weights))[0]
             own[:, at] = times_of(sample, served).mean(), (served["node"] == NOWHERE).mean()
     found.results = [
         {

@@ -3,11 +3,11 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from server_sim.errors import InputError
-from server_sim.lessons.selfish import Played, Theory
+from server_sim.i18n import Phrase, Sentence
+from server_sim.i18n import phrase as _
+from server_sim.lessons.equilibrium import LessonSolver, PossibleRound
 from server_sim.play.rules import Rules
 from server_sim.policies import Policy
-from server_sim.text import Phrase, Sentence
-from server_sim.text import phrase as _
 
 # Shares of a whole job's points, or of the server.
 STARVED = 1 / 3
@@ -31,7 +31,7 @@ class Finding:
 class Claim:
     key: str
     statement: Phrase
-    derive: Callable[[Theory], Iterator[Finding]]
+    derive: Callable[[LessonSolver], Iterator[Finding]]
 
 
 def levers_of(rules: Rules, kind: type[_Policy]) -> dict[str, _Policy]:
@@ -43,15 +43,15 @@ def levers_of(rules: Rules, kind: type[_Policy]) -> dict[str, _Policy]:
     return found
 
 
-def need_chance_of(rules: Rules) -> float:
-    if not (chance := rules.regimes[0].need_chance):
+def need_probability_of(rules: Rules) -> float:
+    if not (probability := rules.regimes[0].need_chance):
         raise InputError.because(_("B never has a job"))
-    return chance
+    return probability
 
 
-def is_starved(rules: Rules, played: Played) -> bool:
+def is_starved(rules: Rules, played: PossibleRound) -> bool:
     return played.scores["B"] < STARVED * rules.payoffs.full_points
 
 
-def is_served(rules: Rules, played: Played) -> bool:
+def is_served(rules: Rules, played: PossibleRound) -> bool:
     return played.scores["B"] >= SERVED * rules.payoffs.full_points

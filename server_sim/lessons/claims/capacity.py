@@ -3,29 +3,29 @@
 from collections.abc import Iterator
 
 from server_sim.errors import InputError
+from server_sim.i18n import Phrase, numeral, percent, wording
+from server_sim.i18n import phrase as _
 from server_sim.lessons.claims.base import (
     CLEARLY,
     Claim,
     Finding,
     is_starved,
     levers_of,
-    need_chance_of,
+    need_probability_of,
 )
 from server_sim.lessons.claims.limits import idle_share, outcome_under
-from server_sim.lessons.selfish import Theory
+from server_sim.lessons.equilibrium import LessonSolver
 from server_sim.play.rules import Regime, Rules
-from server_sim.policies import MoreCapacity, OnDemand, Reservation
-from server_sim.text import Phrase, numeral, percent, wording
-from server_sim.text import phrase as _
+from server_sim.policies import MoreCapacity, OnDemand
 
-FEWEST_WINNERS = 3
+MIN_WINNERS = 3
 # What is bought counts as idle if no more than this share of it is used.
 _HARDLY_USED = 0.25
 
 
-def _bigger_server(theory: Theory) -> Iterator[Finding]:
+def _bigger_server(theory: LessonSolver) -> Iterator[Finding]:
     rules, base = theory.rules, theory.rules.standing_levers
-    need_chance_of(rules)
+    need_probability_of(rules)
     doubling = (
         key for key, p in levers_of(rules, MoreCapacity).items() if p.cores >= rules.server.cores
     )
@@ -37,10 +37,10 @@ def _bigger_server(theory: Theory) -> Iterator[Finding]:
         yield Finding(is_starved(rules, played), outcome_under(rule, played))
 
 
-def _reserve_or_on_demand(theory: Theory) -> Iterator[Finding]:
+def _reserve_or_on_demand(theory: LessonSolver) -> Iterator[Finding]:
     rules, base = theory.rules, theory.rules.standing_levers
-    need_chance_of(rules)
-    if not (rules.bookable and isinstance(rules.bookable.policy, Reservation)):
+    need_probability_of(rules)
+    if not (rules.bookable and rules.bookable.policy.count_reserved_cores()):
         raise InputError.because(_("B cannot book a reservation"))
     extra = next(iter(levers_of(rules, OnDemand)))
     free, booked, on_demand = (
@@ -72,7 +72,7 @@ def _reserve_or_on_demand(theory: Theory) -> Iterator[Finding]:
     )
 
 
-def _cores_or_memory(theory: Theory) -> Iterator[Finding]:
+def _cores_or_memory(theory: LessonSolver) -> Iterator[Finding]:
     rules, base = theory.rules, theory.rules.standing_levers
     bought = levers_of(rules, MoreCapacity)
     bundle = next((key for key, p in bought.items() if p.cores > 0 and p.memory_gb > 0), None)
@@ -107,7 +107,7 @@ def _cores_or_memory(theory: Theory) -> Iterator[Finding]:
         )
 
 
-def _open_server(theory: Theory) -> Iterator[Finding]:
+def _open_server(theory: LessonSolver) -> Iterator[Finding]:
     rules, base = theory.rules, theory.rules.standing_levers
     if not rules.switches:
         raise InputError.because(_("LA has no lever"))
@@ -131,7 +131,7 @@ def _open_server(theory: Theory) -> Iterator[Finding]:
             ),
         )
     sentence = _("Levers that are clearly the best somewhere: %(count)s.", count=len(winners))
-    yield Finding(len(winners) >= FEWEST_WINNERS, sentence)
+    yield Finding(len(winners) >= MIN_WINNERS, sentence)
 
 
 def _conditions(rules: Rules, regime: Regime) -> Phrase:

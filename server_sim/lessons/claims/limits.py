@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from server_sim.engine.spec import Scheduler
 from server_sim.errors import InputError
+from server_sim.i18n import Phrase, numeral, percent
+from server_sim.i18n import phrase as _
 from server_sim.lessons.claims.base import (
     CLEARLY,
     NEXT_TO_NONE,
@@ -13,9 +15,9 @@ from server_sim.lessons.claims.base import (
     is_served,
     is_starved,
     levers_of,
-    need_chance_of,
+    need_probability_of,
 )
-from server_sim.lessons.selfish import Played, Theory
+from server_sim.lessons.equilibrium import LessonSolver, PossibleRound
 from server_sim.play.choices import Choice
 from server_sim.play.draws import Draw
 from server_sim.play.trials import Reason, Situation
@@ -27,14 +29,12 @@ from server_sim.policies import (
     OverloadPenalty,
     ProcessCap,
 )
-from server_sim.text import Phrase, numeral, percent
-from server_sim.text import phrase as _
 
-MOST_DELAY = 0.02
+MAX_DELAY = 0.02
 NEARLY_HALF = 0.6
 
 
-def outcome_under(rule: Phrase, played: Played) -> Phrase:
+def outcome_under(rule: Phrase, played: PossibleRound) -> Phrase:
     return _(
         "%(rule)s: A starts %(workers)s workers and scores %(heavy)s, and a B with a job scores "
         "%(light)s.",
@@ -45,7 +45,7 @@ def outcome_under(rule: Phrase, played: Played) -> Phrase:
     )
 
 
-def _be_nice(theory: Theory) -> Iterator[Finding]:
+def _be_nice(theory: LessonSolver) -> Iterator[Finding]:
     rules, nice = theory.rules, theory.rules.heavy_menu.nice
     if rules.light_count > 1:
         raise InputError.because(_("it is about one B"))
@@ -60,7 +60,7 @@ def _be_nice(theory: Theory) -> Iterator[Finding]:
 
     (heavy, light), (heavy_then, light_then) = finishing(nice[0]), finishing(nice[-1])
     yield Finding(
-        heavy_then <= (1 + MOST_DELAY) * heavy,
+        heavy_then <= (1 + MAX_DELAY) * heavy,
         _(
             "With %(workers)s workers, A is done after %(before)s ticks at nice %(low)s, and after "
             "%(after)s at nice %(high)s.",
@@ -82,9 +82,9 @@ def _be_nice(theory: Theory) -> Iterator[Finding]:
     )
 
 
-def _nice_loophole(theory: Theory) -> Iterator[Finding]:
+def _nice_loophole(theory: LessonSolver) -> Iterator[Finding]:
     rules, base = theory.rules, theory.rules.standing_levers
-    need_chance_of(rules)
+    need_probability_of(rules)
     nice, caps = base | {next(iter(levers_of(rules, ForcedNice)))}, levers_of(rules, ProcessCap)
     forced = theory.selfish(nice).in_a_round()
     usual = replace(forced.situation, heavy=Choice(workers=rules.heavy.workers))
@@ -105,7 +105,7 @@ def idle_share(share: float, *, should_idle: bool) -> Finding:
     return Finding((share > NEXT_TO_NONE) == should_idle, sentence)
 
 
-def _ask_for_more(theory: Theory) -> Iterator[Finding]:
+def _ask_for_more(theory: LessonSolver) -> Iterator[Finding]:
     rules, base = theory.rules, theory.rules.standing_levers
     key = next(iter(levers_of(rules, CapWithRequests)))
     best, free = theory.selfish(base | {key}), theory.selfish(base - {key}).expected
@@ -135,9 +135,9 @@ def _ask_for_more(theory: Theory) -> Iterator[Finding]:
     )
 
 
-def _memory(theory: Theory) -> Iterator[Finding]:
+def _memory(theory: LessonSolver) -> Iterator[Finding]:
     rules, base = theory.rules, theory.rules.standing_levers
-    need_chance_of(rules)
+    need_probability_of(rules)
     if rules.server_with(base).scheduler != Scheduler.PER_USER:
         raise InputError.because(_("the cores are not always shared fairly"))
     fair = theory.selfish(base).in_a_round()
@@ -150,7 +150,7 @@ def _memory(theory: Theory) -> Iterator[Finding]:
     )
 
 
-def _many_light_users(theory: Theory) -> Iterator[Finding]:
+def _many_light_users(theory: LessonSolver) -> Iterator[Finding]:
     rules, base = theory.rules, theory.rules.standing_levers
     if rules.light_count < 2:
         raise InputError.because(_("the lesson has only one B"))
@@ -170,7 +170,7 @@ def _many_light_users(theory: Theory) -> Iterator[Finding]:
         )
 
 
-def _overload_penalty(theory: Theory) -> Iterator[Finding]:
+def _overload_penalty(theory: LessonSolver) -> Iterator[Finding]:
     rules, base = theory.rules, theory.rules.standing_levers
     penalties = sorted(levers_of(rules, OverloadPenalty).items(), key=lambda each: each[1].cores)
     for key, penalty in penalties:

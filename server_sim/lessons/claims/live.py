@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from statistics import fmean
 
 from server_sim.errors import InputError
+from server_sim.i18n import numeral, percent
+from server_sim.i18n import phrase as _
 from server_sim.lessons.claims.base import STARVED, Claim, Finding, levers_of
-from server_sim.lessons.selfish import Theory
-from server_sim.live.outlook import SELFISH, Outlook, outlook
-from server_sim.live.setting import Settings
+from server_sim.lessons.equilibrium import LessonSolver
+from server_sim.live.allocation import AllocatorCache
+from server_sim.live.bot_games import SELFISH, Outlook, outlook
 from server_sim.play.rules import Rules
 from server_sim.policies import EscalatingPenalty
-from server_sim.text import numeral, percent
-from server_sim.text import phrase as _
 
 SEEDS = range(3)
 MOSTLY = 0.8
@@ -22,7 +22,7 @@ CLEARLY_MORE = 1.1
 def _games(rules: Rules, levers: frozenset[str], heavy: str, first: str = "") -> list[Outlook]:
     if rules.live is None:
         raise InputError.because(_("the lesson is not played in real time"))
-    settings, lineup = Settings(rules), SELFISH.model_copy(update={"a": heavy})
+    settings, lineup = AllocatorCache(rules), SELFISH.model_copy(update={"a": heavy})
     return [outlook(settings, levers, lineup, first_heavy=first, seed=seed) for seed in SEEDS]
 
 
@@ -34,7 +34,7 @@ def _first_heavy(games: list[Outlook]) -> float:
     return fmean(game.first_heavy for game in games)
 
 
-def _penalty_works_alone(theory: Theory) -> Iterator[Finding]:
+def _penalty_works_alone(theory: LessonSolver) -> Iterator[Finding]:
     rules, bare = theory.rules, theory.rules.standing_levers
     penalty = bare | {next(iter(levers_of(rules, EscalatingPenalty)))}
     before = _on_time(_games(rules, bare, "best_response"))
@@ -61,7 +61,7 @@ def _penalty_works_alone(theory: Theory) -> Iterator[Finding]:
     )
 
 
-def _tragedy(theory: Theory) -> Iterator[Finding]:
+def _tragedy(theory: LessonSolver) -> Iterator[Finding]:
     rules = theory.rules
     points = {
         (own, others): _first_heavy(_games(rules, rules.standing_levers, others, own))

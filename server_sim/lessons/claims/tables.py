@@ -6,24 +6,24 @@ from fractions import Fraction
 from itertools import compress, pairwise
 
 from server_sim.errors import InputError
-from server_sim.lessons.claims.base import Claim, Finding, levers_of, need_chance_of
-from server_sim.lessons.selfish import Theory
+from server_sim.i18n import numeral, percent
+from server_sim.i18n import phrase as _
+from server_sim.lessons.claims.base import Claim, Finding, levers_of, need_probability_of
+from server_sim.lessons.equilibrium import LessonSolver
 from server_sim.play.choices import Choice
 from server_sim.play.draws import Draw
-from server_sim.play.payoffs import Table
+from server_sim.play.payoffs import PayoffMatrix
 from server_sim.play.rules import Rules
 from server_sim.play.trials import Situation
 from server_sim.policies import RightToShutDown
-from server_sim.text import numeral, percent
-from server_sim.text import phrase as _
-from server_sim.theory import Game, Repeated, Trigger, equilibria, punishing_cost
-from server_sim.theory.threats import Agreement, Threat
-from server_sim.theory.trees import induce, table_tree
+from server_sim.theory import Game, RepeatedGame, Trigger, equilibria, punishing_cost
+from server_sim.theory.extensive_form import backward_induction, table_tree
+from server_sim.theory.repeated.threats import Agreement, Threat
 
 _STEPS = 1000
 
 
-def _escalation(theory: Theory) -> Iterator[Finding]:
+def _escalation(theory: LessonSolver) -> Iterator[Finding]:
     rules, table = theory.rules, _table(theory.rules)
     charged = _game(rules)
     always_pays = all(
@@ -63,11 +63,11 @@ def _escalation(theory: Theory) -> Iterator[Finding]:
             yield Finding(max(gains) < 0, sentence)
 
 
-def _no_punishment(theory: Theory) -> Iterator[Finding]:
+def _no_punishment(theory: LessonSolver) -> Iterator[Finding]:
     rules, rows = theory.rules, _table(theory.rules).rows
     needs, idle = _game(rules), _game(rules, need=False)
     with_job, without = (
-        int(next(induce(table_tree(each)).follow()).label) for each in (needs, idle)
+        int(next(backward_induction(table_tree(each)).follow()).label) for each in (needs, idle)
     )
     yield Finding(
         with_job == without == rows[-1],
@@ -88,7 +88,7 @@ def _no_punishment(theory: Theory) -> Iterator[Finding]:
     )
 
 
-def _shutdown(theory: Theory) -> Iterator[Finding]:
+def _shutdown(theory: LessonSolver) -> Iterator[Finding]:
     rules = theory.rules
     _check_shutdown(rules, "at_once")
     discount = _exact(rules.patience)
@@ -128,22 +128,23 @@ def _shutdown(theory: Theory) -> Iterator[Finding]:
     moves = Choice(workers=table.rows[agreement.cell[0]]), Choice(workers=table.columns[0])
     wasted = theory.played(Situation(frozenset(), 1, *moves), Draw(False, 1, 1)).wasted_cores
     yield Finding(
-        wasted > 0 and need_chance_of(rules) < 1,
+        wasted > 0 and need_probability_of(rules) < 1,
         _(
             "B has no job in %(share)s of the rounds, and sharing then idles %(cores)s cores.",
-            share=percent(1 - need_chance_of(rules)),
+            share=percent(1 - need_probability_of(rules)),
             cores=numeral(wasted),
         ),
     )
 
 
-def _private_need(theory: Theory) -> Iterator[Finding]:
+def _private_need(theory: LessonSolver) -> Iterator[Finding]:
     rules = theory.rules
     levers_of(rules, RightToShutDown)
-    agreement, need = _agreement(rules), _exact(need_chance_of(rules))
+    agreement, need = _agreement(rules), _exact(need_probability_of(rules))
     loss = agreement.loss_from_punishing() / need
     now_and_then, always = (
-        punishing_cost(loss, chance, _exact(rules.patience), 1) for chance in (need, Fraction(1))
+        punishing_cost(loss, probability, _exact(rules.patience), 1)
+        for probability in (need, Fraction(1))
     )
     yield Finding(
         now_and_then < always,
@@ -155,7 +156,7 @@ def _private_need(theory: Theory) -> Iterator[Finding]:
         ),
     )
     sharing = agreement.triggers()[0].cooperate
-    alone = induce(table_tree(_game(rules, need=False))).payoffs[0]
+    alone = backward_induction(table_tree(_game(rules, need=False))).payoffs[0]
     public = need * sharing + (1 - need) * alone
     yield Finding(
         public > sharing,
@@ -168,7 +169,7 @@ def _private_need(theory: Theory) -> Iterator[Finding]:
     )
 
 
-def _delayed_punishment(theory: Theory) -> Iterator[Finding]:
+def _delayed_punishment(theory: LessonSolver) -> Iterator[Finding]:
     rules = theory.rules
     _check_shutdown(rules, "next_period")
     agreement, discount = _agreement(rules), _exact(rules.patience)
@@ -201,7 +202,7 @@ def _delayed_punishment(theory: Theory) -> Iterator[Finding]:
     )
 
 
-def _table(rules: Rules) -> Table:
+def _table(rules: Rules) -> PayoffMatrix:
     if rules.payoffs.table is None:
         raise InputError.because(_("the lesson has no table of payoffs"))
     return rules.payoffs.table
@@ -219,7 +220,7 @@ def _exact(number: float) -> Fraction:
 def _game(rules: Rules, *, need: bool = True, is_free: bool = False) -> Game:
     """The right to shut down is a further column."""
     table, charge = _table(rules), 0 if is_free else _exact(rules.payoffs.charge)
-    may_stop = any(isinstance(lever.policy, RightToShutDown) for lever in rules.levers)
+    may_stop = any(lever.policy.gives_right("shuts_down") for lever in rules.levers)
     nothing = [(Fraction(), Fraction())] * may_stop
     payoffs = []
     for workers, own, others in zip(table.rows, table.heavy, table.light, strict=True):
@@ -235,8 +236,8 @@ def _game(rules: Rules, *, need: bool = True, is_free: bool = False) -> Game:
 def _agreement(rules: Rules, discount: Fraction | None = None) -> Agreement:
     """The best cell for both. If it costs nothing, B there plays what it would if A took all."""
     discount = _exact(rules.patience) if discount is None else discount
-    needs, need = _game(rules), _exact(need_chance_of(rules))
-    repeated = Repeated(needs, (discount, discount), True, _game(rules, need=False), need)
+    needs, need = _game(rules), _exact(need_probability_of(rules))
+    repeated = RepeatedGame(needs, (discount, discount), True, _game(rules, need=False), need)
     row, column = Agreement(repeated).cell
     if column == len(_table(rules).columns):
         raise InputError.because(_("no way of sharing is better than a shutdown"))

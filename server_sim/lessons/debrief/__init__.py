@@ -5,13 +5,13 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from server_sim.lessons.debrief import figures, narration, replays, students
+from server_sim.i18n import Sentence
+from server_sim.lessons.debrief import counterfactuals, figures, narration, students
 from server_sim.lessons.debrief.rounds import GroupRound, Review, mean
 from server_sim.lessons.lesson import Lesson
 from server_sim.lessons.verdict import Verdict, check_claim
 from server_sim.play.choices import Role
 from server_sim.progress import Progress, part, unwatched
-from server_sim.text import Sentence
 
 __all__ = ["Debrief", "GroupRound", "debrief"]
 
@@ -32,7 +32,7 @@ class Debrief(BaseModel):
     is_by_single_lever: bool
     by_group: list[figures.GroupFigures]
     moves: dict[str, list[figures.MoveCount]]
-    replays: list[replays.Replay]
+    replays: list[counterfactuals.Counterfactual]
     students: list[students.Student]
     verdict: Verdict
 
@@ -55,7 +55,7 @@ def debrief(
         is_by_single_lever=figures.is_by_single_lever(review),
         by_group=figures.by_group(review),
         moves=figures.move_counts(review),
-        replays=list(replays.replays(review, part(progress, 0.6, 1))),
+        replays=list(counterfactuals.replay_under_other_policies(review, part(progress, 0.6, 1))),
         students=students.students(review),
         verdict=check_claim(lesson, review.theory),
     )

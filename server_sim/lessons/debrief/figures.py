@@ -9,7 +9,7 @@ from itertools import compress
 from statistics import fmean, geometric_mean
 
 from server_sim.lessons.debrief.rounds import Compared, Review, mean, points_of
-from server_sim.lessons.selfish import Played
+from server_sim.lessons.equilibrium import PossibleRound
 from server_sim.play.choices import ANSWER, Action, Choice, Role, role_of
 from server_sim.play.rules import Rules
 from server_sim.play.scoring import points
@@ -18,7 +18,7 @@ from server_sim.simulation import jain_index
 # Beyond this ratio of most to fewest workers, one large move would swamp an ordinary mean.
 _WIDE = 50
 # With more, most would have been played for a round or two.
-MOST_COMBINATIONS = 8
+MAX_COMBINATIONS = 8
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Summary:
 
 
 @dataclass(frozen=True)
-class Three:
+class PlayedAndTheory:
     played: float | None
     selfish: float | None
     optimum: float | None
@@ -44,9 +44,9 @@ class Three:
 class RoundFigures:
     number: int
     groups: int
-    workers: Three
-    points: Three
-    wasted_cores: Three
+    workers: PlayedAndTheory
+    points: PlayedAndTheory
+    wasted_cores: PlayedAndTheory
     scores: dict[Role, float | None]
 
 
@@ -90,17 +90,17 @@ def overall(review: Review) -> Summary | None:
     return replace(found, price=fmean(paid)) if paid else found
 
 
-def summary_of(rules: Rules, plays: Sequence[Played]) -> Summary:
+def summary_of(rules: Rules, plays: Sequence[PossibleRound]) -> Summary:
     """Each play counts by its chance."""
 
-    def weighted(measure: Callable[[Played], Iterable[float]]) -> float | None:
+    def weighted(measure: Callable[[PossibleRound], Iterable[float]]) -> float | None:
         pairs = [(play.chance, value) for play in plays for value in measure(play)]
         return sum(c * v for c, v in pairs) / sum(c for c, _v in pairs) if pairs else None
 
-    def with_a_job(play: Played) -> list[float]:
+    def with_a_job(play: PossibleRound) -> list[float]:
         return [play.scores[seat] for seat in compress(rules.light_seats, play.draw.needs)]
 
-    def fairness(play: Played) -> list[float]:
+    def fairness(play: PossibleRound) -> list[float]:
         """Of the users' points, as shares of full ones, and leaving urgency out."""
         calm = points(rules, play.trial, need=play.draw.needs, urgency=1)
         busy = ("A", *compress(rules.light_seats, play.draw.needs))
@@ -126,10 +126,12 @@ def _full_points(rules: Rules, seat: str) -> float:
     return float(max(map(max, table.heavy if seat == Role.A else table.light))) or 1
 
 
-def three(rounds: Sequence[Compared], measure: Callable[[Played], float]) -> Three:
+def played_and_theory(
+    rounds: Sequence[Compared], measure: Callable[[PossibleRound], float]
+) -> PlayedAndTheory:
     is_solved = all(each.selfish for each in rounds)
     expected = (sum(play.chance * measure(play) for play in each.selfish) for each in rounds)
-    return Three(
+    return PlayedAndTheory(
         played=mean(measure(each.played) for each in rounds),
         selfish=mean(expected) if is_solved else None,
         optimum=mean(measure(each.optimum) for each in rounds),
@@ -147,12 +149,14 @@ def typical_workers(rules: Rules, counts: Sequence[int]) -> float:
     )
 
 
-def heavy_workers(rules: Rules, rounds: Sequence[Compared]) -> Three:
+def heavy_workers(rules: Rules, rounds: Sequence[Compared]) -> PlayedAndTheory:
     own = [each for each in rounds if each.own_move("A")]
     if not has_a_wide_menu(rules):
-        return three(own, lambda play: play.situation.heavy.workers)
-    logs = three(own, lambda play: math.log(max(1, play.situation.heavy.workers)))
-    return Three(*(None if each is None else math.exp(each) for each in vars(logs).values()))
+        return played_and_theory(own, lambda play: play.situation.heavy.workers)
+    logs = played_and_theory(own, lambda play: math.log(max(1, play.situation.heavy.workers)))
+    return PlayedAndTheory(
+        *(None if each is None else math.exp(each) for each in vars(logs).values())
+    )
 
 
 def overreach(rules: Rules, rounds: Sequence[Compared]) -> list[bool]:
@@ -165,7 +169,7 @@ def overreach(rules: Rules, rounds: Sequence[Compared]) -> list[bool]:
 
 
 def share_of_the_possible(review: Review) -> float | None:
-    points = three(review.shared, lambda play: play.users_points)
+    points = played_and_theory(review.shared, lambda play: play.users_points)
     return (
         (points.played or 0) / points.optimum
         if (points.optimum or 0) > 0 and points.optimum
@@ -185,8 +189,8 @@ def by_round(review: Review) -> list[RoundFigures]:
                 number=number,
                 groups=len(shared),
                 workers=heavy_workers(review.rules, every),
-                points=three(shared, lambda play: play.users_points),
-                wasted_cores=three(shared, lambda play: play.wasted_cores),
+                points=played_and_theory(shared, lambda play: play.users_points),
+                wasted_cores=played_and_theory(shared, lambda play: play.wasted_cores),
                 scores=class_summary(review, partial(_is_in_round, number)).scores,
             )
         )
@@ -198,7 +202,7 @@ def _is_in_round(number: int, played: Compared) -> bool:
 
 
 def is_by_single_lever(review: Review) -> bool:
-    return len({each.source.state.levers for each in review.shared}) > MOST_COMBINATIONS
+    return len({each.source.state.levers for each in review.shared}) > MAX_COMBINATIONS
 
 
 def by_policy(review: Review) -> list[PolicyFigures]:

@@ -9,18 +9,18 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from server_sim.i18n import Phrase, Sentence, listed, numeral, percent
+from server_sim.i18n import phrase as _
 from server_sim.lessons.lesson import Lesson
 from server_sim.lessons.verdict import Verdict, check_claim
 from server_sim.live import replaying
-from server_sim.live.deeds import Entry, Kind, role_of_user
-from server_sim.live.game import Game
-from server_sim.live.outlook import Outlook, outlook, share_on_time
-from server_sim.live.setting import Settings
+from server_sim.live.actions import ActionKind, LogEntry, role_of_user
+from server_sim.live.allocation import AllocatorCache
+from server_sim.live.bot_games import Outlook, outlook, share_on_time
+from server_sim.live.game import LiveGame
 from server_sim.live.users import User
 from server_sim.play.choices import Role
 from server_sim.progress import Progress, unwatched
-from server_sim.text import Phrase, Sentence, listed, numeral, percent
-from server_sim.text import phrase as _
 
 SECONDS_IN_A_STEP = 5
 
@@ -29,11 +29,11 @@ SECONDS_IN_A_STEP = 5
 class Record:
     """One server's log.
 
-    `students` has those who made at least half of their seat's deeds, and `absent` the others.
+    `students` has those who made at least half of their seat's actions, and `absent` the others.
     """
 
     group: int
-    entries: Sequence[Entry]
+    entries: Sequence[LogEntry]
     students: Mapping[str, int]
     absent: Mapping[str, int] = field(default_factory=dict)
 
@@ -91,11 +91,11 @@ class _Sums:
 
 @dataclass
 class _Class:
-    games: list[tuple[Game, Record]] = field(default_factory=list)
+    games: list[tuple[LiveGame, Record]] = field(default_factory=list)
     by_step: dict[int, _Sums] = field(default_factory=lambda: defaultdict(_Sums))
     by_levers: dict[frozenset[str], _Sums] = field(default_factory=lambda: defaultdict(_Sums))
 
-    def watch(self, game: Game, record: Record, until: int) -> None:
+    def watch(self, game: LiveGame, record: Record, until: int) -> None:
         self.games.append((game, record))
         step, finished, missed = SECONDS_IN_A_STEP * game.live.ticks_per_second, 0, 0
         for _tick in replaying.ticks_of(game, record.entries, until):
@@ -113,7 +113,7 @@ class _Class:
             under.missed += now[1] - missed
             finished, missed = now
 
-    def users(self, role: Role) -> tuple[list[tuple[Game, User]], bool]:
+    def users(self, role: Role) -> tuple[list[tuple[LiveGame, User]], bool]:
         """The students in a role or, if it had none, the bots. Also whether they are bots."""
         found = [(g, u, u.name in r.students) for g, r in self.games for u in g.users.values()]
         own = [
@@ -122,14 +122,14 @@ class _Class:
         are_bots = not any(is_student for _game, _user, is_student in own)
         return [(game, user) for game, user, is_student in own if is_student or are_bots], are_bots
 
-    def administered(self) -> tuple[list[Game], bool]:
+    def administered(self) -> tuple[list[LiveGame], bool]:
         """The games whose LA was a student or, if none was, all. Also whether none was."""
         begun = [(g, r) for g, r in self.games if g.users and _counts(g, g.opened_at or 0)]
         by_students = [game for game, record in begun if Role.LA in record.students]
         return by_students or [game for game, _record in begun], not by_students
 
 
-def _counts(game: Game, since: int) -> bool:
+def _counts(game: LiveGame, since: int) -> bool:
     """In a mean. Whoever missed most of the game would pull it down."""
     return 2 * since <= game.tick
 
@@ -137,11 +137,11 @@ def _counts(game: Game, since: int) -> bool:
 def debrief_live(
     lesson: Lesson, seed: int, records: Sequence[Record], until: int, progress: Progress = unwatched
 ) -> LiveDebrief:
-    rules, settings, played = lesson.rules, Settings(lesson.rules), _Class()
+    rules, settings, played = lesson.rules, AllocatorCache(lesson.rules), _Class()
     assert rules.live is not None
     for at, record in enumerate(records):
         progress(at / (len(records) + 1))
-        played.watch(Game(settings, seed, record.group), record, until)
+        played.watch(LiveGame(settings, seed, record.group), record, until)
     (heavy, heavy_are_bots), (light, light_are_bots) = map(played.users, (Role.A, Role.B))
     games, has_no_student_la = played.administered()
     ticks = sum(sums.ticks for sums in played.by_step.values())
@@ -192,13 +192,13 @@ def _narration(found: LiveDebrief, played: _Class, ticks: int) -> Iterator[Phras
         yield _("Bots’ moves are in these figures.")
     heavy = played.users(Role.A)[0]
     chosen = {(game.group, user.name) for game, user in heavy}
-    deeds = [
-        entry.deed
+    actions = [
+        entry.action
         for game, record in played.games
         for entry in record.entries
         if (game.group, entry.user) in chosen
     ]
-    if starts := [deed.workers for deed in deeds if deed.kind == Kind.START]:
+    if starts := [action.workers for action in actions if action.kind == ActionKind.START]:
         yield _(
             "A started %(mean)s workers on average, and most often %(most)s.",
             mean=numeral(fmean(starts), 0),
@@ -241,7 +241,7 @@ def _students(played: _Class, means: Mapping[str, float]) -> list[Student]:
     return sorted(ranked + absent, key=lambda s: (order.index(s.role), not s.place, s.place))
 
 
-def _about(game: Game, user: User | None, points: float) -> Iterator[Phrase]:
+def _about(game: LiveGame, user: User | None, points: float) -> Iterator[Phrase]:
     yield _("You scored %(points)s points.", points=numeral(points, 0))
     if user is None:
         yield _("Your rules cost %(bill)s of them.", bill=numeral(game.bill, 0))

@@ -4,11 +4,16 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from server_sim.lessons.debrief.figures import has_a_wide_menu, heavy_workers, overreach, three
+from server_sim.i18n import Phrase, listed, numeral, percent, wording
+from server_sim.i18n import phrase as _
+from server_sim.lessons.debrief.figures import (
+    has_a_wide_menu,
+    heavy_workers,
+    overreach,
+    played_and_theory,
+)
 from server_sim.lessons.debrief.rounds import Compared, Review
 from server_sim.play.choices import ANSWER, LIGHTS, Action, Choice, Role
-from server_sim.text import Phrase, listed, numeral, percent, wording
-from server_sim.text import phrase as _
 
 # Relative changes below these are not worth a word.
 _TREND = 0.15
@@ -25,7 +30,7 @@ def about_the_class(review: Review) -> Iterator[Phrase]:
 
 
 def _together(review: Review) -> Iterator[Phrase]:
-    points = three(review.shared, lambda play: play.users_points)
+    points = played_and_theory(review.shared, lambda play: play.users_points)
     played, selfish, optimum = points.played or 0.0, points.selfish, points.optimum or 0.0
     values = {"played": numeral(played, 1), "optimum": numeral(optimum, 1)}
     yield _(

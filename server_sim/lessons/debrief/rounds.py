@@ -7,7 +7,7 @@ from statistics import fmean
 
 from server_sim.engine.limits import Penalty
 from server_sim.errors import InputError
-from server_sim.lessons.selfish import Played, Selfish, Theory
+from server_sim.lessons.equilibrium import LessonSolver, PossibleRound, SelfishPlay
 from server_sim.play.choices import LIGHTS, Choice, Role, role_of, seat_of
 from server_sim.play.draws import Draw
 from server_sim.play.rounds import RoundState
@@ -53,10 +53,10 @@ class Compared:
     """`selfish` is empty where the game is too large to solve."""
 
     source: GroupRound
-    played: Played
-    selfish: Sequence[Played]
+    played: PossibleRound
+    selfish: Sequence[PossibleRound]
     selfish_moves: frozenset[Choice]
-    optimum: Played
+    optimum: PossibleRound
 
     def counts_for(self, seat: str) -> bool:
         return self.source.counts_for(seat)
@@ -77,7 +77,7 @@ class Review:
     """
 
     def __init__(self, rules: Rules, rounds: Sequence[GroupRound], progress: Progress) -> None:
-        self.rules, self.theory = rules, Theory(rules)
+        self.rules, self.theory = rules, LessonSolver(rules)
         self._benchmarks = cache(self._solve)
         self.rounds: list[Compared] = []
         for each in rounds:
@@ -94,7 +94,7 @@ class Review:
         if state.server_down:
             nothing = Situation(state.levers, state.draw.worker_memory_factor, Choice(), Choice())
             cores = self.rules.server_with(state.levers).cores
-            played = Played(nothing, state.draw, SERVER_DOWN, {"LA": 0.0}, cores)
+            played = PossibleRound(nothing, state.draw, SERVER_DOWN, {"LA": 0.0}, cores)
         else:
             played = self.theory.played(Situation.of(state), state.draw)
         played = replace(played, scores={**played.scores, **source.scores})
@@ -105,7 +105,7 @@ class Review:
 
     def _solve(
         self, levers: frozenset[str], draw: Draw, penalties: tuple[Penalty, ...]
-    ) -> tuple[list[Played], frozenset[Choice], Played]:
+    ) -> tuple[list[PossibleRound], frozenset[Choice], PossibleRound]:
         optimum = self.theory.optimum(levers, draw, penalties)
         if (selfish := solved(self.theory, levers, draw)) is None:
             return [], frozenset(), optimum
@@ -116,7 +116,7 @@ class Review:
         )
 
 
-def solved(theory: Theory, levers: frozenset[str], draw: Draw) -> Selfish | None:
+def solved(theory: LessonSolver, levers: frozenset[str], draw: Draw) -> SelfishPlay | None:
     try:
         return theory.selfish(levers, theory.rules.regime_seen(draw.worker_memory_factor))
     except InputError:

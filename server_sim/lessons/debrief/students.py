@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from server_sim.i18n import Phrase, Sentence, numeral
+from server_sim.i18n import phrase as _
 from server_sim.lessons.debrief.rounds import Compared, Review, mean, points_of
 from server_sim.play.choices import LIGHTS, Action, Role, role_of
-from server_sim.text import Phrase, Sentence, numeral
-from server_sim.text import phrase as _
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from server_sim.text import gettext_noop
-from server_sim.theory.levers import PRICE_PER_USE, PRICES
+from server_sim.i18n import gettext_noop
+from server_sim.theory.server_game.levers import PRICE_PER_USE, PRICES
 
 _SERVER = {"cores": 32, "memory_gb": 128, "when_memory_is_full": "swap"}
 _BOTS = {"la": "best_policy"}

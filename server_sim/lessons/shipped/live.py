@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from server_sim.text import gettext_noop
+from server_sim.i18n import gettext_noop
 
 
 def _lever(key: str, name: str, kind: str, price: float, **policy: object) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from server_sim.text import gettext_noop
+from server_sim.i18n import gettext_noop
 
 _PROPORTIONAL = {
     "rows": [1, 2, 4],

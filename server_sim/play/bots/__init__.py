@@ -5,22 +5,22 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from server_sim.errors import InputError
+from server_sim.i18n import phrase as _
 from server_sim.play.bots import administrators, fixed, learner, reciprocal
 from server_sim.play.bots.base import Bot
 from server_sim.play.choices import Role
 from server_sim.schema import About, FirstVersion, Keyword, Schema, WholeNumber
 from server_sim.schema.keys import unknown_name
-from server_sim.text import phrase as _
 
 BOTS: dict[str, Bot] = {
     bot.key: bot for each in (fixed, reciprocal, learner, administrators) for bot in each.BOTS
 }
 USUAL = "best_response"
-MOST_TRIGGER_ROUNDS = 50
+MAX_TRIGGER_ROUNDS = 50
 
 TriggerRounds = Annotated[
     WholeNumber,
-    Field(ge=1, le=MOST_TRIGGER_ROUNDS),
+    Field(ge=1, le=MAX_TRIGGER_ROUNDS),
     About(_("A trigger punishes for"), _("This many rounds.")),
 ]
 

@@ -2,14 +2,13 @@
 
 from statistics import fmean
 
+from server_sim.i18n import phrase as _
 from server_sim.play.bots.base import Bot, View
-from server_sim.play.bots.conduct import best, best_response
+from server_sim.play.bots.behaviours import best, best_response
 from server_sim.play.choices import Action, Choice, Role
 from server_sim.play.previews import Option
 from server_sim.play.rounds import levers_after
 from server_sim.play.scoring import points
-from server_sim.policies import MoreCapacity, OnDemand, RightToShutDown
-from server_sim.text import phrase as _
 
 _KEEP = Choice(action=Action.KEEP)
 _GRANT, _REFUSE = Choice(action=Action.GRANT), Choice(action=Action.REFUSE)
@@ -30,11 +29,10 @@ def _strict(view: View) -> Choice:
         return _REFUSE
     rules = view.now.previewer.rules
     for lever in rules.switches:
-        is_a_limit = not isinstance(lever.policy, MoreCapacity | OnDemand | RightToShutDown)
         is_on = (
             e.key in view.now.sight.levers for e in rules.levers if e is lever or lever.replaces(e)
         )
-        if is_a_limit and not any(is_on):
+        if lever.policy.is_a_restriction() and not any(is_on):
             return Choice(action=Action.SWITCH_ON, lever=lever.key)
     return _KEEP
 
@@ -49,7 +47,7 @@ def _screen(view: View) -> Choice:
     granted, refused = (
         fmean(f.points for f in each) for each in (asking.forecasts, asking.if_refused)
     )
-    is_granted = view.chance.random() * (granted - refused) <= _MARGIN * (quiet - refused)
+    is_granted = view.rng.random() * (granted - refused) <= _MARGIN * (quiet - refused)
     return _GRANT if is_granted else _REFUSE
 
 

@@ -2,11 +2,11 @@
 
 from statistics import fmean
 
+from server_sim.i18n import phrase as _
 from server_sim.play.bots.base import USERS, Bot, View
-from server_sim.play.bots.conduct import best, best_response, modest
+from server_sim.play.bots.behaviours import best, best_response, modest
 from server_sim.play.choices import Choice, Role
 from server_sim.play.previews import Option
-from server_sim.text import phrase as _
 
 
 def _greedy(view: View) -> Choice:
@@ -66,7 +66,7 @@ BOTS = (
         _("Random"),
         _("Picks any move."),
         USERS,
-        lambda view: view.chance.choice(view.now.options).choice,
+        lambda view: view.rng.choice(view.now.options).choice,
     ),
     Bot(
         "bluffer",

@@ -2,17 +2,17 @@
 
 from statistics import fmean
 
-from server_sim.play.bots.base import USERS, Bot, Seen, View
-from server_sim.play.bots.conduct import best, harsh, leaving_room, modest, was_wronged
+from server_sim.i18n import phrase as _
+from server_sim.play.bots.base import USERS, Bot, RoundView, View
+from server_sim.play.bots.behaviours import best, harsh, leaving_room, modest, was_wronged
 from server_sim.play.choices import Choice, Role
 from server_sim.play.scoring import points
-from server_sim.text import phrase as _
 
 # A move is credited with its own round and the next, since that is when many opponents answer.
 ROUNDS_CREDITED = 2
 
 
-def _tough(seen: Seen) -> Choice:
+def _tough(seen: RoundView) -> Choice:
     is_called_for = seen.sight.role == Role.A or seen.once(was_wronged)
     return harsh(seen) if is_called_for else modest(seen)
 
@@ -20,7 +20,7 @@ def _tough(seen: Seen) -> Choice:
 _STYLES = (modest, _tough)
 
 
-def _style_played(seen: Seen) -> int | None:
+def _style_played(seen: RoundView) -> int | None:
     """None unless the move was one style's, and not the other's."""
     if (move := seen.sight.moves.get(str(seen.sight.seat))) is None:
         return None
@@ -28,7 +28,7 @@ def _style_played(seen: Seen) -> int | None:
     return matching[0] if len(matching) == 1 else None
 
 
-def _gain(seen: Seen) -> float:
+def _gain(seen: RoundView) -> float:
     """The score, less what two modest users would have got. That takes the round's luck out."""
     sight = seen.sight
     assert sight.role is not None
@@ -39,7 +39,7 @@ def _gain(seen: Seen) -> float:
     return sight.scores[str(sight.seat)] / urgency - usual[sight.role]
 
 
-def _light_ran(seen: Seen) -> bool:
+def _light_ran(seen: RoundView) -> bool:
     return seen.sight.moves.get(Role.B, Choice()) != Choice()
 
 
@@ -52,8 +52,8 @@ def _choose(view: View) -> Choice:
             results[style].append(sum(gains[at : at + ROUNDS_CREDITED]))
     if not all(results):
         return _STYLES[results.index([])](view.now)
-    if view.chance.random() < 1 / (len(past) + 1):
-        return view.chance.choice(_STYLES)(view.now)
+    if view.rng.random() < 1 / (len(past) + 1):
+        return view.rng.choice(_STYLES)(view.now)
     means = [fmean(each) for each in results]
     return _STYLES[means.index(max(means))](view.now)
 

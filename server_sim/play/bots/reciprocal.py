@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
+from server_sim.i18n import phrase as _
 from server_sim.play.bots.base import USERS, Bot, View
-from server_sim.play.bots.conduct import harsh, modest, was_wronged
+from server_sim.play.bots.behaviours import harsh, modest, was_wronged
 from server_sim.play.choices import Choice, Role
-from server_sim.text import phrase as _
 
 FORGIVENESS = 1 / 3
 

@@ -4,14 +4,14 @@ import os
 import re
 from pathlib import Path, PurePath
 
-from server_sim.documents import parse_document, read_bytes, text_of
-from server_sim.schema.spelling import DecimalMark
+from server_sim.io.documents import parse_document, read_bytes, text_of
+from server_sim.io.numbers import DecimalMark
+from server_sim.io.workbooks import is_workbook
 from server_sim.theory.formats.grids import game_in
 from server_sim.theory.formats.nfg import read_nfg
 from server_sim.theory.formats.separated import grid_in_text
 from server_sim.theory.formats.workbooks import grid_in_workbook
-from server_sim.theory.game import Game
-from server_sim.workbooks import is_workbook
+from server_sim.theory.normal_form.game import Game
 
 
 def load_game(path: str | os.PathLike[str]) -> Game:

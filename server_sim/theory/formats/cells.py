@@ -6,17 +6,16 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from server_sim.errors import InputError
+from server_sim.i18n import phrase as _
+from server_sim.io.numbers import AMBIGUOUS, DecimalMark
 from server_sim.schema.numbers import exact
-from server_sim.schema.spelling import DecimalMark
-from server_sim.text import phrase as _
 
-LONGEST_CELL = 200
+MAX_CELL_LENGTH = 200
 
 _WRAPPING = "()[]$ "
 # Infinities are no payoffs, but were meant as such.
 _NUMBER = re.compile(r"[-+−.,/'’ eE\d]*\d[-+−.,/'’ eE\d]*|[-+−]?(inf|nan|∞|\\infty)", re.IGNORECASE)
-# One that cannot be a group of thousands.
-_PLAIN_DECIMAL = re.compile(r"(?![-+−]?[1-9]\d{0,2}[.,]\d{3}$)[-+−]?\d*([.,])\d+")
+_DECIMAL = re.compile(r"[-+−]?\d*([.,])\d+")
 _LATEX_FRACTION = re.compile(r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}")
 _VULGAR_FRACTION = re.compile(r"(\d{0,9})([¼-¾⅐-⅞])")
 # The first that a cell holds parts its payoffs, so that the later ones can be within a number.
@@ -24,14 +23,14 @@ _SEPARATORS = (r"[;|]", r",\s+|\s+,", r"\s+", ",")
 
 
 def looks_like_payoffs(cell: str) -> bool:
-    if len(cell) > LONGEST_CELL or "\t" in cell:
+    if len(cell) > MAX_CELL_LENGTH or "\t" in cell:
         return False
     parts = _parts(cell)
     return 2 <= len(parts) <= 4 and all(map(_NUMBER.fullmatch, parts))
 
 
 def payoffs_in(cell: str, decimal_mark: DecimalMark) -> tuple[Fraction, Fraction]:
-    parts, text = _parts(cell[:LONGEST_CELL]), cell[:40]
+    parts, text = _parts(cell[:MAX_CELL_LENGTH]), cell[:40]
     if not cell:
         raise InputError.because(_("is empty, and needs two payoffs"))
     if re.fullmatch(r"[^,;|\s]+(,[^,;|\s]+)+", cell.strip(_WRAPPING)):
@@ -49,7 +48,7 @@ def payoffs_in(cell: str, decimal_mark: DecimalMark) -> tuple[Fraction, Fraction
                 text=text,
             )
             raise InputError.because(cause)
-    if len(parts) != 2 or len(cell) > LONGEST_CELL:
+    if len(parts) != 2 or len(cell) > MAX_CELL_LENGTH:
         cause = _("must hold two payoffs, such as “3; 2”, not “%(text)s”", text=text)
         raise InputError.because(cause)
     return exact(parts[0], decimal_mark), exact(parts[1], decimal_mark)
@@ -58,7 +57,8 @@ def payoffs_in(cell: str, decimal_mark: DecimalMark) -> tuple[Fraction, Fraction
 def decimal_mark_in(cells: Iterable[str], usual: DecimalMark) -> DecimalMark:
     """The one that the table's plain decimals show, unless the writer's `usual` one disagrees."""
     numbers = [part for cell in cells if looks_like_payoffs(cell) for part in _parts(cell)]
-    shown = {found[1] for each in numbers if (found := _PLAIN_DECIMAL.fullmatch(each))}
+    clear = (each for each in numbers if not AMBIGUOUS.fullmatch(each.lstrip("−")))
+    shown = {found[1] for each in clear if (found := _DECIMAL.fullmatch(each))}
     if not shown:
         return usual
     mark: DecimalMark = "comma" if shown == {","} else "point"

@@ -8,16 +8,16 @@ from fractions import Fraction
 from pydantic import TypeAdapter, ValidationError
 
 from server_sim.errors import InputError
+from server_sim.i18n import Phrase
+from server_sim.i18n import phrase as _
+from server_sim.io.numbers import DecimalMark
 from server_sim.schema import Name
 from server_sim.schema.messages import problems_in
-from server_sim.schema.spelling import DecimalMark
-from server_sim.text import Phrase
-from server_sim.text import phrase as _
 from server_sim.theory.formats.cells import decimal_mark_in, looks_like_payoffs, payoffs_in
-from server_sim.theory.game import Game, check_size, numbered
+from server_sim.theory.normal_form.game import Game, check_size, numbered
 
-MOST_ROWS = 500
-MOST_COLUMNS = 100
+MAX_ROWS = 500
+MAX_COLUMNS = 100
 
 Grid = Sequence[Sequence[str]]
 
@@ -33,8 +33,8 @@ def too_large() -> InputError:
     return InputError.because(
         _(
             "has more than %(rows)s rows or %(columns)s columns",
-            rows=MOST_ROWS,
-            columns=MOST_COLUMNS,
+            rows=MAX_ROWS,
+            columns=MAX_COLUMNS,
         )
     )
 
@@ -70,7 +70,7 @@ class _Layout:
         if self._is_a_broken_column(self._left - 1):
             self._left -= 1
         self._above = [number for number in self._rows if number < self._body[0]]
-        self._remarks = [at for at in range(self._left, MOST_COLUMNS) if self._holds_words(at)]
+        self._remarks = [at for at in range(self._left, MAX_COLUMNS) if self._holds_words(at)]
         ends = Counter(map(self._end_of, self._body))
         header = self._rows[self._above[-1]] if self._above else ("",)
         headed = 0 if header[0] else len(header)
@@ -84,7 +84,7 @@ class _Layout:
             if (end := self._end_of(row)) > self._right:
                 raise _at(row, end - 1, _("is beyond the end of the other rows"))
             payoffs += [self._payoffs(row, column) for column in columns]
-        named_in = self._left - 1 if self._left else next(iter(self._remarks), MOST_COLUMNS)
+        named_in = self._left - 1 if self._left else next(iter(self._remarks), MAX_COLUMNS)
         row_labels = {(row, named_in): self._cell(row, named_in) for row in self._body}
         moves = _labels(row_labels), _labels(self._header(columns)) or numbered(len(columns))
         return Game.parse({"moves": moves, "payoffs": payoffs})

@@ -9,10 +9,17 @@ from string import ascii_uppercase
 from typing import Any, TypeVar
 
 from server_sim.errors import InputError
+from server_sim.i18n import Phrase
+from server_sim.i18n import phrase as _
 from server_sim.schema.numbers import as_text, exact
-from server_sim.text import Phrase
-from server_sim.text import phrase as _
-from server_sim.theory.game import LONGEST_NOTE, MOST_CELLS, Cell, Game, check_size, numbered
+from server_sim.theory.normal_form.game import (
+    MAX_CELLS,
+    MAX_NOTE_LENGTH,
+    Cell,
+    Game,
+    check_size,
+    numbered,
+)
 
 _TOKEN = re.compile(r'"(?>(?:[^"\\]|\\.)*)"|[{}"]|[^\s,{}"]+', re.DOTALL)
 _Item = TypeVar("_Item")
@@ -52,7 +59,7 @@ def read_nfg(text: str) -> Game:
     if len(shape) != len(players) or 0 in shape:
         raise tokens.error(_("each of the %(count)s players needs moves", count=len(players)))
     check_size(shape)
-    note = tokens.label(LONGEST_NOTE) if tokens.next.startswith('"') else ""
+    note = tokens.label(MAX_NOTE_LENGTH) if tokens.next.startswith('"') else ""
     by_cell = dict(zip(_in_gambits_order(shape), _payoffs(tokens, shape), strict=True))
     if tokens.next:
         raise tokens.error(_("there are more numbers than the game has cells"))
@@ -139,8 +146,8 @@ class _Tokens:
         self.expect("{")
         items: list[_Item] = []
         while self.next != "}":
-            if len(items) == MOST_CELLS:
-                raise self.error(_("a list has at most %(most)s entries", most=MOST_CELLS))
+            if len(items) == MAX_CELLS:
+                raise self.error(_("a list has at most %(most)s entries", most=MAX_CELLS))
             items.append(item())
         self._take()
         return items

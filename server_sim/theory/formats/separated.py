@@ -4,11 +4,11 @@ import re
 from itertools import takewhile
 
 from server_sim.errors import InputError
-from server_sim.text import phrase as _
+from server_sim.i18n import phrase as _
 from server_sim.theory.formats.cells import is_numeric, looks_like_payoffs
-from server_sim.theory.formats.grids import MOST_COLUMNS, MOST_ROWS, Grid, too_large
+from server_sim.theory.formats.grids import MAX_COLUMNS, MAX_ROWS, Grid, too_large
 
-MOST_CHARACTERS = 100_000
+MAX_CHARACTERS = 100_000
 
 # Not within a cell such as “3, 2”, or a corner such as “A \ B”.
 _ONE_SPACE = r"(?<![,; \\])(?> +)(?!\\ )"
@@ -20,19 +20,19 @@ _LATEX = re.compile(
 
 def grid_in_text(text: str) -> Grid:
     """Split at whichever separator makes the most cells look like payoffs."""
-    if len(text) > MOST_CHARACTERS:
-        raise InputError.because(_("is longer than %(most)s characters", most=MOST_CHARACTERS))
+    if len(text) > MAX_CHARACTERS:
+        raise InputError.because(_("is longer than %(most)s characters", most=MAX_CHARACTERS))
     if "&" in text and "\\\\" in text:
         text = re.sub(r"\\\\[ \t]*\n?", "\n", _LATEX.sub("", text))
         text = (
             text.replace("\\backslash", "/").replace("\\inf ", "inf ").replace("\\inf\n", "inf\n")
         )
     lines = ["" if _is_rule(line) else line for line in text.rstrip().split("\n")]
-    if len(lines) > MOST_ROWS:
+    if len(lines) > MAX_ROWS:
         raise too_large()
     grids = (_split("\n".join(lines), separator) for separator in _SEPARATORS)
     grid = max(grids, key=_fit)
-    if any(any(row[MOST_COLUMNS:]) for row in grid):
+    if any(any(row[MAX_COLUMNS:]) for row in grid):
         raise too_large()
     return grid
 

@@ -1,7 +1,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from frontend import editor
+from frontend.presenters import schema_forms
 from tests.support.api import api, problems_of
 from tests.support.scenarios import essay
 
@@ -33,11 +33,11 @@ def test_a_script_sees_where_each_group_is(new_class, signed_in):
         [True, True, True],
         [True, False, False],
     ]
-    assert groups[0]["seats"][0]["total"] == lecture.table().seats["A"].score > 0
+    assert groups[0]["seats"][0]["total"] == lecture.group_state().seats["A"].score > 0
 
 
 def number_fields():
-    forms = editor.forms()
+    forms = schema_forms.forms()
     parts = [("", None, forms["scenario"]), ("server.", None, forms["server"])]
     parts += [("actors[0].", None, forms["actor"])]
     parts += [

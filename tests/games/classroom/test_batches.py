@@ -5,36 +5,36 @@ from random import Random
 
 import pytest
 
-from frontend.database import Batched
-from games import rows
-from games.classroom import turns
-from games.classroom.forecasts import Forecaster, Wanted
+from frontend.sync_bridge import BatchedCalls
 from games.classroom.models import Deadline, Group, Move, Part, Player, Room, Round, Seat
+from games.classroom.realtime.forecasts import Forecaster, ForecastRequest
+from games.classroom.services.play import moves
+from games.core import sql
 from server_sim.play.choices import Choice
 from server_sim.play.rounds import menu
-from server_sim.play.sight import see
+from server_sim.play.visibility import observe
 
 
-def random_acts(lecture, chance):
+def random_acts(lecture, rng):
     """Of every kind, in turn or not, and some of them twice."""
     acts = []
-    for table in lecture.tables():
-        for seat, player in table.players.items():
-            choice = chance.choice(menu(table.game.rules, table.state.levers, seat))
-            number = table.round.number
+    for state in lecture.states():
+        for seat, player in state.players.items():
+            choice = rng.choice(menu(state.game.rules, state.round_state.levers, seat))
+            number = state.round.number
             acts += [
-                turns.Moving(player.pk, number, choice),
-                turns.LeavingResult(player.pk, number),
+                moves.SubmitMove(player.pk, number, choice),
+                moves.LeaveResult(player.pk, number),
             ]
-    return chance.choices(acts, k=len(acts))
+    return rng.choices(acts, k=len(acts))
 
 
 def course_of(lecture, seed, at_once):
-    chance, refused = Random(seed), []
+    rng, refused = Random(seed), []
     for _step in range(12):
-        acts = random_acts(lecture, chance)
+        acts = random_acts(lecture, rng)
         for batch in [acts] if at_once else ([act] for act in acts):
-            refused += [refusal and refusal.code for refusal in turns.carry_out(batch)]
+            refused += [refusal and refusal.code for refusal in moves.apply_commands(batch)]
     played = Round.objects.filter(group__room=lecture.room).values_list(
         "levers", "outcome", "chart"
     )
@@ -56,13 +56,19 @@ def test_one_batch_serves_several_rooms_in_different_rounds(new_class):
     ahead.play_round(heavy=64)
     ahead.next_round()
     acts = [
-        turns.Moving(ahead.id_of("A"), 2, Choice(workers=8)),
-        turns.Moving(0, 1, Choice(workers=8)),
-        turns.Moving(behind.id_of("A"), 1, Choice(workers=32)),
+        moves.SubmitMove(ahead.id_of("A"), 2, Choice(workers=8)),
+        moves.SubmitMove(0, 1, Choice(workers=8)),
+        moves.SubmitMove(behind.id_of("A"), 1, Choice(workers=32)),
     ]
-    assert [each and each.code for each in turns.carry_out(acts)] == [None, "no_seat", None]
-    assert [each.table().state.moves["A"].workers for each in (ahead, behind)] == [8, 32]
-    assert [each.table().last_heavy_move for each in (ahead, behind)] == [Choice(workers=64), None]
+    assert [each and each.code for each in moves.apply_commands(acts)] == [None, "no_seat", None]
+    assert [each.group_state().round_state.moves["A"].workers for each in (ahead, behind)] == [
+        8,
+        32,
+    ]
+    assert [each.group_state().last_heavy_move for each in (ahead, behind)] == [
+        Choice(workers=64),
+        None,
+    ]
 
 
 def test_a_request_that_breaks_fails_alone(db):
@@ -73,7 +79,7 @@ def test_a_request_that_breaks_fails_alone(db):
         return [1 / number for number in numbers]
 
     async def ask():
-        batched = Batched(inverses, most=3)
+        batched = BatchedCalls(inverses, most=3)
         return await asyncio.gather(*map(batched, (1, 0, 2, 4, 5)), return_exceptions=True)
 
     first, broken, *rest = asyncio.run(ask())
@@ -88,26 +94,34 @@ def test_rows_are_read_as_the_orm_reads_them(new_class, model):
     def cells(found):
         return [{k: (type(v), v) for k, v in vars(row).items() if k != "_state"} for row in found]
 
-    assert cells(rows.select(model, "1 = 1")) == cells(model.objects.order_by("pk")) != []
+    assert (
+        cells(sql.select(model, id=list(model.objects.values_list("pk", flat=True))))
+        == cells(model.objects.order_by("pk"))
+        != []
+    )
 
 
 def test_forecasts_go_to_those_who_still_wait_for_them(new_class, sent):
-    table, forecaster = new_class().table(), Forecaster()
+    state, forecaster = new_class().state(), Forecaster()
     questions = {
-        seat: table.game.previewer.question(see(table.game.rules, table.state, seat), None)
+        seat: state.game.previewer.question(
+            observe(state.game.rules, state.round_state, seat), None
+        )
         for seat in ("A", "LA")
     }
-    heavy, administrator = (Wanted(table.game.stored_rules, each) for each in questions.values())
+    heavy, administrator = (
+        ForecastRequest(state.game.stored_rules, each) for each in questions.values()
+    )
     forecaster.order({-1: heavy, -2: heavy, -3: heavy})
     forecaster.order({-2: None, -3: administrator})
     sent.clear()
     try:
         forecaster.fill_next_orders()
     finally:
-        forecaster.helper.stop()
+        forecaster.pool.stop()
     assert {to: message["about"] for to, [message] in sent.items()} == {
         "player.-1": heavy.name,
         "player.-3": administrator.name,
     }
-    expected = [option.json for option in table.game.previewer.answer(questions["LA"])]
+    expected = [option.json for option in state.game.previewer.answer(questions["LA"])]
     assert sent["player.-3"][0]["options"] == expected

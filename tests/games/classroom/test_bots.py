@@ -3,10 +3,10 @@ from io import BytesIO
 import pytest
 
 from games.accounts.models import Visitor
-from games.classroom import rooms
 from games.classroom.models import Move, Room, Round
-from games.classroom.record import record_of
-from games.history import transfer
+from games.classroom.queries.rounds import observed_play_of
+from games.classroom.services.rooms import controls
+from games.history import import_export
 from server_sim.errors import RefusedError
 from server_sim.play.bots import Lineup
 from server_sim.play.choices import Choice
@@ -46,17 +46,17 @@ def test_a_student_who_runs_out_of_time_gets_the_best_response_and_not_the_bots_
 
 
 def test_the_bots_go_with_an_export(alone, teacher):
-    rooms.end(alone.room.pk)
-    with BytesIO(transfer.export(alone.room, "all.json")) as file:
-        copy = transfer.import_file(Visitor("x", teacher.pk), file)
+    controls.end(alone.room.pk)
+    with BytesIO(import_export.export(alone.room, "all.json")) as file:
+        copy = import_export.import_file(Visitor("x", teacher.pk), file)
     assert copy.current_part().games[0].lesson.bots.b == "grim"
 
 
 def test_only_peoples_own_moves_are_fitted(alone):
     alone.wait(61)
     with pytest.raises(RefusedError, match="No person has played"):
-        record_of(alone.room.current_part())
+        observed_play_of(alone.room.current_part())
     alone.wait(41)
     alone.move("A", MODEST)
-    [observed] = record_of(alone.room.current_part()).rounds
+    [observed] = observed_play_of(alone.room.current_part()).rounds
     assert (observed.heavy, observed.decided) == (MODEST, ("A",))

@@ -2,7 +2,7 @@ from io import BytesIO
 
 from openpyxl import load_workbook
 
-from games.classroom import seating
+from games.classroom.services.students import seating
 from tests.support.classroom import switch_on
 from tests.support.exports import exported, rows_in
 
@@ -36,7 +36,7 @@ def test_a_latecomer_is_not_credited_with_a_bots_rounds(new_class):
 def test_a_seat_with_no_move_names_who_sat_there_then(new_class):
     lecture = new_class(rounds=1)
     lecture.come_late("keeps the room open")
-    administrator = lecture.table().players["LA"]
+    administrator = lecture.group_state().players["LA"]
     lecture.play_round()
     seating.remove(lecture.room.pk, administrator.pk)
     row = rows_of(lecture.room)[2]

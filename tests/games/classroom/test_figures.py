@@ -5,7 +5,8 @@ from statistics import fmean
 
 import pytest
 
-from games.classroom import debriefs, pace
+from games.classroom.services import debriefs
+from games.classroom.services.play import lockstep
 from tests.support.classroom import switch_on
 from tests.support.exports import exported, rows_in
 
@@ -22,12 +23,12 @@ def test_a_bot_in_las_seat_is_in_none_of_las_figures(new_class, work):
     for _round in range(4):
         for group in (1, 2):
             lecture.play_round(heavy=32, light=16, group=group)
-            if not lecture.table(group).is_over:
+            if not lecture.group_state(group).is_over:
                 lecture.next_round(group)
-    assert lecture.table(2).state.levers, "the bot has bought something"
+    assert lecture.group_state(2).round_state.levers, "the bot has bought something"
 
     found = debrief_of(lecture, work)
-    student = lecture.table(1).seats["LA"].score / 4
+    student = lecture.group_state(1).seats["LA"].score / 4
     assert (found.overall.scores["LA"], found.overall.price) == (pytest.approx(student), 0)
     assert fmean(each.scores["LA"] for each in found.by_round) == pytest.approx(student)
 
@@ -36,7 +37,7 @@ def test_a_bot_in_las_seat_is_in_none_of_las_figures(new_class, work):
 def test_the_debrief_the_leaderboard_and_the_summary_give_one_mean(new_class, work, students, slug):
     lecture = new_class(students, slugs=[slug], rounds=5)
     lecture.move("A", 32)
-    pace.close_round(lecture.room.pk)
+    lockstep.close_round(lecture.room.pk)
     lecture.play_out(Random(1))
 
     found = debrief_of(lecture, work)
@@ -57,7 +58,7 @@ def test_a_role_that_only_bots_played_is_marked(new_class, work):
 
 def test_rules_that_tie_are_all_named(new_class, work):
     lecture = new_class(6, rounds=2)
-    levers = lecture.table().game.rules.switches[:2]
+    levers = lecture.group_state().game.rules.switches[:2]
     for group, lever in enumerate(levers, start=1):
         lecture.play_round(lever=switch_on(lever.key), group=group)
         lecture.next_round(group)

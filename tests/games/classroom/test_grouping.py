@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from games.catalog.sequences import Arrangement
-from games.classroom.grouping import arrange
+from games.classroom.services.rooms.grouping import arrange
 
 PAIR, THREE, FIVE = ("A", "B"), ("A", "B", "LA"), ("A", "B", "B2", "B3", "LA")
 SEATINGS = st.lists(st.sampled_from([PAIR, THREE, FIVE]), min_size=1, max_size=3)

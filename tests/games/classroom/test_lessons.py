@@ -7,9 +7,11 @@ from random import Random
 import pytest
 
 from games.accounts.models import Visitor
-from games.classroom import debriefs, opening, snapshots
 from games.classroom.models import Move
-from games.history import transfer
+from games.classroom.realtime import snapshots
+from games.classroom.services import debriefs
+from games.classroom.services.rooms import creating
+from games.history import import_export
 from server_sim.errors import RefusedError
 from server_sim.play.choices import Action, Choice, Plan, Reply
 from server_sim.play.draws import draw_length
@@ -22,7 +24,7 @@ ASKING = Choice(workers=32, asks=True)
 
 @pytest.fixture(autouse=True)
 def _seeded(monkeypatch):
-    monkeypatch.setattr(opening.secrets, "randbits", lambda bits: 7)
+    monkeypatch.setattr(creating.secrets, "randbits", lambda bits: 7)
 
 
 @pytest.mark.parametrize("slug", IN_ROUNDS)
@@ -37,11 +39,11 @@ def test_people_and_bots_play_it_to_a_debrief(new_class, teacher, work, slug):
 
     rows = rows_in(exported(lecture.room, "moves.csv"))
     assert len(rows) == 2 * len(rules.seats) * draw_length(rules, 7)
-    for name, seat in lecture.table().seats.items():
+    for name, seat in lecture.group_state().seats.items():
         own = [float(row["score"]) for row in rows if (row["group"], row["role"]) == ("1", name)]
         assert sum(own) == pytest.approx(seat.score)
     content = exported(lecture.room, "all.json")
-    copy = transfer.import_file(Visitor("", teacher.pk), io.BytesIO(content))
+    copy = import_export.import_file(Visitor("", teacher.pk), io.BytesIO(content))
     assert json.loads(exported(copy, "all.json"))["tables"] == json.loads(content)["tables"]
 
 
@@ -79,7 +81,7 @@ def test_a_request_that_la_ignores_is_answered_by_a_bot(new_class):
     lecture.move("A", ASKING)
     lecture.wait(61)
     assert Move.objects.get(role="answer").source == "timeout"
-    assert lecture.table().on_turn == ("B",)
+    assert lecture.group_state().on_turn == ("B",)
 
 
 def test_flipping_one_bs_need_and_move_changes_nothing_for_the_others(new_class):
@@ -88,10 +90,10 @@ def test_flipping_one_bs_need_and_move_changes_nothing_for_the_others(new_class)
     lecture.move("B2", 8)
 
     def heard():
-        views = {seat: lecture.view(seat) for seat in lecture.table().seats}
-        return views | {"console": snapshots.Present(lecture.table()).for_onlooker()}
+        views = {seat: lecture.view(seat) for seat in lecture.group_state().seats}
+        return views | {"console": snapshots.GroupSnapshot(lecture.group_state()).for_onlooker()}
 
-    before, row = heard(), lecture.table().round
+    before, row = heard(), lecture.group_state().round
     row.other_needs = str(1 - int(row.other_needs[0])) + row.other_needs[1]
     row.save()
     Move.objects.filter(role="B2").update(workers=16)
@@ -100,11 +102,11 @@ def test_flipping_one_bs_need_and_move_changes_nothing_for_the_others(new_class)
 
 def test_no_student_is_told_when_a_random_game_ends(new_class, monkeypatch):
     def first_round(seed):
-        monkeypatch.setattr(opening.secrets, "randbits", lambda bits: seed)
+        monkeypatch.setattr(creating.secrets, "randbits", lambda bits: seed)
         lecture = new_class(slugs=["overload-penalty"], rounds=1)
         view = lecture.view("LA")
         del view["seats"]
-        return draw_length(lecture.table().game.rules, seed), view
+        return draw_length(lecture.group_state().game.rules, seed), view
 
     rules = LESSONS["overload-penalty"].with_rules(rounds=1).rules
     short = next(seed for seed in range(99) if draw_length(rules, seed) == 1)

@@ -6,10 +6,12 @@ import pytest
 
 from games.catalog.models import Sequence
 from games.catalog.sequences import Arrangement
-from games.classroom import debriefs, joining, parts, presence, rooms
 from games.classroom.models import Room
+from games.classroom.services import debriefs
+from games.classroom.services.rooms import controls, parts
+from games.classroom.services.students import joining, presence
 from games.experiments.models import Run
-from games.history import keeping
+from games.history import services
 from server_sim.errors import RefusedError
 from server_sim.play.draws import draw_game
 from tests.support.classroom import enter
@@ -37,11 +39,11 @@ def test_a_sequence_goes_on_without_anyone_joining_again(course, sent):
     pushed = sent[f"player.{someone}"][-1]
     assert (pushed["part"], pushed["over"]) == (2, False)
     assert pushed["sequence"] > before["sequence"]
-    assert presence.marks_of([someone]) == {someone: pushed["sequence"]}
+    assert presence.positions_of([someone]) == {someone: pushed["sequence"]}
 
     go_on(course)
     assert [set(group) for group in course.seating()] == [{"A", "B", "LA"}] * 2
-    assert course.table().room.move_seconds == LESSONS["bigger-server"].move_seconds
+    assert course.group_state().room.move_seconds == LESSONS["bigger-server"].move_seconds
     go_on(course)
     parts.end_lesson(course.room.pk)
     assert course.status() == "ended"
@@ -51,7 +53,7 @@ def test_a_double_tap_skips_no_lesson(course):
     go_on(course)
     with pytest.raises(RefusedError, match="moved on"):
         parts.next_lesson(course.room.pk)
-    assert course.table().part.number == 2
+    assert course.group_state().part.number == 2
 
 
 def test_a_phone_that_slept_through_the_start_gets_its_own_group_back(course):
@@ -81,7 +83,7 @@ def test_new_seats_start_the_lesson_again_and_keep_what_was_played(new_class, ag
     lecture.play_round(4, 4)
     again(lecture.room.pk)
     assert lecture.seating() != before
-    assert {table.round.number for table in lecture.tables()} == {1}
+    assert {state.round.number for state in lecture.states()} == {1}
     lecture.play_round(2, 2)
     rows = rows_in(exported(lecture.room, "moves.csv"))
     assert [(row["part"], row["workers"]) for row in rows] == [("1", "4")] * 2 + [("2", "2")] * 2
@@ -99,7 +101,7 @@ def test_another_lesson_goes_before_those_that_are_planned(course):
 
 def test_an_ended_room_plays_on_only_once_its_link_is_withdrawn(new_class):
     lecture = new_class()
-    rooms.end(lecture.room.pk)
+    controls.end(lecture.room.pk)
     lecture.room.set_shared(True)
     with pytest.raises(RefusedError, match="Withdraw"):
         parts.play_next(lecture.room.pk, [LESSONS["memory"]], Arrangement())
@@ -124,14 +126,14 @@ def test_treatments_are_played_and_debriefed_apart(new_class, work):
 
 def test_a_debrief_is_made_again_only_after_more_play_and_goes_with_its_room(new_class):
     lecture = new_class()
-    part = lecture.table().part.pk
+    part = lecture.group_state().part.pk
     first = debriefs.debrief_run(part).uid
     assert debriefs.debrief_run(part).uid == first
     lecture.play_round()
-    rooms.end(lecture.room.pk)
+    controls.end(lecture.room.pk)
     assert Run.objects.get().uid != first
     lecture.room.refresh_from_db()
-    keeping.delete(lecture.room)
+    services.delete(lecture.room)
     assert not Run.objects.exists()
 
 
@@ -143,7 +145,7 @@ def test_an_old_link_does_not_admit_to_a_class_that_was_left_open(course):
 
 
 def test_a_locked_room_admits_only_those_who_are_in(course):
-    rooms.configure(course.room.pk, rooms.Settings(is_locked=True))
+    controls.configure(course.room.pk, controls.Settings(is_locked=True))
     with pytest.raises(RefusedError, match="closed this room"):
         course.join("Late")
     assert course.join("student 0") == course.players[0]

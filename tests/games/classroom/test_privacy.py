@@ -9,9 +9,12 @@ from django.contrib.admin.models import LogEntry
 from django.db import connection
 
 from games.accounts.models import Visitor
-from games.classroom import chat, debriefs, joining, parts, privacy
 from games.classroom.models import Message, Player
-from games.history import keeping
+from games.classroom.services import debriefs
+from games.classroom.services.play import chat
+from games.classroom.services.rooms import parts, privacy
+from games.classroom.services.students import joining
+from games.history import services
 from server_sim.errors import RefusedError
 from tests.support.exports import exported
 
@@ -35,7 +38,7 @@ def bytes_on_disk():
 def played(new_class, work):
     lecture = new_class(has_chat=True, asks_student_id=True)
     Player.objects.update(student_id="s-90210")
-    chat.say(lecture.id_of("A"), "meet me at noon")
+    chat.send_message(lecture.id_of("A"), "meet me at noon")
     with pytest.raises(RefusedError, match="room is closed"):
         privacy.anonymise(lecture.room.pk)
     lecture.play_out(Random(0))
@@ -62,7 +65,7 @@ def test_anonymising_leaves_the_moves_and_nothing_personal(played):
 
 
 def test_deleting_leaves_nothing(played):
-    keeping.delete(played.room)
+    services.delete(played.room)
     assert not any(each in bytes_on_disk() for each in PERSONAL[1:])
     left = [
         m for app in ("classroom", "experiments") for m in apps.get_app_config(app).get_models()

@@ -1,7 +1,7 @@
 import pytest
 
-from games.classroom import rehearsals
-from games.experiments.kinds.rehearsal import WORTH_WAITING, Asked
+from games.classroom.kinds.rehearsal import WORTH_WAITING, RehearsalParameters
+from games.classroom.services import rehearsals
 from server_sim.errors import RefusedError
 
 
@@ -10,9 +10,9 @@ def test_one_that_waited_in_the_queue_does_not_surprise_anyone(
     new_class, teacher, frozen, work, settings, cause
 ):
     settings.REHEARSAL_URL = "http://127.0.0.1:1"
-    rehearsals.begin(Asked(teacher=teacher.pk))
+    rehearsals.begin(RehearsalParameters(teacher=teacher.pk))
     with pytest.raises(RefusedError, match="under way"):
-        rehearsals.begin(Asked(teacher=teacher.pk))
+        rehearsals.begin(RehearsalParameters(teacher=teacher.pk))
     new_class() if "class" in cause else frozen.shift(2 * WORTH_WAITING)
     work()
     assert cause in rehearsals.latest(teacher.pk).error

@@ -4,10 +4,13 @@ from random import Random
 
 import pytest
 
-from frontend import debriefing
+from frontend.presenters import debriefing
 from games.accounts.models import Visitor
-from games.classroom import chat, debriefs, joining, merging, parts, rooms, seating
 from games.classroom.models import Player
+from games.classroom.services import debriefs
+from games.classroom.services.play import chat
+from games.classroom.services.rooms import controls, parts
+from games.classroom.services.students import joining, merging, seating
 from server_sim.errors import RefusedError
 from tests.support.classroom import enter
 from tests.support.exports import exported, rows_in
@@ -36,7 +39,7 @@ def lecture(new_class):
 
 @pytest.fixture
 def light(lecture):
-    return lecture.table().players["B"]
+    return lecture.group_state().players["B"]
 
 
 def test_the_personal_code_moves_the_seat_to_another_browser(lecture, light):
@@ -78,9 +81,9 @@ def test_a_removed_student_comes_back_as_the_same_player(lecture, light, work, w
 
 
 def test_a_lock_keeps_the_removed_out_and_lets_the_others_change_device(lecture, light):
-    heavy = lecture.table().players["A"]
+    heavy = lecture.group_state().players["A"]
     seating.remove(lecture.room.pk, light.pk)
-    rooms.configure(lecture.room.pk, rooms.Settings(is_locked=True))
+    controls.configure(lecture.room.pk, controls.Settings(is_locked=True))
     with pytest.raises(RefusedError, match="closed this room"):
         joining.rejoin(lecture.room.pk, LAPTOP, light.personal_code)
     assert joining.rejoin(lecture.room.pk, LAPTOP, heavy.personal_code) == heavy
@@ -90,7 +93,7 @@ def test_a_removed_students_seat_is_not_kept_in_the_next_lesson(new_class):
     lecture = new_class(4)
     seating.remove(lecture.room.pk, lecture.id_of("B"))
     parts.rotate_roles(lecture.room.pk)
-    assert not any(seat.kept_for_id for t in lecture.tables() for seat in t.seats.values())
+    assert not any(seat.kept_for_id for t in lecture.states() for seat in t.seats.values())
 
 
 def test_handing_a_seat_over_ends_the_old_code_and_browser(lecture, light):
@@ -102,7 +105,7 @@ def test_handing_a_seat_over_ends_the_old_code_and_browser(lecture, light):
 
 
 def test_a_code_typed_on_a_classmates_phone_does_not_replace_the_classmate(lecture, light):
-    heavy = lecture.table().players["A"]
+    heavy = lecture.group_state().players["A"]
     with pytest.raises(RefusedError, match=f"already in the room as “{heavy.nickname}”"):
         joining.rejoin(lecture.room.pk, Visitor(heavy.visitor), light.personal_code)
 
@@ -114,7 +117,7 @@ def test_merging_gives_the_new_device_the_first_seat(lecture, light, is_removed)
         seating.remove(lecture.room.pk, light.pk)
     again = joining.join(lecture.room.pk, LAPTOP, "again")
     assert enter(again.pk)["group"] == 2
-    chat.say(again.pk, "it is me")
+    chat.send_message(again.pk, "it is me")
     merging.merge(lecture.room.pk, again.pk, light.pk)
 
     merged = joining.player_in(lecture.room, LAPTOP)
@@ -126,19 +129,19 @@ def test_merging_gives_the_new_device_the_first_seat(lecture, light, is_removed)
 def test_merging_after_the_lesson_lists_the_student_once_with_each_round_once(new_class, work):
     lecture = new_class(4, slugs=["no-punishment"], rounds=3)
     lecture.play_round(1, 1)
-    light = lecture.table().players["B"]
+    light = lecture.group_state().players["B"]
     lecture.connected.remove(light.pk)
     lecture.come_late("again")
     again = Player.objects.get(nickname="again")
     for _round in range(3):
         for group in (1, 2, 3):
-            table = lecture.table(group)
+            state = lecture.group_state(group)
             for role in ("A", "B"):
-                if role in lecture.table(group).on_turn and table.players.get(role) != light:
+                if role in lecture.group_state(group).on_turn and state.players.get(role) != light:
                     lecture.move(role, 1, group)
-        rooms.CONTROLS["close-round"](lecture.room.pk)
+        controls.CONTROLS["close-round"](lecture.room.pk)
         if lecture.status() == "playing":
-            rooms.CONTROLS["next-round"](lecture.room.pk)
+            controls.CONTROLS["next-round"](lecture.room.pk)
     assert lecture.status() == "ended"
     work()
     assert len(leaderboard(lecture)) == 5
@@ -162,7 +165,7 @@ def test_a_room_admits_latecomers_after_its_lesson_until_it_is_closed(new_class)
     parts.regroup(lecture.room.pk)
     assert sum(map(len, lecture.seating())) == 4
     parts.end_lesson(lecture.room.pk)
-    rooms.end(lecture.room.pk)
+    controls.end(lecture.room.pk)
     with pytest.raises(RefusedError, match="has ended"):
         lecture.join("too late")
     assert joining.rejoin(lecture.room.pk, LAPTOP, lecture.players[0].personal_code)
@@ -171,7 +174,7 @@ def test_a_room_admits_latecomers_after_its_lesson_until_it_is_closed(new_class)
 def test_a_latecomer_does_not_get_a_removed_students_seat(new_class):
     lecture = new_class(3)
     lecture.play_round()
-    light = lecture.table().players["B"]
+    light = lecture.group_state().players["B"]
     before = seat_of(light.pk)
     seating.remove(lecture.room.pk, light.pk)
     assert lecture.come_late("late")["group"] == 2
@@ -200,7 +203,7 @@ def test_merging_does_not_move_a_student_into_a_group_that_has_finished(new_clas
     lecture.move("A", 32, 2)
     lecture.connected.remove(alone)
     lecture.wait(50)
-    assert lecture.table(2).is_over
+    assert lecture.group_state(2).is_over
     lecture.come_late("again")
     merging.merge(lecture.room.pk, alone, Player.objects.get(nickname="again").pk)
     assert (enter(alone)["group"], enter(alone)["over"]) == (3, False)

@@ -3,8 +3,9 @@ import math
 import pytest
 
 from games.accounts.models import Visitor
-from games.classroom import joining, parts, presence, rooms, seating
 from games.classroom.models import Seat
+from games.classroom.services.rooms import controls, parts
+from games.classroom.services.students import joining, presence, seating
 from server_sim.errors import RefusedError
 from server_sim.play.choices import Role
 from tests.support.classroom import enter
@@ -34,7 +35,7 @@ def test_a_latecomer_takes_over_a_bot_in_mid_round(new_class):
     late = lecture.come_late("late")
     assert (late["group"], late["role"], late["seats"]["B"]["name"]) == (1, "B", "late")
     lecture.move("A", 32)
-    assert lecture.table().on_turn == (Role.B,)
+    assert lecture.group_state().on_turn == (Role.B,)
 
 
 def test_a_latecomer_to_full_groups_starts_a_group_in_the_current_round(new_class):
@@ -43,7 +44,7 @@ def test_a_latecomer_to_full_groups_starts_a_group_in_the_current_round(new_clas
     lecture.next_round()
     late = lecture.come_late("late")
     assert (late["group"], late["role"], late["round"]["number"]) == (2, "A", 2)
-    assert lecture.table(2).state.draw == lecture.table(1).state.draw
+    assert lecture.group_state(2).round_state.draw == lecture.group_state(1).round_state.draw
 
 
 def test_coming_back_gives_the_same_seat_and_state(new_class, sent):
@@ -78,7 +79,7 @@ def test_a_nickname_loses_characters_that_reverse_text(new_class):
 
 def test_an_ended_room_admits_nobody(new_class):
     lecture = new_class()
-    rooms.end(lecture.room.pk)
+    controls.end(lecture.room.pk)
     with pytest.raises(RefusedError, match="ended"):
         lecture.join("late")
 
@@ -92,23 +93,23 @@ def test_a_bot_takes_over_from_a_removed_player(new_class):
     lecture = new_class()
     heavy = lecture.id_of("A")
     seating.remove(lecture.room.pk, heavy)
-    assert lecture.table().moves[Role.A].source == "bot"
+    assert lecture.group_state().moves[Role.A].source == "bot"
     assert enter(heavy) == {"type": "removed"}
 
 
 def test_a_browser_that_missed_a_message_is_found_out(new_class):
     lecture = new_class()
     light, seen = lecture.id_of("B"), lecture.view("B")["sequence"]
-    assert presence.marks_of([light]) == {light: seen}
+    assert presence.positions_of([light]) == {light: seen}
     lecture.move("A", 8)
-    assert presence.marks_of([light]) == {light: seen + 1}
+    assert presence.positions_of([light]) == {light: seen + 1}
 
 
 def test_a_snapshot_has_the_mark_that_the_database_has(new_class):
     lecture = new_class(start=False)
     gone, *staying = ids = [player.pk for player in lecture.players]
-    steps = [parts.start, lambda room: seating.remove(room, gone), rooms.pause, rooms.end]
+    steps = [parts.start, lambda room: seating.remove(room, gone), controls.pause, controls.end]
     for step in [lambda _room: None, *steps]:
         step(lecture.room.pk)
-        assert {pk: presence.mark_in(enter(pk)) for pk in ids} == presence.marks_of(ids)
-    assert {type(mark) for mark in presence.marks_of(staying).values()} == {int}
+        assert {pk: presence.position_in(enter(pk)) for pk in ids} == presence.positions_of(ids)
+    assert {type(mark) for mark in presence.positions_of(staying).values()} == {int}

@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from games.classroom import flow, snapshots
+from games.classroom.realtime import snapshots
+from games.classroom.services.play import round_flow
 from server_sim.play.choices import Choice, Plan, Reply, Role
 from server_sim.play.draws import Draw
 from tests.support.classroom import submit_plan, switch_on
@@ -21,7 +22,7 @@ SECRETS = {
 def hear(new_class, sent, monkeypatch):
     def hear(draw, play):
         """All that each role and the console get: what is pushed, and what a reload fetches."""
-        monkeypatch.setattr(flow, "draw_for", lambda game, seed, number: draw)
+        monkeypatch.setattr(round_flow, "draw_for", lambda game, seed, number: draw)
         monkeypatch.setattr("random.Random.shuffle", lambda self, players: None)
         lecture = new_class()
         heard = {role: sent[f"player.{lecture.id_of(role)}"] for role in Role}
@@ -30,7 +31,11 @@ def hear(new_class, sent, monkeypatch):
             for role in Role:
                 heard[role].append(lecture.view(role))
             heard[CONSOLE].append(snapshots.for_console(lecture.room.pk))
-            heard[CONSOLE].append(snapshots.Past([lecture.table()]).history(lecture.table(), None))
+            heard[CONSOLE].append(
+                snapshots.GroupHistories([lecture.group_state()]).history(
+                    lecture.group_state(), None
+                )
+            )
         # Each game has its own rows, so their ids differ.
         return {who: re.sub(r'"(player|id)": \d+', "", json.dumps(m)) for who, m in heard.items()}
 
@@ -40,7 +45,7 @@ def hear(new_class, sent, monkeypatch):
 def until_the_last_move(lecture):
     yield
     plan = Plan(replies=(Reply(to=Choice(workers=8), play=Choice(workers=16)),))
-    submit_plan(lecture.id_of("B"), lecture.table().round.number, plan)
+    submit_plan(lecture.id_of("B"), lecture.group_state().round.number, plan)
     yield
     lecture.move("A", 64)
     yield

@@ -6,7 +6,7 @@ from games.accounts.models import Visitor
 from games.experiments import execution, kinds, runs
 from games.experiments.kinds import simulation
 from games.experiments.models import Run
-from games.experiments.rescue import MOST_WORKERS_LOST, rescue
+from games.experiments.requeue import MAX_WORKERS_LOST, requeue_lost_runs
 from server_sim import Scenario
 from server_sim.errors import RefusedError
 from tests.support.scenarios import job
@@ -67,10 +67,10 @@ def test_a_crash_fails_the_run_and_shows_no_internals(run, meanwhile):
 def test_a_silent_worker_loses_its_run(run, queued, frozen, meanwhile):
     def fall_silent():
         frozen.shift(10)
-        rescue()
+        requeue_lost_runs()
         assert queued == [run.pk]
         frozen.shift(10)
-        rescue()
+        requeue_lost_runs()
 
     meanwhile(fall_silent)
     execution.execute(run.pk)
@@ -78,27 +78,27 @@ def test_a_silent_worker_loses_its_run(run, queued, frozen, meanwhile):
 
 
 def test_a_run_that_kills_every_worker_is_given_up(run, frozen):
-    Run.objects.update(status="running", workers_lost=MOST_WORKERS_LOST - 1)
+    Run.objects.update(status="running", workers_lost=MAX_WORKERS_LOST - 1)
     frozen.shift(20)
-    rescue()
+    requeue_lost_runs()
     assert runs.snapshot(run.pk)["status"] == "failed"
 
 
 def test_restarting_the_server_is_not_held_against_a_run(run):
-    for _restart in range(2 * MOST_WORKERS_LOST):
+    for _restart in range(2 * MAX_WORKERS_LOST):
         Run.objects.update(status="running")
-        rescue(after_restart=True)
+        requeue_lost_runs(after_restart=True)
     assert runs.snapshot(run.pk)["status"] == "queued"
 
 
 def test_a_lost_message_is_sent_again(run, queued, frozen):
     frozen.shift(61)
-    rescue()
+    requeue_lost_runs()
     assert queued == [run.pk, run.pk]
 
 
 def test_one_visitor_cannot_fill_the_queue(queued):
-    for _run in range(runs.MOST_UNFINISHED):
+    for _run in range(runs.MAX_UNFINISHED):
         submit()
     with pytest.raises(RefusedError, match="20 runs under way"):
         submit()

@@ -4,7 +4,7 @@ from games.accounts.models import Visitor
 from games.experiments import execution, runs
 from games.experiments.kinds.sweep import KIND
 from games.experiments.models import Run
-from games.experiments.rescue import rescue
+from games.experiments.requeue import requeue_lost_runs
 from server_sim import Sweep, sweep
 from tests.support.scenarios import essay
 
@@ -53,7 +53,7 @@ def test_after_a_restart_only_the_unfinished_parts_are_run(whole, queued, work):
     done = queued.pop()
     execution.execute(done)
     queued.clear()
-    rescue(after_restart=True)
+    requeue_lost_runs(after_restart=True)
     assert len(queued) == 2
     assert done not in queued
     work()

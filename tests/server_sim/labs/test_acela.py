@@ -5,25 +5,17 @@ import numpy as np
 import pytest
 
 from server_sim import InputError
-from server_sim.labs.acela import (
-    LAB,
-    Model,
-    Planning,
-    answer,
-    calibration,
-    fleet,
-    plan,
-    samples,
-    windows,
-)
-from server_sim.labs.acela.collecting import read_history
+from server_sim.labs.acela import LAB, Model, Planning, answer, plan, samples, windows
+from server_sim.labs.acela.data import fleet
+from server_sim.labs.acela.data.readers import read_history
+from server_sim.labs.acela.data.tasks import Tasks, as_texts
 from server_sim.labs.acela.evaluation import SERVERS
-from server_sim.labs.acela.forest import boosted, forest_of
 from server_sim.labs.acela.model import Fallback
-from server_sim.labs.acela.study import Candidate, Fitting, accuracy, score
-from server_sim.labs.acela.tasks import Tasks, as_texts
-from server_sim.labs.outcome import chance
-from server_sim.traces import Reading
+from server_sim.labs.acela.predictor import conformal
+from server_sim.labs.acela.predictor.boosted_trees import boosted, forest_of
+from server_sim.labs.acela.predictor.model_selection import Candidate, Fitting, accuracy, score
+from server_sim.labs.outcome import seeded_rng
+from server_sim.traces import ReadOptions
 from tests.support.logs import PUBLIC_LOGS, needs_public_logs
 
 KERNEL = {"Type": "Kernel", "hardware": "gpu", "versions behind": 1, "repairs": 0}
@@ -37,7 +29,7 @@ def file(text):
 
 
 def test_worst_case_planning_uses_the_share_of_the_window_that_the_paper_found():
-    due = fleet.upgrades(10, SERVERS, chance("test", 5))
+    due = fleet.upgrades(10, SERVERS, seeded_rng("test", 5))
     worst = Fallback.of(fleet.history(0)).worst_case(due)
     assert 0.2 <= windows.figures_of(due, worst, fleet.WINDOW)["utilisation"] <= 0.4
 
@@ -93,13 +85,13 @@ def test_calibration_makes_a_poor_predictor_keep_the_promise():
     )
     assert before < 0.6
     assert 0.95 <= after < 0.985
-    assert calibration.shift_for(np.full(2000, -1.0), 0.95) == 0
+    assert conformal.shift_for(np.full(2000, -1.0), 0.95) == 0
 
 
 @needs_public_logs
 def test_on_a_real_log_the_calibrated_prediction_keeps_the_promise_with_less_error():
     with (PUBLIC_LOGS / "cea-curie-sample.swf").open("rb") as log:
-        history, _collected = read_history(log, Reading())
+        history, _collected = read_history(log, ReadOptions())
     fitting, test = Fitting(history, int(0.6 * len(history))), history[int(0.8 * len(history)) :]
     shipped = LAB.shipped_outcome("curie")
     predicted = fitting.calibrated(Candidate(**dict(shipped.chosen["acela_calibrated"])), 0.95)
@@ -141,7 +133,7 @@ def test_a_column_that_pending_tasks_lack_is_never_learned_from():
     history = (
         "time,type,rack,exit code,duration\n2026-01-01,bios,7,0,60\n2026-01-02,bios,r8,1,oops\n"
     )
-    _tasks, collected = read_history(file(history), Reading(), {"type", "rack"})
+    _tasks, collected = read_history(file(history), ReadOptions(), {"type", "rack"})
     assert (collected.features, collected.used, collected.left_out[0].first_line) == (
         ["type", "rack"],
         1,
@@ -162,7 +154,7 @@ def test_a_column_that_pending_tasks_lack_is_never_learned_from():
     ],
 )
 def test_a_history_reads_alike_however_it_is_saved(text):
-    history, _collected = read_history(file(text), Reading())
+    history, _collected = read_history(file(text), ReadOptions())
     assert (history.labels["type"].tolist(), history.duration.tolist()) == (
         ["bios", "kernel"],
         [90, 3600],
@@ -230,7 +222,7 @@ def test_no_task_is_allowed_less_than_its_history_or_its_request_shows(header, r
 
 
 def test_sizes_have_units_an_outcome_is_no_feature_and_the_longest_may_tie():
-    draws = chance("test", 0).random((600, 2))
+    draws = seeded_rng("test", 0).random((600, 2))
 
     def row(at):
         size, seconds = ("200 MB", 200) if draws[at, 0] < 0.5 else ("2 GB", 2000)

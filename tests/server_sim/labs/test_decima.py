@@ -6,34 +6,44 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from server_sim import InputError
-from server_sim.labs.decima import (
-    LAB,
-    Training,
-    evaluation,
-    loops,
-    network,
-    puzzle,
-    simulator,
-    train,
-)
-from server_sim.labs.decima.cluster import anew, cluster_for, completion_times
+from server_sim.labs.decima import LAB, Training, evaluation, jit_loops, playground, train
 from server_sim.labs.decima.environment import SchedulingEnv
-from server_sim.labs.decima.files import read_jobs
-from server_sim.labs.decima.generator import generated
-from server_sim.labs.decima.heuristics import FAIR, FIFO, SJF_CP, SRPT_CAP, Rule, choose
-from server_sim.labs.decima.jobs import Workload, workload
-from server_sim.labs.decima.playing import Learned, Source, played
-from server_sim.labs.decima.safety import Net
-from server_sim.labs.decima.shapes import untrained
-from server_sim.labs.decima.training import policy_gradient
-from server_sim.labs.outcome import chance
+from server_sim.labs.decima.learning.training import policy_gradient
+from server_sim.labs.decima.network import graph_network
+from server_sim.labs.decima.network.layers import glorot_init
+from server_sim.labs.decima.rollouts import LearnedScheduler, WorkloadSource, roll_out
+from server_sim.labs.decima.simulation import simulator
+from server_sim.labs.decima.simulation.cluster import cluster_for, completion_times, reset_copy
+from server_sim.labs.decima.simulation.heuristics import (
+    FAIR,
+    FIFO,
+    SJF_CP,
+    SRPT_CAP,
+    Heuristic,
+    choose,
+)
+from server_sim.labs.decima.simulation.safety_net import SafetyNet
+from server_sim.labs.decima.workloads.generator import generated
+from server_sim.labs.decima.workloads.jobs import Workload, workload
+from server_sim.labs.decima.workloads.readers import read_jobs
+from server_sim.labs.outcome import seeded_rng
 from tests.support.dags import DAGS, MEASURED_APART, UNSTEADY, baselines_on_real_profiles
 from tests.support.logs import needs_public_logs
 
 TRAINED, WARM_START = LAB.shipped_model.arrays
 SCHEDULERS = [
-    *(Rule(FIFO), Rule(SJF_CP), Rule(FAIR), Rule(FAIR, -2.0), Rule(FAIR, 1.0, True)),
-    *(Rule(SRPT_CAP, 32.0), Learned(TRAINED), Learned(untrained(chance("test", 1)), Net(2.0))),
+    *(
+        Heuristic(FIFO),
+        Heuristic(SJF_CP),
+        Heuristic(FAIR),
+        Heuristic(FAIR, -2.0),
+        Heuristic(FAIR, 1.0, True),
+    ),
+    *(
+        Heuristic(SRPT_CAP, 32.0),
+        LearnedScheduler(TRAINED),
+        LearnedScheduler(glorot_init(seeded_rng("test", 1)), SafetyNet(2.0)),
+    ),
 ]
 
 
@@ -42,7 +52,7 @@ def jobs_in(document):
 
 
 def mean_jct(clusters, scheduler):
-    return np.mean([completion_times(played(each, scheduler)).mean() for each in clusters])
+    return np.mean([completion_times(roll_out(each, scheduler)).mean() for each in clusters])
 
 
 def any_graph(draw):
@@ -60,10 +70,10 @@ def any_graph(draw):
 
 @pytest.mark.parametrize("seed", range(48))
 def test_every_task_runs_once_after_its_parents_on_an_executor_that_does_nothing_else(seed):
-    draw = chance("test", seed)
+    draw = seeded_rng("test", seed)
     jobs = [draw.choice([generated, any_graph])(draw) for _job in range(draw.integers(1, 7))]
     unplayed = cluster_for(workload(jobs, draw.choice([0, 10]), draw), is_logged=True)
-    ended = played(unplayed, SCHEDULERS[seed % len(SCHEDULERS)])
+    ended = roll_out(unplayed, SCHEDULERS[seed % len(SCHEDULERS)])
     log = np.sort(ended.log[: ended.clock[0]["logged"]], order=("executor", "start"))
     tasks, is_the_same = log[log["is_a_move"] == 0], np.diff(log["executor"]) == 0
     assert np.bincount(tasks["stage"]).tolist() == unplayed.stages["unstarted"].tolist()
@@ -85,8 +95,8 @@ def test_a_task_takes_the_time_of_its_wave_and_of_its_jobs_executors():
     times = {"fresh": [10, 30], "first": [5, 5], "rest": [1, 1], "mean": 1}
     stages = [{"tasks": 50, **times}, {"tasks": 100, "parents": [0], **times}]
     [job] = jobs_in({"executor_levels": [5, 50], "jobs": [{"stages": stages}]})
-    ended = played(
-        cluster_for(Workload([job], np.zeros(1), np.zeros(1)), is_logged=True), Rule(FIFO)
+    ended = roll_out(
+        cluster_for(Workload([job], np.zeros(1), np.zeros(1)), is_logged=True), Heuristic(FIFO)
     )
     tasks = ended.log[: ended.clock[0]["logged"]]
     first_stage = tasks[(tasks["stage"] == 0) & (tasks["is_a_move"] == 0)]
@@ -96,11 +106,11 @@ def test_a_task_takes_the_time_of_its_wave_and_of_its_jobs_executors():
 
 
 def test_the_simulator_plays_alike_compiled_and_not():
-    unplayed, rule = cluster_for(puzzle.puzzle(1)), Rule(SRPT_CAP, 32.0)
-    plain = anew(unplayed)
+    unplayed, rule = cluster_for(playground.puzzle(1)), Heuristic(SRPT_CAP, 32.0)
+    plain = reset_copy(unplayed)
     while simulator.advance(plain):
         simulator.assign(plain, *choose(plain, rule))
-    assert plain.jobs["finish"] == pytest.approx(played(unplayed, rule).jobs["finish"])
+    assert plain.jobs["finish"] == pytest.approx(roll_out(unplayed, rule).jobs["finish"])
 
 
 @needs_public_logs
@@ -115,16 +125,16 @@ def test_on_real_profiles_the_baselines_take_what_was_measured_apart(setting, co
 
 
 def test_the_gradient_is_that_of_the_log_chance():
-    draw = chance("test", 3)
+    draw = seeded_rng("test", 3)
     unplayed = cluster_for(
         workload([any_graph(draw), any_graph(draw), generated(draw, 5, 6)], 0, draw)
     )
-    weights = untrained(draw)
+    weights = glorot_init(draw)
 
     def log_chance(weights):
-        cluster, gradient = anew(unplayed), np.zeros_like(weights)
-        return loops.imitate(
-            cluster, weights, gradient, network.tape_for(cluster), Rule(SRPT_CAP, 32.0)
+        cluster, gradient = reset_copy(unplayed), np.zeros_like(weights)
+        return jit_loops.imitate(
+            cluster, weights, gradient, graph_network.tape_for(cluster), Heuristic(SRPT_CAP, 32.0)
         ), gradient
 
     gradient = log_chance(weights)[1]
@@ -160,27 +170,35 @@ def test_a_short_training_learns_and_is_the_same_if_it_is_taken_up_again():
 
 
 def test_the_shipped_model_beats_what_it_imitated_on_fresh_workloads():
-    draw = chance("test", 99)
-    for size, rule in (((20, 0), Rule(SRPT_CAP, 32.0, True)), ((60, 25), Rule(SRPT_CAP, 32.0))):
-        clusters = [Source().cluster(*size, draw) for _each in range(10)]
-        assert mean_jct(clusters, Learned(TRAINED)) < min(
-            mean_jct(clusters, each) for each in (rule, Learned(WARM_START))
+    draw = seeded_rng("test", 99)
+    for size, rule in (
+        ((20, 0), Heuristic(SRPT_CAP, 32.0, True)),
+        ((60, 25), Heuristic(SRPT_CAP, 32.0)),
+    ):
+        clusters = [WorkloadSource().cluster(*size, draw) for _each in range(10)]
+        assert mean_jct(clusters, LearnedScheduler(TRAINED)) < min(
+            mean_jct(clusters, each) for each in (rule, LearnedScheduler(WARM_START))
         )
 
 
 def test_the_net_holds_the_backlog_down_under_a_bad_policy_and_takes_over_from_a_broken_one():
-    stream, net = Source().cluster(120, evaluation.PEAK_GAP, chance("test", 5)), Net()
+    stream, net = (
+        WorkloadSource().cluster(120, evaluation.PEAK_GAP, seeded_rng("test", 5)),
+        SafetyNet(),
+    )
 
     def most_jobs(scheduler):
-        return evaluation.backlog(played(stream, scheduler), stream.jobs["arrival"]).max()
+        return evaluation.backlog(roll_out(stream, scheduler), stream.jobs["arrival"]).max()
 
     bad = -TRAINED
     assert (
-        most_jobs(Learned(bad, net))
+        most_jobs(LearnedScheduler(bad, net))
         <= most_jobs(net.fallback) + net.most_jobs
-        < most_jobs(Learned(bad))
+        < most_jobs(LearnedScheduler(bad))
     )
-    assert mean_jct([stream], Learned(TRAINED * np.nan)) == mean_jct([stream], net.fallback)
+    assert mean_jct([stream], LearnedScheduler(TRAINED * np.nan)) == mean_jct(
+        [stream], net.fallback
+    )
 
 
 def test_the_gymnasium_rewards_add_up_to_the_completion_times():
@@ -195,11 +213,11 @@ def test_the_gymnasium_rewards_add_up_to_the_completion_times():
 
 def test_a_puzzle_can_be_played_to_its_end_and_refuses_a_closed_stage():
     moves = []
-    while (now := puzzle.standing(puzzle.Attempt(moves=moves)))["pool"]:
+    while (now := playground.standing(playground.PuzzleAttempt(moves=moves)))["pool"]:
         moves.append((next(at for at, each in enumerate(now["stages"]) if each["most"]), 50))
     assert all(now["timeline"]["finishes"])
     with pytest.raises(InputError, match="not open"):
-        puzzle.standing(puzzle.Attempt(moves=[(3, 1)]))
+        playground.standing(playground.PuzzleAttempt(moves=[(3, 1)]))
 
 
 def test_stages_may_come_in_any_order_by_name_or_by_place():
@@ -275,5 +293,5 @@ def test_a_stage_is_the_tasks_of_one_program_whatever_their_numbers():
 
 
 def test_short_jobs_come_no_faster_than_executors_can_join_them():
-    source = Source(jobs_in({"stages": [{"tasks": 4, "seconds": 0.2}]}))
-    assert mean_jct([source.cluster(200, 25, chance("test", 0))], Rule(FAIR)) < 4
+    source = WorkloadSource(jobs_in({"stages": [{"tasks": 4, "seconds": 0.2}]}))
+    assert mean_jct([source.cluster(200, 25, seeded_rng("test", 0))], Heuristic(FAIR)) < 4

@@ -2,13 +2,15 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from server_sim.labs.outcome import chance
-from server_sim.labs.scoring import LAB, Evaluation, evaluate, loops, ppo, race, sac, scores
-from server_sim.labs.scoring.agents import play
+from server_sim.labs.outcome import seeded_rng
+from server_sim.labs.scoring import LAB, Evaluation, evaluate, race
 from server_sim.labs.scoring.environment import TuningEnv
-from server_sim.labs.scoring.families import CLUSTERS, WORKLOADS, generated
-from server_sim.labs.scoring.problem import COARSE, Problem, mean_time
-from server_sim.labs.scoring.scenario import NOWHERE, times_of
+from server_sim.labs.scoring.learning import ppo, sac
+from server_sim.labs.scoring.learning.agents import roll_out
+from server_sim.labs.scoring.simulation import jit_loops, scores
+from server_sim.labs.scoring.simulation.generator import CLUSTERS, WORKLOADS, generated
+from server_sim.labs.scoring.simulation.problem import COARSE, Problem, mean_time
+from server_sim.labs.scoring.simulation.scenario import NOWHERE, times_of
 from server_sim.labs.scoring.tuners import TUNERS, best_so_far, tuned
 
 
@@ -43,9 +45,9 @@ def test_the_unseen_families_share_no_hardware_and_no_function_with_the_seen():
 
 @pytest.mark.parametrize("seed", range(30))
 def test_no_node_is_overfilled_and_a_pod_serves_one_request_at_a_time(seed):
-    draw = chance("test", seed)
+    draw = seeded_rng("test", seed)
     scenario = generated(draw, ("seen", "unseen")[seed % 2], int(draw.integers(3, 30)), 1500)
-    served, pods = loops.simulate(scenario, draw.integers(0, 3, 8))
+    served, pods = jit_loops.simulate(scenario, draw.integers(0, 3, 8))
     functions = scenario.functions[pods["function"]]
     is_there = (pods["node"] == pods["node"][:, None]) & (pods["placed"] <= pods["placed"][:, None])
     is_there &= pods["removed"] > pods["placed"][:, None]
@@ -67,14 +69,16 @@ def test_no_node_is_overfilled_and_a_pod_serves_one_request_at_a_time(seed):
 
 
 def test_a_requests_time_is_its_pull_start_transfer_and_run():
-    whole = generated(chance("test", 0), nodes=3, requests=3, cluster="cloud", workload="speech")
+    whole = generated(
+        seeded_rng("test", 0), nodes=3, requests=3, cluster="cloud", workload="speech"
+    )
     whole.nodes[["site", "gpu", "slowness", "pull_speed"]] = (0, 0, 4.0, 100.0)
     whole.functions[0] = (0, 1000, 100, 0, 0, 0, 1, 0, 0, 0, 1.0, 500.0, 0.0)
     whole.requests[:] = [(0, 0.0, 1.0), (0, 20.0, 1.0), (0, 100.0, 1.0)]
     scenario = whole._replace(cached=whole.cached & False, image_sizes=0 * whole.image_sizes + 1000)
     weights = 1 * (np.arange(8) == scores.IMAGE)
     warm = 0.002 + 0.5 + 4
-    assert times_of(scenario, loops.simulate(scenario, weights)[0]) == pytest.approx(
+    assert times_of(scenario, jit_loops.simulate(scenario, weights)[0]) == pytest.approx(
         [10 + 2 + warm, warm, 2 + warm]
     )
     assert mean_time(scenario._replace(allowed=whole.allowed & False), scores.EQUAL) == 2 * 60 + 1
@@ -82,11 +86,11 @@ def test_a_requests_time_is_its_pull_start_transfer_and_run():
 
 def test_the_pages_trial_is_the_one_that_the_tuners_ran():
     weights = (9, 1, 0, 2, 3, 0, 1, 4)
-    assert race.tried(race.Attempt(weights=weights))["mean_time"] == pytest.approx(
+    assert race.tried(race.RaceAttempt(weights=weights))["mean_time"] == pytest.approx(
         mean_time(race.course(0), weights)
     )
     for number, [sacs, *_others] in enumerate(LAB.playground()["races"]):
-        assert race.tried(race.Attempt(number=number))["mean_time"] == pytest.approx(
+        assert race.tried(race.RaceAttempt(number=number))["mean_time"] == pytest.approx(
             sacs.y[0], rel=1e-4
         )
 
@@ -104,13 +108,13 @@ def toy(draw):
 
 @pytest.mark.parametrize(("learner", "episodes"), [(sac, 480), (ppo, 2560)])
 def test_an_agent_finds_the_known_optimum_of_a_toy(learner, episodes):
-    draw = chance("train", 0)
+    draw = seeded_rng("train", 0)
     *_earlier, (_done, agent) = learner.learn(lambda: toy(draw), episodes, draw)
     blank, toys = (
         agent._replace(layers=[0 * each for each in agent.layers]),
         [toy(draw) for _each in range(40)],
     )
-    assert play(blank, toys, draw).gain < 0.48 < 0.49 < play(agent, toys, draw).gain <= 0.5
+    assert roll_out(blank, toys, draw).gain < 0.48 < 0.49 < roll_out(agent, toys, draw).gain <= 0.5
 
 
 @pytest.mark.parametrize("method", TUNERS)
@@ -119,7 +123,7 @@ def test_every_tuner_keeps_to_its_budget_and_to_what_can_be_exported(method):
     problem = Problem(
         lambda weights: asked.append(weights) or 1 + weights[0], np.zeros(COARSE), True
     )
-    trials = tuned(method, LAB.shipped_model, problem, 13, chance("test", 0))
+    trials = tuned(method, LAB.shipped_model, problem, 13, seeded_rng("test", 0))
     assert len(best_so_far(problem, trials)) == 14 >= len(asked)
     assert all(np.count_nonzero(own[:3]) <= 1 and not any(own[5:]) for own in asked)
 
@@ -137,7 +141,7 @@ def test_the_gymnasium_rewards_add_up_to_the_gain_of_the_best_trial():
     check_env(env := TuningEnv("unseen"), skip_render_check=True)
     default = env.reset(seed=1)[1]["mean_time"]
     _seen, rewards, ended, _cut, infos = zip(
-        *map(env.step, chance("test", 0).uniform(-1, 1, (10, 8))), strict=True
+        *map(env.step, seeded_rng("test", 0).uniform(-1, 1, (10, 8))), strict=True
     )
     assert sum(rewards) == pytest.approx(1 - min(each["mean_time"] for each in infos) / default)
     assert ended == (False,) * 9 + (True,)

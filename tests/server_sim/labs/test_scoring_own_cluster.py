@@ -7,12 +7,13 @@ import pytest
 import yaml
 
 from server_sim import InputError
-from server_sim.labs.outcome import chance
-from server_sim.labs.scoring import Tuning, loops, samples, scores, tune
-from server_sim.labs.scoring.configuration import configuration
-from server_sim.labs.scoring.files import read_inventory
-from server_sim.labs.scoring.quantities import quantity
-from server_sim.traces import Reading
+from server_sim.labs.outcome import seeded_rng
+from server_sim.labs.scoring import Tuning, samples, tune
+from server_sim.labs.scoring.kubernetes.configuration import configuration
+from server_sim.labs.scoring.kubernetes.quantities import quantity
+from server_sim.labs.scoring.kubernetes.readers import read_inventory
+from server_sim.labs.scoring.simulation import jit_loops, scores
+from server_sim.traces import ReadOptions
 from tests.support.logs import PUBLIC_LOGS, needs_public_logs
 
 
@@ -21,7 +22,7 @@ def read(nodes, pods=None):
         text = given if isinstance(given, str) else json.dumps({"items": given})
         return BytesIO(text.encode("utf-16"))
 
-    return read_inventory(file(nodes), pods and file(pods), Reading())
+    return read_inventory(file(nodes), pods and file(pods), ReadOptions())
 
 
 def node(name, labels=(), **spec):
@@ -93,7 +94,7 @@ def test_selectors_and_taints_decide_where_a_pod_may_run():
         [True, True],
         [False, False],
     ]
-    assert len(found.scenario(0, 60, chance("test", 0)).requests) == 2
+    assert len(found.scenario(0, 60, seeded_rng("test", 0)).requests) == 2
 
 
 def test_a_pod_waits_for_room_and_is_lost_when_its_patience_ends():
@@ -101,9 +102,9 @@ def test_a_pod_waits_for_room_and_is_lost_when_its_patience_ends():
         "cpu,memory\n4,8Gi",
         "cpu,memory,created,duration\n3,1Gi,0,30\n3,1Gi,5,500\n2,1Gi,6,1\n1,1Gi,7,1",
     )
-    served = loops.simulate(found.scenario(0, 60, chance("test", 0)), np.array(scores.KUBERNETES))[
-        0
-    ]
+    served = jit_loops.simulate(
+        found.scenario(0, 60, seeded_rng("test", 0)), np.array(scores.KUBERNETES)
+    )[0]
     assert (served["node"].tolist(), served["waiting"].round().tolist()) == (
         [0, 0, -1, 0],
         [1, 27, 0, 1],
@@ -149,7 +150,7 @@ def test_the_openb_trace_is_read_whole_and_its_cluster_is_shrunk():
         8152,
         [6000, 12288, 460],
     )
-    assert len(found.scenario(0.9, 60, chance("test", 0)).nodes) == round(
+    assert len(found.scenario(0.9, 60, seeded_rng("test", 0)).nodes) == round(
         1523 * found.peak_load / 0.9
     )
 
@@ -186,7 +187,7 @@ def test_a_sample_has_each_pool_and_is_as_full_as_asked_where_pods_may_run():
     nodes = [node("a")] * 40 + [node("b", taints=closed)] * 40 + [node("c", {"for": "db"})] * 2
     found = read(nodes, [pod(asking(1))] * 40 + [pod(asking("10m"), nodeSelector={"for": "db"})])
     for seed in range(10):
-        kept = found.sample(0.9, chance("test", seed))
+        kept = found.sample(0.9, seeded_rng("test", seed))
         assert {found.nodes[at].name for at in kept} == {"a", "c"}
         assert found.load_on(kept) == pytest.approx(0.9, abs=0.08)
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from server_sim.lessons.debrief import Debrief, GroupRound, debrief, figures
 from server_sim.lessons.debrief.rounds import Review
-from server_sim.lessons.selfish import Theory
+from server_sim.lessons.equilibrium import LessonSolver
 from server_sim.play.choices import Action, Choice, Role
 from server_sim.play.draws import Draw
 from server_sim.play.rounds import RoundState, ways_to_work
@@ -16,7 +16,7 @@ from server_sim.progress import unwatched
 from tests.support.lessons import LESSONS
 from tests.support.rules import LEVERS, reference_rules, score_round
 
-THEORY = Theory(reference_rules())
+THEORY = LessonSolver(reference_rules())
 NEED = Draw(True, 1, 1)
 
 
@@ -60,7 +60,7 @@ def test_no_one_of_several_bs_gains_by_leaving_the_equilibrium():
     rules = LESSONS["many-light-users"].rules.model_copy(
         update={"regimes": reference_rules(regimes=[{"need_chance": 1}]).regimes}
     )
-    theory = Theory(rules)
+    theory = LessonSolver(rules)
     found = theory.selfish(frozenset(["core-cap"])).in_a_round()
     for move in ways_to_work(rules, frozenset(), Role.B):
         other = theory.played(Situation(**vars(found.situation) | {"light": move}), found.draw)

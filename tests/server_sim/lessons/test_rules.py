@@ -10,13 +10,13 @@ from server_sim import InputError
 from server_sim.errors import RefusedError
 from server_sim.lessons import instructions
 from server_sim.play.bots import BOTS, bots_for
+from server_sim.play.bots.matches import play_match
 from server_sim.play.choices import ANSWER, Action, Choice, Role
 from server_sim.play.draws import Draw, draw_game, practice_draw
 from server_sim.play.previews import Previewer
 from server_sim.play.rounds import RoundState, menu, next_round, on_turn, play
-from server_sim.play.sight import see
+from server_sim.play.visibility import observe
 from server_sim.theory import load_game
-from server_sim.theory.matches import play_match
 from tests.support.games import PUBLIC_GAMES, needs_public_games
 from tests.support.lessons import IN_ROUNDS, LESSONS, edited
 from tests.support.rules import score_round
@@ -83,7 +83,7 @@ def test_several_bs_move_at_once_unseen_and_each_knows_its_own_need():
     rules = LESSONS["many-light-users"].rules
     state = opened(rules, Draw(True, 1, 1, (False, True)), A=32, B2=8)
     assert on_turn(rules, state) == ("B", "B3", "LA")
-    sight = see(rules, state, "B3")
+    sight = observe(rules, state, "B3")
     assert (set(sight.moves), sight.needs) == ({"A"}, {"B": None, "B2": None, "B3": True})
     state = play(rules, play(rules, state, "B", Choice(workers=8)), "B3", Choice())
     scores = score_round(rules, state)[0].scores
@@ -187,7 +187,7 @@ def test_the_lessons_own_bots_keep_the_cap_and_ask_only_when_urgent():
 def test_las_first_preview_assumes_a_move_that_a_can_make(slug):
     rules = LESSONS[slug].rules
     state = RoundState(1, practice_draw(rules), rules.first_levers)
-    [keep, *_others] = Previewer(rules).options(see(rules, state, "LA"), None)
+    [keep, *_others] = Previewer(rules).options(observe(rules, state, "LA"), None)
     assert keep.forecasts[0].situation.heavy in menu(rules, rules.first_levers, "A")
 
 

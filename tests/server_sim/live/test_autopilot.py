@@ -1,9 +1,9 @@
 import pytest
 
 from server_sim import InputError, Scenario
-from server_sim.live import acting, bots
-from server_sim.live.game import Game
-from server_sim.live.setting import Settings
+from server_sim.live import action_rules, bots
+from server_sim.live.allocation import AllocatorCache
+from server_sim.live.game import LiveGame
 from server_sim.play.bots import Lineup
 from tests.server_sim.live.test_game import do, new_game, until_b_has_a_job, wait
 from tests.support.lessons import edited
@@ -35,12 +35,14 @@ def test_it_holds_its_target_and_saves_more_than_the_share_that_it_lets_go():
     def played(target):
         policy = AUTOPILOT | {"target": target}
         changes = {"live__seconds": 600, "live__mean_gap": 4, "light__work_spread": 0.5}
-        game = Game(Settings(edited("live-commons", levers__4__policy=policy, **changes).rules), 1)
+        game = LiveGame(
+            AllocatorCache(edited("live-commons", levers__4__policy=policy, **changes).rules), 1
+        )
         game.open(1)
         game.set_levers(frozenset({"autopilot"}))
         while not game.is_over:
-            for entry in list(bots.deeds_of_bots(game, Lineup(a="greedy", la="hands_off"))):
-                acting.take(game, entry)
+            for entry in list(bots.bot_actions(game, Lineup(a="greedy", la="hands_off"))):
+                action_rules.apply(game, entry)
             game.advance()
         return game.pilot.missed / game.pilot.jobs, game.bill
 
@@ -52,8 +54,8 @@ def test_it_holds_its_target_and_saves_more_than_the_share_that_it_lets_go():
 def test_the_bot_in_las_seat_can_switch_it_on():
     game = new_game(levers=[{"key": "pilot", "name": "Pilot", "policy": AUTOPILOT}])
     while not (game.pilot or game.is_over):
-        for entry in list(bots.deeds_of_bots(game, Lineup(a="greedy"))):
-            acting.take(game, entry)
+        for entry in list(bots.bot_actions(game, Lineup(a="greedy"))):
+            action_rules.apply(game, entry)
         game.advance()
     assert (bool(game.pilot), game.users["B"].tally.missed) == (True, 1)
 

@@ -6,10 +6,10 @@ import pytest
 
 from server_sim import InputError, Scenario, simulate
 from server_sim.errors import RefusedError
-from server_sim.live import acting, bots, replaying, sight
-from server_sim.live.deeds import Deed, Entry, Kind
-from server_sim.live.game import Game
-from server_sim.live.setting import Settings
+from server_sim.live import action_rules, bots, replaying, visibility
+from server_sim.live.actions import ActionKind, LiveAction, LogEntry
+from server_sim.live.allocation import AllocatorCache
+from server_sim.live.game import LiveGame
 from server_sim.play.bots import Lineup, bots_for
 from server_sim.play.choices import Role
 from server_sim.play.rules import Rules
@@ -19,16 +19,16 @@ STEADY = {"heavy__work_spread": 0, "light__work_spread": 0, "urgent_chance": 0}
 
 
 def new_game(slug="live-server", seed=1, **changes):
-    game = Game(Settings(edited(slug, **STEADY | changes).rules), seed)
+    game = LiveGame(AllocatorCache(edited(slug, **STEADY | changes).rules), seed)
     game.open(1)
     return game
 
 
 def do(game, user, kind, **more):
     task = game.users[user].task if user in game.users else None
-    deed = Deed(kind=kind, **{"number": task.number if task else 0, **more})
-    acting.check(game, user, deed)
-    assert acting.take(game, Entry(game.tick, user, deed))
+    action = LiveAction(kind=kind, **{"number": task.number if task else 0, **more})
+    action_rules.check(game, user, action)
+    assert action_rules.apply(game, LogEntry(game.tick, user, action))
 
 
 def wait(game, ticks):
@@ -153,10 +153,10 @@ def test_full_memory_kills_the_largest_or_refuses_the_next():
 def test_nobody_else_can_tell_when_b_has_a_job_that_it_never_starts():
     def seen(seed):
         game, pictures, needs = new_game(seed=seed), [], []
-        forecasts = sight.Forecasts(game)
+        forecasts = visibility.Forecasts(game)
         for _tick in range(300):
             pictures.append(
-                (sight.seen_by_all(game), sight.seen_by(game, game.users["A"], forecasts))
+                (visibility.seen_by_all(game), visibility.seen_by(game, game.users["A"], forecasts))
             )
             needs.append(bool(game.users["B"].task))
             game.advance()
@@ -182,35 +182,38 @@ def test_a_class_shares_one_server_that_grows_with_it():
 
 @pytest.mark.parametrize("seed", range(12))
 def test_a_game_is_its_seed_and_its_log_whoever_looks_and_whatever_is_tried(seed):
-    chance = Random(seed)
+    rng = Random(seed)
     slug = ("live-server", "live-commons")[seed % 2]
-    when_full = chance.choice(["swap", "kill", "refuse"])
+    when_full = rng.choice(["swap", "kill", "refuse"])
     rules = edited(slug, live__seconds=90, server__when_memory_is_full=when_full).rules
-    lineup = Lineup(**{r.lower(): chance.choice(bots_for(r)).key for r in Role})
-    game, log = Game(Settings(rules), seed), [Entry(0, "LA", Deed(kind=Kind.OPEN, number=1))]
-    acting.take(game, log[0])
+    lineup = Lineup(**{r.lower(): rng.choice(bots_for(r)).key for r in Role})
+    game, log = (
+        LiveGame(AllocatorCache(rules), seed),
+        [LogEntry(0, "LA", LiveAction(kind=ActionKind.OPEN, number=1))],
+    )
+    action_rules.apply(game, log[0])
     targets = [*(lever.key for lever in rules.levers), "A", ""]
     while not game.is_over:
-        wild = Deed(
-            kind=chance.choice(list(Kind)[1:]),
-            number=chance.randint(0, 3),
-            workers=chance.choice([0, 16, 96]),
-            target=chance.choice(targets),
+        wild = LiveAction(
+            kind=rng.choice(list(ActionKind)[1:]),
+            number=rng.randint(0, 3),
+            workers=rng.choice([0, 16, 96]),
+            target=rng.choice(targets),
         )
         for entry in [
-            *bots.deeds_of_bots(game, lineup),
-            Entry(game.tick, chance.choice([*game.users, "LA"]), wild),
+            *bots.bot_actions(game, lineup),
+            LogEntry(game.tick, rng.choice([*game.users, "LA"]), wild),
         ]:
             log.append(entry)
-            acting.take(game, entry)
-            # A screen may look between any two deeds.
-            if chance.random() < 0.5:
-                sight.seen_by_all(game)
+            action_rules.apply(game, entry)
+            # A screen may look between any two actions.
+            if rng.random() < 0.5:
+                visibility.seen_by_all(game)
         game.advance()
         assert sum(game.samples[-1][: len(game.layers)]) <= game.setting.server.cores + 1e-6
-    again = replaying.played(Game(Settings(rules), seed), log, game.tick)
+    again = replaying.replay_log(LiveGame(AllocatorCache(rules), seed), log, game.tick)
     assert (again.points(), again.samples) == (game.points(), game.samples)
-    assert sight.seen_by_all(again) == sight.seen_by_all(game)
+    assert visibility.seen_by_all(again) == visibility.seen_by_all(game)
 
 
 @pytest.mark.parametrize(
@@ -229,13 +232,13 @@ def test_rules_that_cannot_be_played_live_are_refused(changes, message):
 
 def test_a_stored_log_still_gives_the_points_that_it_gave():
     stored = json.loads((Path(__file__).parents[2] / "released/live.json").read_text())
-    game = Game(Settings(Rules.parse(stored["rules"])), stored["seed"], stored["group"])
-    log = [Entry(tick, user, Deed.parse(deed)) for tick, user, deed in stored["log"]]
-    played = replaying.played(game, log, game.live.last_tick)
+    game = LiveGame(AllocatorCache(Rules.parse(stored["rules"])), stored["seed"], stored["group"])
+    log = [LogEntry(tick, user, LiveAction.parse(action)) for tick, user, action in stored["log"]]
+    played = replaying.replay_log(game, log, game.live.last_tick)
     assert played.points() == pytest.approx(stored["points"])
 
 
-def test_a_look_between_two_deeds_of_one_tick_changes_no_penalty():
+def test_a_look_between_two_actions_of_one_tick_changes_no_penalty():
     def cores_after_a_restart(look):
         game = new_game(heavy__work=10**5)
         do(game, "LA", "switch_on", target="escalating")
@@ -246,7 +249,7 @@ def test_a_look_between_two_deeds_of_one_tick_changes_no_penalty():
         do(game, "A", "start", workers=96)
         return [cores(game)[0] for _tick in range(30)]
 
-    assert cores_after_a_restart(sight.seen_by_all) == cores_after_a_restart(lambda game: None)
+    assert cores_after_a_restart(visibility.seen_by_all) == cores_after_a_restart(lambda game: None)
 
 
 def test_switching_another_lever_pardons_no_overload():
@@ -262,5 +265,5 @@ def test_switching_another_lever_pardons_no_overload():
 def test_bots_that_get_no_time_do_nothing():
     game = new_game("live-commons")
     wait(game, 8)
-    assert list(bots.deeds_of_bots(game, Lineup()))
-    assert not list(bots.deeds_of_bots(game, Lineup(), has_time=lambda: False))
+    assert list(bots.bot_actions(game, Lineup()))
+    assert not list(bots.bot_actions(game, Lineup(), has_time=lambda: False))

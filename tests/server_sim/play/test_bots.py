@@ -5,12 +5,12 @@ import pytest
 from server_sim import InputError
 from server_sim.play.bots import BOTS, Lineup, bots_for
 from server_sim.play.bots.base import Bot
+from server_sim.play.bots.matches import play_match
 from server_sim.play.choices import Action, Choice, Role
 from server_sim.play.draws import Draw, draw_game
 from server_sim.play.previews import Previewer
 from server_sim.play.rounds import menu
-from server_sim.theory.matches import play_match
-from server_sim.theory.simulated import label_of
+from server_sim.theory.server_game.simulated import label_of
 from tests.support.rules import reference_rules
 
 PREVIEWER = Previewer(reference_rules(rounds=60))
@@ -125,16 +125,14 @@ def test_the_best_policy_foresees_the_hole_in_nice():
 
 @pytest.mark.parametrize("seed", range(12))
 def test_every_bot_makes_only_legal_moves_under_any_levers(seed):
-    chance = Random(seed)
+    rng = Random(seed)
     rules = reference_rules(
-        menu=(8, 96), rounds=5, urgent_chance=0.3, secrets_last=chance.choice(["round", "game"])
+        menu=(8, 96), rounds=5, urgent_chance=0.3, secrets_last=rng.choice(["round", "game"])
     )
     seats = {role: (own := bots_for(role))[seed % len(own)] for role in Role}
-    levers = frozenset(chance.sample([lever.key for lever in rules.levers], 4))
+    levers = frozenset(rng.sample([lever.key for lever in rules.levers], 4))
     draws = draw_game(rules, seed)
-    for state, _scores in play_match(
-        Previewer(rules), seats, draws, chance, levers=levers, noise=0.3
-    ):
+    for state, _scores in play_match(Previewer(rules), seats, draws, rng, levers=levers, noise=0.3):
         for role, move in state.moves.items():
             assert move in menu(rules, state.levers, role), label_of(move)
 

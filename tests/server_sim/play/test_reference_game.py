@@ -2,12 +2,12 @@
 
 import pytest
 
-from server_sim.play.bots.conduct import best
+from server_sim.play.bots.behaviours import best
 from server_sim.play.choices import Role
 from server_sim.play.draws import Draw
 from server_sim.play.previews import Previewer
 from server_sim.play.rounds import RoundState, play
-from server_sim.play.sight import see
+from server_sim.play.visibility import observe
 from tests.support.rules import reference_rules, score_round
 
 DOUBLED = {"work": 6400, "menu": (16, 32, 64, 128, 192)}
@@ -38,7 +38,7 @@ def test_a_round_with_need(changes, levers, workers, heavy, light):
     rules = reference_rules(**changes)
     state = RoundState(1, Draw(need=True, urgency=1, worker_memory_factor=1), frozenset(levers))
     for role in (Role.A, Role.B):
-        options = Previewer(rules).options(see(rules, state, role), None)
+        options = Previewer(rules).options(observe(rules, state, role), None)
         state = play(rules, state, role, best(options).choice)
     scores = score_round(rules, state)[0].scores
     assert state.moves[Role.A].workers == workers

@@ -9,8 +9,8 @@ from server_sim.play.choices import Action, Choice, Role
 from server_sim.play.draws import Draw, draw_game
 from server_sim.play.previews import Previewer
 from server_sim.play.rounds import RoundState, menu, next_round, on_turn, play
-from server_sim.play.sight import see
 from server_sim.play.trials import Reason
+from server_sim.play.visibility import observe
 from tests.support.rules import LEVERS, reference_rules, score_round
 
 RULES = reference_rules()
@@ -103,7 +103,7 @@ def test_each_job_gets_the_reason_for_how_far_it_got(heavy, light, levers, chang
 )
 def test_bs_preview_is_what_b_then_scores(levers, heavy, draw):
     state = play(RULES, RoundState(1, draw, levers), Role.A, heavy)
-    for option in Previewer(RULES).options(see(RULES, state, Role.B), None):
+    for option in Previewer(RULES).options(observe(RULES, state, Role.B), None):
         outcome, _chart = score_round(RULES, play(RULES, state, Role.B, option.choice))
         assert [forecast.points for forecast in option.forecasts] == [outcome.scores[Role.B]]
 

@@ -3,8 +3,9 @@
 import pytest
 
 from server_sim import InputError
-from server_sim.theory import Commons, Comparison, Puzzle, rank_policies, solve, stationary
-from server_sim.theory.trees import Leaf, Turn
+from server_sim.theory import Comparison, GameProblem, ServerGame, rank_policies, solve
+from server_sim.theory.extensive_form import DecisionNode, Leaf
+from server_sim.theory.repeated import markov_equilibrium
 from tests.support.games import commons
 from tests.support.scenarios import essay, job
 
@@ -80,9 +81,11 @@ def test_states_are_valued_over_the_whole_future():
     def tree_in(state):
         if state == "jail":
             return Leaf((0.0,))
-        return Turn(0, ["share", "grab"], [Leaf((2.0,)), Leaf((3.2,), "jail")])
+        return DecisionNode(0, ["share", "grab"], [Leaf((2.0,)), Leaf((3.2,), "jail")])
 
-    patient, hasty = (stationary.stationary(tree_in, each).trees[()] for each in (0.61, 0.59))
+    patient, hasty = (
+        markov_equilibrium.solve_markov(tree_in, each).trees[()] for each in (0.61, 0.59)
+    )
     assert (next(patient.follow()).label, patient.payoffs) == ("share", pytest.approx((2,)))
     assert (next(hasty.follow()).label, hasty.payoffs) == ("grab", pytest.approx((3.2 / 1.59,)))
 
@@ -90,11 +93,15 @@ def test_states_are_valued_over_the_whole_future():
 def test_a_game_with_no_pure_stationary_equilibrium_says_so():
     # The first stops only if the second would, and the second only if the first would not.
     trees = {
-        (): Turn(0, ["stop", "pass"], [Leaf((-1.0, 3.0), "over"), Leaf((0.0, 0.0), "second")]),
-        "second": Turn(1, ["stop", "pass"], [Leaf((-3.0, 1.0), "over"), Leaf((0.0, 0.0), ())]),
+        (): DecisionNode(
+            0, ["stop", "pass"], [Leaf((-1.0, 3.0), "over"), Leaf((0.0, 0.0), "second")]
+        ),
+        "second": DecisionNode(
+            1, ["stop", "pass"], [Leaf((-3.0, 1.0), "over"), Leaf((0.0, 0.0), ())]
+        ),
         "over": Leaf((0.0, 0.0), "over"),
     }
-    assert stationary.stationary(trees.get, 0.9).footing == "none"
+    assert markov_equilibrium.solve_markov(trees.get, 0.9).footing == "none"
 
 
 def test_every_one_of_several_bs_gains_when_a_is_capped():
@@ -114,7 +121,7 @@ def test_only_a_knows_its_urgency_and_asks_for_more_only_then():
 
 
 def test_a_derived_table_holds_the_engines_scores():
-    solution = solve(Puzzle.parse({"commons": commons()}))
+    solution = solve(GameProblem.parse({"commons": commons()}))
     rows, columns = solution.game.moves
     cell = rows.index("96"), columns.index("16")
     assert list(map(float, solution.game.table()[cell])) == [9.258, 0.233]
@@ -138,7 +145,7 @@ def test_a_derived_table_holds_the_engines_scores():
 def test_a_scenario_that_makes_no_game_says_why(jobs, more, cause):
     scenario = {"server": {"cores": 8}, "actors": [job(f"J{n}", 90 - n, 4) for n in range(jobs)]}
     with pytest.raises(InputError, match=cause):
-        Commons.parse({"scenario": scenario, **more})
+        ServerGame.parse({"scenario": scenario, **more})
 
 
 def test_the_usual_levers_go_by_the_jobs_size_and_not_by_their_names():
@@ -157,14 +164,14 @@ def test_a_round_is_long_enough_for_each_job_alone():
     def ticks(heavy=None, **light):
         scenario = essay(heavy=heavy)
         scenario["actors"][1] |= light
-        return Commons.parse({"scenario": scenario}).rules(()).ticks
+        return ServerGame.parse({"scenario": scenario}).rules(()).ticks
 
     assert (ticks(), ticks({"serial_fraction": 0.1}), ticks(start=100)) == (100, 410, 110)
     with pytest.raises(InputError, match="“A” would start after the round"):
-        Commons.parse({"scenario": essay(heavy={"start": 50}, ticks=50)})
+        ServerGame.parse({"scenario": essay(heavy={"start": 50}, ticks=50)})
 
 
 def test_the_usual_menus_fit_in_a_table_with_every_right():
     rights = [{"kind": kind, "cores": 16} for kind in ("cap_with_requests", "on_demand")]
     scenario = essay(*rights, {"kind": "right_to_shut_down"}, heavy={"workers": 33})
-    assert solve(Puzzle.parse({"commons": {"scenario": scenario}})).game.shape == (32, 9)
+    assert solve(GameProblem.parse({"commons": {"scenario": scenario}})).game.shape == (32, 9)

@@ -6,7 +6,8 @@ from itertools import pairwise
 import pytest
 
 from server_sim import InputError
-from server_sim.theory import Game, equilibria, load_game, nash, solve
+from server_sim.theory import Game, equilibria, load_game, solve
+from server_sim.theory.normal_form import nash
 from tests.support.games import (
     PUBLIC_GAMES,
     by_lrsnash,
@@ -40,8 +41,8 @@ def test_the_public_games_have_exactly_the_expected_equilibria():
 @pytest.mark.parametrize("most", [1, 2, 4, 1000])
 def test_lrsnash_agrees_on_random_games_with_many_ties(most):
     for seed in range(120):
-        chance = random.Random(seed)
-        game = random_game(seed, chance.randint(2, 7), chance.randint(2, 7), most)
+        rng = random.Random(seed)
+        game = random_game(seed, rng.randint(2, 7), rng.randint(2, 7), most)
         assert pairs_in(game) == by_lrsnash(game), seed
 
 
@@ -93,7 +94,7 @@ def test_a_game_past_the_stated_size_is_refused(rows, columns):
 
 def test_too_many_equilibria_to_list_is_said(monkeypatch):
     assert len(equilibria(coordination(5))) == 31
-    monkeypatch.setattr(nash, "MOST_EQUILIBRIA", 30)
+    monkeypatch.setattr(nash, "MAX_EQUILIBRIA", 30)
     with pytest.raises(InputError, match="more than 30 extreme"):
         equilibria(coordination(5))
 

@@ -2,10 +2,10 @@ from fractions import Fraction
 
 import pytest
 
-from server_sim.theory import Game, Puzzle, equilibria, load_game, read_game, solve
-from server_sim.theory.dominance import iterated_dominance
-from server_sim.theory.feasible import reach
-from server_sim.theory.pivoting import minimax
+from server_sim.theory import Game, GameProblem, equilibria, load_game, read_game, solve
+from server_sim.theory.normal_form.dominance import iterated_dominance
+from server_sim.theory.normal_form.pivoting import minimax
+from server_sim.theory.repeated.feasible_payoffs import feasible_set
 from tests.support.games import DILEMMA, PUBLIC_GAMES, essays, needs_public_games, random_game
 
 
@@ -51,7 +51,7 @@ def test_the_minimax_is_the_value_of_the_zero_sum_game(seed):
 
 
 def test_cooperation_reaches_what_gives_both_their_floor():
-    found = reach(DILEMMA)
+    found = feasible_set(DILEMMA)
     assert (found.floors, found.feasible) == ((1, 1), [(0, 5), (1, 1), (5, 0), (3, 3)])
     assert found.rational == [(1, 1), (Fraction(13, 3), 1), (3, 3), (1, Fraction(13, 3))]
 
@@ -99,7 +99,7 @@ def test_an_idle_bs_indifference_is_reported():
 @pytest.mark.parametrize(("need", "move"), [("2/5", "2"), ("3/5", "1")])
 def test_a_cannot_act_on_bs_secret(need, move):
     needs, idle = ({"A": rows, "B": [[0], [0]]} for rows in ([[1], [0]], [[0], [1]]))
-    tree = tree_of(Puzzle.parse({"game": needs, "idle": idle, "need_chance": need}))
+    tree = tree_of(GameProblem.parse({"game": needs, "idle": idle, "need_chance": need}))
     assert (next(tree.follow()).label, tree.payoffs[0]) == (move, Fraction(3, 5))
 
 
@@ -110,5 +110,5 @@ def test_a_tie_that_keeps_a_move_from_being_played_is_reported():
 
 def test_who_moves_second_cannot_be_kept_guessing():
     pennies = read_game("1,-1;-1,1\n-1,1;1,-1")
-    assert reach(pennies).rational == [(0, 0)]
-    assert reach(pennies, is_sequential=True).rational == [(-1, 1)]
+    assert feasible_set(pennies).rational == [(0, 0)]
+    assert feasible_set(pennies, is_sequential=True).rational == [(-1, 1)]

@@ -38,10 +38,10 @@ def simulated_play(precision, count):
             for a in HEAVY
         ]
     )
-    chance = random.Random(0)
-    for a in chance.choices(HEAVY, openings, k=count):
-        need = chance.random() < 0.5
-        yield {"need": need, "heavy": a, "light": chance.choices(LIGHT, replies[a, need])[0]}
+    rng = random.Random(0)
+    for a in rng.choices(HEAVY, openings, k=count):
+        need = rng.random() < 0.5
+        yield {"need": need, "heavy": a, "light": rng.choices(LIGHT, replies[a, need])[0]}
 
 
 def fitted(rounds):

@@ -6,15 +6,15 @@ from hypothesis import strategies as st
 
 from server_sim.theory import (
     Automaton,
-    Puzzle,
-    Repeated,
+    GameProblem,
+    RepeatedGame,
     Trigger,
     deviations,
     punishing_cost,
     read_game,
     solve,
 )
-from server_sim.theory.discounting import discounted_values
+from server_sim.theory.repeated.discounting import discounted_values
 from tests.support.games import DILEMMA, essays, random_game
 
 GRIM = Automaton(0, lambda state, *_: state, lambda state, a, b: state | a | b)
@@ -71,7 +71,7 @@ def test_discounted_values_solve_their_equations(states, discount):
 
 def dilemma(discount_a, discount_b=None):
     patience = Fraction(discount_a), Fraction(discount_b or discount_a)
-    return Repeated(DILEMMA, patience, is_sequential=False)
+    return RepeatedGame(DILEMMA, patience, is_sequential=False)
 
 
 def test_grim_holds_from_one_half_for_each_player_by_its_own_patience():
@@ -89,7 +89,7 @@ def test_tit_for_tat_is_an_equilibrium_but_its_threat_is_not_credible():
 
 
 def threats(name="b-needs", **changes):
-    repetition = solve(Puzzle.parse(dict(essays(name)) | changes)).repetition
+    repetition = solve(GameProblem.parse(dict(essays(name)) | changes)).repetition
     return {
         (threat.when, threat.or_ends): [
             (t.player, t.phase, t.better, t.gain) for t in threat.temptations
@@ -131,7 +131,9 @@ def test_a_delayed_punishment_deters_only_a_patient_a(discount, is_tempted):
 def test_the_formula_and_the_automata_agree_on_who_is_tempted(seed, order):
     game = random_game(seed, 3, 3, 9)
     idle = random_game(seed + 100, 3, 3, 9) if seed % 2 else None
-    puzzle = Puzzle(game=game, idle=idle, order=order, rounds=2, discount_a="0.4", discount_b="0.3")
+    puzzle = GameProblem(
+        game=game, idle=idle, order=order, rounds=2, discount_a="0.4", discount_b="0.3"
+    )
     repetition = solve(puzzle).repetition
     assert "ended" not in {t.phase for threat in repetition.threats for t in threat.temptations}
     for player, verdict in enumerate(repetition.stability.verdicts):

@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 
 from server_sim.play.choices import Role
-from server_sim.theory import Tournament, hold_tournament
-from server_sim.theory.tournament import _with_interval, replicate
+from server_sim.theory import Tournament, run_tournament
+from server_sim.theory.tournament import _with_interval, replicator_dynamics
 from tests.support.games import commons
 
 
 def standings(*policies, **changes):
     small = commons(*policies, heavy_workers=[16, 96], heavy_nice=[0], light_workers=[16])
     plan = {"commons": small, "rounds": 6, "repeats": 2, **changes}
-    return hold_tournament(Tournament.parse(plan))
+    return run_tournament(Tournament.parse(plan))
 
 
 def scores(found, role):
@@ -37,7 +37,7 @@ def test_the_interval_is_students():
 
 def test_defectors_take_over_both_populations_of_a_dilemma():
     first = np.array([[3.0, 0], [5, 1]])
-    for shares in replicate(first, first.T):
+    for shares in replicator_dynamics(first, first.T):
         assert shares[0].tolist() == [0.5, 0.5]
         assert shares.sum(axis=1) == pytest.approx(1)
         assert (np.diff(shares[:, 0]) < 0).all()

@@ -2,11 +2,13 @@ import pytest
 
 from server_sim import InputError, Server
 from server_sim.lessons import Lesson
-from server_sim.traces import LogAdvice, Question, advise, replay, replaying, sample_log, verdict
-from server_sim.traces.assumptions import assumptions
-from server_sim.traces.families import FAMILIES
+from server_sim.traces import AdviceRequest, LogAdvice, advise, replay, sample_log
+from server_sim.traces.advice import report
+from server_sim.traces.advice.assumptions import assumptions
+from server_sim.traces.advice.policy_families import FAMILIES
+from server_sim.traces.deploy.linux import RECOMMENDABLE
 from server_sim.traces.lesson import lesson_from
-from server_sim.traces.recipes import RECOMMENDABLE
+from server_sim.traces.replaying import simulation
 from tests.support.logs import TWO_USERS, log_of, read
 
 
@@ -17,9 +19,9 @@ def sample():
 
 
 def said(advice):
-    parts = (verdict.findings, verdict.warnings, verdict.logged_waits, verdict.on_own_rule)
-    lines = [verdict.headline(advice), *verdict.who_gains(advice.changes)]
-    lines += [line for say in (*parts, verdict.on_buying, assumptions) for line in say(advice)]
+    parts = (report.findings, report.warnings, report.logged_waits, report.on_own_rule)
+    lines = [report.headline(advice), *report.who_gains(advice.changes)]
+    lines += [line for say in (*parts, report.on_buying, assumptions) for line in say(advice)]
     return " ".join(map(str, lines))
 
 
@@ -47,18 +49,18 @@ def test_a_queues_log_is_told_its_own_waits_and_what_the_replay_is_not():
     advice = advise(read(QUEUE))
     assert "light users waited 480 minutes on average" in said(advice)
     assert "does not predict the waits" in said(advice)
-    assert list(verdict.recipes_of(advice, advice.named("per_user"))) == ["slurm", "linux"]
+    assert list(report.recipes_of(advice, advice.named("per_user"))) == ["slurm", "linux"]
 
 
 def test_cores_that_are_given_are_no_guess_even_if_they_equal_it():
-    guessed, given = (advise(read(QUEUE), Question(cores=cores)) for cores in (None, 32))
+    guessed, given = (advise(read(QUEUE), AdviceRequest(cores=cores)) for cores in (None, 32))
     assert guessed.question == given.question
     assert ["are a guess" in said(each) for each in (guessed, given)] == [True, False]
 
 
 def test_memory_that_was_only_asked_for_decides_nothing():
     asked, used = (
-        advise(read(text), Question(memory_gb=128)).named("linux").best
+        advise(read(text), AdviceRequest(memory_gb=128)).named("linux").best
         for text in (QUEUE, QUEUE.replace("ReqMem", "MaxRSS"))
     )
     assert asked.logged.over_memory == used.logged.over_memory > 0.1
@@ -66,14 +68,14 @@ def test_memory_that_was_only_asked_for_decides_nothing():
 
 
 def test_the_count_of_heavy_users_can_be_given():
-    advice = advise(read(QUEUE), Question(heavy_count=2))
+    advice = advise(read(QUEUE), AdviceRequest(heavy_count=2))
     assert [user.name for user in advice.usage.users if user.is_heavy] == ["big", "mid"]
     with pytest.raises(InputError, match="heavy_count: must be fewer than the log’s 3 users"):
-        advise(read(QUEUE), Question(heavy_count=3))
+        advise(read(QUEUE), AdviceRequest(heavy_count=3))
 
 
 def test_an_own_rule_is_replayed_beside_the_advice_and_does_not_change_it():
-    question = Question.parse({"own_rule": {"name": "Core cap", "value": "8"}})
+    question = AdviceRequest.parse({"own_rule": {"name": "Core cap", "value": "8"}})
     advice, plain = advise(read(TWO_USERS), question), advise(read(TWO_USERS))
     assert (advice.ranking, advice.recommended) == (plain.ranking, plain.recommended)
     assert [(c.name, c.after) for c in advice.own_changes] == [("big", 6), ("small", 2)]
@@ -81,7 +83,7 @@ def test_an_own_rule_is_replayed_beside_the_advice_and_does_not_change_it():
 
 
 def test_an_own_rule_under_which_jobs_never_end_is_stored_and_says_so():
-    question = Question.parse({"own_rule": {"name": "memory_cap", "value": 1}})
+    question = AdviceRequest.parse({"own_rule": {"name": "memory_cap", "value": 1}})
     log = read("user,submit,cores,runtime,memory\nbig,0,4,9000,64G\nsmall,60,1,60,1G\n")
     advice = LogAdvice.model_validate_json(advise(log, question).model_dump_json())
     assert advice.own_changes[0].after is None
@@ -100,7 +102,7 @@ def test_an_own_rule_under_which_jobs_never_end_is_stored_and_says_so():
 )
 def test_an_own_rule_that_cannot_be_tried_says_why(name, value, message):
     with pytest.raises(InputError, match=message):
-        advise(read(TWO_USERS), Question.parse({"own_rule": {"name": name, "value": value}}))
+        advise(read(TWO_USERS), AdviceRequest.parse({"own_rule": {"name": name, "value": value}}))
 
 
 def test_every_family_is_searched_and_ranked_by_its_best_setting(sample):
@@ -131,7 +133,7 @@ def test_the_cores_to_match_are_the_fewest_that_do(sample):
 
 def test_the_weight_decides_whom_the_best_setting_favours(sample):
     def nice_at(weight):
-        question = Question(light_weight=weight, policies="forced_nice")
+        question = AdviceRequest(light_weight=weight, policies="forced_nice")
         return advise(sample[0], question).ranking[0].best.value
 
     assert nice_at(0) < nice_at(1) == 19
@@ -140,34 +142,34 @@ def test_the_weight_decides_whom_the_best_setting_favours(sample):
 def test_memory_that_is_often_full_calls_for_a_memory_cap():
     jobs = [*[("big", 0, 16, 9000, 64)] * 2, ("small", 100, 4, 900, 4), ("small", 5000, 4, 900, 4)]
     log = log_of(jobs, "user,submit,cores,runtime,memory_gb")
-    advice = advise(log, Question(cores=32, memory_gb=100))
+    advice = advise(log, AdviceRequest(cores=32, memory_gb=100))
     best = advice.named(advice.recommended).best
     assert "memory_cap" in advice.recommended
     assert (best.logged.over_memory, advice.named("linux").best.logged.over_memory) == (0, 1)
     assert min(trial.value for trial in advice.named("memory_cap").tried) == 64
-    assert "memory_cap" not in advise(log, Question(cores=32)).recommended
+    assert "memory_cap" not in advise(log, AdviceRequest(cores=32)).recommended
 
 
 def test_a_server_with_room_to_spare_needs_no_rule():
-    advice = advise(read(TWO_USERS), Question(cores=1000))
+    advice = advise(read(TWO_USERS), AdviceRequest(cores=1000))
     assert (advice.recommended, advice.changes) == ("linux", [])
     assert "needs no rule" in said(advice)
 
 
 def test_nothing_is_recommended_from_too_few_rules():
-    assert advise(read(TWO_USERS), Question(policies="linux")).recommended is None
+    assert advise(read(TWO_USERS), AdviceRequest(policies="linux")).recommended is None
 
 
 def test_a_server_that_is_too_small_is_told_how_much_it_lacks():
     jobs = [(f"u{n % 3}", 100 * n, 8, 150) for n in range(300)]
-    advice = advise(log_of(jobs), Question(cores=8))
+    advice = advise(log_of(jobs), AdviceRequest(cores=8))
     assert advice.cores_to_keep_up == 4
     assert "too small" in said(advice)
 
 
 @pytest.mark.parametrize("cores", [1, 2, 32])
 def test_one_user_gets_figures_and_no_rule(cores):
-    advice = advise(log_of([("a", 0, 4, 10), ("a", 5, 4, 10)]), Question(cores=cores))
+    advice = advise(log_of([("a", 0, 4, 10), ("a", 5, 4, 10)]), AdviceRequest(cores=cores))
     assert (advice.recommended, advice.named("linux").best.logged.light_slowdown) == (None, None)
     assert "one user’s" in said(advice)
     with pytest.raises(InputError, match="two users or more"):
@@ -175,8 +177,8 @@ def test_one_user_gets_figures_and_no_rule(cores):
 
 
 def test_a_family_that_cannot_be_replayed_is_named_and_the_rest_stand(monkeypatch):
-    monkeypatch.setattr(replaying, "MORE_STEPS_FOR_A_JOB", 0)
-    monkeypatch.setattr(replaying, "MOST_STEPS", 25.0)
+    monkeypatch.setattr(simulation, "MORE_STEPS_FOR_A_JOB", 0)
+    monkeypatch.setattr(simulation, "MAX_STEPS", 25.0)
     advice = advise(read(TWO_USERS))
     assert "overload_penalty" in dict(advice.left_out)
     assert advice.recommended == "per_user"

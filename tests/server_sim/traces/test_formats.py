@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from server_sim import InputError
-from server_sim.traces import Reading, read_log
+from server_sim.traces import ReadOptions, read_log
 from tests.support.logs import (
     AWS_COLUMNS,
     PUBLIC_LOGS,
@@ -121,7 +121,7 @@ def test_swf():
     ids=lambda each: str(each)[:12],
 )
 def test_the_public_logs(name, columns, jobs, skipped, users):
-    log = read_log(PUBLIC_LOGS / name, Reading(columns=columns or ()))
+    log = read_log(PUBLIC_LOGS / name, ReadOptions(columns=columns or ()))
     account = log.account
     assert (account.jobs_in_file, account.jobs_used, account.users) == (jobs, jobs - skipped, users)
     assert log.memory_gb.max() < 1000

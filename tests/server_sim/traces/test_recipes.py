@@ -8,9 +8,9 @@ import pytest
 
 from server_sim import Server
 from server_sim import policies as p
-from server_sim.traces import slurm
-from server_sim.traces.families import FAMILIES
-from server_sim.traces.recipes import RECOMMENDABLE, recipe_for
+from server_sim.traces.advice.policy_families import FAMILIES
+from server_sim.traces.deploy import slurm
+from server_sim.traces.deploy.linux import RECOMMENDABLE, recipe_for
 
 STAND_INS = """
 sudo() {

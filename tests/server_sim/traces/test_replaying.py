@@ -6,7 +6,8 @@ import pytest
 
 from server_sim import Actor, InputError, Scenario, Server, simulate
 from server_sim import policies as p
-from server_sim.traces import read_log, replay, replaying, usage_of
+from server_sim.traces import read_log, replay, usage_of
+from server_sim.traces.replaying import simulation
 from tests.support.logs import PUBLIC_LOGS, log_of, needs_public_logs
 
 LEVERS = [
@@ -24,11 +25,11 @@ LEVERS = [
 ]
 
 
-def random_log(chance):
+def random_log(rng):
     def job(number):
-        cores = chance.choice([1, 2, 4, 8, 24])
-        when, length = (round(chance.uniform(1, most), 4) for most in (500, 60))
-        nice, memory = chance.choice([0, 0, 5, -3]), cores * chance.choice([0, 0.5, 2.1])
+        cores = rng.choice([1, 2, 4, 8, 24])
+        when, length = (round(rng.uniform(1, most), 4) for most in (500, 60))
+        nice, memory = rng.choice([0, 0, 5, -3]), cores * rng.choice([0, 0.5, 2.1])
         return f"u{number % 4}", when, cores, length, nice, memory
 
     return log_of(map(job, range(30)), "user,submit,cores,runtime,nice,memory_gb")
@@ -56,10 +57,10 @@ def in_the_engine(log, server, policies, factor, leaving):
 @pytest.mark.parametrize("seed", range(120))
 def test_the_compiled_replay_ends_each_job_when_the_engine_does(seed):
     """Each lever alone, and then in random company."""
-    chance = random.Random(seed)
-    policies = LEVERS[seed : seed + 1] if seed <= len(LEVERS) else chance.sample(LEVERS, seed % 7)
-    log, server, factor = random_log(chance), Server(cores=16, memory_gb=40), chance.choice([1, 4])
-    leaving = np.array([chance.random() < 0.4 for _job in log.user])
+    rng = random.Random(seed)
+    policies = LEVERS[seed : seed + 1] if seed <= len(LEVERS) else rng.sample(LEVERS, seed % 7)
+    log, server, factor = random_log(rng), Server(cores=16, memory_gb=40), rng.choice([1, 4])
+    leaving = np.array([rng.random() < 0.4 for _job in log.user])
     ours = replay(log, server, policies, gaming_factor=factor, on_demand=leaving, period=40)
     theirs = in_the_engine(log, server, policies, factor, leaving)
     assert ours.finish.tolist() == pytest.approx([a.finished_at for a in theirs.actors], rel=1e-7)
@@ -119,8 +120,8 @@ def test_what_turns_on_a_choice_is_refused(policy):
 
 
 def test_it_gives_up_when_jobs_pile_up_past_its_limit(monkeypatch):
-    monkeypatch.setattr(replaying, "MORE_STEPS_FOR_A_JOB", 0)
-    monkeypatch.setattr(replaying, "MOST_STEPS", 100.0)
+    monkeypatch.setattr(simulation, "MORE_STEPS_FOR_A_JOB", 0)
+    monkeypatch.setattr(simulation, "MAX_STEPS", 100.0)
     with pytest.raises(InputError, match="pile up"):
         replay(log_of((f"u{n}", n, 8, 90) for n in range(50)), Server(cores=1))
 

@@ -13,9 +13,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from server_sim import InputError
+from server_sim.io.tables import unpacking
+from server_sim.io.tables.fields import FIELDS, meaning_of
 from server_sim.traces import usage_of
-from server_sim.traces.reading import unpacking
-from server_sim.traces.reading.fields import FIELDS, meaning_of
 from tests.support.logs import counted, jobs_in, log_of, read
 
 CLEAN = """user,submit,cores,runtime
@@ -238,10 +238,10 @@ def test_what_is_no_log_is_refused_with_its_cause(content, message):
 @pytest.mark.parametrize(
     ("limit", "most", "content", "message"),
     [
-        ("MOST_BYTES", 10**6, gzip.compress(b"x" * 3 * 10**6), "1 MB when unpacked"),
-        ("MOST_BYTES", 10**6, zipped(log="x" * 3 * 10**6), "1 MB when unpacked"),
-        ("MOST_WORKBOOK_BYTES", 10_000, workbook(jobs=SHEET), "when unpacked"),
-        ("MOST_LINES", 1000, gzip.compress(b"\n" * 1001), "more than 1,000 lines"),
+        ("MAX_BYTES", 10**6, gzip.compress(b"x" * 3 * 10**6), "1 MB when unpacked"),
+        ("MAX_BYTES", 10**6, zipped(log="x" * 3 * 10**6), "1 MB when unpacked"),
+        ("MAX_WORKBOOK_BYTES", 10_000, workbook(jobs=SHEET), "when unpacked"),
+        ("MAX_LINES", 1000, gzip.compress(b"\n" * 1001), "more than 1,000 lines"),
     ],
     ids=["gzip", "zip", "workbook", "lines"],
 )

@@ -68,7 +68,7 @@ function receive(message) {
 
 function showLive(frame) {
   useBriefing(room.briefings[0]);
-  wall ??= new Wall((deed) => connection.send({ type: "deed", deed }));
+  wall ??= new Wall((action) => connection.send({ type: "action", action }));
   if (!wall.element.isConnected) fill(byId("live-wall"), wall.element);
   byId("live-wall").hidden = !isInPlay();
   const before = wall.feed.seen?.groups ?? {};

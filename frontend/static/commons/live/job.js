@@ -42,7 +42,7 @@ export function jobPanel(send) {
     const isHopeless = controls.querySelector(".start") && !controls.querySelector(".start:not(.late)");
     const hope = seen.autopilot ? _("Too slow on its own, but LA’s autopilot may buy cores for your workers.") : _("Too slow, as things stand. LA learns of your job only if you start it.");
     if (controls.firstChild) controls.firstChild.textContent = isHopeless ? hope : _("How many workers? The times are for the server as it is now.");
-    const button = (kind, label, style = "") => h(`button.button.small.wide${style}`, { "data-deed": kind, onclick: act(kind) }, label);
+    const button = (kind, label, style = "") => h(`button.button.small.wide${style}`, { "data-live-action": kind, onclick: act(kind) }, label);
     fillIfChanged(extras, [kinds, job.isRunning], () => [
       kinds.includes("on_demand") && button("on_demand", _("Go on demand: %(cores)s cores", { cores: extraCores })),
       kinds.includes("ask") && button("ask", fee ? _("Ask for more (−%(fee)s)", { fee: number(fee) }) : _("Ask for more")),

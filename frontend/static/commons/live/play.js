@@ -37,9 +37,9 @@ export class LivePage {
 
   constructor(state, send, announce) {
     Object.assign(this, { send, announce });
-    const sendDeed = (deed) => send({ type: "deed", deed });
+    const sendAction = (action) => send({ type: "action", action });
     const parts = this.#parts;
-    this.#panel = state.role === "LA" ? leverPanel(sendDeed) : jobPanel(sendDeed);
+    this.#panel = state.role === "LA" ? leverPanel(sendAction) : jobPanel(sendAction);
     this.controls = h("section.card", { id: "controls", hidden: true }, this.#panel.element);
     this.pause = byId("live").dataset.isSolo && h("button.button.small.wide", { onclick: () => this.#togglePause() });
     const title = h("h1.role-title.clipped", _("You are %(role)s, %(title)s", { role: state.role, title: roleTitle(state.role) }));

@@ -7,12 +7,12 @@ import { clockOf, Feed, ticksLeft } from "./feed.js";
 import { leverPanel } from "./levers.js";
 import { LivePlots } from "./plots.js";
 
-/** With `sendDeed`, it has the levers of a server that the whole class shares. */
+/** With `sendAction`, it has the levers of a server that the whole class shares. */
 export class Wall {
   feed = new Feed();
   #plots = new LivePlots();
   #levers;
-  #sendDeed;
+  #sendAction;
   #clock = h("strong.clock");
   #caption = h("span.muted");
   #trouble = h("p.trouble");
@@ -24,8 +24,8 @@ export class Wall {
     h("div.stack.side", this.#controls, this.#side),
   );
 
-  constructor(sendDeed) {
-    this.#sendDeed = sendDeed;
+  constructor(sendAction) {
+    this.#sendAction = sendAction;
   }
 
   close() {
@@ -44,13 +44,13 @@ export class Wall {
     this.#trouble.textContent = isShared ? trouble(seen) : "";
     this.#plots.show(seen, samples);
     if (!isShared) return true;
-    if (this.#sendDeed && !this.#levers) this.#controls.append((this.#levers = leverPanel(this.#sendDeed)).element);
+    if (this.#sendAction && !this.#levers) this.#controls.append((this.#levers = leverPanel(this.#sendAction)).element);
     this.#levers?.update(seen);
     const mean = (role) => h("span.row.tight", badge(role), h("span.points", points(seen.points[role] ?? 0)));
     fillIfChanged(this.#side, [seen.top, seen.points, seen.news], () => [
       h("p.row.spread", h("span.muted", _("Mean points")), mean("A"), mean("B")),
       topTable(seen),
-      this.#sendDeed && newsList(seen.news),
+      this.#sendAction && newsList(seen.news),
     ]);
     return true;
   }

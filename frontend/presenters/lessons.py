@@ -1,0 +1,84 @@
+"""A lesson's public numbers and instructions, in the reader's language."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+from django.utils.translation import get_language, gettext
+
+from games.classroom.lesson_cache import CachedLesson
+from games.classroom.models import Part
+from server_sim.i18n import Phrase
+from server_sim.lessons import Lesson, instructions
+from server_sim.play.bots import USUAL
+from server_sim.play.choices import Role
+from server_sim.play.payoffs import PayoffMatrix
+from server_sim.play.rules import Lever
+
+
+def rendered(phrases: Iterable[Phrase]) -> list[str]:
+    return [each.render(gettext) for each in phrases]
+
+
+def translated(text: str) -> str:
+    """What we ship has a translation, and a teacher's own passes through."""
+    return text and gettext(text)
+
+
+def briefings(part: Part) -> list[dict[str, Any]]:
+    """One for each treatment."""
+    return [_remembered(game, get_language()) for game in part.games]
+
+
+@lru_cache(maxsize=128)
+def _remembered(game: CachedLesson, _language: str) -> dict[str, Any]:
+    return briefing(game.lesson)
+
+
+def briefing(lesson: Lesson) -> dict[str, Any]:
+    rules = lesson.rules
+    shutdowns = (policy.when_it_shuts_down() for policy in rules.policies(rules.standing_levers))
+    return {
+        "name": translated(lesson.name),
+        "story": translated(lesson.story),
+        "goals": {role: instructions.goal(rules, role).render(gettext) for role in Role},
+        "instructions": {r: rendered(own) for r, own in instructions.instructions(rules).items()},
+        "ground_rules": rendered(instructions.ground_rules(rules)),
+        "seats": rules.seats,
+        "live": rules.live and rules.live.to_json() | {"period": rules.ticks},
+        "rounds": None if rules.continue_chance else rules.rounds,
+        "always_needs": all(regime.need_chance == 1 for regime in rules.regimes),
+        "is_a_race": rules.payoffs.scored_on == "finish_time" and not rules.payoffs.table,
+        "has_urgency": bool(rules.urgent_chance),
+        # A share of a job that is meant to be too large would say little.
+        "endless_work": rules.heavy.work if rules.heavy.work > rules.work_for_par else None,
+        "shutdown": next(filter(None, shutdowns), None),
+        "charge": rules.payoffs.charge,
+        "table": _table(rules.payoffs.table) if rules.payoffs.table else None,
+        "has_memory": bool(rules.server.memory_gb and not rules.payoffs.table),
+        "worker_memory_gb": {"A": rules.heavy.worker_memory_gb, "B": rules.light.worker_memory_gb},
+        "bots": {
+            role.value: bot.title.render(gettext)
+            for role in Role
+            if (bot := lesson.bots.bot(role)).key != USUAL
+        },
+        "levers": {lever.key: _lever(lever) for lever in rules.levers},
+    }
+
+
+def _lever(lever: Lever) -> dict[str, Any]:
+    return {
+        "name": translated(lever.name),
+        "description": lever.policy.in_words().render(gettext),
+        "price": lever.policy.price_per_period,
+        "price_per_use": lever.policy.price_of_one_use(),
+        "buys_cores": lever.policy.buys_cores_by_itself(),
+        "switched_by": lever.switched_by,
+        "family": lever.family,
+    }
+
+
+def _table(table: PayoffMatrix) -> dict[str, Any]:
+    matrices = {"A": table.heavy, "B": table.light}
+    points = {role: [list(map(float, row)) for row in rows] for role, rows in matrices.items()}
+    return {"rows": table.rows, "columns": table.columns, **points}

@@ -1,0 +1,104 @@
+"""Calling the services from async code, on threads that keep their connections."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
+from typing import Any, Generic, ParamSpec, TypeVar
+
+from django.db import InterfaceError, OperationalError, connection
+
+_Arguments = ParamSpec("_Arguments")
+_Request = TypeVar("_Request")
+_Result = TypeVar("_Result")
+
+# The database cannot be reached, or gave up on a lock. Trying again later may work.
+OUTAGE = (OperationalError, InterfaceError)
+
+PAGE_THREADS = 6
+
+_IS_SQLITE = connection.vendor == "sqlite"
+
+
+class ThreadBridge:
+    """The event loop stands still for the first `head_start` seconds of each call.
+
+    Two busy threads pass Python's lock back and forth at every query, which costs more than the
+    queries. A call that takes longer, or waits for the database, goes on beside the loop.
+    """
+
+    def __init__(self, name: str, count: int, head_start: float) -> None:
+        self._pool = ThreadPoolExecutor(count, thread_name_prefix=name)
+        self._head_start = head_start
+        self._free, self._turn = asyncio.Semaphore(count), asyncio.Lock()
+
+    async def __call__(
+        self,
+        service: Callable[_Arguments, _Result],
+        *args: _Arguments.args,
+        **kwargs: _Arguments.kwargs,
+    ) -> _Result:
+        async with self._free:
+            async with self._turn:
+                # The loop goes round between two calls, so that a queue of them starves no socket.
+                await asyncio.sleep(0)
+                work = self._pool.submit(_closing_the_connection, partial(service, *args, **kwargs))
+                wait([work], self._head_start)
+            return work.result() if work.done() else await asyncio.wrap_future(work)
+
+
+def _closing_the_connection(work: Callable[[], _Result]) -> _Result:
+    try:
+        return work()
+    finally:
+        if not _IS_SQLITE:
+            connection.close()  # Back to the pool.
+
+
+# SQLite has one writer, and waiting in line here is faster than waiting for its lock.
+# PostgreSQL does its work in another process, which leaves the loop time to use.
+call = ThreadBridge("game", 1 if _IS_SQLITE else 2, head_start=0.1 if _IS_SQLITE else 0)
+# For what may be slow, and that no move should wait behind.
+call_aside = ThreadBridge("aside", 3, head_start=0.02)
+
+
+class BatchedCalls(Generic[_Request, _Result]):
+    """Requests that come while the service is busy go to it together, so load makes each cheaper.
+
+    The service answers in the order asked. An answer that is an exception is raised.
+    """
+
+    def __init__(
+        self, service: Callable[[Sequence[_Request]], Sequence[_Result | Exception]], most: int
+    ) -> None:
+        self._service, self._most = service, most
+        self._waiting: list[tuple[_Request, asyncio.Future[_Result]]] = []
+        self._serving: asyncio.Task[None] | None = None
+
+    async def __call__(self, request: _Request) -> _Result:
+        answer: asyncio.Future[_Result] = asyncio.get_running_loop().create_future()
+        self._waiting.append((request, answer))
+        if not self._serving or self._serving.done():
+            self._serving = asyncio.create_task(self._serve())
+        return await answer
+
+    async def _serve(self) -> None:
+        while self._waiting:
+            batch, self._waiting = self._waiting[: self._most], self._waiting[self._most :]
+            found = await call(self._answer, [request for request, _answer in batch])
+            for (_request, answer), each in zip(batch, found, strict=True):
+                if answer.done():
+                    continue
+                if isinstance(each, Exception):
+                    answer.set_exception(each)
+                else:
+                    answer.set_result(each)
+
+    def _answer(self, requests: Sequence[_Request]) -> Sequence[Any]:
+        try:
+            return self._service(requests)
+        except Exception as error:
+            if len(requests) == 1 or isinstance(error, OUTAGE):
+                return [error] * len(requests)
+        # One broken group must not fail the others.
+        return [self._answer([request])[0] for request in requests]

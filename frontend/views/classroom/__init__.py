@@ -1,0 +1,1 @@
+"""The pages of a class, for its students and its teacher."""

@@ -1,0 +1,74 @@
+"""A room's live games as tables: every action, and the final scores."""
+
+from collections.abc import Callable, Iterator, Mapping
+
+from games.classroom.models import Room
+from games.classroom.queries.live_games import Score
+from games.exports.tables import ExportTable
+from server_sim.live.actions import ActionKind, role_of_user
+
+_WHERE = {
+    "part": "The lesson's place in the room, from 1",
+    "server": "The group's number, or 0 for a server that the whole class shares",
+}
+_WHO = {
+    "user": "The seat. On the class's server, the group's number comes first, as in 7.A",
+    "player_id": "The student's number in this room; empty for a bot's seat, and for the teacher",
+    "nickname": "The student's nickname",
+}
+ACTIONS = {
+    **_WHERE,
+    "tick": "The ticks that had passed",
+    "second": "The same in seconds of play",
+    **_WHO,
+    "made_by": "player, bot, or timeout for a bot that stood in for a student who had left",
+    "kind": "start, on_demand, kill, shut_down, ask, grant, refuse, switch_on or switch_off",
+    "job": "The user's job that it is about, from 1",
+    "workers": "The workers chosen",
+    "nice": "The nice value chosen",
+    "target": "The lever, or the user whose request was answered",
+}
+SCORES = {
+    **_WHERE,
+    **_WHO,
+    "role": "A, B or LA",
+    "points": "The points at the end",
+    "finished": "The jobs that were finished",
+    "missed": "B's jobs that were not, by their deadline",
+    "lost_work": "The work done on jobs that were killed or missed",
+    "bill": "In LA's row: what the rules cost",
+    "by_student": "1 if the student made at least half of the seat's moves, and is ranked; else 0",
+}
+
+
+def tables(
+    room: Room, names: Mapping[int, str], scores_once: Callable[[], list[Score]]
+) -> dict[str, ExportTable]:
+    """None for a room with no live lesson."""
+    parts = [part for part in room.parts.all() if part.setup.live]
+    players = {pk: (number, names[pk]) for number, pk in enumerate(names, start=1)}
+
+    def actions() -> Iterator[list[object]]:
+        for part in parts:
+            beat = part.setup.live.ticks_per_second if part.setup.live else 1
+            for row in part.actions.exclude(kind=ActionKind.OPEN).iterator():
+                move = (row.workers, row.nice) if row.kind == ActionKind.START else (None, None)
+                yield [
+                    *(part.number, row.server, row.tick, row.tick / beat, row.user),
+                    *players.get(row.player_id or 0, (None, None)),
+                    *(row.source, row.kind, row.number or None, *move, row.target),
+                ]
+
+    def scores() -> Iterator[list[object]]:
+        for each in scores_once():
+            yield [
+                *(each.part.number, each.server, each.user),
+                *players.get(each.player_id or 0, (None, None)),
+                *(role_of_user(each.user).value, each.points, *each.more, each.is_counted),
+            ]
+
+    return (
+        {"deeds": ExportTable(ACTIONS, actions), "scores": ExportTable(SCORES, scores)}
+        if parts
+        else {}
+    )

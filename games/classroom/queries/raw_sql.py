@@ -1,0 +1,126 @@
+"""Every query that is written in SQL. A whole class makes these at once, so querysets are too slow.
+
+Callers pass ids and get rows back. `games.core.sql` runs the queries.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+from django.db import connection
+from django.utils import timezone
+
+from games.classroom.models import Group, LoggedAction, Room, Round
+from games.core.sql import among, fetch, select_where
+from server_sim.play.choices import Choice, Role, choice_of
+
+
+def lock_groups_of_players(player_ids: Collection[int]) -> list[Group]:
+    """Locks and returns the groups in which these players have a seat now."""
+    seats = (
+        f"SELECT group_id FROM classroom_seat WHERE is_current AND {among('player_id', player_ids)}"
+    )
+    return select_where(Group, f"id IN ({seats})", lock=True)
+
+
+def current_rounds(groups: Iterable[Group]) -> list[Round]:
+    """The round that each group is in, without its chart."""
+    return select_where(Round, _rounds_of(groups), without=("chart",))
+
+
+def scored_rounds(group_ids: Collection[int]) -> list[Round]:
+    return select_where(Round, f"{among('group_id', group_ids)} AND outcome IS NOT NULL")
+
+
+def last_heavy_moves(groups: Iterable[Group]) -> dict[int, Choice]:
+    """What A played in the round before the current one, by the group's id."""
+    found = fetch(
+        "SELECT group_id, action, workers, nice, asks, lever FROM classroom_round "
+        f"JOIN classroom_move ON round_id = classroom_round.id AND role = '{Role.A}' "
+        f"WHERE {_rounds_of(groups, back=1)}"
+    )
+    return {group_id: choice_of(*move) for group_id, *move in found}
+
+
+def groups_that_have_chatted(group_ids: Collection[int]) -> list[int]:
+    query = f"SELECT DISTINCT group_id FROM classroom_message WHERE {among('group_id', group_ids)}"
+    return [group_id for (group_id,) in fetch(query)]
+
+
+def other_players(room_id: int, player_id: int) -> list[tuple[str, str, bool]]:
+    """The nickname and personal code of everyone else in the room, and whether they are removed."""
+    return fetch(
+        "SELECT nickname, personal_code, removed FROM classroom_player "
+        f"WHERE room_id = {room_id:d} AND id <> {player_id:d}"
+    )
+
+
+def sequences_and_statuses(player_ids: Collection[int]) -> list[tuple[int, int | None, str]]:
+    """Each player's id, their group's sequence number if they have a seat, and the room's status.
+
+    Players who are removed or deleted are left out.
+    """
+    return fetch(
+        "SELECT player.id, sequence, status FROM classroom_player AS player "
+        "JOIN classroom_room AS room ON room.id = player.room_id "
+        "LEFT JOIN classroom_seat ON player_id = player.id AND is_current "
+        "LEFT JOIN classroom_group ON classroom_group.id = group_id "
+        f"WHERE {among('player.id', player_ids)} AND NOT removed"
+    )
+
+
+def browser_tokens(player_ids: Collection[int]) -> dict[int, str]:
+    """The token of the one browser that may act for each player. A deleted player has none."""
+    return dict(fetch(f"SELECT id, visitor FROM classroom_player WHERE {among('id', player_ids)}"))
+
+
+def mark_seen(player_ids: Collection[int]) -> None:
+    """Notes that these players are online now."""
+    # A row that is being written can wait for next time; waiting for it could deadlock.
+    free = " FOR NO KEY UPDATE SKIP LOCKED" if connection.features.has_select_for_update else ""
+    fetch(
+        "UPDATE classroom_player SET last_seen = %s "
+        f"WHERE id IN (SELECT id FROM classroom_player WHERE {among('id', player_ids)}{free})",
+        [connection.ops.adapt_datetimefield_value(timezone.now())],
+    )
+
+
+def part_statuses(part_ids: Collection[int]) -> dict[int, tuple[bool, bool]]:
+    """Whether each part is being played, and whether it has ended."""
+    found = fetch(
+        "SELECT part.id, status, ended_at FROM classroom_part AS part "
+        f"JOIN classroom_room AS room ON room.id = room_id WHERE {among('part.id', part_ids)}"
+    )
+    return {pk: (status == Room.Status.PLAYING and not end, bool(end)) for pk, status, end in found}
+
+
+def groups_in_part(part_id: int) -> dict[int, tuple[int, int]]:
+    """Each group's number and treatment, by its id."""
+    query = "SELECT id, number, treatment FROM classroom_group WHERE part_id = %s"
+    return {pk: (number, treatment) for pk, number, treatment in fetch(query, [part_id])}
+
+
+def seat_in_part(player_id: int, part_id: int) -> tuple[int, str] | None:
+    """The number of the player's group and the name of their seat."""
+    found = fetch(
+        "SELECT number, role FROM classroom_seat JOIN classroom_group AS own ON own.id = group_id "
+        "WHERE player_id = %s AND part_id = %s",
+        [player_id, part_id],
+    )
+    return next(iter(found), None)
+
+
+def actions_between(part_id: int, after: int, until: int) -> list[LoggedAction]:
+    """A stretch of a live part's log, by place in the log."""
+    return select_where(
+        LoggedAction, "part_id = %s AND place > %s AND place <= %s", part_id, after, until
+    )
+
+
+def _rounds_of(groups: Iterable[Group], back: int = 0) -> str:
+    """A condition that the index answers, however many rounds lie behind."""
+    by_number = defaultdict(list)
+    for group in groups:
+        by_number[group.round_number - back].append(group.pk)
+    return " OR ".join(
+        f"(number = {n:d} AND {among('group_id', ids)})" for n, ids in by_number.items()
+    )

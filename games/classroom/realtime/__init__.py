@@ -1,0 +1,1 @@
+"""What browsers are sent over their sockets, and when."""

@@ -1,0 +1,106 @@
+"""The forecasts on a move form. New ones take dozens of simulations, so no move waits for them.
+
+A form goes out with its forecasts if they are known, and otherwise names those that will follow.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import orjson
+
+from games.classroom.realtime.topics import of_player
+from games.core.process_pool import ProcessPool
+from games.core.pubsub import Publication, pubsub
+from server_sim.play.choices import Role
+from server_sim.play.previews import PreviewRequest, options_as_json
+
+MAX_CACHED = 2000
+MAX_AT_ONCE = 20
+# Each trip to the helper interrupts the game, so a busy hall makes fewer and fuller ones.
+SECONDS_TO_GATHER = 0.01
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class ForecastRequest:
+    stored_rules: str
+    question: PreviewRequest
+
+    @property
+    def name(self) -> str:
+        return f"{hash(self):x}"
+
+
+@dataclass
+class Forecaster:
+    pool: ProcessPool = field(default_factory=ProcessPool)
+    _known: dict[ForecastRequest, orjson.Fragment] = field(default_factory=dict)
+    _wanted_by: dict[int, ForecastRequest] = field(default_factory=dict)
+    _waiting: dict[ForecastRequest, set[int]] = field(default_factory=dict)
+    _changed: threading.Condition = field(default_factory=threading.Condition)
+
+    def known(self, request: ForecastRequest) -> orjson.Fragment | None:
+        return self._known.get(request)
+
+    def order(self, by_player: Mapping[int, ForecastRequest | None]) -> None:
+        """Each takes the place of what that player waited for."""
+        with self._changed:
+            for player_id, request in by_player.items():
+                if (earlier := self._wanted_by.pop(player_id, None)) and earlier != request:
+                    self._waiting[earlier].discard(player_id)
+                    if not self._waiting[earlier]:
+                        del self._waiting[earlier]
+                if request:
+                    self._wanted_by[player_id] = request
+                    self._waiting.setdefault(request, set()).add(player_id)
+            if self._waiting:
+                self._changed.notify()
+
+    def start(self) -> None:
+        threading.Thread(target=self._serve, name="forecasts", daemon=True).start()
+
+    def fill_next_orders(self) -> None:
+        with self._changed:
+            # The users' take less work, and they have half the time that LA has.
+            first = sorted(self._waiting, key=lambda each: each.question.role == Role.LA)
+        first = first[:MAX_AT_ONCE]
+        try:
+            self._work_out([each for each in first if each not in self._known])
+        finally:
+            with self._changed:
+                waiting = {each: self._waiting.pop(each, set()) for each in first}
+                for player_id in set().union(*waiting.values()):
+                    del self._wanted_by[player_id]
+        publications = []
+        for request, player_ids in waiting.items():
+            message = {"type": "forecasts", "about": request.name, "options": self._known[request]}
+            text = orjson.dumps(message).decode()
+            publications += [Publication(of_player(player_id), text) for player_id in player_ids]
+        pubsub.send(publications)
+        while len(self._known) > MAX_CACHED:
+            del self._known[next(iter(self._known))]
+
+    def _work_out(self, new: list[ForecastRequest]) -> None:
+        found = self.pool.call(options_as_json, [(w.stored_rules, w.question) for w in new])
+        self._known.update(zip(new, map(orjson.Fragment, found), strict=True))
+
+    def _serve(self) -> None:
+        # Loads the engine there before the first form needs it.
+        with suppress(Exception):
+            self._work_out([])
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._waiting)
+            try:
+                self.fill_next_orders()
+            except Exception:
+                logger.exception("Could not work out a forecast")
+            time.sleep(SECONDS_TO_GATHER)
+
+
+forecaster = Forecaster()

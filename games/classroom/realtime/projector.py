@@ -1,0 +1,62 @@
+"""What the whole class may see: counts and means, with no name and no secret."""
+
+from collections import defaultdict
+
+from django.db.models import Count
+from django.utils import timezone
+
+from games.classroom.models import OFFLINE_AFTER, Move, Part, Room
+from games.classroom.realtime.snapshots import Json
+from server_sim.lessons.debrief.figures import has_a_wide_menu, typical_workers
+from server_sim.play.rounds import PRACTICE
+
+# Fewer would let a class work out what one student did.
+MIN_IN_A_MEAN = 3
+
+
+def for_projector(room_id: int) -> Json:
+    room = Room.objects.get(pk=room_id)
+    part = room.current_part()
+    here = room.players.filter(removed=False, last_seen__gt=timezone.now() - OFFLINE_AFTER)
+    playing = part.groups.filter(finished=False).order_by("round_number")
+    in_round = list(playing.values_list("round_number").annotate(Count("pk")))
+    groups = part.groups.count()
+    slowest = in_round[0][0] if in_round else PRACTICE
+    # How far the fastest have come would tell the others when a random game ends.
+    sure = (game.rules.rounds for game in part.games if game.rules.continue_chance)
+    if veiled_from := 0 if room.is_lockstep else min(sure, default=0):
+        in_round = [each for each in in_round if each[0] < veiled_from]
+    return {
+        "type": "projection",
+        "status": room.status,
+        "admits": not (room.is_locked or room.is_closed),
+        "part": part.number,
+        "here": here.count(),
+        "groups": groups,
+        "further": groups - sum(count for _number, count in in_round),
+        "veiled_from": veiled_from,
+        "in_round": in_round,
+        "workers": _heavy_workers(part, slowest),
+        "workers_are_geometric": has_a_wide_menu(part.games[0].rules),
+    }
+
+
+def _heavy_workers(part: Part, before: int) -> list[list[tuple[int, float]]]:
+    """For each treatment, and only of rounds that every group is past."""
+    moves = Move.objects.filter(
+        round__group__part=part, role="A", round__number__gt=PRACTICE, round__number__lt=before
+    ).exclude(source__in=Move.BY_BOTS)
+    made: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+    counted = moves.values_list("round__group__treatment", "round__number", "workers")
+    for treatment, number, workers, times in counted.annotate(Count("pk")):
+        made[treatment][number] += [workers] * times
+    return [
+        [
+            (number, typical_workers(game.rules, workers))
+            for number, workers in sorted(made[treatment].items())
+            # A's moves would give its urgency away.
+            if len(workers) >= MIN_IN_A_MEAN
+            and not (game.rules.secrets_last == "game" and game.rules.urgent_chance)
+        ]
+        for treatment, game in enumerate(part.games, start=1)
+    ]

@@ -1,0 +1,224 @@
+"""A table as JSON, for one of its players or for the teacher's console."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from typing import Any, cast
+
+import orjson
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from games.classroom.group_state import GroupState, draws_of, round_state_of
+from games.classroom.models import OFFLINE_AFTER, Group, Message, Move, Player, Room, Round
+from games.classroom.queries import raw_sql
+from games.classroom.queries.groups import load_groups
+from games.classroom.realtime.forecasts import ForecastRequest, forecaster
+from games.core import sql
+from server_sim.play.choices import Role, role_of, seat_of
+from server_sim.play.rounds import RoundState, may_plan, menu
+from server_sim.play.visibility import Observation, observe, visible_scores
+
+Json = dict[str, Any]
+
+MAX_MESSAGES_SHOWN = 100
+
+
+def as_text(message: Json) -> str:
+    return orjson.dumps(message, option=orjson.OPT_NON_STR_KEYS).decode()
+
+
+class GroupSnapshot:
+    """A table as it is now. What all its viewers are told is worked out once."""
+
+    def __init__(self, state: GroupState) -> None:
+        self._state, self._rules, self._is_over = state, state.game.rules, state.is_over
+        self._players = state.players
+        self._totals = {name: each.score for name, each in state.seats.items()}
+        self._round = _Round(state, state.round, state.round_state, state.moves.values())
+        reading = state.is_scored and not self._is_over
+        waiting_for = state.still_reading() if reading else map(seat_of, state.on_turn)
+        now = state.room.clock()
+        self._for_all = {
+            "sequence": state.group.sequence,
+            "status": state.room.status,
+            "part": state.part.number,
+            "treatment": state.group.treatment,
+            "group": state.group.number,
+            "over": self._is_over,
+            "finished": state.group.finished,
+            "waits_for_the_class": state.waits_for_the_class,
+            "waiting_for": list(dict.fromkeys(waiting_for)),
+            "seconds_left": {
+                str(key or "result"): max(0.0, round((deadline.due_at - now).total_seconds(), 1))
+                for key, deadline in state.deadlines.items()
+            },
+        }
+
+    def for_player(self, seat: str) -> tuple[Json, ForecastRequest | None]:
+        """Enough to draw the screen, and the forecasts that it lacks."""
+        state, player, sight = self._state, self._players[seat], self._round.sight(seat)
+        turns, game = state.turns_of(seat), state.game
+        request, options = None, cast(object, [])
+        if turns:
+            request = ForecastRequest(
+                game.stored_rules, game.previewer.question(sight, state.last_heavy_move)
+            )
+            options = forecaster.known(request)
+        if lacking := request if options is None else None:
+            options = [
+                {"choice": choice.to_json()} for choice in lacking.question.menu(self._rules)
+            ]
+        may_wait = role_of(seat) == Role.B and not turns and state.on_turn
+        is_planning = may_wait and may_plan(self._rules, state.round_state, seat)
+        return {
+            **self._seen(sight),
+            "type": "state",
+            "role": seat,
+            "away": bool(player.missed_turns) and player.is_away,
+            "time_factor": player.time_factor,
+            "has_timer": bool(state.room.move_seconds),
+            "has_chat": state.room.has_chat,
+            "has_left_result": state.seats[seat].done_with_round == state.round.number,
+            "worker_memory_factor": state.round.worker_memory_factor,
+            "turn": turns[0] if turns else None,
+            "options": options,
+            "awaits": lacking and lacking.name,
+            "planning": _planning(state, seat) if is_planning else None,
+            # At hand when the round has just been scored. Later it is in the history.
+            "chart": vars(state.round).get("chart"),
+        }, lacking
+
+    def for_onlooker(self) -> Json:
+        """What the group itself has been told. It can give a round away to a slower group."""
+        return {**self._seen(self._round.sight(None)), "type": "group"}
+
+    def _seen(self, sight: Observation) -> Json:
+        visible = visible_scores(self._rules, self._totals, sight.seat, game_over=self._is_over)
+        seats: Json = {
+            name: {"player": None, "name": None, "total": visible.get(name)}
+            for name in self._totals
+        }
+        for name, player in self._players.items():
+            seats[name] |= {"player": player.pk, "name": player.nickname}
+        return {**self._for_all, "round": self._round.as_seen(sight), "seats": seats}
+
+
+class _Round:
+    def __init__(
+        self, state: GroupState, row: Round, round_state: RoundState, moves: Iterable[Move]
+    ) -> None:
+        rules, outcome = state.game.rules, row.outcome or {}
+        server = rules.server_with(round_state.levers)
+        self.sight = partial(
+            observe, rules, round_state, scores=outcome.get("scores"), game_over=state.is_over
+        )
+        self._for_all = {
+            "cores": server.cores,
+            "memory_gb": server.memory_gb,
+            "made_by": {str(move.role): str(move.source) for move in moves},
+            "trial": outcome.get("trial"),
+        }
+
+    def as_seen(self, sight: Observation) -> Json:
+        return sight.to_json() | self._for_all
+
+
+def for_unseated(player: Player, room: Room) -> Json:
+    return {
+        "type": "lobby",
+        "status": room.status,
+        "is_closed": room.is_closed,
+        "name": player.nickname,
+        "part": room.part_number,
+    }
+
+
+def for_console(room_id: int, has: Mapping[int, int] | None = None) -> Json:
+    """`has` is the sequence of each group that the console shows. Only newer ones are sent."""
+    room, now = Room.objects.get(pk=room_id), timezone.now()
+    part = room.current_part()
+    sequences = dict(Group.objects.filter(part=part).values_list("number", "sequence"))
+    newer = [n for n, sequence in sequences.items() if sequence > (has or {}).get(n, -1)]
+    players = Player.objects.filter(room=room)
+    online = set(players.filter(last_seen__gt=now - OFFLINE_AFTER).values_list("pk", flat=True))
+    listed = list(players.values_list("pk", "nickname", "time_factor", "removed"))
+    return {
+        "type": "room",
+        "status": room.status,
+        "part": part.number,
+        "lengths": [len(draws_of(game, part.seed_in(room))) for game in part.games],
+        "move_seconds": room.move_seconds,
+        "has_own_timer": room.has_own_timer,
+        "has_chat": room.has_chat,
+        "is_locked": room.is_locked,
+        "is_closed": room.is_closed,
+        "players": [
+            {"id": pk, "name": name, "online": pk in online, "time_factor": factor}
+            for pk, name, factor, is_removed in listed
+            if not is_removed
+        ],
+        "removed": [
+            {"id": pk, "name": name, "time_factor": factor}
+            for pk, name, factor, is_removed in listed
+            if is_removed
+        ],
+        "groups": [
+            GroupSnapshot(t).for_onlooker()
+            for t in load_groups(part.groups.filter(number__in=newer))
+        ],
+        "chat": _latest(Message.objects.filter(group__part=part)),
+    }
+
+
+class GroupHistories:
+    """The scored rounds and the chat of some tables, loaded together."""
+
+    def __init__(self, states: Sequence[GroupState]) -> None:
+        group_ids = {state.group.pk for state in states}
+        scored = raw_sql.scored_rounds(group_ids)
+        self._rounds: dict[int, list[Round]] = defaultdict(list)
+        self._moves: dict[int, list[Move]] = defaultdict(list)
+        for row in sorted(scored, key=lambda row: row.number):
+            self._rounds[row.group_id].append(row)
+        for move in sql.select(Move, round_id=[row.pk for row in scored]):
+            self._moves[move.round_id].append(move)
+        chatty = raw_sql.groups_that_have_chatted(group_ids)
+        self._chats = {pk: _latest(Message.objects.filter(group=pk)) for pk in chatty}
+
+    def history(self, state: GroupState, seat: str | None) -> list[Json]:
+        told = []
+        for row in self._rounds[state.group.pk]:
+            moves = self._moves[row.pk]
+            played = _Round(state, row, round_state_of(row, moves), moves)
+            told.append(played.as_seen(played.sight(seat)) | {"chart": row.chart})
+        return told
+
+    def chat(self, state: GroupState) -> list[Json]:
+        return self._chats.get(state.group.pk, [])
+
+
+def chat_message(message: Message) -> Json:
+    return {
+        "id": message.pk,
+        "group": message.group.number,
+        "role": message.role,
+        "player": message.player_id,
+        "name": message.player.nickname,
+        "round": message.round_number,
+        "text": message.text,
+    }
+
+
+def _latest(messages: QuerySet[Message]) -> list[Json]:
+    latest = messages.select_related("group", "player").order_by("-pk")[:MAX_MESSAGES_SHOWN]
+    return [chat_message(message) for message in reversed(latest)]
+
+
+def _planning(state: GroupState, seat: str) -> Json:
+    rules, levers, plan = state.game.rules, state.round_state.levers, state.plans.seats.get(seat)
+    return {
+        "moves": [choice.to_json() for choice in menu(rules, levers, Role.A)],
+        "replies": [choice.to_json() for choice in menu(rules, levers, seat)],
+        "plan": plan and plan.to_json(),
+    }

@@ -1,0 +1,60 @@
+"""What waits for every group: the end of a lesson and, in lockstep, the next round."""
+
+import logging
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, Q
+
+from games.classroom.group_state import GroupState
+from games.classroom.models import Group, Room, Round
+from games.classroom.services.locking import lock_room
+from games.classroom.services.play import round_flow
+from games.classroom.services.rooms.room_change import change_room
+
+logger = logging.getLogger(__name__)
+
+
+def advance_rooms_of(states: Iterable[GroupState]) -> None:
+    """Once the transaction that changed these is over, since the room is locked first."""
+    for room_id in {t.room.pk for t in states if t.group.finished or t.waits_for_the_class}:
+        try:
+            go_on_if_all_are_ready(room_id)
+        except Exception:
+            # The moves are stored, so this is no failure of theirs. `absence` tries again.
+            logger.exception("Could not move room %s on", room_id)
+
+
+def go_on_if_all_are_ready(room_id: int) -> None:
+    if not _all_are_ready(room_id):
+        return
+    with transaction.atomic():
+        if lock_room(room_id).status != Room.Status.PLAYING or not _all_are_ready(room_id):
+            return
+        with change_room(room_id, Room.Status.PLAYING) as change:
+            change.part.open_round += 1
+            change.part.save(update_fields=["open_round"])
+
+
+def close_round(room_id: int) -> None:
+    """Bots move for whoever has not."""
+    with change_room(room_id, Room.Status.PLAYING) as change:
+        for state in change.states:
+            round_flow.close_round(state)
+    go_on_if_all_are_ready(room_id)
+
+
+def next_round(room_id: int) -> None:
+    """Every group that has a result goes on, read or not."""
+    with change_room(room_id, Room.Status.PLAYING) as change:
+        for state in change.states:
+            if state.is_scored and not (state.is_over or state.waits_for_the_class):
+                round_flow.open_next_round(state)
+
+
+def _all_are_ready(room_id: int) -> bool:
+    scored = Round.objects.filter(
+        group=OuterRef("pk"), number=OuterRef("round_number"), outcome__isnull=False
+    )
+    is_waiting = Q(room__is_lockstep=True, round_number__gte=F("part__open_round")) & Exists(scored)
+    return not Group.under_way().filter(room=room_id).exclude(is_waiting).exists()

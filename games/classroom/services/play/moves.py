@@ -1,0 +1,102 @@
+"""What a seated player can do. A refusal comes before any change."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from django.db import transaction
+
+from games.classroom.group_state import GroupState
+from games.classroom.models import Move, Plans, Room
+from games.classroom.realtime import notify
+from games.classroom.services.locking import lock_seats
+from games.classroom.services.play import lockstep, round_flow, timers
+from games.core import sql
+from server_sim.errors import RefusedError
+from server_sim.i18n import phrase as _
+from server_sim.play.choices import Choice, Plan
+from server_sim.play.rounds import check_plan
+
+
+@dataclass(frozen=True)
+class PlayerCommand:
+    player_id: int
+    round_number: int
+
+    def apply(self, state: GroupState, seat: str) -> None:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class SubmitMove(PlayerCommand):
+    choice: Choice
+
+    def apply(self, state: GroupState, seat: str) -> None:
+        if (made := state.moves.get(self.choice.turn_of(seat))) and made.source in Move.BY_BOTS:
+            raise RefusedError("late", _("A bot has already moved for you in this round."))
+        round_flow.record_move(state, seat, self.choice, Move.Source.PLAYER)
+
+
+@dataclass(frozen=True)
+class SetPlan(PlayerCommand):
+    plan: Plan
+
+    def apply(self, state: GroupState, seat: str) -> None:
+        check_plan(state.game.rules, state.round_state, seat, self.plan)
+        plans = Plans(seats=state.plans.seats | {seat: self.plan})
+        state.round.plans = plans.model_dump(mode="json")
+        sql.update(state.round, "plans")
+
+
+@dataclass(frozen=True)
+class LeaveResult(PlayerCommand):
+    def apply(self, state: GroupState, seat: str) -> None:
+        if not state.is_scored:
+            raise RefusedError("out_of_turn", _("This round has not been played yet."))
+        state.seats[seat].done_with_round = self.round_number
+        sql.update(state.seats[seat], "done_with_round")
+
+
+def apply_commands(commands: Sequence[PlayerCommand]) -> list[RefusedError | None]:
+    """In order and in one transaction, so that a hall's burst of moves shares its cost."""
+    refusals: list[RefusedError | None] = []
+    changed, outbox = [], notify.Outbox()
+    with transaction.atomic():
+        seats = lock_seats({command.player_id for command in commands})
+        for command in commands:
+            try:
+                state, seat = seat_among(seats, command.player_id)
+                _check_round_is_open(state, command.round_number)
+                command.apply(state, seat)
+            except RefusedError as refusal:
+                refusals.append(refusal)
+                continue
+            refusals.append(None)
+            if state.players[seat].missed_turns:
+                timers.welcome_back(state, seat)
+            round_flow.advance(state)
+            outbox.add(state)
+            changed.append(state)
+        outbox.send()
+    lockstep.advance_rooms_of(changed)
+    return refusals
+
+
+def seat_among(
+    seats: Mapping[int, tuple[GroupState, str]], player_id: int
+) -> tuple[GroupState, str]:
+    if player_id not in seats:
+        raise RefusedError("no_seat", _("You have no seat in a game."))
+    return seats[player_id]
+
+
+def _check_round_is_open(state: GroupState, round_number: int) -> None:
+    if state.is_over:
+        raise RefusedError("ended", _("The game is over."))
+    if state.game.rules.live:
+        raise RefusedError("illegal", _("This lesson has no rounds."))
+    if state.room.status == Room.Status.PAUSED:
+        raise RefusedError("paused", _("The teacher has paused the game."))
+    if round_number < state.round.number:
+        raise RefusedError("late", _("Round %(number)s is already over.", number=round_number))
+    if round_number > state.round.number:
+        raise RefusedError("out_of_turn", _("That round has not started yet."))

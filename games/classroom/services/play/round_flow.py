@@ -1,0 +1,169 @@
+"""Moving a locked table forward. The services that call this hold the transaction."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from games.classroom.group_state import GroupState, draw_for, draws_of, outcome_of
+from games.classroom.lesson_cache import CachedLesson
+from games.classroom.models import (
+    Group,
+    Move,
+    Occupants,
+    Part,
+    Penalties,
+    Player,
+    Room,
+    Round,
+    Seat,
+)
+from games.classroom.services.play import action_log, bots, timers
+from games.core import sql
+from server_sim.play import rounds
+from server_sim.play.bots import Lineup
+from server_sim.play.choices import Choice, Role, seat_of
+from server_sim.play.draws import Draw
+from server_sim.play.scoring import score
+from server_sim.play.trials import Situation
+
+# Each part counts its changes from a higher start, so a browser never takes new for old.
+_CHANGES_IN_A_PART = 1_000_000
+
+
+def open_group(
+    room: Room,
+    part: Part,
+    number: int,
+    players: Mapping[str, Player],
+    *,
+    treatment: int = 1,
+    first_round: int | None = None,
+    kept_for: Mapping[str, int] | None = None,
+) -> GroupState:
+    game, seed = part.games[treatment - 1], part.seed_in(room)
+    # One treatment may be shorter than another.
+    at = (
+        part.setup.first_round
+        if first_round is None
+        else min(first_round, len(draws_of(game, seed)))
+    )
+    group = Group(room=room, part=part, treatment=treatment, number=number, round_number=at)
+    group.sequence = (part.number - 1) * _CHANGES_IN_A_PART
+    sql.insert(group)
+    seats = {
+        name: Seat(
+            group=group, role=name, player=players.get(name), kept_for_id=(kept_for or {}).get(name)
+        )
+        for name in game.rules.seats
+    }
+    for seat in seats.values():
+        sql.insert(seat)
+    if game.rules.live:
+        # It has one round, in which nobody is ever on turn.
+        action_log.open_server(part, number)
+    round_state = rounds.RoundState(at, draw_for(game, seed, at), game.rules.first_levers)
+    return GroupState(room, part, group, _new_round(group, round_state), round_state, seats)
+
+
+def record_move(state: GroupState, seat: str, choice: Choice, source: Move.Source) -> None:
+    turn = choice.turn_of(seat)
+    state.round_state = rounds.play(state.game.rules, state.round_state, turn, choice)
+    mover = {"role": turn, "player_id": state.seats[seat].player_id, "source": source}
+    state.moves[turn] = sql.insert(Move(round_id=state.round.pk, **mover, **dict(choice)))
+
+
+def move_by_bot(state: GroupState, turn: str, source: Move.Source) -> None:
+    """A student who runs out of time is not made to play another's strategy."""
+    lineup, seat = state.game.lesson.bots if source == Move.Source.BOT else Lineup(), seat_of(turn)
+    # LA answers an open request before anything else.
+    while turn in state.on_turn:
+        record_move(state, seat, bots.choose(state, seat, lineup), source)
+
+
+def close_round(state: GroupState) -> None:
+    """Bots make the moves that are still missing, but for those that B has set in advance."""
+    while state.on_turn:
+        if not _make_an_automatic_move(state):
+            move_by_bot(state, state.on_turn[0], Move.Source.TIMEOUT)
+
+
+def open_next_round(state: GroupState) -> None:
+    round_state, outcome = state.round_state, outcome_of(state.round)
+    assert outcome is not None
+    draw = draw_for(state.game, state.part.seed_in(state.room), round_state.number + 1)
+    following = rounds.next_round(state.game.rules, round_state, draw, outcome.trial.penalties)
+    timers.restart(state)
+    state.round = _new_round(state.group, following)
+    state.group.round_number = following.number
+    state.last_heavy_move = round_state.moves.get(Role.A)
+    state.round_state, state.moves = following, {}
+
+
+def advance(state: GroupState) -> None:
+    """Do all that needs no person, and set the timers of those who are waited for."""
+    if state.room.status == Room.Status.PLAYING and not (state.is_over or state.game.rules.live):
+        if state.is_scored and not state.waits_for_the_class and _result_has_been_read(state):
+            open_next_round(state)
+        while _make_an_automatic_move(state):
+            pass
+        if not state.is_scored and not state.on_turn:
+            _score(state)
+    timers.set_deadlines(state)
+    state.group.sequence += 1
+    sql.update(state.group, "round_number", "finished", "sequence")
+
+
+def _new_round(group: Group, round_state: rounds.RoundState) -> Round:
+    row = Round(
+        group_id=group.pk,
+        number=round_state.number,
+        levers=" ".join(sorted(round_state.levers)),
+        server_down=round_state.server_down,
+        penalties=Penalties(penalties=round_state.penalties).model_dump(mode="json")
+        if round_state.penalties
+        else None,
+        need=round_state.draw.need,
+        other_needs="".join(str(int(need)) for need in round_state.draw.other_needs),
+        urgency=round_state.draw.urgency,
+        worker_memory_factor=round_state.draw.worker_memory_factor,
+    )
+    return sql.insert(row)
+
+
+def _result_has_been_read(state: GroupState) -> bool:
+    someone_has = any(seat.done_with_round == state.round.number for seat in state.seats.values())
+    return someone_has and not state.still_reading()
+
+
+def _make_an_automatic_move(state: GroupState) -> bool:
+    for turn in state.on_turn:
+        if state.seats[seat_of(turn)].player is None:
+            move_by_bot(state, turn, Move.Source.BOT)
+            return True
+        plan = state.plans.seats.get(turn) if state.round.plans else None
+        if plan and (reply := plan.reply_to(state.moves[Role.A].choice)):
+            record_move(state, turn, reply, Move.Source.PLAN)
+            return True
+    return False
+
+
+def _score(state: GroupState) -> None:
+    round_state = state.round_state
+    situation = None if round_state.server_down else Situation.of(round_state)
+    state.round.outcome, state.round.chart = _scored(state.game, situation, round_state.draw)
+    sitting = {seat: player.pk for seat, player in state.players.items()}
+    state.round.occupants = Occupants(players=sitting).model_dump(mode="json")
+    sql.update(state.round, "outcome", "chart", "occupants")
+    if state.round.number == rounds.PRACTICE:
+        return
+    for name, seat in state.seats.items():
+        seat.score += state.round.outcome["scores"][name]
+        sql.update(seat, "score")
+    state.group.finished = state.round.number >= state.length
+
+
+@lru_cache(maxsize=1024)
+def _scored(game: CachedLesson, situation: Situation | None, draw: Draw) -> tuple[Any, Any]:
+    """The outcome and the chart, as stored. Many groups in a hall make the same moves."""
+    outcome, chart = score(game.rules, situation, draw)
+    return outcome.model_dump(mode="json"), chart and chart.model_dump(mode="json")

@@ -1,0 +1,62 @@
+"""Who may see a room, and what it remembers of its students."""
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from games.classroom.models import Message, Room
+from games.classroom.realtime import notify
+from games.classroom.services.locking import lock_room
+from games.core import sql
+from games.core.batches import delete_in_batches
+from games.core.wal_checkpoint import truncate_wal
+from server_sim.errors import RefusedError
+from server_sim.i18n import phrase as _
+
+
+def add_co_teacher(room: Room, username: str) -> None:
+    if room.is_solo:
+        raise RefusedError("solo", _("A game against bots has no co-teachers."))
+    if (teacher := _teacher_named(username)).pk != room.owner_id:
+        room.co_teachers.add(teacher)
+
+
+def remove_co_teacher(room: Room, username: str) -> None:
+    room.co_teachers.remove(*room.co_teachers.filter(username=username.replace("\0", "")))
+    notify.room_changed(room.pk)
+
+
+def anonymise(room_id: int) -> None:
+    """The moves stay. Names, ids, personal codes, the chat and the link to each browser go."""
+    _check_has_ended(Room.objects.get(pk=room_id))
+    # First, so that a room that says it is anonymised has no chat left.
+    delete_in_batches(Message.objects.filter(group__room=room_id))
+    _forget_players(room_id)
+
+
+def _check_has_ended(room: Room) -> None:
+    if room.status != Room.Status.ENDED or room.is_solo:
+        raise RefusedError("playing", _("Only a class whose room is closed can be anonymised."))
+
+
+@transaction.atomic
+def _forget_players(room_id: int) -> None:
+    _check_has_ended(room := lock_room(room_id))
+    players = list(room.players.all())
+    for number, player in enumerate(players, start=1):
+        # No browser has such a token.
+        player.nickname, player.visitor = f"#{number}", f"gone {player.pk}"
+        sql.update(player, "nickname", "visitor")
+    room.players.update(personal_code="", student_id="")
+    Room.objects.filter(pk=room_id).update(is_anonymised=True, is_closed=True)
+    notify.players_changed(player.pk for player in players)
+    notify.room_changed(room_id)
+    transaction.on_commit(truncate_wal, robust=True)
+
+
+def _teacher_named(username: str) -> User:
+    typed = username.strip().replace("\0", "")
+    active = User.objects.filter(is_active=True)
+    found = active.filter(username=typed).first() or active.filter(username__iexact=typed).first()
+    if found is None:
+        raise RefusedError("no_teacher", _("No teacher has the username “%(name)s”.", name=typed))
+    return found

@@ -1,0 +1,1 @@
+"""Students joining, being seated, leaving and coming back."""

@@ -1,0 +1,66 @@
+"""A player's page opening, staying open, and keeping up."""
+
+from collections.abc import Collection, Sequence
+
+from django.db import transaction
+
+from games.classroom.models import Part, Player, Room
+from games.classroom.queries import raw_sql
+from games.classroom.realtime import notify, snapshots
+from games.classroom.services.locking import lock_seats
+from games.classroom.services.play import round_flow, timers
+from games.classroom.services.students import seating
+from games.core import sql
+
+REMOVED = "removed"
+
+# How far a player's game has come: the group's sequence or, with no seat, the room's status.
+Position = int | str
+
+
+def enter(player_ids: Sequence[int]) -> list[tuple[snapshots.Json, Part | None]]:
+    """Browsers are showing these players' pages: seat them if need be, and tell them all."""
+    players = {each.pk: each for each in sql.select(Player, id=player_ids, removed=False)}
+    raw_sql.mark_seen(players)
+    for room_id in {player.room_id for player in players.values() if not player.is_online}:
+        notify.room_changed(room_id)
+    positions = positions_of(players)
+    for player in players.values():
+        if positions[player.pk] in Room.IN_PLAY:
+            seating.seat_latecomer(player)
+
+    outbox, found = notify.Outbox(), {}
+    with transaction.atomic():
+        seats = {pk: seat for pk, seat in lock_seats(players).items() if pk in players}
+        for pk, (state, seat) in seats.items():
+            if players[pk].is_away:
+                timers.welcome_back(state, seat)
+                round_flow.advance(state)
+                outbox.add(state)
+        past = snapshots.GroupHistories([state for state, _seat in seats.values()])
+        for pk, (state, seat) in seats.items():
+            so_far = {"history": past.history(state, seat), "chat": past.chat(state)}
+            found[pk] = outbox.snapshot(state, seat) | so_far, state.part
+        outbox.send()
+    found |= _unseated([player for pk, player in players.items() if pk not in seats])
+    return [found.get(pk, ({"type": REMOVED}, None)) for pk in player_ids]
+
+
+def position_in(snapshot: snapshots.Json) -> Position:
+    return int(snapshot["sequence"]) if "sequence" in snapshot else snapshot.get("status", REMOVED)
+
+
+def positions_of(player_ids: Collection[int]) -> dict[int, Position]:
+    found = raw_sql.sequences_and_statuses(player_ids)
+    positions = {pk: status if sequence is None else sequence for pk, sequence, status in found}
+    return {pk: positions.get(pk, REMOVED) for pk in player_ids}
+
+
+def _unseated(players: list[Player]) -> dict[int, tuple[snapshots.Json, Part]]:
+    rooms = {room.pk: room for room in sql.select(Room, id={p.room_id for p in players})}
+    parts = {pk: room.current_part() for pk, room in rooms.items()}
+    return {
+        player.pk: (snapshots.for_unseated(player, rooms[player.room_id]), parts[player.room_id])
+        for player in players
+        if player.room_id in rooms
+    }

@@ -1,0 +1,1 @@
+"""Infrastructure that every app uses, and that knows none of them."""

@@ -1,0 +1,1 @@
+"""The kinds of run that read an uploaded file."""

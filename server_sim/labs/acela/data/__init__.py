@@ -1,0 +1,1 @@
+"""Tasks and their durations: read from files, or generated."""

@@ -1,0 +1,1 @@
+"""Predicting a duration: features, boosted trees and conformal calibration."""

@@ -1,0 +1,103 @@
+"""Whole episodes, compiled. Import it only when it is needed."""
+
+import numpy as np
+
+from server_sim.engine.arrays import Floats
+from server_sim.jit import compiled, offer_to_compiled_code
+from server_sim.labs.decima.network import features, policy
+from server_sim.labs.decima.network.graph_network import Tape
+from server_sim.labs.decima.network.layers import Weights
+from server_sim.labs.decima.simulation import heuristics, safety_net, simulator
+from server_sim.labs.decima.simulation.cluster import EXECUTORS, NONE, RUNNING, Cluster
+from server_sim.labs.decima.simulation.heuristics import Heuristic, choose
+from server_sim.labs.decima.simulation.safety_net import SafetyNet, is_needed
+from server_sim.labs.decima.simulation.simulator import advance, assign
+
+# The columns of a decision. One that the safety net made has the chance 1.
+TIME, STAGE, COUNT, PROBABILITY, BY_SAFETY_NET, POTENTIAL = range(6)
+
+offer_to_compiled_code(simulator, heuristics, features, safety_net)
+
+
+@compiled
+def step(c: Cluster, stage: int, count: int) -> bool:
+    if count:
+        assign(c, stage, count)
+    return advance(c)
+
+
+@compiled
+def play_rule(c: Cluster, rule: Heuristic) -> None:
+    while advance(c):
+        stage, count = choose(c, rule)
+        assign(c, stage, count)
+
+
+@compiled
+def play_network(
+    c: Cluster, weights: Weights, tape: Tape, net: SafetyNet, uniform: Floats
+) -> Floats:
+    """Returns its decisions. With no `uniform`, each is the likeliest."""
+    decisions, has_taken_over = [(0.0, 0.0, 0.0, 0.0, 0.0, 0.0)][:0], False
+    while advance(c):
+        has_taken_over = is_needed(c, net, has_taken_over)
+        stage, count, probability = NONE, 0, 1.0
+        if not has_taken_over:
+            own = uniform[len(decisions) % len(uniform)] if len(uniform) else policy.GREEDY
+            stage, count, probability = policy.decide(c, weights, tape, own)
+        by_safety_net = 1.0 if stage == NONE else 0.0
+        if by_safety_net:
+            stage, count = choose(c, net.fallback)
+        decisions.append(
+            (
+                c.clock[0]["now"],
+                float(stage),
+                float(count),
+                probability,
+                by_safety_net,
+                _potential(c) if len(uniform) else 0.0,
+            )
+        )
+        assign(c, stage, count)
+    return np.array(decisions)
+
+
+@compiled
+def replay(
+    c: Cluster,
+    weights: Weights,
+    gradient: Weights,
+    tape: Tape,
+    decisions: Floats,
+    advantages: Floats,
+    entropy: float,
+) -> None:
+    """Plays the decisions again, to add up the gradient. One with no pull is passed over."""
+    for at in range(len(decisions)):
+        advance(c)
+        stage, count = int(decisions[at, STAGE]), int(decisions[at, COUNT])
+        if advantages[at] != 0:
+            policy.reinforce(c, weights, gradient, tape, stage, count, advantages[at], entropy)
+        assign(c, stage, count)
+
+
+@compiled
+def imitate(c: Cluster, weights: Weights, gradient: Weights, tape: Tape, rule: Heuristic) -> float:
+    """Adds the gradient of the log chance of all that the rule does, and returns that log."""
+    total = 0.0
+    while advance(c):
+        stage, count = choose(c, rule)
+        total += policy.reinforce(c, weights, gradient, tape, stage, count, 1.0, 0.0)
+        assign(c, stage, count)
+    return total
+
+
+@compiled
+def _potential(c: Cluster) -> float:
+    """The job-seconds to come if the jobs ran shortest first, each on all executors."""
+    clock = c.clock[0]
+    left = np.array([c.jobs[at]["left"] for at in range(clock["oldest"], clock["arrived"])])
+    for at in range(EXECUTORS):
+        if c.executors[at]["doing"] == RUNNING and c.due[at] < np.inf:
+            left[c.executors[at]["job"] - clock["oldest"]] += c.due[at] - clock["now"]
+    return float(np.sort(left).cumsum().sum()) / EXECUTORS

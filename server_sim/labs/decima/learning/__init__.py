@@ -1,0 +1,1 @@
+"""Training the network, by imitation and then by policy gradients."""

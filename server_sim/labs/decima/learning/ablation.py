@@ -1,0 +1,79 @@
+"""What the input-dependent baseline does to the gradient's variance, and to learning."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from server_sim.i18n import phrase as _
+from server_sim.labs.adam import Adam
+from server_sim.labs.decima.learning.training import Training, Validator, policy_gradient, reinforce
+from server_sim.labs.decima.model import Model
+from server_sim.labs.outcome import Curve, Outcome, Seed, Watch, unwatched, with_interval
+from server_sim.labs.shipped_files import shipped_model
+from server_sim.schema import About, Schema, WholeNumber
+
+BASELINES: tuple[Literal["input", "time"], ...] = ("input", "time")
+LOOKS, MAX_GRADIENTS = 8, 40
+
+
+class Ablation(Schema):
+    seed: Seed = 0
+    iterations: Annotated[WholeNumber, Field(ge=2, le=2000), About(_("Steps of reinforcement"))] = (
+        80
+    )
+    seeds: Annotated[WholeNumber, Field(ge=1, le=10), About(_("Seeds to average"))] = 1
+
+
+def ablate(
+    ablation: Ablation | None = None, watch: Watch = unwatched, model: Model | None = None
+) -> Outcome:
+    """Both go on from the model's warm start, with as many rollouts."""
+    asked, start = ablation or Ablation(), (model or shipped_model("decima", Model)).arrays[1]
+    judge, found, done = Validator(asked.seed), Outcome(), 0
+    first, gradients = (
+        float(np.mean(judge.over_srpt_cap(start))),
+        min(MAX_GRADIENTS, asked.iterations),
+    )
+    looked_at = sorted({-(-asked.iterations * each // LOOKS) for each in range(1, LOOKS + 1)})
+
+    def count_a_step() -> None:
+        nonlocal done
+        done += 1
+        watch(done / len(BASELINES) / (gradients + asked.seeds * asked.iterations), lambda: found)
+
+    for baseline in BASELINES:
+        trainings = [
+            Training(seed=asked.seed + at, iterations=asked.iterations, baseline=baseline)
+            for at in range(asked.seeds)
+        ]
+        drawn = []
+        for step in range(gradients):
+            drawn.append(policy_gradient(start, trainings[0], step))
+            count_a_step()
+        looks: list[list[float]] = []
+        for training in trainings:
+            adam, own = Adam.at(start.tolist()), [first]
+            for step in range(asked.iterations):
+                reinforce(adam, training, step)
+                own += (
+                    [float(np.mean(judge.over_srpt_cap(adam.weights)))]
+                    if step + 1 in looked_at
+                    else []
+                )
+                count_a_step()
+            looks.append(own)
+        variance = float(np.var(drawn, axis=0, ddof=1).sum())
+        gains = with_interval("gain", (1 - (1 + own[-1]) / (1 + first) for own in looks))
+        found.results.append(
+            {
+                "method": f"{baseline}_baseline",
+                "setting": "ablation",
+                "gradient_variance": variance,
+                **gains,
+            }
+        )
+        found.curves.append(
+            Curve.of("ablation", f"{baseline}_baseline", [0, *looked_at], np.mean(looks, axis=0))
+        )
+    return found

@@ -1,0 +1,1 @@
+"""The graph neural network, and the policy that it defines."""

@@ -1,0 +1,1 @@
+"""Jobs as graphs of stages: read from files, or generated."""

@@ -1,0 +1,1 @@
+"""Reading a real cluster, and writing its scheduler configuration."""

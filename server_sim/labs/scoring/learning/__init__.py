@@ -1,0 +1,1 @@
+"""The reinforcement-learning agents, and their training."""

@@ -1,7 +1,0 @@
-"""The simulator, compiled. Import it only when it is needed."""
-
-from server_sim.compiling import compiled, offer_to_compiled_code
-from server_sim.labs.scoring import scheduler, scores, simulator
-
-offer_to_compiled_code(scores, scheduler, simulator)
-simulate = compiled(simulator.simulate)

@@ -1,0 +1,288 @@
+"""The lab's outcomes in words, tables and charts."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from server_sim.i18n import numeral
+from server_sim.i18n import phrase as _
+from server_sim.labs.lab import Lab
+from server_sim.labs.outcome import Curve, Outcome
+from server_sim.labs.reporting import (
+    Chart,
+    Method,
+    ReferenceLine,
+    Section,
+    Words,
+    amount,
+    change_in,
+    methods_in,
+    series_of,
+    share,
+)
+from server_sim.labs.scoring import race
+from server_sim.labs.scoring.evaluation import Evaluated
+from server_sim.labs.scoring.simulation import scores
+from server_sim.labs.scoring.tuning import SAMPLES_TO_CONFIRM, Tuned
+
+CONFIGURATION = "scheduler.yaml"
+METHODS = {
+    "sac": Method(_("SAC"), "LA"),
+    "recurrent_ppo": Method(_("Recurrent PPO"), "series-0"),
+    "bayesian": Method(_("Gaussian process"), "B"),
+    "tpe": Method(_("TPE"), "series-3"),
+    "random": Method(_("Random search")),
+    "warm_bayesian": Method(_("Gaussian process, warm"), "B", "dash"),
+    "best_static": Method(_("Best single weights"), "ink", "dot"),
+    "fixed": Method(_("Default weights")),
+    "kubernetes": Method(_("Kubernetes’ weights")),
+    "ceiling": Method(_("A long search")),
+    "tuned": Method(_("Tuned")),
+    "absolute_reward": Method(_("Reward in seconds"), "A"),
+    "no_stacking": Method(_("Only the last trial"), "B"),
+    "detailed": Method(_("Detailed description"), "series-0"),
+}
+SETTINGS = {"seen": _("Seen families"), "unseen": _("Unseen families"), "own": _("Your cluster")}
+SCORES = {
+    "least": (_("Least allocated"), _("Prefers an empty node.")),
+    "most": (_("Most allocated"), _("Prefers a full node.")),
+    "ratio": (_("Requested to capacity"), _("Prefers one that is a good half full.")),
+    "balanced": (_("Balanced allocation"), _("Fills cores and memory alike.")),
+    "image": (_("Image locality"), _("Saves pulling the image.")),
+    "edge": (_("Edge locality"), _("Near those who call.")),
+    "data": (_("Data proximity"), _("Near the data that it reads.")),
+    "capability": (_("Capability"), _("A free GPU, if it can use one.")),
+}
+
+
+def playground(lab: Lab) -> dict[str, object]:
+    found = lab.shipped_outcome("evaluation")
+    return {
+        "scores": [
+            {"key": key, "label": SCORES[key][0], "hint": SCORES[key][1]} for key in scores.NAMES
+        ],
+        "races": [
+            series_of(found.curves_of(f"race_{at}"), METHODS.__getitem__)
+            for at in range(len(race.RACES))
+        ],
+    }
+
+
+def of_training(trained: Outcome) -> list[Section]:
+    told = _(
+        "Each agent tunes one new cluster after another, and its best round is kept. Then the "
+        "baselines are tuned on the same families."
+    )
+    rows = [
+        [METHODS[row["method"]].title, share(row["over_fixed"] - 1, sign="+")]
+        for row in trained.rows()
+    ]
+    return [
+        Section(
+            "learning",
+            _("Learning"),
+            [told],
+            ["", _("Time, against the default")],
+            rows,
+            [_learning([each], each.method) for each in trained.curves],
+        )
+    ]
+
+
+def of_ablation(found: Outcome) -> list[Section]:
+    told = _(
+        "SAC is trained again with one idea left out. The table has each one’s time against the "
+        "whole method’s."
+    )
+    rows = _table(found, "over_sac", against="sac")
+    return [
+        Section(
+            "ablation",
+            _("Ablations"),
+            [told],
+            _headings(found),
+            rows,
+            [_learning(found.curves, "ablation")],
+        )
+    ]
+
+
+def of_evaluation(found: Evaluated) -> list[Section]:
+    if not (settings := _settings(found)):
+        return []
+    told = _(
+        "How a request’s mean time changes, in the best of %(trials)s trials, on %(count)s new "
+        "clusters of each kind. Unseen families have other hardware and other functions than "
+        "those in training.",
+        trials=found.trials,
+        count=found.clusters,
+    )
+    default = (
+        _("The default is Kubernetes’ own weights.")
+        if found.is_exportable
+        else _("The default is equal weights.")
+    )
+    gains = _table(found, "over_fixed", against="fixed")
+    others = {"best_tuner": _("The best search from nothing")} | {
+        key: METHODS[key].title for key in ("warm_bayesian", "best_static")
+    }
+    leads = [
+        [title, *(change_in(found.row("sac", each), f"over_{key}") for each in settings)]
+        for key, title in others.items()
+    ]
+    lead = _(
+        "Its time against each, with paired 95%% intervals. The last two have also learned from "
+        "the training clusters."
+    )
+    charts = [
+        _by_trials(
+            found,
+            each,
+            [
+                ReferenceLine(
+                    METHODS["ceiling"].title, 100 * found.row("ceiling", each)["over_fixed"]
+                )
+            ],
+        )
+        for each in settings
+    ]
+    again = _("The best trial is partly luck. These are its weights on new requests.")
+    fresh = _table(found, "fresh_over_fixed", against="fixed")
+    return [
+        Section(
+            "gains", _("Against the default weights"), [told, default], _headings(found), gains
+        ),
+        Section("lead", _("SAC’s lead"), [lead], _headings(found), leads),
+        Section(
+            "budget",
+            _("With fewer or more trials"),
+            [
+                _(
+                    "The best time so far, against the default’s. An agent starts afresh after "
+                    "ten trials."
+                )
+            ],
+            charts=charts,
+        ),
+        Section("fresh", _("Does it last?"), [again], _headings(found), fresh),
+    ]
+
+
+def of_tuning(found: Tuned) -> list[Section]:
+    told = _(
+        "Nodes: %(nodes)s. Pods: %(pods)s. At their peak they ask for %(load)s of the scarcest "
+        "resource.",
+        nodes=numeral(found.nodes),
+        pods=numeral(found.pods),
+        load=share(found.peak_load),
+    )
+    sections = [Section("collected", _("What was understood"), [told, *found.notes])]
+    if found.curves:
+        sections.append(
+            Section(
+                "budget",
+                _("The search"),
+                [_("The best time so far, against the default’s.")],
+                charts=[_by_trials(found, "own", [])],
+            )
+        )
+    return [*_advice(found), *sections] if found.results else sections
+
+
+def showcase(lab: Lab) -> list[Section]:
+    gains, lead, budget, fresh = of_evaluation(lab.shipped_outcome("evaluation"))
+    stock = of_evaluation(lab.shipped_outcome("exportable"))[0]
+    told = _("The same, with one of the first three scores, balance and image locality.")
+    stock = replace(
+        stock,
+        key="exportable",
+        title=_("Only what Kubernetes has"),
+        paragraphs=[told, stock.paragraphs[1]],
+    )
+    return [
+        gains,
+        lead,
+        budget,
+        fresh,
+        stock,
+        *of_training(lab.shipped_outcome("training")),
+        *of_ablation(lab.shipped_outcome("ablation")),
+    ]
+
+
+def _advice(found: Tuned) -> list[Section]:
+    tuned = found.row("tuned", "fresh")
+    change = change_in(tuned, "over_fixed")
+    if found.is_clearly_better:
+        verdict = _(
+            "With these weights, the time until a pod starts changes by %(change)s.", change=change
+        )
+    else:
+        verdict = _(
+            "No weights were clearly better than the default (%(change)s), so keep that.",
+            change=change,
+        )
+    both = [found.row("fixed", "fresh"), tuned]
+    rows: list[list[Words]] = [
+        [_("Seconds until a pod starts"), *(amount(row["mean_time"], 1) for row in both)],
+        [_("Pods never placed"), *(share(row["lost"], 2) for row in both)],
+        *(
+            [SCORES[name][0], amount(scores.KUBERNETES[at]), amount(found.weights[at])]
+            for at, name in enumerate(scores.NAMES[: scores.EDGE])
+        ),
+    ]
+    note = _(
+        "Measured in simulation, with the same pods, on %(count)s new samples or orders of the "
+        "nodes. A pod is taken to run as long on any node. Try it on a test cluster first.",
+        count=SAMPLES_TO_CONFIRM,
+    )
+    where = _(
+        "That is on %(sample)s of your %(nodes)s nodes, %(load)s full at the peak. A pod that is "
+        "never placed counts as twice the patience, which can be most of the time.",
+        sample=numeral(found.nodes_in_a_sample),
+        nodes=numeral(found.nodes),
+        load=share(found.load_in_a_sample, 0),
+    )
+    headings: list[Words] = ["", METHODS["fixed"].title, METHODS["tuned"].title]
+    return [
+        Section(
+            "advice",
+            _("Your weights"),
+            [verdict, where],
+            headings,
+            rows,
+            notes=[note],
+            downloads=[CONFIGURATION],
+        )
+    ]
+
+
+def _settings(found: Outcome) -> list[str]:
+    return [each for each in SETTINGS if found.rows(setting=each)]
+
+
+def _headings(found: Outcome) -> list[Words]:
+    return ["", *(SETTINGS[each] for each in _settings(found))]
+
+
+def _table(found: Outcome, measure: str, against: str) -> list[list[Words]]:
+    return [
+        [
+            METHODS[method].title,
+            *(change_in(found.row(method, each), measure) for each in _settings(found)),
+        ]
+        for method in methods_in(found.results)
+        if method != against
+    ]
+
+
+def _by_trials(found: Outcome, setting: str, marks: Sequence[ReferenceLine]) -> Chart:
+    series = series_of(found.curves_of(setting), METHODS.__getitem__, 100)
+    return Chart(setting, SETTINGS[setting], _("Trials"), _("Per cent"), series, marks)
+
+
+def _learning(curves: Sequence[Curve], key: str) -> Chart:
+    title = _("The best of ten trials, against the default")
+    if len(curves) == 1:
+        title = _("%(agent)s: its time, against the default", agent=METHODS[curves[0].method].title)
+    series = series_of(curves, METHODS.__getitem__, 100)
+    return Chart(key, title, _("Episodes"), _("Per cent"), series)

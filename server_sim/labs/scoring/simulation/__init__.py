@@ -1,0 +1,1 @@
+"""The simulated cluster, its scheduler, and the scheduler's scores."""

@@ -1,0 +1,50 @@
+"""The jobs that come a user's way. What anyone does never changes them."""
+
+from collections.abc import Iterator
+from itertools import count
+from random import Random
+from typing import NamedTuple
+
+from server_sim.play.live_rules import LiveRules
+from server_sim.play.rules import Rules
+
+
+class Task(NamedTuple):
+    """A's are all there from the start, and have no deadline."""
+
+    number: int
+    work: float
+    points: float
+    comes_at: int = 0
+    due_at: int | None = None
+
+
+def heavy_tasks(rules: Rules, seed: int) -> Iterator[Task]:
+    """The same queue for every A, so that scores compare."""
+    rng = Random(f"{seed} A").random
+    for number in count(1):
+        work = rules.heavy.drawn(rng).work
+        times = rules.urgency if rng() < rules.urgent_chance else 1
+        points = times * rules.payoffs.full_points * work / rules.work_for_par
+        yield Task(number, work, round(points, 1))
+
+
+def light_tasks(rules: Rules, live: LiveRules, seed: int, who: str) -> list[Task]:
+    """Every B gets the same jobs and gaps, but in an order of its own.
+
+    Otherwise one group's screen would tell the next when its B has a job.
+    """
+    rng, drawn, ticks = Random(f"{seed} B"), list[tuple[int, float]](), 0
+    while True:
+        gap = round(live.mean_gap * rng.uniform(0.2, 1.8))
+        # Even the shortest game has a job for B.
+        gap = gap if drawn else max(0, min(gap, live.last_tick - live.deadline))
+        if (ticks := ticks + gap + live.deadline) > live.last_tick:
+            break
+        drawn.append((gap, rules.light.drawn(rng.random).work))
+    Random(f"{seed} {who}").shuffle(drawn)
+    tasks, now = list[Task](), 0
+    for number, (gap, work) in enumerate(drawn, start=1):
+        comes_at, now = now + gap, now + gap + live.deadline
+        tasks.append(Task(number, work, rules.payoffs.full_points, comes_at, now))
+    return tasks

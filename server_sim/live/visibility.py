@@ -1,0 +1,116 @@
+"""What is seen of a live game. B's job is secret until it runs, and so is what A's are worth."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from server_sim.live.action_rules import rights_of, ways_to_start
+from server_sim.live.allocation import Allocator, JobRequest
+from server_sim.live.game import LiveGame
+from server_sim.live.users import TASKS_VISIBLE, User
+from server_sim.play.choices import Role
+from server_sim.policies import CapWithRequests, OnDemand
+
+Json = dict[str, Any]
+
+MAX_IN_TOP = 8
+
+
+def seen_by_all(game: LiveGame) -> Json:
+    game.divide()
+    server, users = game.setting.server, list(game.users.values())
+    facts: Json = {"autopilot": None}
+    if game.live.whole_class:
+        running = [user for user in users if user.run]
+        facts["crowd"] = [len(running), len(users)]
+        users = sorted(running, key=lambda user: -user.share.workers)[:MAX_IN_TOP]
+    if pilot := game.pilot:
+        facts["autopilot"] = [round(pilot.price, 1), pilot.missed, pilot.jobs]
+    return facts | {
+        "server": [server.cores, server.memory_gb],
+        "top": [_row(game, user) for user in users],
+        "speed": round(game.speed, 2),
+        "down_until": game.down_until,
+        "levers": sorted(game.setting.levers),
+        "levers_free_at": game.levers_free_at,
+        "requests": list(game.requests),
+        "bill": round(game.bill, 1),
+        "points": {name: round(points, 1) for name, points in game.points().items()},
+        "news": [tuple(each) for each in game.news],
+        "over": game.is_over,
+    }
+
+
+class Forecasts:
+    """The pace that each way to start a job would get, beside the jobs that run."""
+
+    def __init__(self, game: LiveGame) -> None:
+        self._game, self._made_at = game, -math.inf
+        self._given: tuple[Allocator, tuple[JobRequest, ...]] | None = None
+        self._known: dict[tuple[Role, float], list[list[float]]] = {}
+
+    def for_user(self, user: User) -> list[list[float]]:
+        game = self._game
+        # In a whole class something starts at every tick, and hardly changes them.
+        is_fresh = game.live.whole_class and game.tick < self._made_at + game.live.ticks_per_second
+        if not (self._given and is_fresh) and (now := (game.setting, game.asked())) != self._given:
+            self._given, self._made_at, self._known = now, game.tick, {}
+        assert self._given is not None
+        role, cap = key = user.role, game.cap_on(user)
+        if key not in self._known:
+            self._known[key] = [
+                [workers, nice, round(pace(*self._given, JobRequest(role, workers, nice, cap)), 1)]
+                for workers, nice, _is_on_demand in ways_to_start(game, role)
+            ]
+        return self._known[key]
+
+
+def seen_by(game: LiveGame, user: User, forecasts: Forecasts) -> Json:
+    """Besides what all see."""
+    game.divide()
+    task, setting = user.task, game.setting
+    extra = setting.policy_for(user.role, OnDemand)
+    asking = setting.policy_for(user.role, CapWithRequests)
+    waiting = list(user.queue)[: TASKS_VISIBLE - 1] if user.role == Role.A else []
+    return {
+        "task": task and [task.number, round(task.work), task.points, task.due_at],
+        "queue": [[round(each.work), each.points] for each in waiting],
+        "own": _row(game, user),
+        "options": forecasts.for_user(user) if task and not user.run else [],
+        "rights": {
+            "kinds": rights_of(game, user),
+            "extra_cores": extra and extra.cores,
+            "fee": asking and asking.fee,
+            "lifted_until": user.lifted_until,
+        },
+        "last_end": user.last_end,
+        "tally": [round(game.points_of(user), 1), user.tally.finished, user.tally.missed],
+    }
+
+
+def rounded(sample: Sequence[float]) -> list[float]:
+    return [round(each, 1) for each in sample]
+
+
+def pace(setting: Allocator, others: Sequence[JobRequest], own: JobRequest) -> float:
+    """The work that a new job would do in a tick, with every result half grown."""
+    asked = (*others, own)
+    shares = setting.shares(asked)
+    jobs = zip((setting.job_of(each.role) for each in asked), shares, strict=True)
+    used = sum(s.workers * job.worker_memory_gb + job.product_memory_gb / 2 for job, s in jobs)
+    return shares[-1].cores * setting.memory.pace(used, 0).speed
+
+
+def _row(game: LiveGame, user: User) -> list[object]:
+    """Name, workers, nice, cores, GB, percent done, cap, whether it is on demand, cores bought."""
+    if not (user.run and user.task):
+        return [user.name]
+    is_away, share = user.run.is_on_demand, user.share
+    return [
+        *(user.name, round(share.workers), share.nice),
+        round(share.cores * (1 if is_away else game.speed), 1),
+        *(round(user.memory_gb), math.floor(100 * user.done / user.task.work)),
+        None if is_away or user.cap == math.inf else round(user.cap, 1),
+        is_away,
+        round(user.bought_cores, 1),
+    ]

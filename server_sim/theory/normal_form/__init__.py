@@ -1,0 +1,1 @@
+"""Games in which everyone moves once and at the same time."""

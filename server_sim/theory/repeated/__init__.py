@@ -1,0 +1,1 @@
+"""Games that are played again and again, where a threat can uphold cooperation."""

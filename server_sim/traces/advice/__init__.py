@@ -1,0 +1,1 @@
+"""Choosing a rule for a server by replaying its log, and saying why."""

@@ -1,0 +1,211 @@
+"""Which rule a server should have, by its own log."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import BaseModel
+
+from server_sim.errors import InputError
+from server_sim.i18n import Sentence
+from server_sim.progress import Progress, part, unwatched
+from server_sim.traces.advice.policy_families import FAMILIES
+from server_sim.traces.advice.request import AdviceRequest, OwnRule
+from server_sim.traces.advice.trials import PolicyTrial, TrialRunner
+from server_sim.traces.deploy.linux import RECOMMENDABLE
+from server_sim.traces.log import Log, ReadReport
+from server_sim.traces.usage import Usage, usage_of
+
+REFINEMENTS = 2
+# A rule that is harder to live with must be better by this much.
+WORTH_THE_TROUBLE = 0.03
+AS_GOOD = 1.01
+MAX_TIMES_THE_CORES = 16
+
+
+class Ranked(BaseModel):
+    """A family of rules: its `best` setting, and all that were `tried`, in order of their value."""
+
+    name: str
+    best: PolicyTrial
+    tried: list[PolicyTrial]
+
+    @property
+    def standing(self) -> tuple[tuple[bool, bool], float]:
+        """As it is shown, so that of two that look alike the simpler stays first."""
+        faults, score = self.best.standing
+        return faults, round(score, 2)
+
+
+class Change(BaseModel):
+    """A user's mean slowdown with no rule, and with one. None if a job never ends."""
+
+    name: str
+    is_heavy: bool
+    before: float
+    after: float | None
+
+
+class LogAdvice(BaseModel):
+    """`ranking` is best first. `left_out` names the families that could not be replayed, and why.
+
+    `cores_to_match` are the extra cores with which light users do as well with no rule, as logged,
+    and `cores_to_keep_up` those that end an overload. Each is None if there is nothing to match or
+    end, or if no server of a likely size would do. `own` is the question's `own_rule`.
+    """
+
+    version: Literal[1] = 1
+    account: ReadReport
+    usage: Usage
+    question: AdviceRequest
+    ranking: list[Ranked]
+    left_out: list[tuple[str, Sentence]]
+    recommended: str | None
+    changes: list[Change]
+    own: Ranked | None
+    own_changes: list[Change]
+    cores_are_given: bool
+    cores_to_match: int | None
+    cores_to_keep_up: int | None
+
+    def named(self, name: str | None) -> Ranked | None:
+        return next((each for each in self.ranking if each.name == name), None)
+
+    def rows(self) -> list[dict[str, Any]]:
+        """One for each family at its best setting, with its figures as logged and as gamed."""
+        return [
+            {"name": each.name, "value": each.best.value, "score": each.best.score}
+            | dict(each.best.logged)
+            | {f"gamed_{key}": figure for key, figure in each.best.gamed}
+            for each in self.ranking
+        ]
+
+
+def advise(
+    log: Log, question: AdviceRequest | dict[str, Any] | None = None, progress: Progress = unwatched
+) -> LogAdvice:
+    """Replays the log under each policy, searching its parameter. Raises `InputError`."""
+    question = AdviceRequest.given(question or {})
+    question.check_fits(log.account)
+    log = replace(log, heavy_count=question.heavy_count)
+    bench = TrialRunner(log, question)
+    own = _own(bench, question.own_rule) if question.own_rule else None
+    names = [name for name in FAMILIES if name in (bench.question.policies or FAMILIES)]
+    searched, left_out = {}, []
+    for at, name in enumerate(names):
+        try:
+            step = part(progress, at / (len(names) + 1), (at + 1) / (len(names) + 1))
+            if found := _search(bench, name, step):
+                searched[name] = found
+        except InputError as error:
+            left_out.append((name, error.problems[0].cause))
+    if left_out and not searched:
+        raise InputError.because(left_out[0][1])
+
+    can_be_judged = len(log.names) > 1 and {"linux", "per_user"} <= searched.keys()
+    chosen = _recommended(searched) if can_be_judged else None
+    is_a_change = chosen is not None and chosen.name != "linux"
+    is_overloaded = "linux" in searched and searched["linux"].best.logged.overloaded
+
+    def extra_cores(is_enough: Callable[[int], bool]) -> int | None:
+        progress(len(names) / (len(names) + 1))
+        return _fewest(is_enough, bench.server.cores * (MAX_TIMES_THE_CORES - 1))
+
+    def matches(cores: int) -> bool:
+        assert chosen is not None
+        slowdown = bench.figures("more_capacity", cores, False).light_slowdown
+        return (slowdown or math.inf) <= (chosen.best.logged.light_slowdown or 0) * AS_GOOD
+
+    def keeps_up(cores: int) -> bool:
+        return not bench.replayed("more_capacity", cores, False).is_overloaded
+
+    return LogAdvice(
+        account=log.account,
+        usage=usage_of(log),
+        question=bench.question.model_copy(
+            update={"cores": bench.server.cores, "memory_gb": bench.server.memory_gb}
+        ),
+        ranking=sorted(searched.values(), key=lambda each: each.standing),
+        left_out=left_out,
+        recommended=chosen.name if chosen else None,
+        changes=_changes(bench, chosen) if chosen and is_a_change else [],
+        own=own,
+        own_changes=_changes(bench, own) if own else [],
+        cores_are_given=question.cores is not None,
+        cores_to_match=extra_cores(matches) if is_a_change else None,
+        cores_to_keep_up=extra_cores(keeps_up) if is_overloaded else None,
+    )
+
+
+def _own(bench: TrialRunner, rule: OwnRule) -> Ranked:
+    try:
+        trial = bench.trial(rule.name, rule.value)
+    except InputError as error:
+        raise InputError.because(error.problems[0].cause, "own_rule") from None
+    return Ranked(name=rule.name, best=trial, tried=[trial])
+
+
+def _search(bench: TrialRunner, name: str, progress: Progress) -> Ranked | None:
+    """A setting that cannot be replayed is passed over, unless none can."""
+    tried: dict[int, PolicyTrial] = {}
+    failure = None
+    values = list(FAMILIES[name].values(bench.log, bench.server))
+    expected = len(values) + 2 * REFINEMENTS
+    for _pass in range(1 if FAMILIES[name].is_bought else 1 + REFINEMENTS):
+        # The loosest come first, since a tighter one only piles up more jobs.
+        for value in sorted(values, reverse=True):
+            progress(len(tried) / expected)
+            try:
+                tried[value] = bench.trial(name, value)
+            except InputError as error:
+                failure = error
+                break
+        if not tried:
+            break
+        order = sorted(tried)
+        at = order.index(best := min(order, key=lambda value: tried[value].standing))
+        halfway = {(best + other) // 2 for other in order[max(0, at - 1) : at + 2]}
+        values = list(halfway - tried.keys())
+    if failure and not tried:
+        raise failure
+    if not (trials := [tried[value] for value in sorted(tried)]):
+        return None
+    return Ranked(name=name, best=min(trials, key=lambda each: each.standing), tried=trials)
+
+
+def _recommended(searched: dict[str, Ranked]) -> Ranked:
+    """The simplest free rule that Linux has a setting for, of those that are near the best."""
+    eligible = [each for name, each in searched.items() if name in RECOMMENDABLE]
+    faults, score = min(each.best.standing for each in eligible)
+    good_enough = (faults, score * (1 + WORTH_THE_TROUBLE))
+    return next(each for each in eligible if each.best.standing <= good_enough)
+
+
+def _changes(bench: TrialRunner, chosen: Ranked) -> list[Change]:
+    log = bench.log
+    before, after = (
+        log.by_user(bench.replayed(name, value, False).slowdown) / np.bincount(log.user)
+        for name, value in (("linux", 0), (chosen.name, chosen.best.value))
+    )
+    return [
+        Change(
+            name=log.names[n],
+            is_heavy=bool(log.is_heavy[n]),
+            before=before[n],
+            after=after[n] if math.isfinite(after[n]) else None,
+        )
+        for n in np.argsort(-log.by_user(log.work), kind="stable")
+    ]
+
+
+def _fewest(is_enough: Callable[[int], bool], most: int) -> int | None:
+    """By halving, to within a hundredth."""
+    too_few, enough = -1, min(most, 1_000_000)
+    if not is_enough(enough):
+        return None
+    while enough - too_few > max(1, enough // 100):
+        middle = (too_few + enough) // 2
+        too_few, enough = (too_few, middle) if is_enough(middle) else (middle, enough)
+    return enough

@@ -1,0 +1,1 @@
+"""The settings and scripts that give a real server a rule."""

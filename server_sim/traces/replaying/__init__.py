@@ -1,0 +1,1 @@
+"""Running the jobs of a log again, under other policies."""

@@ -1,0 +1,210 @@
+"""One log under one set of policies."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import numpy as np
+
+from server_sim.engine.arrays import Flags, Floats
+from server_sim.engine.limits import Limits
+from server_sim.engine.schedulers import KERNEL_WEIGHTS
+from server_sim.engine.spec import Actor, Scheduler, Server, WhenMemoryIsFull
+from server_sim.errors import InputError
+from server_sim.i18n import phrase as _
+from server_sim.policies import EscalatingPenalty, OverloadPenalty, Policy, parse_policy
+from server_sim.policies.sets import contradictions, impose, reshaped
+from server_sim.traces.log import Log, summed_until
+
+PERIOD = 3600
+MAX_STEPS, MORE_STEPS_FOR_A_JOB = 1e8, 500
+# An overloaded server is behind by at least this share of all work when the last job arrives.
+MIN_BACKLOG = 0.03
+
+_Penalty = TypeVar("_Penalty", OverloadPenalty, EscalatingPenalty)
+
+
+@dataclass(frozen=True, eq=False)
+class Replay:
+    """`finish` and `slowdown` are by job, in the log's order, and infinite if it never ends.
+
+    `idle_while_wanted` is a share of the server's capacity, and `over_memory` of the time.
+    """
+
+    finish: Floats
+    slowdown: Floats
+    utilisation: float
+    idle_while_wanted: float
+    over_memory: float
+    peak_memory_gb: float
+    most_jobs: int
+    on_demand_core_seconds: float
+    is_overloaded: bool
+
+
+def replay(
+    log: Log,
+    server: Server | dict[str, Any],
+    policies: Sequence[Policy | dict[str, Any]] = (),
+    *,
+    gaming_factor: float = 1,
+    on_demand: Flags | None = None,
+    period: int = PERIOD,
+) -> Replay:
+    """A tick is a second. Heavy users have the role A, and the others B.
+
+    Heavy users multiply their workers by `gaming_factor`. The jobs flagged in `on_demand` use that
+    right where a policy grants it. Raises `InputError`.
+    """
+    server, rules, users = Server.given(server), list(map(parse_policy, policies)), _stand_ins(log)
+    limits = _limits(server, rules, users, period)
+    workers = log.cores * np.where(log.is_heavy, gaming_factor, 1)[log.user]
+    times = np.linspace(log.busy_from, log.submit[-1], 201)
+    extra_cores = {name: each.cores for name, each in limits.extra_server_by_actor.items()}
+    may_leave = np.array([user.name in extra_cores for user in users])[log.user]
+    leaves = may_leave & (False if on_demand is None else on_demand)
+    stays, finish = ~leaves, np.empty(len(log.user))
+    finish[stays], done_by, ended = _run(log, stays, workers, users, limits, rules, times)
+    if leaves.any():
+        # A server for each user is one server with room for all, and a cap on each.
+        apart = Limits(server.model_copy(update={"cores": 10**15}), period)
+        apart.most_cores_by_user.update(extra_cores)
+        finish[leaves] = _run(log, leaves, workers, users, apart, (), times)[0]
+
+    as_logged = summed_until(times, log.submit[stays], log.runtime[stays], log.cores[stays])
+    arrived = np.cumsum(log.work * stays)[np.searchsorted(log.submit, times, "right") - 1]
+    behind = (as_logged - done_by) / log.work.sum()
+    # A rush at the log's end is no overload, if the server has room for it over the whole.
+    has_no_room = log.work[stays].sum() > limits.server.cores * (log.span - log.busy_from)
+    is_lasting = has_no_room or behind[len(times) // 2] > behind[-1] / 10
+    is_behind = bool(behind[-1] > MIN_BACKLOG and is_lasting)
+    duration, ends = max(float(ended["now"]), log.span), np.isfinite(finish)
+    capacity = limits.server.cores * duration
+    return Replay(
+        finish=finish,
+        slowdown=(finish - log.submit) / log.runtime,
+        utilisation=float(ended["done"]) / capacity,
+        idle_while_wanted=float(ended["idle_while_wanted"]) / capacity,
+        over_memory=float(ended["over_memory"]) / duration,
+        peak_memory_gb=float(ended["peak_memory"]),
+        most_jobs=int(ended["most_running"]),
+        on_demand_core_seconds=float(log.work[leaves].sum()),
+        is_overloaded=not ends.all() or (is_behind and _keeps_growing(arrived - done_by)),
+    )
+
+
+def _run(
+    log: Log,
+    chosen: Flags,
+    workers: Floats,
+    users: Sequence[Actor],
+    limits: Limits,
+    policies: Sequence[Policy],
+    times: Floats,
+) -> tuple[Floats, Floats, Any]:
+    """Puts the `chosen` jobs and the limits into the kernel's records."""
+    from server_sim.traces.replaying import (
+        event_loop,  # numba is large, and the web process never needs it.
+    )
+
+    def by_user(values: Mapping[str, float], otherwise: float = math.inf) -> Floats:
+        return np.array([values.get(user.name, otherwise) for user in users], np.float64)
+
+    def covered_by(policy: OverloadPenalty | EscalatingPenalty | None) -> Floats:
+        return by_user(
+            {user.name: policy.cores for user in users if policy and policy.covers(user)}
+        )
+
+    overload, escalating = _only(OverloadPenalty, policies), _only(EscalatingPenalty, policies)
+    caps = np.zeros(len(users), event_loop.USER)
+    caps["worker_cap"] = by_user(limits.most_workers_by_user)
+    caps["core_cap"] = by_user(limits.most_cores_by_user)
+    caps["memory_cap"] = by_user(limits.most_memory_by_user)
+    caps["cap_after_overload"], caps["normal_limit"] = covered_by(overload), covered_by(escalating)
+
+    user = log.user[chosen]
+    nice = np.maximum(log.nice[chosen], by_user(limits.lowest_nice_by_actor, -20)[user]) + 20
+    keys = (user * 40 + nice.astype(np.intp)) * len(user)
+    keys += np.arange(len(user)) if limits.most_memory_by_user else 0
+    _keys, first, lane = np.unique(keys, return_index=True, return_inverse=True)
+    lanes, jobs = np.zeros(len(first), event_loop.LANE), np.zeros(len(user), event_loop.JOB)
+    lanes["user"], lanes["weight"] = (
+        user[first],
+        np.take(KERNEL_WEIGHTS, nice[first].astype(np.intp)),
+    )
+    jobs["submit"], jobs["work"], jobs["lane"] = log.submit[chosen], log.work[chosen], lane
+    jobs["workers"], jobs["worker_memory"] = workers[chosen], (log.memory_gb / log.cores)[chosen]
+
+    server, reserved = limits.server, [held.cores for held in limits.reservations]
+    entitled = [[each.name in held.actors for each in users] for held in limits.reservations]
+    pools = (
+        np.array([*reserved, server.cores - sum(reserved)], np.float64),
+        np.array([*entitled, [True] * len(users)]),
+    )
+    rules = event_loop.ServerSettings(
+        cores=float(server.cores),
+        memory_gb=float(server.memory_gb or math.inf),
+        is_per_user=server.scheduler == Scheduler.PER_USER,
+        has_overload_penalty=overload is not None,
+        period=float(limits.period),
+        patience=float(escalating.patience if escalating else 0),
+        lifted_after=float(escalating.lifted_after if escalating else 0),
+    )
+    tiers = np.array([1.0, *(escalating.tiers if escalating else ())])
+    most = MAX_STEPS + MORE_STEPS_FOR_A_JOB * len(jobs)
+    finish, done_by, ended = event_loop.run(jobs, lanes, caps, rules, pools, tiers, times, most)
+    if ended["steps"] > most:
+        raise InputError.because(_("too many jobs pile up for it to be replayed"))
+    return finish, done_by, ended
+
+
+def _keeps_growing(backlog: Floats) -> bool:
+    """Larger in the last quarter of the log than in the third, and so on back."""
+    quarters = [float(each.mean()) for each in np.array_split(backlog, 4)]
+    noise = quarters[-1] / 100
+    is_rising = all(earlier < later + noise for earlier, later in pairwise(quarters))
+    return is_rising and quarters[-1] > quarters[-2] + noise
+
+
+def _stand_ins(log: Log) -> list[Actor]:
+    """Policies are written for actors, so each user gets one."""
+    plain = Actor(name="user", work=1, workers=1, on_demand=True)
+    return [
+        # A user who is called A must not pass for the role.
+        plain.model_copy(
+            update={"name": f" {name}" if name in ("A", "B") else name, "role": "BA"[heavy]}
+        )
+        for name, heavy in zip(log.names, log.is_heavy.tolist(), strict=True)
+    ]
+
+
+def _limits(server: Server, policies: Sequence[Policy], users: list[Actor], period: int) -> Limits:
+    if problems := list(contradictions(policies, server)):
+        raise InputError(problems)
+    if server.scheduler == Scheduler.CLASSIC or server.when_memory_is_full != WhenMemoryIsFull.WARN:
+        cause = _("a replay takes the schedulers linux and per_user, and only marks full memory")
+        raise InputError.because(cause, "server")
+    limits = Limits(reshaped(server, policies), period)
+    limits.number_users(user.name for user in users)
+    for at, policy in enumerate(policies):
+        covered = list(filter(policy.covers, users))
+        if not covered and policy.applies_to not in ("A", "B"):
+            cause = _("no actor has the user or role “%(name)s”", name=policy.applies_to)
+            raise InputError.because(cause, "policies", at, "applies_to")
+        impose(policy, limits, covered)
+        is_penalty = policy.is_a_penalty_for_overuse()
+        has_queue = any(extra.memory_gb for extra in limits.extra_server_by_actor.values())
+        is_a_choice = policy.right not in (None, "on_demand")
+        if is_a_choice or has_queue or (limits.watches and not is_penalty):
+            raise InputError.because(_("cannot be replayed"), "policies", at)
+        limits.watches.clear()
+    return limits
+
+
+def _only(kind: type[_Penalty], policies: Sequence[Policy]) -> _Penalty | None:
+    found = [policy for policy in policies if isinstance(policy, kind)]
+    if len(found) > 1:
+        raise InputError.because(_("a replay takes one penalty of each kind"), "policies")
+    return next(iter(found), None)
