@@ -98,7 +98,7 @@ class StageGame:
         need = rules.regime_seen(factor).need_chance
         self._chances = np.array([1 - need, need])
 
-    def log_chances(self, lambdas: Floats, urgency: int) -> tuple[Floats, Floats]:
+    def log_probs(self, lambdas: Floats, urgency: int) -> tuple[Floats, Floats]:
         """By λ and A's move, and by λ, A's move, B's need and B's move."""
         points = np.array(
             [
@@ -125,7 +125,7 @@ def fit_logit(record: ObservedPlay | dict[str, Any], progress: Progress = unwatc
     for at, ((conditions, urgency), rounds) in enumerate(alike.items()):
         progress(at / len(alike))
         stage = StageGame(rules, trials, conditions)
-        heavy, light = stage.log_chances(LAMBDAS, urgency)
+        heavy, light = stage.log_probs(LAMBDAS, urgency)
         for each in rounds:
             a, b = stage.heavy.index(each.heavy), stage.light.index(each.light)
             if Role.A in each.decided:

@@ -66,7 +66,7 @@ class Model(Schema):
     def of(cls, pilot: Policy, target: float, steps: int) -> "Model":
         """The model that stores the policy `pilot`, trained for this target and so many steps."""
         speeds = [["".join(map(str, each.ravel())) for each in loads] for loads in pilot.speeds]
-        return cls(target=target, steps=steps, gains=tuple(policy.gains), speeds=speeds)
+        return cls(target=target, steps=steps, gains=tuple(pilot.gains), speeds=speeds)
 
     @cached_property
     def policy(self) -> Policy:
