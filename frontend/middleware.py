@@ -1,3 +1,5 @@
+"""Request logging, security headers, a rate limit on posts, and pages for refusals."""
+
 import logging
 import time
 from collections.abc import Callable

@@ -1,6 +1,6 @@
-"""Requests that compute for long. While a class is connected, a helper process does it.
+"""Running slow requests in a process pool while a class is connected.
 
-A thread would take turns with the game at every query, and so slow each move tenfold.
+A thread would compete with the game for Python's GIL, and so slow each move tenfold.
 """
 
 import pickle
@@ -29,7 +29,7 @@ MIN_SOCKETS = 20
 
 
 class LimitedPool:
-    """Whoever waits for its helper holds a thread that serves pages, so the `places` are few."""
+    """Whoever waits for its process holds a thread that serves pages, so the `places` are few."""
 
     def __init__(self, places: int, fewest_sockets: int = MIN_SOCKETS) -> None:
         self.pool, self.places, self.fewest_sockets = (

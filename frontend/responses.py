@@ -1,3 +1,5 @@
+"""Responses that views and the API share: notices, downloads, and secrets shown once."""
+
 from collections.abc import Iterable
 from io import BytesIO
 from typing import Any

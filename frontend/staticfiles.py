@@ -1,3 +1,5 @@
+"""Static files: hashed names for them, and which other scripts each script imports."""
+
 import posixpath
 import re
 from functools import cache

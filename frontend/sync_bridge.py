@@ -1,4 +1,4 @@
-"""Calling the services from async code, on threads that keep their connections."""
+"""Calling the synchronous services from async code, on threads that keep their connections."""
 
 import asyncio
 from collections.abc import Callable, Sequence

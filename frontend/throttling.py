@@ -1,4 +1,7 @@
-"""Slowing down whoever guesses codes or passwords, but not the hall that shares their address."""
+"""Throttling of wrong room codes, personal codes and passwords.
+
+A whole class may share one address, so a browser that is known to have the code still gets in.
+"""
 
 import secrets
 

@@ -50,7 +50,7 @@ def wait_if_there_is_room(upload: Log, seconds: float) -> HistoryItem | None:
 
 
 def wait_for_import(upload: Log, seconds: float) -> HistoryItem | None:
-    """None if it is still under way after so long. With no worker up, a helper process does it."""
+    """None if it is still under way after so long. With no worker up, the process pool does it."""
     give_up_at = time.monotonic() + seconds
     while not (item := import_queue.outcome(upload)) and time.monotonic() < give_up_at:
         if not workers.alive()["short"]:

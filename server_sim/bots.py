@@ -43,7 +43,16 @@ __all__ = [
 
 @dataclass(frozen=True)
 class PlayedRound:
-    """`moves`, `scores` and `needs` are by seat."""
+    """One round of a game between bots.
+
+    Attributes:
+        number: The round's number.
+        levers: The keys of the levers that were on.
+        needs: Whether each B had a job, by seat.
+        urgency: How many times A's points counted.
+        moves: Each seat's move.
+        scores: Each seat's points.
+    """
 
     number: int
     levers: frozenset[str]
@@ -61,7 +70,26 @@ def play(
     la: str | Strategy | None = None,
     seed: int = 0,
 ) -> list[PlayedRound]:
-    """One game of a lesson, or of a shipped one by its slug. Other seats get its own bots."""
+    """Plays one game of a lesson between bots.
+
+    Args:
+        lesson: A `Lesson`, its dict, or the slug of a shipped lesson.
+        a: A's bot, as a key or a function. By default it is the lesson's own.
+        b: The same for each B.
+        la: The same for LA.
+        seed: The seed of the random draws.
+
+    Returns:
+        The rounds, in order.
+
+    Raises:
+        InputError: If the lesson is unknown or live, or a bot fails.
+
+    Example:
+        >>> rounds = play("open-server", a="greedy", b="modest")
+        >>> sorted(rounds[0].scores)
+        ['A', 'B', 'LA']
+    """
     if isinstance(lesson, str) and lesson not in shipped_lessons():
         raise InputError.because(_("no lesson has this slug"), "lesson")
     lesson = shipped_lessons()[lesson] if isinstance(lesson, str) else Lesson.given(lesson)

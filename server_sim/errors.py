@@ -25,7 +25,19 @@ class Problem:
 
 
 class InputError(ValueError):
-    """One or more problems, each with its place and its cause."""
+    """Raised for input that cannot be used. Its text names each place and cause.
+
+    Args:
+        problems: One entry for each fault, with its `place` and its `cause`.
+
+    Example:
+        >>> from server_sim import Server
+        >>> try:
+        ...     Server.parse({"cores": 32, "memroy_gb": 64})
+        ... except InputError as error:
+        ...     print(error.problems[0].place)
+        ('memroy_gb',)
+    """
 
     def __init__(self, problems: Sequence[Problem]) -> None:
         super().__init__(problems)
@@ -33,10 +45,11 @@ class InputError(ValueError):
 
     @classmethod
     def because(cls, cause: Phrase, *place: str | int) -> "InputError":
+        """Returns an error with one problem: this `cause`, at the keys and indexes in `place`."""
         return cls([Problem(cause, place)])
 
     def renamed(self, keys: Mapping[str | int, str]) -> "InputError":
-        """With other names in the places of its problems."""
+        """Returns the same error, with the names in its places replaced as `keys` says."""
         places = (tuple(keys.get(key, key) for key in each.place) for each in self.problems)
         return InputError(
             [Problem(p.cause, at) for p, at in zip(self.problems, places, strict=True)]

@@ -1,4 +1,4 @@
-"""Sentences for people, kept apart from their values so that a caller can translate them."""
+"""Translatable sentences, kept apart from their values until a reader is known."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence

@@ -21,7 +21,23 @@ STATUS_IN_WORDS = {
 
 
 class ActorResult(BaseModel):
-    """`work` and `start` are as drawn, and `workers` and `nice` as the policies left them."""
+    """What became of one job in a simulation.
+
+    Attributes:
+        name: The job's name.
+        user: Its user.
+        role: "A", "B" or None.
+        work: Its work, after any random draw.
+        start: The tick at which it arrived, after any random draw.
+        workers: The workers that the policies let it run.
+        nice: The nice value that the policies left it with.
+        cores_capped: Whether a cap on cores applied to it.
+        status: Whether it finished and, if not, why.
+        finished_at: The tick at which it finished, or None.
+        slowdown: Its time from start to finish, divided by its time with a core for each worker
+            that it asked for. None if it did not finish.
+        fraction_done: The share of its work that was done, from 0 to 1.
+    """
 
     name: str
     user: str
@@ -46,7 +62,21 @@ class Chart(BaseModel):
 
 
 class Result(BaseModel):
-    """What a simulation found. Memory, utilisation and idle cores are the shared server's."""
+    """What a simulation found. Memory, utilisation and idle cores are those of the shared server.
+
+    Attributes:
+        actors: What became of each job, in the scenario's order.
+        duration: The tick at which the simulation ended.
+        peak_memory_gb: The most memory that was in use at once.
+        over_memory: The spans (from, to) in which more was in use than the server has.
+        cost: The server's fixed cost and cost per tick, plus the policies' prices.
+        cost_so_far: Points (tick, cost) on the line of the cost over time.
+        jain_index: Fairness: 1 if all jobs were slowed alike, down to 1/n for n jobs.
+        utilisation: The share of the server's core-ticks that did work.
+        idle_while_wanted: The core-ticks that idled while a job had asked for more than it got.
+        timeline: Each job's cores and memory over time.
+        extra_servers: A timeline for each on-demand server.
+    """
 
     version: Literal[1] = 1
     actors: list[ActorResult]
@@ -67,15 +97,17 @@ class Result(BaseModel):
         return any(a.status not in (Status.FINISHED, Status.OUT_OF_TIME) for a in self.actors)
 
     def actor(self, name: str) -> ActorResult:
+        """Returns the result of the job with this `name`, or raises `KeyError`."""
         if (found := next((each for each in self.actors if each.name == name), None)) is None:
             raise KeyError(f"no actor is called {name!r}")
         return found
 
     def rows(self) -> list[dict[str, Any]]:
-        """One for each actor."""
+        """Returns a flat dict for each job, as `pandas.DataFrame` takes them."""
         return [each.model_dump(mode="json") for each in self.actors]
 
     def chart(self) -> Chart:
+        """Returns the timelines, thinned to a size that a browser can draw."""
         return Chart(
             timeline=self.timeline.thinned(MAX_CHART_STEPS),
             extra_servers=[

@@ -21,7 +21,14 @@ class Scaling(Schema):
 
 
 class ScalingPoint(BaseModel):
-    """`ticks` is None if the job never ends. `gain` is the share that one more worker saves."""
+    """How one job does alone on a server, with one number of workers.
+
+    Attributes:
+        workers: The number of workers.
+        ticks: The time that the job takes, or None if it never ends.
+        memory_gb: The memory that it holds at its end.
+        gain: The share of that time that one more worker would save, or None.
+    """
 
     workers: int
     ticks: float | None
@@ -37,7 +44,22 @@ class ScalingCurve(list[ScalingPoint]):
 def scaling_curve(
     server: Server | dict[str, Any], actor: Actor | dict[str, Any], most_workers: int = 64
 ) -> ScalingCurve:
-    """Up to 64 counts from 1 to `most_workers`, with the actor's own and the most that fit."""
+    """Measures how one job's time falls as it gets more workers, alone on a server.
+
+    Args:
+        server: A `Server`, or its dict.
+        actor: An `Actor`, or its dict.
+        most_workers: The largest number of workers to try.
+
+    Returns:
+        A list of `ScalingPoint` for up to 64 evenly spaced numbers of workers. The job's own
+        number, the server's cores and the most that fit in memory are added, if in range.
+
+    Example:
+        >>> job = {"name": "A", "work": 120, "workers": 1}
+        >>> [point.ticks for point in scaling_curve({"cores": 3}, job, most_workers=4)]
+        [120.0, 60.0, 40.0, 40.0]
+    """
     server, actor = Server.given(server), Actor.given(actor)
     counts = set(np.linspace(1, most_workers, MAX_POINTS).round().astype(int).tolist())
     counts |= {n for n in (actor.workers, server.cores, workers_that_fit(server, actor)) if n}

@@ -21,7 +21,23 @@ MAX_ACTORS = 10_000
 
 
 class Scenario(Schema):
-    """A server, the jobs that come to it, and the policies in force."""
+    """A server, the jobs that come to it, and the policies in force.
+
+    Attributes:
+        name: A title, if it has one.
+        server: The shared server.
+        actors: The jobs.
+        policies: The rules in force.
+        ticks: The tick at which to stop. With None, it runs until the last job ends.
+        period: The ticks that a price, a request or a penalty covers.
+        seed: The seed for jobs whose work or start is random.
+
+    Example:
+        >>> job = {"name": "A", "work": 3200, "workers": 96}
+        >>> scenario = Scenario.parse({"server": {"cores": 32}, "actors": [job]})
+        >>> scenario.changed(ticks=50).ticks
+        50
+    """
 
     version: FirstVersion = 1
     name: Annotated[Name | None, About(_("Name"))] = None
@@ -39,13 +55,14 @@ class Scenario(Schema):
     ] = 0
 
     def drawn(self) -> "Scenario":
-        """With the work and the start of each actor as they fall out under this seed."""
+        """Returns the scenario with each job's random work and start drawn from the seed."""
         if not any(actor.work_spread or actor.start_spread for actor in self.actors):
             return self
         rng = random.Random(self.seed).random
         return self.model_copy(update={"actors": tuple(a.drawn(rng) for a in self.actors)})
 
     def limits(self, earlier_penalties: tuple[Penalty, ...] = ()) -> Limits:
+        """Returns what the policies ask of the engine. `earlier_penalties` are still in force."""
         limits = Limits(reshaped(self.server, self.policies), self.period, earlier_penalties)
         limits.number_users([*(a.owner for a in self.actors), *(p.user for p in earlier_penalties)])
         for policy in self.policies:
@@ -53,7 +70,7 @@ class Scenario(Schema):
         return limits
 
     def cautions(self) -> list[Problem]:
-        """Policies that are valid, but will not do what was probably meant."""
+        """Returns a problem for each valid policy that will not do what was probably meant."""
         found = list(cautions(self.policies, self.server))
         for index, policy in enumerate(self.policies):
             covered = list(filter(policy.covers, self.actors))
@@ -103,5 +120,15 @@ class Scenario(Schema):
 
 
 def load_scenario(path: str | os.PathLike[str]) -> Scenario:
-    """Read a JSON, YAML or TOML file. Raises `InputError`."""
+    """Reads a scenario from a file.
+
+    Args:
+        path: A JSON, YAML or TOML file.
+
+    Returns:
+        The checked scenario.
+
+    Raises:
+        InputError: If the file cannot be read, or is not a valid scenario.
+    """
     return Scenario.parse(read_document(Path(path)))

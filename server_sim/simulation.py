@@ -12,7 +12,25 @@ from server_sim.scenario import Scenario
 
 
 def simulate(scenario: Scenario | dict[str, Any]) -> Result:
-    """Runs the jobs on the server, until all have ended or its `ticks` have passed."""
+    """Runs a scenario's jobs on its server, until all have ended or its `ticks` have passed.
+
+    Args:
+        scenario: A `Scenario`, or its dict.
+
+    Returns:
+        When each job finished, and the server's use, cost and fairness.
+
+    Raises:
+        InputError: If the dict is not a valid scenario.
+
+    Example:
+        A starts three times as many workers as B, and so gets three quarters of the cores:
+
+        >>> heavy = {"name": "A", "work": 3200, "workers": 96}
+        >>> light = {"name": "B", "work": 320, "workers": 32}
+        >>> simulate({"server": {"cores": 32}, "actors": [heavy, light]}).actor("B").finished_at
+        40.0
+    """
     return Simulation(Scenario.given(scenario)).result()
 
 

@@ -27,7 +27,16 @@ Value = int | float | str
 
 
 class Axis(Schema):
-    """A parameter such as `actors[0].workers`, with either `values` or a range."""
+    """One parameter that a sweep varies, with either a list of values or a range.
+
+    Attributes:
+        parameter: Its place in the scenario, such as `server.cores` or `actors[0].workers`.
+        values: The values to try.
+        start: The first value of the range.
+        stop: The last value of the range.
+        steps: How many values the range has.
+        spacing: "even" for equal differences, or "ratio" for equal ratios.
+    """
 
     parameter: Annotated[str, Field(max_length=80), About(_("Parameter"))]
     values: Annotated[tuple[Value, ...], Field(max_length=MAX_VALUES)] = ()
@@ -55,10 +64,12 @@ class Axis(Schema):
 
     @property
     def place(self) -> tuple[str | int, ...]:
+        """The keys and indexes that lead to the parameter."""
         parts = re.findall(r"\w+", self.parameter)
         return tuple(int(part) if part.isdecimal() else part for part in parts)
 
     def asked_values(self, *, whole: bool) -> list[Value]:
+        """Returns the list or the range. With `whole`, a range's values are rounded."""
         if self.start is None or self.stop is None:
             return list(self.values)
         space = np.geomspace if self.spacing == "ratio" else np.linspace
@@ -67,7 +78,13 @@ class Axis(Schema):
 
 
 class Sweep(Schema):
-    """A scenario to run for every combination of the `axes`, and so many `seeds` from its own."""
+    """A plan to simulate one scenario for every combination of up to two parameters.
+
+    Attributes:
+        scenario: The scenario to vary.
+        axes: The parameters, and their values.
+        seeds: How many seeds to run at each combination, counting up from the scenario's own.
+    """
 
     version: FirstVersion = 1
     scenario: Scenario
@@ -79,15 +96,19 @@ class Sweep(Schema):
     ] = 1
 
     def grid(self) -> list[list[Value]]:
-        """Each axis's values, as the scenario reads them and without repeats."""
+        """Returns each axis's values, as the scenario reads them and without repeats."""
         return [self._values(index, axis) for index, axis in enumerate(self.axes)]
 
     def points(self) -> list[tuple[tuple[Value, ...], int]]:
+        """Returns the axes' values and the seed of each simulation."""
         seeds = range(self.scenario.seed, self.scenario.seed + self.seeds)
         return list(product(product(*self.grid()), seeds))
 
     def run(self, values: tuple[Value, ...], seed: int) -> "SweepPoint":
-        """A combination that contradicts itself is a gap in the results, with its reason."""
+        """Simulates one point, with these `values` for the axes and this `seed`.
+
+        A combination that contradicts itself gives a point with an `error`.
+        """
         settings = {axis.place: value for axis, value in zip(self.axes, values, strict=True)}
         try:
             scenario = self._with(settings).model_copy(update={"seed": seed})
@@ -162,7 +183,14 @@ class Sweep(Schema):
 
 
 class SweepPoint(BaseModel):
-    """`values` has one for each axis. With an `error`, there are no `measures`."""
+    """The result of one simulation in a sweep.
+
+    Attributes:
+        values: The value of each axis.
+        seed: The seed that was used.
+        measures: Figures by name, such as `duration`, `cost` and `slowdown:NAME`.
+        error: Why the combination could not be simulated. It then has no measures.
+    """
 
     values: tuple[Value, ...]
     seed: int
@@ -171,12 +199,19 @@ class SweepPoint(BaseModel):
 
 
 class SweepPoints(list[SweepPoint]):
+    """The list of `SweepPoint` that `sweep` returns.
+
+    Args:
+        axes: The sweep's axes, which name the columns of `rows`.
+        points: The results.
+    """
+
     def __init__(self, axes: Sequence[Axis], points: Iterable[SweepPoint]) -> None:
         super().__init__(points)
         self.parameters = [axis.parameter for axis in axes]
 
     def rows(self) -> list[dict[str, Any]]:
-        """One for each point, with its axes' values by their parameters."""
+        """Returns a flat dict for each point, with its parameters, its seed and its measures."""
         return [
             dict(zip(self.parameters, each.values, strict=True))
             | {"seed": each.seed, **each.measures, "error": each.error}
@@ -185,7 +220,20 @@ class SweepPoints(list[SweepPoint]):
 
 
 def sweep(plan: Sweep | dict[str, Any]) -> SweepPoints:
-    """Runs every point. The second axis changes faster than the first, and the seed fastest."""
+    """Simulates a scenario for every combination of its axes' values and its seeds.
+
+    Args:
+        plan: A `Sweep`, or its dict.
+
+    Returns:
+        A point for each simulation. The seed changes fastest, and the first axis slowest.
+
+    Example:
+        >>> scenario = {"server": {"cores": 1}, "actors": [{"name": "A", "work": 8, "workers": 4}]}
+        >>> axis = {"parameter": "server.cores", "values": [2, 4]}
+        >>> [row["duration"] for row in sweep({"scenario": scenario, "axes": [axis]}).rows()]
+        [4.0, 2.0]
+    """
     plan = Sweep.given(plan)
     return SweepPoints(plan.axes, (plan.run(values, seed) for values, seed in plan.points()))
 

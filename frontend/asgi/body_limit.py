@@ -1,4 +1,4 @@
-"""Django stores a whole request body before any of its own checks run, so this comes first."""
+"""Refusing large requests. Django stores a whole body before its own checks run."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any

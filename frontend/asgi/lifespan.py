@@ -1,4 +1,4 @@
-"""What a web process does on its own, for as long as it is up."""
+"""The web process's start and stop, and the periodic tasks that it runs in between."""
 
 import asyncio
 import gc

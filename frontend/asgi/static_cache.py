@@ -1,4 +1,4 @@
-"""Answers that never change are kept in memory, since a hall asks for thousands at once."""
+"""A cache in memory of static files, since a class asks for thousands of them at once."""
 
 import asyncio
 from typing import Any

@@ -1,3 +1,5 @@
+"""What every socket does: checking who opens it, subscribing, and limiting its messages."""
+
 import asyncio
 import time
 from collections.abc import Awaitable

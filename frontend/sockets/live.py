@@ -1,4 +1,4 @@
-"""The sockets that watch a live lesson, and the pulse that feeds them."""
+"""The sockets that watch a live lesson, and the loop that sends them frames."""
 
 import asyncio
 from contextlib import suppress

@@ -1,3 +1,5 @@
+"""A student's socket: moves come in, and snapshots go out."""
+
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
@@ -118,7 +120,7 @@ class PlayerSocket(Socket):
         super().deliver(publication)
 
     def compare_with(self, truth: presence.Position) -> None:
-        """A letter may be on its way, so a difference counts once it has been seen twice."""
+        """A message may be on its way, so a difference counts once it has been seen twice."""
         look = None if self._is_entering or truth == self._position else (truth, self._position)
         if look and look == self._last_look:
             look = None
@@ -160,7 +162,7 @@ async def mark_connected_as_seen() -> None:
 
 
 async def find_those_behind() -> None:
-    """Whatever the post has lost, and whatever was changed with no word of it."""
+    """Whatever pub/sub has lost, and whatever was changed with no word of it."""
     if not (sockets := list(connected)):
         return
     ids = {each.subject_id for each in sockets}

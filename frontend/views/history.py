@@ -1,3 +1,5 @@
+"""The lists of past rooms and runs, and importing an export."""
+
 from typing import Any
 
 from django.conf import settings

@@ -1,4 +1,4 @@
-"""What the owner of a room or a run can do with it."""
+"""What the owner of a room or a run can do with it: label, share, export and delete."""
 
 from typing import Any
 from uuid import UUID

@@ -1,4 +1,4 @@
-"""How much those with no account may make. A new browser is free, so more than it is counted."""
+"""Quotas on what visitors with no account may store, by browser, by address and in all."""
 
 from django.db.models import Q
 

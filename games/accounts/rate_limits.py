@@ -1,4 +1,4 @@
-"""How often things may happen. With Redis the web processes count together, and else each alone."""
+"""Counters for rate limits. With Redis the web processes share them."""
 
 import time
 from collections.abc import Callable

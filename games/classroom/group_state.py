@@ -1,4 +1,4 @@
-"""One group's rows, read as the library's state."""
+"""A group's rows in memory: its room, its current round, its seats, moves and deadlines."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""Parsed lessons, shared by every room that plays by the same numbers."""
+"""A cache of parsed lessons, shared by every room that plays by the same numbers."""
 
 import json
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""One line of text that a student has typed."""
+"""Sanitising what students type: nicknames and chat messages."""
 
 import unicodedata
 from collections.abc import Iterable

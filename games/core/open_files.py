@@ -1,3 +1,5 @@
+"""Raising the process's limit on open files, since each socket is one."""
+
 from contextlib import suppress
 
 OPEN_FILES = 10_240

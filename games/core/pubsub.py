@@ -1,7 +1,8 @@
-"""Getting messages to the sockets that wait for them, in this web process and in the others.
+"""Publish and subscribe: getting messages to the sockets that wait for them, in any web process.
 
-A process delivers its own letters itself, so play goes on while Redis is down. The others get each
-bundle as one message through the channel layer. Letters can be lost, and sockets make up for that.
+A process delivers to its own subscribers directly, so play goes on while Redis is down. The other
+processes get each batch as one message through the channel layer. A message can be lost, and the
+sockets make up for that by comparing their position with the database.
 """
 
 import asyncio
@@ -22,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 
 class Publication(NamedTuple):
-    """`position` tells how far a player's game has come once this is read."""
+    """A message to a topic. `position` tells how far a player's game has come once this is read."""
 
     topic: str
     text: str

@@ -1,4 +1,4 @@
-"""SQLite overwrites what is deleted, but its log keeps the old pages until it is emptied."""
+"""Emptying SQLite's write-ahead log, which otherwise keeps deleted data in its old pages."""
 
 from django.db import connection
 

@@ -1,3 +1,5 @@
+"""A background run, its documents, and the workers that are alive."""
+
 import re
 
 from django.db import models

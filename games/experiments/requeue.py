@@ -1,4 +1,4 @@
-"""Queues again what a dead worker or a lost message left behind. No broker does it for us."""
+"""Queues a run again if its worker has died, or its message was lost."""
 
 from collections import Counter
 from datetime import timedelta

@@ -1,3 +1,5 @@
+"""The one Celery task, which executes a run."""
+
 from typing import Any
 
 from celery.signals import worker_ready

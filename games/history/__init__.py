@@ -1,1 +1,1 @@
-"""What rooms and runs have in common once they are kept: notes, search, exports, imports."""
+"""The history of rooms and runs: searching, sharing, exporting, importing and deleting them."""

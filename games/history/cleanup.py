@@ -1,4 +1,7 @@
-"""What a browser with no account made is kept for a while, or until a teacher signs in there."""
+"""The periodic clean-up of expired and half-deleted data.
+
+What a browser with no account has made is kept for a while, or until a teacher signs in there.
+"""
 
 from contextlib import suppress
 from datetime import timedelta

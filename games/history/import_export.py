@@ -1,4 +1,4 @@
-"""Rooms and runs out to files, and back in."""
+"""Exporting a room or a run to a file, and importing a JSON export."""
 
 import json
 from io import BytesIO

@@ -1,4 +1,4 @@
-"""Importing an export, which may take a minute and must not hold up a class."""
+"""The kind of run that imports an export. It may take a minute, so a worker does it."""
 
 import gc
 from collections.abc import Iterator

@@ -1,3 +1,5 @@
+"""The abstract base of rooms and runs, with their title, note, tags and search keywords."""
+
 import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import islice

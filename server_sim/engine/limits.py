@@ -51,7 +51,15 @@ class Watch(Protocol):
 
 @dataclass
 class Limits:
-    """`server`, `period` and the methods down to `reserve` are public."""
+    """What the policies ask of the engine. A policy's `restrict` is given one to write to.
+
+    Only the attributes below and the methods from `cap_cores` to `reserve` are public. Where two
+    policies set the same limit, the stricter holds.
+
+    Attributes:
+        server: The server, after the policies have reshaped it.
+        period: The ticks in a period.
+    """
 
     server: Server
     period: int
@@ -67,30 +75,37 @@ class Limits:
     watches: list[Watch] = field(default_factory=list)
 
     def cap_cores(self, actors: Iterable[Actor], cores: float) -> None:
+        """Lets the user of each of these `actors` get at most so many `cores`."""
         _lower(self.most_cores_by_user, actors, _amount("cores", cores))
 
     def cap_workers(self, actors: Iterable[Actor], workers: float) -> None:
+        """Lets the user of each of these `actors` run at most so many `workers`."""
         _lower(self.most_workers_by_user, actors, float(np.floor(_amount("workers", workers, 1))))
 
     def cap_memory(self, actors: Iterable[Actor], memory_gb: float) -> None:
+        """Lets the user of each of these `actors` hold at most `memory_gb`."""
         _lower(self.most_memory_by_user, actors, _amount("memory_gb", memory_gb))
 
     def force_nice(self, actors: Iterable[Actor], nice: int) -> None:
+        """Makes these `actors` run at a nice value of at least `nice`."""
         floors, nice = self.lowest_nice_by_actor, int(min(_amount("nice", nice, -20), 19))
         for actor in actors:
             floors[actor.name] = max(nice, floors.get(actor.name, nice))
 
     def reserve(self, actors: Iterable[Actor], cores: int) -> None:
+        """Holds `cores` for these `actors` alone. Raises `InputError` if too few are left."""
         left = self.server.cores - sum(held.cores for held in self.reservations)
         if _amount("cores", cores) > left:
             raise InputError.because(_("more cores are reserved than the server has"))
         self.reservations.append(ReservedCores(int(cores), frozenset(a.name for a in actors)))
 
     def number_users(self, names: Iterable[str]) -> Indices:
+        """Returns the engine's index for each of these user `names`, and numbers any new ones."""
         numbers = self.user_numbers
         return np.array([numbers.setdefault(name, len(numbers)) for name in names], np.intp)
 
     def flag_users(self, actors: Iterable[Actor]) -> Flags:
+        """Returns a flag for each user: whether one of these `actors` is theirs."""
         flags = np.zeros(len(self.user_numbers), np.bool_)
         flags[[self.user_numbers[actor.owner] for actor in actors]] = True
         return flags

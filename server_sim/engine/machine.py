@@ -19,6 +19,17 @@ from server_sim.engine.timeline import Recorder, Timeline
 
 
 class Status(StrEnum):
+    """How a job ended.
+
+    Attributes:
+        FINISHED: It did all its work.
+        OUT_OF_TIME: It was not done when the scenario's ticks had passed.
+        KILLED: It was the largest job when memory ran out.
+        NO_MEMORY: It never started, since it did not fit in memory.
+        NO_CORES: Every core is reserved for others.
+        STALLED: Swapping brought the server to a halt.
+    """
+
     FINISHED = "finished"
     OUT_OF_TIME = "out_of_time"
     KILLED = "killed"

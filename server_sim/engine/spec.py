@@ -26,12 +26,29 @@ _Upper = BeforeValidator(lambda text: text.strip().upper() if isinstance(text, s
 
 
 class Scheduler(StrEnum):
+    """How a server divides its cores.
+
+    Attributes:
+        LINUX: By the kernel's weight for each worker's nice value.
+        PER_USER: Equally among users, and then as `LINUX` among one user's jobs.
+        CLASSIC: In whole cores for each tick, as in the essay that the game grew from.
+    """
+
     LINUX = "linux"
     PER_USER = "per_user"
     CLASSIC = "classic"
 
 
 class WhenMemoryIsFull(StrEnum):
+    """What a server does when its jobs need more memory than it has.
+
+    Attributes:
+        WARN: It only marks the span of time.
+        SWAP: Every job slows down, to a halt at 150% of the memory.
+        REFUSE: A job waits until it fits.
+        KILL: The largest job dies, and loses its work.
+    """
+
     WARN = "warn"
     SWAP = "swap"
     REFUSE = "refuse"
@@ -57,7 +74,17 @@ WHEN_MEMORY_IS_FULL = {
 
 
 class Server(Schema):
-    """Cores and memory, how they are divided, and what they cost."""
+    """A server's cores and memory, how they are divided, and what they cost.
+
+    Attributes:
+        cores: Each core does one unit of work in a tick.
+        scheduler: How the cores are divided.
+        memory_gb: Its memory, or None for no limit.
+        when_memory_is_full: What happens when the jobs need more memory than that.
+        fixed_cost: Paid once for a simulation.
+        cost_per_tick: Paid until the last job ends.
+        cost_changes: Later prices, each with the tick `at` which its `cost_per_tick` begins.
+    """
 
     cores: Annotated[Cores, About(_("Cores"), _("Each does one unit of work in a tick."))]
     scheduler: Annotated[
@@ -83,13 +110,34 @@ class Server(Schema):
         return self
 
     def resized(self, cores: int, memory_gb: float) -> "Server":
-        """With so much more, or less. The result is not checked."""
+        """Returns the server with `cores` and `memory_gb` added. They may be negative, and are not
+        checked.
+        """
         memory = None if self.memory_gb is None else self.memory_gb + memory_gb
         return self.model_copy(update={"cores": self.cores + cores, "memory_gb": memory})
 
 
 class Actor(Schema):
-    """One job: so much work, on so many workers."""
+    """One job: an amount of work, done by a number of workers.
+
+    Attributes:
+        name: The job's name, which is unique in its scenario.
+        work: The ticks that the job would take on one core.
+        workers: The processes that it starts. Each can use one core at most.
+        nice: From -20 to 19. A higher value gives way to other jobs.
+        start: The tick at which it arrives.
+        worker_memory_gb: The memory that each worker holds.
+        product_memory_gb: The size of its result, which grows as the work gets done.
+        user: Jobs with the same user share that user's caps. By default it is the job's name.
+        role: "A" for a heavy user or "B" for a light one. A policy can apply to one role.
+        serial_fraction: The part of the work, from 0 to 1, that one worker does alone.
+        overhead: The ticks that each worker after the first adds.
+        work_spread: With 0.2, the work is drawn at random within a fifth either way.
+        start_spread: The job arrives up to this many ticks later, drawn at random.
+        on_demand: Whether it runs on the extra server that `OnDemand` offers.
+        shuts_down: Whether it uses the right that `RightToShutDown` gives.
+        asks_for_more: Whether it asks for the cap of `CapWithRequests` to be lifted.
+    """
 
     name: Annotated[Name, About(_("Name"))]
     work: Annotated[Work, About(_("Work"), _("The ticks that it would take on one core."))]
@@ -133,7 +181,11 @@ class Actor(Schema):
     asks_for_more: Annotated[bool, About(_("Asks for its cap to be lifted"))] = False
 
     def drawn(self, chance: Callable[[], float]) -> "Actor":
-        """With its spreads resolved. Two draws are always made, so that one job's stay its own."""
+        """Returns the job with its random work and start drawn.
+
+        `chance` gives numbers from 0 to 1. It is always called twice, so that changing one job's
+        spread does not change the other jobs' draws.
+        """
         work = self.work * (1 + self.work_spread * (2 * chance() - 1))
         start = self.start + self.start_spread * chance()
         if not (self.work_spread or self.start_spread):
@@ -143,5 +195,5 @@ class Actor(Schema):
 
     @property
     def owner(self) -> str:
-        """An actor with no user is a user of its own."""
+        """The job's user. A job with no user is a user of its own."""
         return self.user or self.name

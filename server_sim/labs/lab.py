@@ -73,7 +73,22 @@ class Action:
 
 @dataclass(frozen=True, eq=False)
 class Lab:
-    """`folder` has the shipped `model.json`, and the outcomes that its `showcase` tells of."""
+    """One published method beside its baselines. Its command, page and API are made from this.
+
+    Attributes:
+        name: Its key, such as "clasp".
+        title: Its name on pages.
+        question: What it answers.
+        summary: How it answers that.
+        model: The class of its trained models.
+        measures: The meaning of each figure in its outcomes.
+        all_actions: What it can do, such as train and evaluate.
+        folder: Where its shipped model and outcomes are.
+        showcase: Makes the sections of its page from those outcomes.
+        libraries: The packages from the `labs` extra that it needs.
+        samples: For each of its input files, a file name and a function that makes an example.
+        playground: Gives what its page's script needs, for a visitor to try a setting by hand.
+    """
 
     name: str
     title: str
@@ -92,6 +107,7 @@ class Lab:
 
     @cached_property
     def actions(self) -> dict[str, Action]:
+        """Its actions by name."""
         return {action.name: action for action in self.all_actions}
 
     @property
@@ -100,6 +116,7 @@ class Lab:
         return read_shipped(self.folder / "model.json", self.model)
 
     def read_model(self, path: Path) -> Any:
+        """Returns the model that is saved at `path`, or raises `InputError`."""
         check_file_size(path.stat().st_size, MAX_MODEL_BYTES)
         try:
             return self.model.model_validate_json(path.read_bytes())
@@ -109,18 +126,21 @@ class Lab:
             ) from None
 
     def shipped_outcome(self, name: str) -> Any:
-        """It is read once and then shared, so leave it as it is."""
+        """Returns the shipped outcome with this `name`. It is shared, so leave it as it is."""
         return read_shipped(self.folder / f"{name}.json", self.actions["evaluate"].outcome)
 
     @property
     def missing_libraries(self) -> list[str]:
+        """Those of its `libraries` that are not installed."""
         return [name for name in self.libraries if find_spec(name) is None]
 
     @property
     def install_command(self) -> str:
+        """The command that installs them."""
         return f"pip install {' '.join(self.missing_libraries)}"
 
     def check_is_installed(self) -> None:
+        """Raises `RefusedError`, naming that command, if a library is missing."""
         if missing := self.missing_libraries:
             cause = _(
                 "This lab needs %(libraries)s, from the extra “labs”. Run: %(command)s",

@@ -30,20 +30,28 @@ class Curve(BaseModel):
 
 
 class Outcome(BaseModel):
-    """Each of the `results` has a `method`, a `setting` and the lab's measures."""
+    """The figures that a lab's action gives.
+
+    Attributes:
+        results: Rows that each have a `method`, a `setting` and the lab's measures.
+        curves: Lines for charts, each with its `figure`, `method`, `x` and `y`.
+    """
 
     version: Literal[1] = 1
     results: list[dict[str, float | int | str | None]] = []
     curves: list[Curve] = []
 
     def rows(self, **wanted: object) -> list[Row]:
+        """Returns the results whose keys have the `wanted` values, or all of them."""
         return [row for row in self.results if all(row.get(k) == v for k, v in wanted.items())]
 
     def row(self, method: str, setting: object) -> Row:
+        """Returns the one result of this `method` at this `setting`."""
         [found] = self.rows(method=method, setting=setting)
         return found
 
     def curves_of(self, figure: str) -> list[Curve]:
+        """Returns the lines of this `figure`."""
         return [curve for curve in self.curves if curve.figure == figure]
 
 

@@ -1,3 +1,5 @@
+"""Running compiled code on two threads."""
+
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar

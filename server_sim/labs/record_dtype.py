@@ -1,3 +1,5 @@
+"""NumPy records that compiled code can read."""
+
 from typing import Any
 
 import numpy as np

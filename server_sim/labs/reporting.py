@@ -1,4 +1,4 @@
-"""An outcome for people: sections of words, a table and charts, for a page or a terminal."""
+"""The parts of a lab's report: sections of words, a table and charts, for a page or a terminal."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass

@@ -40,7 +40,18 @@ MoveSeconds = Annotated[WholeNumber, Field(ge=5, le=3600)]
 
 
 class Lesson(Schema):
-    """A game with its story and questions. `claim` names what the solvers are to derive."""
+    """A classroom game, with its story and its questions.
+
+    Attributes:
+        slug: A short name for addresses and scripts.
+        name: Its title.
+        story: What the students read first.
+        questions: What to discuss in the debrief.
+        claim: The key of what the lesson is meant to show, which `check_claim` tests.
+        move_seconds: The time for a move, after which a bot moves instead.
+        rules: The server, the jobs, the moves, the points and the levers.
+        bots: The bot that fills each empty seat.
+    """
 
     version: FirstVersion = 1
     slug: Annotated[str, Field(max_length=80, pattern=r"^[\w-]*$")] = ""
@@ -63,21 +74,22 @@ class Lesson(Schema):
 
     @property
     def claimed(self) -> Claim | None:
+        """The claim that the key in `claim` names, if there is one."""
         return CLAIMS[self.claim] if self.claim else None
 
     def minutes(self, *, practice: bool = True) -> int:
-        """An estimate, with a minute for reading."""
+        """Returns an estimate of its length in class, with or without a `practice` round."""
         if self.rules.live:
             return 1 + math.ceil(self.rules.live.seconds / 60)
         rounds = self.rules.expected_rounds + practice
         return 1 + math.ceil(rounds * self.move_seconds * _PACE / 60)
 
     def with_rules(self, **rules: object) -> Self:
-        """A copy with other values for keys of its `rules`."""
+        """Returns a checked copy, with other values for these keys of its `rules`."""
         return self.model_copy(update={"rules": Rules.parse(self.rules.to_json() | rules)})
 
     def check_size(self) -> Self:
-        """For a new lesson. Previews are worked out while a class waits, so they must be quick."""
+        """Returns the lesson, or raises `InputError` if its forecasts would be too slow."""
         rules, every_lever = self.rules, frozenset(lever.key for lever in self.rules.levers)
         heavy, light = (len(ways_to_work(rules, every_lever, role)) for role in (Role.A, Role.B))
         if (
@@ -107,5 +119,15 @@ class Lesson(Schema):
 
 
 def load_lesson(path: str | Path) -> Lesson:
-    """From JSON, YAML or TOML. Raises `InputError`."""
+    """Reads a lesson from a file.
+
+    Args:
+        path: A JSON, YAML or TOML file.
+
+    Returns:
+        The checked lesson.
+
+    Raises:
+        InputError: If the file cannot be read, or is not a valid lesson.
+    """
     return Lesson.parse(read_document(Path(path))).check_size()

@@ -13,7 +13,13 @@ from server_sim.lessons.lesson import Lesson
 
 
 class Verdict(BaseModel):
-    """`holds` is None for a lesson that claims nothing."""
+    """Whether a lesson's claim follows from its numbers.
+
+    Attributes:
+        claim: The claim as a sentence, or None if the lesson makes none.
+        holds: Whether every finding holds, or None if there is no claim.
+        findings: The steps of the argument, each with `holds` and a `sentence`.
+    """
 
     version: Literal[1] = 1
     claim: Sentence | None
@@ -22,7 +28,20 @@ class Verdict(BaseModel):
 
 
 def check_claim(lesson: Lesson | dict[str, Any], theory: LessonSolver | None = None) -> Verdict:
-    """Whether the solvers derive the lesson's claim from its numbers."""
+    """Tests a lesson's claim by solving its game.
+
+    Args:
+        lesson: A `Lesson`, or its dict.
+        theory: A solver for the lesson's rules, to reuse its simulations. Normally left out.
+
+    Returns:
+        Whether the claim holds, with the evidence.
+
+    Example:
+        >>> from server_sim.lessons import shipped_lessons
+        >>> check_claim(shipped_lessons()["shutdown"]).holds
+        True
+    """
     lesson = Lesson.given(lesson)
     if (claim := lesson.claimed) is None:
         return Verdict(claim=None, holds=None, findings=[])

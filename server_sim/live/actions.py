@@ -1,4 +1,4 @@
-"""What can be done in a live game."""
+"""The actions that players can take in a live game, and the entries of its log."""
 
 from enum import StrEnum
 from typing import Annotated, NamedTuple

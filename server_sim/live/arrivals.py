@@ -1,4 +1,4 @@
-"""The jobs that come a user's way. What anyone does never changes them."""
+"""The random jobs that arrive for each user. Nobody's actions change them."""
 
 from collections.abc import Iterator
 from itertools import count

@@ -35,6 +35,19 @@ def role_of(turn: str) -> Role:
 
 
 class Action(StrEnum):
+    """What a move does.
+
+    Attributes:
+        RUN: A or B runs a job with some workers.
+        ON_DEMAND: B runs its job on an extra server.
+        SHUT_DOWN: B stops the server.
+        KEEP: LA leaves the rules as they are.
+        SWITCH_ON: LA switches a lever on.
+        SWITCH_OFF: LA switches a lever off.
+        GRANT: LA grants a request for more cores.
+        REFUSE: LA refuses it.
+    """
+
     RUN = "run"
     ON_DEMAND = "on_demand"
     SHUT_DOWN = "shut_down"
@@ -46,9 +59,14 @@ class Action(StrEnum):
 
 
 class Choice(Schema):
-    """`workers`, `nice` and `asks` go with `run`, and `lever` with the two switches.
+    """One move. A bot returns the `choice` of one of its options.
 
-    In a move of B's, `lever` books that lever for the next round.
+    Attributes:
+        action: What the move does.
+        workers: The workers to start, with the action "run".
+        nice: Their nice value.
+        asks: Whether the user asks for their cap to be lifted.
+        lever: The lever that LA switches, or the one that B books for the next round.
     """
 
     action: Action = Action.RUN
@@ -58,13 +76,15 @@ class Choice(Schema):
     lever: Annotated[str, Field(max_length=80)] = ""
 
     def to_json(self) -> dict[str, Any]:
-        """Without pydantic, since every message to a browser has several."""
+        """Returns it as plain data. It skips pydantic, since each socket message has several."""
         return {**vars(self), "action": self.action.value}
 
     def booking(self, lever: str) -> "Choice":
+        """Returns the same move of B's, which also books this `lever`."""
         return self if lever == self.lever else self.model_copy(update={"lever": lever})
 
     def turn_of(self, seat: str) -> str:
+        """Returns the turn that this move takes for `seat`. LA's answer is a turn of its own."""
         is_an_answer = seat == Role.LA and self.action in (Action.GRANT, Action.REFUSE)
         return ANSWER if is_an_answer else seat
 

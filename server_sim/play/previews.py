@@ -49,9 +49,15 @@ class Forecast:
 
 @dataclass(frozen=True)
 class Option:
-    """A and LA get two forecasts: no B has a job, and every B has.
+    """A legal move, with forecasts of what it would bring.
 
-    A lone B gets the one certain one. One of several gets two: alone, and with all doing the same.
+    A and LA get two forecasts: one if no B has a job, and one if every B has. A lone B gets one,
+    which is certain. One of several Bs gets two: alone, and with all the Bs doing the same.
+
+    Attributes:
+        choice: The move.
+        forecasts: What it would bring.
+        if_refused: The same if the move is a request, and LA refuses it.
     """
 
     choice: Choice
@@ -60,11 +66,12 @@ class Option:
 
     @cached_property
     def points(self) -> float:
-        """On average over the forecasts."""
+        """The mean of the forecasts' points."""
         return round(fmean(each.points for each in (*self.forecasts, *self.if_refused)), 6)
 
     @cached_property
     def json(self) -> dict[str, Any]:
+        """The option as plain data, for a browser."""
         return {
             "choice": self.choice.to_json(),
             "forecasts": [forecast.json for forecast in self.forecasts],

@@ -1,4 +1,4 @@
-"""From how far the jobs got, and what they were worth, to points."""
+"""Scoring a round: from how far the jobs got, and what they were worth, to points."""
 
 from collections.abc import Sequence
 from itertools import compress

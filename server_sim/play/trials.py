@@ -1,4 +1,4 @@
-"""The users' moves, put to the engine. No secret enters here, so none can show in a chart."""
+"""Simulating one round's moves on the engine. No secret enters here, so no chart shows one."""
 
 from dataclasses import dataclass, replace
 from enum import StrEnum

@@ -1,4 +1,4 @@
-"""What each seat may know. Every secret is kept or told here, and nowhere else."""
+"""What each seat may know of a round. Every secret is kept or told here, and nowhere else."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,7 +12,23 @@ from server_sim.play.rules import Rules
 
 @dataclass(frozen=True)
 class Observation:
-    """A round as one seat sees it. What the seat may not know is None, or left out."""
+    """A round as one seat sees it. What the seat may not know is None, or is left out.
+
+    Attributes:
+        seat: The seat, such as "A" or "B2". None for an onlooker.
+        role: That seat's role.
+        number: The round's number. The practice round is 0.
+        levers: The keys of the levers that are on.
+        server_down: Whether the server is shut down for this round.
+        penalties: The penalties that are in force.
+        worker_memory_factor: What each worker's memory is multiplied by in this round.
+        need: Whether B has a job.
+        needs: The same for each of several Bs, by seat.
+        urgency: How many times A's points count.
+        is_refused: Whether A's request was refused.
+        moves: The moves made so far, by seat.
+        scores: The round's points by seat, once it is over.
+    """
 
     seat: str | None
     role: Role | None
@@ -30,6 +46,7 @@ class Observation:
     scores: Mapping[str, float]
 
     def to_json(self) -> dict[str, Any]:
+        """Returns it as plain data, for a browser."""
         return {
             "number": self.number,
             "levers": sorted(self.levers),

@@ -8,7 +8,12 @@ from server_sim.schema import About, Keyword
 
 
 class Autopilot(Policy):
-    """Buys on-demand cores for late jobs, in a live game only."""
+    """Buys on-demand cores for jobs that would be late. It works only in a live game.
+
+    Attributes:
+        target: The share of the started jobs that may miss their deadline.
+        price_per_core: What a core costs for each period.
+    """
 
     title = _("Autopilot")
     summary = _("Buys on-demand cores for jobs that would be late, and no more than it must.")

@@ -1,3 +1,5 @@
+"""The base class of policies, and the registry of their kinds."""
+
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -18,9 +20,14 @@ _PLAIN = (str, int, float)
 
 
 class Policy(Schema):
-    """A rule for everyone, or for the role or user in `applies_to`, at a price per period.
+    """A rule on the server. Subclass it with a `kind` of its own, and files and forms know it.
 
-    Defining a subclass with a `kind` of its own makes that kind known to files and forms.
+    A subclass defines `restrict` or `reshape`, and may define `describe`.
+
+    Attributes:
+        kind: The name that files give the policy, in lower case.
+        applies_to: The role or user that it covers, or None for everyone.
+        price: What it costs the administrator for each period.
     """
 
     title: ClassVar[Phrase]
@@ -65,10 +72,11 @@ class Policy(Schema):
         _KINDS[kind] = cls
 
     def describe(self) -> Phrase | str:
-        """One sentence for someone who has to live under it."""
+        """Returns one sentence for someone who has to live under the policy."""
         return self.summary
 
     def in_words(self) -> Phrase:
+        """Returns `describe` as a phrase that can be translated."""
         try:
             return _phrased(self.describe())
         except Exception as error:
@@ -79,32 +87,36 @@ class Policy(Schema):
         return hash(tuple(each for each in vars(self).values() if isinstance(each, _PLAIN)))
 
     def reshape(self, server: Server) -> Server:
-        """The server as it is under this policy."""
+        """Returns the `server` as it is under this policy, such as with more cores."""
         return server
 
     def restrict(self, limits: Limits, actors: Sequence[Actor]) -> None:
-        """Write this policy into `limits`, for the actors that it covers."""
+        """Writes this policy into `limits`, for the `actors` that it covers."""
 
     def caution(self, others: Sequence["Policy"], server: Server | None) -> Phrase | None:
-        """Why it may not do what was meant, among `others` on the reshaped `server`."""
+        """Returns why it may not do what was meant, beside `others` on the reshaped `server`."""
         return None
 
     @property
     def price_per_period(self) -> float:
+        """What the policy costs for each period, with any cores or memory that it buys."""
         return self.price
 
     def price_of_arrival(self, actor: Actor) -> float:
-        """What the arrival of a covered actor costs."""
+        """Returns what it costs when this covered `actor` arrives."""
         return 0.0
 
     def overlaps(self, other: "Policy") -> bool:
+        """Returns whether some user may be covered by both this policy and the `other`."""
         return self.applies_to == other.applies_to or None in (self.applies_to, other.applies_to)
 
     def covers(self, actor: Actor) -> bool:
+        """Returns whether the policy applies to this `actor`."""
         return self.applies_to is None or self.applies_to in (actor.owner, actor.role)
 
     @property
     def who(self) -> Phrase | str:
+        """Whom it applies to, as words for a sentence."""
         return self.applies_to or _("each user")
 
     # What the game asks of a policy, so that it needs to know none by name. A plugin cannot have
@@ -190,10 +202,33 @@ ForEveryone = Annotated[None, BeforeValidator(_nobody)]
 
 
 def policy_kinds(*, in_real_time: bool = False) -> dict[str, type[Policy]]:
+    """Lists the known policies, with those of any plugins.
+
+    Args:
+        in_real_time: Whether to include those that work only in a live game.
+
+    Returns:
+        Each class by its kind.
+    """
     return {kind: each for kind, each in _KINDS.items() if in_real_time or not each.needs_real_time}
 
 
 def parse_policy(data: object) -> Policy:
+    """Builds a policy from plain data.
+
+    Args:
+        data: A dict with a `kind` and that kind's keys. A `Policy` is returned as it is.
+
+    Returns:
+        An instance of the class with that kind.
+
+    Raises:
+        InputError: If the kind is unknown, or a value is not valid.
+
+    Example:
+        >>> parse_policy({"kind": "core_cap", "cores": 16}).cores
+        16
+    """
     if isinstance(data, Policy):
         return data
     kinds = policy_kinds(in_real_time=True)

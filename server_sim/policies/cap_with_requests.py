@@ -16,7 +16,13 @@ from server_sim.schema import About, Keyword
 
 
 class CapWithRequests(Policy):
-    """A core cap, lifted from when an actor with `asks_for_more` starts until that period ends."""
+    """A cap on cores that is lifted for the rest of a period when a job has `asks_for_more`.
+
+    Attributes:
+        cores: The most cores for each user.
+        granted: Whether requests are granted.
+        fee: The points that asking costs a player.
+    """
 
     title = _("Cap with requests")
     summary = _("A core cap that the administrator lifts for one period when a user asks.")

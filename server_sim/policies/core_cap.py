@@ -10,7 +10,11 @@ from server_sim.schema import About, Keyword
 
 
 class CoreCap(Policy):
-    """The most cores that one user gets, even when the rest idle."""
+    """A cap on the cores that one user gets, even when the rest idle.
+
+    Attributes:
+        cores: The most cores for each user.
+    """
 
     title = _("Core cap")
     summary = _("Limits the cores that a user gets, even when the rest idle.")

@@ -29,7 +29,14 @@ def _falling(tiers: tuple[float, ...]) -> tuple[float, ...]:
 
 
 class EscalatingPenalty(Policy):
-    """A core cap that drops in tiers while a user runs more workers than its normal limit."""
+    """A cap on cores that drops in steps while a user keeps running too many workers.
+
+    Attributes:
+        cores: The normal limit. Running more workers than this is overuse.
+        tiers: The cap at each step, as a fraction of that limit.
+        patience: The ticks of overuse before each step.
+        lifted_after: The ticks within the limit after which the penalty ends.
+    """
 
     title = _("Escalating penalty")
     summary = _(

@@ -8,7 +8,7 @@ from server_sim.schema import Keyword
 
 
 class FairShare(Policy):
-    """The `per_user` scheduler."""
+    """Divides the cores equally among users, by switching to the `per_user` scheduler."""
 
     title = _("Fair share")
     summary = _("Divides the cores equally among users, so extra workers win nothing.")

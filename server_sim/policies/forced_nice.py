@@ -11,7 +11,11 @@ from server_sim.schema import About, Keyword
 
 
 class ForcedNice(Policy):
-    """A floor on nice."""
+    """Makes the covered users' workers give way when cores are short.
+
+    Attributes:
+        nice: The lowest nice value that their jobs run at. 19 gives way the most.
+    """
 
     title = _("Forced nice")
     summary = _("Makes workers give way when cores are short. Enough workers win the share back.")

@@ -10,7 +10,11 @@ from server_sim.schema import About, Keyword
 
 
 class MemoryCap(Policy):
-    """The most memory for one user. A job waits if not even one worker fits beside its product."""
+    """A cap on one user's memory. A job runs fewer workers to fit, and waits if none fits.
+
+    Attributes:
+        memory_gb: The most memory for each user, with their jobs' results.
+    """
 
     title = _("Memory cap")
     summary = _("Limits a user’s memory, results included, by running fewer workers.")

@@ -11,7 +11,14 @@ from server_sim.schema import About, Keyword, Number, WholeNumber
 
 
 class MoreCapacity(Policy):
-    """Cores and memory, bought separately. Negative amounts shrink the server, and earn."""
+    """Buys cores and memory. Negative amounts shrink the server, and earn their price.
+
+    Attributes:
+        cores: The cores to add.
+        memory_gb: The memory to add.
+        price_per_core: What a core costs for each period.
+        price_per_gb: What a GB costs for each period.
+    """
 
     title = _("More capacity")
     summary = _("Buys cores and memory separately, or sells them.")

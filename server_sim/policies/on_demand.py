@@ -10,7 +10,13 @@ from server_sim.schema import About, Keyword
 
 
 class OnDemand(Policy):
-    """An actor with `on_demand` set runs on an extra server, one for each user."""
+    """Gives each covered user an extra server, on which their jobs with `on_demand` run.
+
+    Attributes:
+        cores: The extra server's cores.
+        memory_gb: Its memory, or None for no limit.
+        price_per_use: What the administrator pays for each job that uses it.
+    """
 
     title = _("On-demand server")
     summary = _("Lets a user open an extra server unaided. The administrator pays for each use.")

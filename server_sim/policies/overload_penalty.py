@@ -14,7 +14,14 @@ from server_sim.schema import About, Keyword
 
 
 class OverloadPenalty(Policy):
-    """Overload is more workers than cores. An equal share is among the users then running."""
+    """Caps, for the next period, whoever took more than an equal share of an overloaded server.
+
+    A server is overloaded when it has more workers than cores. The equal share is among the users
+    who are then running.
+
+    Attributes:
+        cores: The most cores for a user who is penalised.
+    """
 
     title = _("Overload penalty")
     summary = _(

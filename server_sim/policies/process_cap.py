@@ -10,7 +10,11 @@ from server_sim.schema import About, Keyword
 
 
 class ProcessCap(Policy):
-    """The most workers that one user runs at a time, over all of that user's jobs."""
+    """A cap on the workers that one user runs at a time, over all of that user's jobs.
+
+    Attributes:
+        workers: The most workers for each user.
+    """
 
     title = _("Process cap")
     summary = _("Limits how many workers a user runs at once, and so their memory too.")

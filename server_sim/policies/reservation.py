@@ -12,7 +12,11 @@ from server_sim.schema import About, Keyword, Name
 
 
 class Reservation(Policy):
-    """Cores that only one role or user can use, and that idle otherwise."""
+    """Holds cores for one role or user. They idle when that user does not need them.
+
+    Attributes:
+        cores: The cores to hold.
+    """
 
     title = _("Reservation")
     summary = _("Holds cores for a role or a user. They idle when not needed.")

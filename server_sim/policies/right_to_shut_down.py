@@ -10,7 +10,11 @@ from server_sim.schema import About, Keyword
 
 
 class RightToShutDown(Policy):
-    """An actor with `shuts_down` set stops the server for the rest of its period, or the next."""
+    """Lets a job with `shuts_down` stop the server for everyone.
+
+    Attributes:
+        when: "at_once" stops it for the rest of the period, and "next_period" for the next one.
+    """
 
     title = _("Right to shut down")
     summary = _("Lets a user who is crowded out stop the server for everyone.")

@@ -15,9 +15,19 @@ from server_sim.theory.server_game.definition import ServerGame
 
 
 class GameProblem(Schema):
-    """A `game` to solve, or the `commons` to derive one from, and how it is repeated.
+    """A game to solve, and how it is repeated. Give either `game` or `commons`.
 
-    `idle` holds in place of `game` when B has no job. `demand` adds the game with no upper limit.
+    Attributes:
+        game: A table of payoffs.
+        commons: A simulated server to derive the game from.
+        idle: The table that holds in place of `game` when B has no job.
+        need_chance: The probability that `game` holds, and not `idle`.
+        demand: Adds the demand game in which a player may ask for any number of cores.
+        order: "together", or "in_turn" if A moves first.
+        agreement: The two moves that threats are to uphold. By default, the best for both.
+        rounds: The rounds of punishment (T), or None for ever.
+        discount_a: What the next round counts for A (δ).
+        discount_b: The same for B.
     """
 
     version: FirstVersion = 1
@@ -48,10 +58,11 @@ class GameProblem(Schema):
 
     @property
     def is_sequential(self) -> bool:
-        """On a server, A always moves first."""
+        """Whether A moves first, as it always does on a server."""
         return self.order == "in_turn" or self.commons is not None
 
     def agreed_cell(self) -> Cell | None:
+        """Returns the indexes of the moves in `agreement`, if there is one."""
         if not (self.game and self.agreement):
             return None
         pairs = zip(self.game.moves, self.agreement, strict=True)

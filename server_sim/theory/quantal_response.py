@@ -49,6 +49,13 @@ class Observed(Schema):
 
 
 class ObservedPlay(Schema):
+    """The moves that people made in a lesson, for `fit_logit`.
+
+    Attributes:
+        rules: The lesson's rules.
+        rounds: Each distinct round that was played, with its conditions, moves and `count`.
+    """
+
     version: FirstVersion = 1
     rules: Rules
     rounds: Annotated[tuple[Observed, ...], Field(min_length=1, max_length=150_000)]
@@ -77,7 +84,12 @@ class Estimate:
 
 
 class Fit(BaseModel):
-    """Estimates for `all`, and for `A` and `B` alone. Each likelihood is over `lambdas`."""
+    """A logit quantal response, fitted to people's moves.
+
+    Attributes:
+        lambdas: The values of λ that were tried.
+        estimates: The most likely λ and its interval, for "all" moves and for "A" and "B" alone.
+    """
 
     version: Literal[1] = 1
     lambdas: list[float]
@@ -115,7 +127,15 @@ class StageGame:
 
 
 def fit_logit(record: ObservedPlay | dict[str, Any], progress: Progress = unwatched) -> Fit:
-    """The λ of the logit quantal response under which the moves are most likely."""
+    """Estimates how rationally people played, as the λ of a logit quantal response equilibrium.
+
+    Args:
+        record: An `ObservedPlay`, or its dict.
+        progress: Called with the fraction done. It may raise, to stop the work.
+
+    Returns:
+        The λ under which the moves are most likely. 0 is random play, and more is more rational.
+    """
     record = ObservedPlay.given(record)
     rules, trials = record.rules, Trials(record.rules)
     alike: dict[tuple[_Conditions, int], list[Observed]] = defaultdict(list)

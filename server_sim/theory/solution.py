@@ -56,10 +56,21 @@ class Repetition:
 
 
 class Solution(BaseModel):
-    """What `solve` found. Moves are given by their index in `game.moves`, and `rows` names them.
+    """What `solve` found. A move is given by its index in `game.moves`.
 
-    Only `in_turn` and `repetition` take account of `idle`. `best_responses` and `pareto_front` have
-    an entry for each of `game.cells()`.
+    Attributes:
+        game: The table that was solved.
+        idle: The table for when B has no job. Only `in_turn` and `repetition` use it.
+        equilibria: Every extreme Nash equilibrium, or the pure ones for more than two players.
+        best_responses: For each cell, whether each player's move is a best response.
+        pareto_front: For each cell, whether it is Pareto optimal.
+        social_optima: The cells with the largest sum of payoffs.
+        price_of_anarchy: That sum over the worst equilibrium's, if the latter is positive.
+        dominance: The steps of iterated elimination of dominated moves.
+        in_turn: The game solved by backward induction, with the players moving in turn.
+        reach: The feasible average payoffs of two patient players.
+        repetition: Which threats would uphold an agreement between two players.
+        escalation: The replies in turn, in a demand game with no upper limit.
     """
 
     version: Literal[1] = 1
@@ -77,7 +88,7 @@ class Solution(BaseModel):
     escalation: list[Step] | None
 
     def rows(self) -> list[dict[str, Any]]:
-        """One for each move that is played in each equilibrium."""
+        """Returns a flat dict for each move that is played in each equilibrium."""
         return [
             {
                 "equilibrium": number,
@@ -101,7 +112,20 @@ class Solution(BaseModel):
 def solve(
     puzzle: GameProblem | Game | ServerGame | dict[str, Any], progress: Progress = unwatched
 ) -> Solution:
-    """The equilibria, the welfare and the threats of a game. A dict is read as a `GameProblem`."""
+    """Finds a game's equilibria, its best outcomes, and the threats that would uphold them.
+
+    Args:
+        puzzle: A `Game`, a `ServerGame`, or a `GameProblem`. A dict is read as a `GameProblem`.
+        progress: Called with the fraction done. It may raise, to stop the work.
+
+    Returns:
+        Everything that the solver's page shows.
+
+    Example:
+        >>> dilemma = Game.parse({"A": [[3, 0], [5, 1]], "B": [[3, 5], [0, 1]]})
+        >>> solve(dilemma).price_of_anarchy
+        Fraction(3, 1)
+    """
     if isinstance(puzzle, Game | ServerGame):
         puzzle = {"game" if isinstance(puzzle, Game) else "commons": puzzle}
     puzzle = GameProblem.given(puzzle)

@@ -31,7 +31,17 @@ MAX_ROUNDS_FOR_A_PAIR = 5000
 
 
 class Tournament(Schema):
-    """Bots to play each other: those in `bots`, or all. In a repeat, all meet the same luck."""
+    """A round robin between bots. Within a repeat, all pairs meet the same random draws.
+
+    Attributes:
+        commons: The server, with one job for A and one for B.
+        rounds: The rounds in a game.
+        repeats: The games for each pair. More give narrower intervals.
+        noise: The probability that a user makes a random move by mistake.
+        trigger_rounds: For how many rounds a trigger bot punishes.
+        seed: The seed of the random draws.
+        bots: The keys of the bots that take part. By default, all do.
+    """
 
     version: FirstVersion = 1
     commons: ServerGame
@@ -49,6 +59,7 @@ class Tournament(Schema):
     bots: Annotated[tuple[Annotated[str, Keyword], ...], Field(max_length=100)] = ()
 
     def entrants(self, role: Role) -> list[Bot]:
+        """Returns the bots that play this `role`."""
         return [bot for bot in bots_for(role) if bot.key in self.bots or not self.bots]
 
     @model_validator(mode="after")
@@ -70,9 +81,16 @@ class Tournament(Schema):
 
 @dataclass(frozen=True)
 class BotStanding:
-    """Points in a round, with a 95% interval over the repeats. `shares` are by generation.
+    """How one bot did in one seat of a tournament.
 
-    `trails` compares it with the leader repeat by repeat, which takes their common luck out.
+    Attributes:
+        bot: The bot's key.
+        score: Its mean points in a round.
+        low: The lower end of the 95% interval over the repeats.
+        high: The upper end.
+        trails: Whether it is significantly behind the leader, compared repeat by repeat.
+        against: Its mean points against each opponent.
+        shares: Its share of the population in each generation of the replicator dynamics.
     """
 
     bot: str
@@ -85,13 +103,17 @@ class BotStanding:
 
 
 class Standings(BaseModel):
-    """The best first. LA's bots have the usual levers, and meet each bot playing both users."""
+    """The result of a tournament.
+
+    Attributes:
+        places: For each role, its bots with the best first.
+    """
 
     version: Literal[1] = 1
     places: dict[Role, list[BotStanding]]
 
     def rows(self) -> list[dict[str, Any]]:
-        """One for each bot in each seat."""
+        """Returns a flat dict for each bot in each seat."""
         return [
             {"role": role.value, "bot": p.bot, "score": p.score, "low": p.low, "high": p.high}
             for role, places in self.places.items()
@@ -103,7 +125,15 @@ class Standings(BaseModel):
 
 
 def run_tournament(plan: Tournament | dict[str, Any], progress: Progress = unwatched) -> Standings:
-    """Plays every bot as A against every bot as B, and each of LA's over them."""
+    """Plays every bot as A against every bot as B, and each of LA's bots over them.
+
+    Args:
+        plan: A `Tournament`, or its dict.
+        progress: Called with the fraction done. It may raise, to stop the work.
+
+    Returns:
+        Each seat's bots, ranked.
+    """
     plan = Tournament.given(plan)
     heavy, light, administrators = map(plan.entrants, Role)
     users = np.zeros((2, len(heavy), len(light), plan.repeats))

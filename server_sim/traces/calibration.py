@@ -82,7 +82,15 @@ class Measured(BaseModel):
 
 
 class Calibration(BaseModel):
-    """`scheduler` fits best between logins, and `largest_gap` is how far off it is at worst."""
+    """Which of the simulator's schedulers a real machine behaves like.
+
+    Attributes:
+        scheduler: The one that fits best between two logins.
+        largest_gap: How far its predicted share of the CPU is from the measured one, at worst.
+        scheduler_within_a_login: The one that fits best within one login.
+        largest_gap_within_a_login: The same gap for that one.
+        mixes: Each mix of workers and nice values that was measured.
+    """
 
     version: Literal[1] = 1
     scheduler: Scheduler
@@ -93,7 +101,18 @@ class Calibration(BaseModel):
 
 
 def calibrate(seconds: float = 1.5, progress: Progress = unwatched) -> Calibration:
-    """Each mix takes `seconds`, on at most two cores. Raises `InputError`."""
+    """Runs busy loops on at most two of this Linux machine's cores, to see how it divides them.
+
+    Args:
+        seconds: How long to measure each mix of workers.
+        progress: Called with the fraction done. It may raise, to stop the work.
+
+    Returns:
+        The schedulers that fit best, and the measurements.
+
+    Raises:
+        InputError: If this is not Linux, or the process has a nice value above 0.
+    """
     if sys.platform != "linux":
         raise InputError.because(_("This measures a Linux kernel. Run it on the server."))
     if os.nice(0) > 0:

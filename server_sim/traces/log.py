@@ -43,10 +43,22 @@ class ReadReport(BaseModel):
 
 @dataclass(frozen=True, eq=False)
 class Log:
-    """One entry for each job, in order of arrival. Times are seconds from the first arrival.
+    """The jobs of a real server. Each array has an entry for each job, in order of arrival.
 
-    `origin` is that moment on the server's wall clock, as seconds since 1970, if it is known.
-    Memory or a wait that is not known is 0, and a requested time that is not known is NaN.
+    Attributes:
+        account: How the file was read: its format, and the rows that were used or skipped.
+        names: The users' names.
+        origin: The first arrival on the server's wall clock, in seconds since 1970, if known.
+        user: Each job's index into `names`.
+        submit: Its arrival, in seconds from the first.
+        cores: The cores that it had.
+        runtime: The seconds that it ran for.
+        nice: Its nice value.
+        memory_gb: Its memory, or 0 if that is not known.
+        requested_time: The seconds that it asked for, or NaN if that is not known.
+        wait: The seconds that it waited, or 0 if that is not known.
+        heavy_count: How many of the largest users are heavy. With None, the fewest who do half
+            the work.
     """
 
     account: ReadReport
@@ -64,11 +76,12 @@ class Log:
 
     @cached_property
     def work(self) -> Floats:
+        """Each job's core-seconds."""
         return self.cores * self.runtime
 
     @cached_property
     def span(self) -> float:
-        """Until the last job would end if none ever waited."""
+        """The seconds until the last job would end, if none ever waited."""
         return float((self.submit + self.runtime).max())
 
     @cached_property
@@ -78,7 +91,7 @@ class Log:
 
     @cached_property
     def is_heavy(self) -> Flags:
-        """For each user: if among the `heavy_count` largest, or the fewest with half the work."""
+        """A flag for each user: whether they are one of the heavy users."""
         held = self.by_user(self.work)
         most_first = np.argsort(-held, kind="stable")
         count = np.searchsorted(held[most_first].cumsum(), held.sum() / 2 * (1 - 1e-12)) + 1
@@ -87,6 +100,7 @@ class Log:
         return flags
 
     def by_user(self, values: Floats) -> Floats:
+        """Returns the sum for each user of these `values`, which are one for each job."""
         return np.asarray(np.bincount(self.user, values, len(self.names)), np.float64)
 
 

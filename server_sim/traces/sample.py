@@ -15,6 +15,14 @@ _Job = tuple[float, int, int, float, float]
 
 
 def sample_log(seed: int = 1) -> bytes:
+    """Generates eight weeks of jobs on a department's server. No user in it is a real person.
+
+    Args:
+        seed: The seed of the random draws.
+
+    Returns:
+        The content of a CSV file, for `read_log`.
+    """
     rng = random.Random(seed)
     lines = ["user,submit,cores,runtime,memory_gb,server_cores,server_memory_gb"]
     for hours, user, cores, seconds, memory in sorted(_jobs(rng)):

@@ -48,7 +48,19 @@ class Group(BaseModel):
 
 
 class Usage(BaseModel):
-    """As if no job had waited. `week` has the mean cores asked for, by weekday and hour."""
+    """Who uses a server and when, as if no job had waited.
+
+    Attributes:
+        origin: The first arrival on the server's wall clock, in seconds since 1970, if known.
+        seconds: The time that the log covers.
+        mean_cores: The cores that were asked for, on average over that time.
+        widest_job: The most cores that one job had.
+        step: The seconds between two values of a group's `cores_over_time`.
+        heavy: The heavy users' figures, as a group.
+        light: The light users' figures.
+        users: The figures of single users.
+        week: The mean cores asked for, by weekday and hour, if the log has dates.
+    """
 
     version: Literal[1] = 1
     origin: float | None
@@ -63,6 +75,14 @@ class Usage(BaseModel):
 
 
 def usage_of(log: Log) -> Usage:
+    """Sums up who uses a server, and when.
+
+    Args:
+        log: The jobs, from `read_log`.
+
+    Returns:
+        The figures of the heavy users, the light users and single users.
+    """
     step = next((each for each in _STEPS if log.span / each <= MAX_STEPS), _STEPS[-1])
     edges = np.arange(math.ceil(log.span / step) + 1, dtype=np.float64) * step
     is_heavy = log.is_heavy[log.user]

@@ -40,11 +40,15 @@ ENVIRONMENTS = {
 }
 
 
+def public_names():
+    named = [(package, name) for package in PACKAGES for name in import_module(package).__all__]
+    return [*named, *ENVIRONMENTS.items()]
+
+
 def python_names():
     """The names in each `__all__`, with their arguments, attributes and JSON keys."""
-    named = [(package, name) for package in PACKAGES for name in import_module(package).__all__]
     facts = set()
-    for module, name in [*named, *ENVIRONMENTS.items()]:
+    for module, name in public_names():
         facts |= _facts_about(f"{module}.{name}", getattr(import_module(module), name))
     return facts
 

@@ -1,6 +1,6 @@
-"""The live parts that one web process has an audience for: following them, ticking them, acting.
+"""The tick loop of live lessons: following their logs, advancing their clocks, storing actions.
 
-Every such process works the games out for itself from the database, so none depends on a message.
+Each web process with an audience replays the games from the database, so none needs a message.
 """
 
 import logging

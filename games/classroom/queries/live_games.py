@@ -1,4 +1,4 @@
-"""A live part's log, read back: for a debrief, for a review and for an export."""
+"""A live part's log, read back as games: for a debrief, a review or an export."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The rounds of a room, as the library's analyses take them."""
+"""A room's scored rounds, as debriefs and model fits take them."""
 
 from collections import Counter
 from collections.abc import Iterator

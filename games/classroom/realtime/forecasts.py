@@ -20,7 +20,7 @@ from server_sim.play.previews import PreviewRequest, options_as_json
 
 MAX_CACHED = 2000
 MAX_AT_ONCE = 20
-# Each trip to the helper interrupts the game, so a busy hall makes fewer and fuller ones.
+# Each call to the process pool interrupts the game, so a busy hall makes fewer and fuller ones.
 SECONDS_TO_GATHER = 0.01
 
 logger = logging.getLogger(__name__)

@@ -1,4 +1,4 @@
-"""Telling browsers about a change, once it is committed."""
+"""Publishing a change to the browsers that it concerns, once it is committed."""
 
 from collections.abc import Iterable
 
@@ -11,7 +11,7 @@ from games.classroom.realtime.forecasts import ForecastRequest, forecaster
 from games.classroom.realtime.snapshots import as_text
 from games.core.pubsub import Publication, pubsub
 
-# For news that is not about a table: the browser answers by asking for a snapshot.
+# For news that is not about a group: the browser answers by asking for a snapshot.
 STALE = as_text({"type": "stale"})
 
 

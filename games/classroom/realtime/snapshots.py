@@ -1,4 +1,4 @@
-"""A table as JSON, for one of its players or for the teacher's console."""
+"""A group's state as JSON, for one of its players or for the teacher's console."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -29,7 +29,7 @@ def as_text(message: Json) -> str:
 
 
 class GroupSnapshot:
-    """A table as it is now. What all its viewers are told is worked out once."""
+    """A group as it is now. What all its viewers are told is worked out once."""
 
     def __init__(self, state: GroupState) -> None:
         self._state, self._rules, self._is_over = state, state.game.rules, state.is_over
@@ -172,7 +172,7 @@ def for_console(room_id: int, has: Mapping[int, int] | None = None) -> Json:
 
 
 class GroupHistories:
-    """The scored rounds and the chat of some tables, loaded together."""
+    """The scored rounds and the chat of some groups, loaded together."""
 
     def __init__(self, states: Sequence[GroupState]) -> None:
         group_ids = {state.group.pk for state in states}

@@ -1,4 +1,4 @@
-"""Where the post finds a room's sockets."""
+"""The pub/sub topics that a room's sockets subscribe to."""
 
 
 def of_player(player_id: int) -> str:

@@ -1,3 +1,5 @@
+"""What a kind of run must define."""
+
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, Protocol, TypeVar

@@ -13,7 +13,14 @@ _Commas = BeforeValidator(lambda given: given.split(",") if isinstance(given, st
 
 
 class ReadOptions(Schema):
-    """`columns` names each column in order, or some of them as `field=heading`."""
+    """What a person can say about a table that does not explain itself.
+
+    Attributes:
+        columns: A field's name for each column in order, or `field=heading` for some of them.
+        date_order: "day_first" or "month_first", for dates such as 01/02/2026.
+        time_unit: "seconds", "minutes" or "hours", for run times with no unit.
+        decimal_mark: "point" or "comma", for numbers such as 1,234.
+    """
 
     version: FirstVersion = 1
     columns: Annotated[

@@ -42,6 +42,12 @@ MEASURES = {
 
 
 class Evaluation(Training):
+    """The settings of `Training`, and those for comparing Acela with its baselines.
+
+    Attributes:
+        nights: How many generated nights to test on.
+    """
+
     nights: Annotated[WholeNumber, Field(ge=2, le=100), About(_("Nights to test on"))] = 30
 
 
@@ -51,7 +57,17 @@ def evaluate(
     model: Model | None = None,
     input: File | None = None,
 ) -> Studied:
-    """A saved `model` stands for acela_calibrated. A history in `input` is split by time."""
+    """Compares Acela with its baselines, on generated nights or on the end of a history.
+
+    Args:
+        evaluation: The settings.
+        watch: Called with the fraction done, and a function for the outcome so far or None.
+        model: A saved model, which then stands for the method `acela_calibrated`.
+        input: A history of tasks, open for bytes. By default the generated fleet is used.
+
+    Returns:
+        Each method's figures.
+    """
     asked = with_the_models_slo(evaluation or Evaluation(), model)
     if input and model:
         return on_a_file(model, input, asked)[0]

@@ -96,9 +96,16 @@ class Predictions:
 
 
 class Model(Schema):
-    """With no `forest` there was too little to learn from. `shift` is the calibration's.
+    """A trained predictor of durations. Querying it needs only NumPy.
 
-    `columns` are the `field=heading` pairs that its history was read with.
+    Attributes:
+        slo: The share of the tasks that are to end within their prediction.
+        encoding: How a task's columns become the trees' features.
+        fallback: What to predict for a task that is unlike those in the history.
+        forest: The boosted trees, or None if the history was too short to learn from.
+        recent: How the latest tasks went, which is a feature too.
+        shift: What conformal calibration adds to the log of each prediction.
+        columns: The `field=heading` pairs that its history was read with.
     """
 
     version: FirstVersion = 1
@@ -118,12 +125,13 @@ class Model(Schema):
         return self
 
     def from_the_trees(self, tasks: Tasks, recent: Floats, shift: float = 0.0) -> Floats:
-        """In seconds, before any bounds."""
+        """Returns the seconds that the trees give `tasks`, with `recent` and `shift`, unbounded."""
         assert self.forest is not None
         excess = self.forest(self.encoding.features(tasks, recent)) + shift
         return np.asarray(self.encoding.base(tasks) * np.exp(np.minimum(excess, 2 * MAX_SHIFT)))
 
     def predict(self, tasks: Tasks) -> Predictions:
+        """Returns the seconds to allow for each of these `tasks`, and what each is based on."""
         encoding = self.encoding
         if self.forest is None:
             safe = self.fallback.bounds(tasks, everything := np.full(len(tasks), "*", object))[0]

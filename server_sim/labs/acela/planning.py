@@ -51,6 +51,12 @@ PLAN = {
 
 
 class Planning(Training):
+    """The settings of `Training`, and those for planning pending tasks.
+
+    Attributes:
+        window_minutes: The length of each server's maintenance window.
+    """
+
     window_minutes: Annotated[
         Number,
         Field(gt=0, le=1e6),
@@ -88,9 +94,17 @@ def plan(
     *,
     pending: File,
 ) -> Planned:
-    """With a model that is trained on the history in `input`, or with a saved `model`.
+    """Predicts pending tasks, and fills each server's window with them.
 
-    With both, the saved model is calibrated on the history.
+    Args:
+        planning: The settings.
+        watch: Called with the fraction done, and a function for the outcome so far or None.
+        model: A saved model. With a history too, it is calibrated on that.
+        input: A history of tasks to train on, open for bytes.
+        pending: A table of the pending tasks, open for bytes.
+
+    Returns:
+        The predictions, the `plan` for each server, and the `model`.
     """
     asked = with_the_models_slo(planning or Planning(), model)
     check_plan(asked, model, {"input"} if input else ())
@@ -160,7 +174,15 @@ def _check_headings_are_there(sheet: Sheet, reading: ReadOptions) -> None:
 
 
 def answer(model: Model, queries: Sequence[Mapping[str, object]]) -> Predictions:
-    """Each query has a task's columns. Times are seconds."""
+    """Predicts how long some tasks will take.
+
+    Args:
+        model: A trained model.
+        queries: For each task, its columns as a dict. Times are in seconds.
+
+    Returns:
+        The `seconds` to allow for each task, and the `basis` of each prediction.
+    """
     wanted, unknown = columns_of(model), np.full(len(queries), np.nan)
     pairs = (pair.partition("=") for pair in model.columns)
     stated = {normalised(heading): _field(field) for field, _sign, heading in pairs}

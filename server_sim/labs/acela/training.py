@@ -25,6 +25,15 @@ SHARE_OF_TRIALS = 0.8
 
 
 class Training(Schema):
+    """The settings for training a predictor of durations.
+
+    Attributes:
+        seed: The seed of the random draws.
+        slo: The share of the tasks that must end within their prediction.
+        penalty: The paper's α: how much a candidate that misses that share is marked down.
+        reading: How to read a file whose columns, dates or units are unclear.
+    """
+
     seed: Seed = 0
     slo: Annotated[
         Number,
@@ -63,7 +72,16 @@ class Studied(Outcome):
 def train(
     training: Training | None = None, watch: Watch = unwatched, input: File | None = None
 ) -> Studied:
-    """On the history in `input`, or else on the generated fleet's."""
+    """Trains a predictor of durations.
+
+    Args:
+        training: The settings.
+        watch: Called with the fraction done, and a function for the outcome so far or None.
+        input: A history of tasks, open for bytes. By default the generated fleet's is used.
+
+    Returns:
+        The `model`, and how each candidate did.
+    """
     training = training or Training()
     with reading_of("input"):
         history, collected = (

@@ -13,10 +13,15 @@ Seen = NDArray[np.int64]
 
 
 class SpeedEnv(gymnasium.Env[Seen, np.int64]):
-    """It shows the carried and the new jobs, and takes the speed less one.
+    """CLASP's problem as a Gymnasium environment: choosing a server's speed in each step.
 
-    The reward is −power − `price` × dropped. The `cost` in each step's info is the dropped jobs.
-    `reset` takes another `load` as an option.
+    An observation is the numbers of carried and new jobs. An action is the speed minus one. The
+    reward is −power − price × dropped jobs, and each step's info has the dropped jobs as `cost`.
+
+    Args:
+        load: The mean number of jobs that arrive in a step. `reset` takes another as an option.
+        price: The price of a dropped job.
+        steps: The length of an episode.
     """
 
     def __init__(self, load: float = 2.5, price: float = 0.0, steps: int = 200_000) -> None:

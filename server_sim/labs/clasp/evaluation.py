@@ -49,6 +49,16 @@ MEASURES = {
 
 
 class Evaluation(Schema):
+    """The settings for comparing CLASP with its baselines.
+
+    Attributes:
+        seed: The seed of the random draws.
+        steps: The steps to simulate at each load.
+        seeds: How many seeds to average over.
+        trace_load: The mean jobs in a step of your own arrivals, which sets the step's length.
+        reading: How to read a file whose columns or dates are unclear.
+    """
+
     seed: Seed = 0
     steps: Annotated[WholeNumber, Field(ge=1000, le=1_000_000), About(_("Steps at each load"))] = (
         200_000
@@ -83,7 +93,17 @@ def evaluate(
     model: Model | None = None,
     input: File | None = None,
 ) -> Evaluated:
-    """Of the shipped model, unless another is given."""
+    """Compares a model with the baselines and the optimum, on fresh arrivals.
+
+    Args:
+        evaluation: The settings.
+        watch: Called with the fraction done, and a function for the outcome so far or None.
+        model: A trained model. By default, the shipped one.
+        input: A table of real arrivals to test on too, open for bytes.
+
+    Returns:
+        Each method's power and dropped jobs, at each load.
+    """
     asked, model = evaluation or Evaluation(), model or shipped_model("clasp", Model)
     with reading_of("input"):
         trace = read_arrivals(input, asked.trace_load, asked.reading) if input else None

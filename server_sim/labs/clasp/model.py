@@ -53,7 +53,15 @@ class Policy(NamedTuple):
 
 
 class Model(Schema):
-    """`speeds` has a text for each price and load, with a digit for each carried and new count."""
+    """A trained CLASP policy: the speed to run at in each state, and its price controller.
+
+    Attributes:
+        target: The share of the jobs that may be dropped.
+        steps: The steps that it was trained for.
+        gains: The PID controller's settings.
+        speeds: A string for each price and load, with a digit for each number of carried and new
+            jobs.
+    """
 
     version: FirstVersion = 1
     lab: Literal["clasp"] = "clasp"
@@ -64,12 +72,13 @@ class Model(Schema):
 
     @classmethod
     def of(cls, pilot: Policy, target: float, steps: int) -> "Model":
-        """The model that stores the policy `pilot`, trained for this target and so many steps."""
+        """Returns the model of the policy `pilot`, trained for this `target` and `steps`."""
         speeds = [["".join(map(str, each.ravel())) for each in loads] for loads in pilot.speeds]
         return cls(target=target, steps=steps, gains=tuple(pilot.gains), speeds=speeds)
 
     @cached_property
     def policy(self) -> Policy:
+        """The model as arrays, which a rollout takes."""
         digits = np.frombuffer("".join(map("".join, self.speeds)).encode(), np.int8) - ord("0")
         speeds = digits.astype(np.int8).reshape(PRICE_BINS, LOAD_BINS, *BACKLOGS)
         return Policy(speeds, Gains(*self.gains))
@@ -80,6 +89,7 @@ class Model(Schema):
         return self.policy
 
     def for_a_browser(self) -> dict[str, object]:
+        """Returns the model and the constants that the page's own simulation needs."""
         return self.to_json() | {
             "highest_price": HIGHEST_PRICE,
             "first_price": FIRST_PRICE,

@@ -19,7 +19,15 @@ SWEEPS = 200
 
 @lru_cache(maxsize=256)
 def least_power(load: float, target: float) -> float | None:
-    """By linear programme. None if even full speed drops more than the `target`."""
+    """Finds the least power that any policy can use, by a linear programme.
+
+    Args:
+        load: The mean number of jobs that arrive in a step.
+        target: The share of the jobs that may be dropped.
+
+    Returns:
+        The mean power, or None if even full speed drops more than the target.
+    """
     from scipy.optimize import linprog
 
     counts, probabilities = range(MAX_ARRIVALS + 1), np.array(arrival_probabilities(load))

@@ -1,4 +1,4 @@
-"""A pilot on some arrivals, and what is measured of it."""
+"""Running a policy on some arrivals, and measuring it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ _POWERS = np.array([power(speed) for speed in range(FASTEST + 1)])
 
 @dataclass(frozen=True)
 class Rollouts:
-    """Means over a window of steps, for each flight and window."""
+    """Means over a window of steps, for each rollout and window."""
 
     arrived: Floats
     dropped: Floats
@@ -33,7 +33,7 @@ class Rollouts:
 def roll_out(
     policy: Policy, target: float, arrivals: Sequence[Counts], window: int | None = None
 ) -> Rollouts:
-    """With no `window`, a whole flight is one. A last window that is not full is left out."""
+    """With no `window`, a whole rollout is one. A last window that is not full is left out."""
     from server_sim.labs.clasp.jit_loops import rollout
 
     def measured(own: Counts) -> list[Floats]:

@@ -16,6 +16,14 @@ SHARE_OF_LEARNING = 0.8
 
 
 class Training(Schema):
+    """The settings for training CLASP.
+
+    Attributes:
+        seed: The seed of the random draws.
+        target: The share of the jobs that may be dropped.
+        steps: The steps of Q-learning.
+    """
+
     seed: Seed = 0
     target: Target = 0.05
     steps: TrainingSteps = 40_000_000
@@ -29,6 +37,15 @@ class Trained(Outcome):
 
 
 def train(training: Training | None = None, watch: Watch = unwatched) -> Trained:
+    """Learns the speeds by Q-learning, and then tunes the price controller.
+
+    Args:
+        training: The settings.
+        watch: Called with the fraction done, and a function for the outcome so far or None.
+
+    Returns:
+        The `model`, and its learning curves.
+    """
     training = training or Training()
     target, seed = training.target, training.seed
     watched = [

@@ -18,10 +18,16 @@ Seen = spaces.GraphInstance
 
 
 class SchedulingEnv(gymnasium.Env[Seen, NDArray[np.int64]]):
-    """It shows the unfinished stages of the jobs that have an open one, with edges to children.
+    """Decima's problem as a Gymnasium environment: giving executors to the stages of jobs.
 
-    A node's last feature is 1 if it is open. An action is an open node, counted among the open ones
-    and wrapping around, and its executors less one. The reward is −job-seconds / 100.
+    An observation is a graph of the unfinished stages of the jobs that have an open stage, with
+    edges to their children. A node's last feature is 1 if it is open. An action is an open node,
+    counted among the open ones and wrapping around, and its executors minus one. The reward is
+    −job-seconds / 100.
+
+    Args:
+        jobs: The number of jobs in an episode.
+        mean_gap: The mean seconds between two arrivals. With 0, all arrive at once.
     """
 
     def __init__(self, jobs: int = BATCH_JOBS, mean_gap: float = 0.0) -> None:

@@ -79,6 +79,14 @@ MEASURES = {
 
 
 class Evaluation(Schema):
+    """The settings for comparing Decima with its baselines.
+
+    Attributes:
+        seed: The seed of the random draws.
+        batches: How many batches of jobs to test on.
+        streams: How many streams of arriving jobs to test on.
+    """
+
     seed: Seed = 0
     batches: Annotated[WholeNumber, Field(ge=2, le=500), About(_("Batches to test on"))] = 30
     streams: Annotated[WholeNumber, Field(ge=2, le=100), About(_("Streams to test on"))] = 4
@@ -102,7 +110,17 @@ def evaluate(
     model: Model | None = None,
     input: File | None = None,
 ) -> Evaluated:
-    """Of the shipped model unless another is given, on generated jobs or those in `input`."""
+    """Compares a model with the heuristics, on the same fresh workloads.
+
+    Args:
+        evaluation: The settings.
+        watch: Called with the fraction done, and a function for the outcome so far or None.
+        model: A trained model. By default, the shipped one.
+        input: Your own jobs as JSON or WfFormat, open for bytes. By default they are generated.
+
+    Returns:
+        Each method's mean job completion time, and timelines to draw.
+    """
     asked, (weights, warm_start) = (
         evaluation or Evaluation(),
         (model or shipped_model("decima", Model)).arrays,

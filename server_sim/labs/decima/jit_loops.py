@@ -13,7 +13,7 @@ from server_sim.labs.decima.simulation.heuristics import Heuristic, choose
 from server_sim.labs.decima.simulation.safety_net import SafetyNet, is_needed
 from server_sim.labs.decima.simulation.simulator import advance, assign
 
-# The columns of a decision. One that the safety net made has the chance 1.
+# The columns of a decision. One that the safety net made has the probability 1.
 TIME, STAGE, COUNT, PROBABILITY, BY_SAFETY_NET, POTENTIAL = range(6)
 
 offer_to_compiled_code(simulator, heuristics, features, safety_net)
@@ -83,7 +83,7 @@ def replay(
 
 @compiled
 def imitate(c: Cluster, weights: Weights, gradient: Weights, tape: Tape, rule: Heuristic) -> float:
-    """Adds the gradient of the log chance of all that the rule does, and returns that log."""
+    """Adds the gradient of the log-probability of all that the rule does, and returns that log."""
     total = 0.0
     while advance(c):
         stage, count = choose(c, rule)

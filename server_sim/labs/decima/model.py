@@ -13,7 +13,12 @@ _Flat = Annotated[
 
 
 class Model(Schema):
-    """`warm_start` is what imitation alone had made, before any reinforcement."""
+    """A trained graph network.
+
+    Attributes:
+        weights: Its weights, as one flat list.
+        warm_start: The weights after imitation alone, before any policy gradient.
+    """
 
     version: FirstVersion = 1
     lab: Literal["decima"] = "decima"
@@ -22,6 +27,7 @@ class Model(Schema):
 
     @classmethod
     def of(cls, weights: Weights, warm_start: Weights) -> "Model":
+        """Returns the model of the arrays `weights` and `warm_start`, rounded to five decimals."""
         return cls(
             weights=[round(w, 5) for w in weights.tolist()],
             warm_start=[round(w, 5) for w in warm_start.tolist()],
@@ -29,4 +35,5 @@ class Model(Schema):
 
     @property
     def arrays(self) -> tuple[Weights, Weights]:
+        """The weights and the warm start, as arrays."""
         return np.array(self.weights, np.float32), np.array(self.warm_start, np.float32)

@@ -22,9 +22,15 @@ _Numbers = NDArray[np.float32]
 
 
 class TuningEnv(gymnasium.Env[_Numbers, _Numbers]):
-    """An episode is ten trials on a new cluster and workload. An action is −1 to 1 for each score.
+    """Learning to Score's problem as a Gymnasium environment: tuning a scheduler's weights.
 
-    The rewards add up to the share by which the best trial beats the default weights.
+    An episode is ten trials on a new cluster and workload. An action is a number from −1 to 1 for
+    each score. The rewards add up to the share by which the best trial beats the default weights.
+
+    Args:
+        setting: "seen" for clusters like those in training, or "unseen".
+        exportable: Whether to tune only the scores that stock Kubernetes has.
+        view: What the observation holds, and how the reward is counted.
     """
 
     def __init__(

@@ -52,6 +52,16 @@ MEASURES = {
 
 
 class Evaluation(Schema):
+    """The settings for comparing the tuners.
+
+    Attributes:
+        seed: The seed of the random draws.
+        clusters: How many clusters to test on.
+        trials: The trials that each tuner gets.
+        long_search: The trials of the long search, which shows how much there is to gain.
+        exportable: Whether to tune only the scores that stock Kubernetes has.
+    """
+
     seed: Seed = 0
     clusters: Annotated[WholeNumber, Field(ge=2, le=1000), About(_("Clusters to test on"))] = 12
     trials: Annotated[WholeNumber, Field(ge=1, le=50), About(_("Trials for each tuner"))] = TRIALS
@@ -81,7 +91,19 @@ def evaluate(
     input: File | None = None,
     pods: File | None = None,
 ) -> Evaluated:
-    """Of the shipped model unless another is given, on generated clusters or samples of `input`."""
+    """Compares the tuners on the same clusters, with the same number of trials.
+
+    Args:
+        evaluation: The settings.
+        watch: Called with the fraction done, and a function for the outcome so far or None.
+        model: A trained model. By default, the shipped one.
+        input: Your own nodes to draw the clusters from, open for bytes. By default they are
+            generated.
+        pods: Your pods, if they are not in that file.
+
+    Returns:
+        Each tuner's gain over the default weights.
+    """
     asked, model, usual = (
         evaluation or Evaluation(),
         model or shipped_model("scoring", Model),

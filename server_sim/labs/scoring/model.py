@@ -32,7 +32,14 @@ class Baselines(Schema):
 
 
 class Model(Schema):
-    """Each agent is its layers, flattened. `exportable` is for tuning only what Kubernetes has."""
+    """The trained agents, and the tuned settings of their baselines.
+
+    Attributes:
+        sac: The soft actor-critic agent's layers, each flattened.
+        recurrent_ppo: The recurrent PPO agent's layers.
+        baselines: The baselines' settings for tuning every score.
+        exportable: Their settings for tuning only the scores that stock Kubernetes has.
+    """
 
     version: FirstVersion = 1
     lab: Literal["scoring"] = "scoring"
@@ -49,6 +56,7 @@ class Model(Schema):
         return self
 
     def agent(self, name: str) -> Agent:
+        """Returns the agent with this `name`: "sac" or "recurrent_ppo"."""
         layers = list(map(np.reshape, getattr(self, name), _SHAPES[name]))
         return Agent(layers, STACKED) if name == "sac" else Agent(layers, UNSTACKED, True)
 

@@ -35,6 +35,16 @@ SUM_OF_THE_WEIGHTS = 10
 
 
 class Tuning(Schema):
+    """The settings for tuning the scheduler of your own cluster.
+
+    Attributes:
+        seed: The seed of the random draws.
+        trials: The trials that each tuner gets.
+        load: How full the pods make the sample of nodes at their peak. With 0, all nodes are used.
+        patience_minutes: A pod that has waited this long is lost, and counts double.
+        reading: How to read a file whose columns, dates or units are unclear.
+    """
+
     seed: Seed = 0
     trials: Annotated[WholeNumber, Field(ge=1, le=100), About(_("Trials for each tuner"))] = 10
     load: Annotated[
@@ -97,7 +107,19 @@ def tune(
     input: File,
     pods: File | None = None,
 ) -> Tuned:
-    """`input` has the nodes, and also the pods unless those are given apart."""
+    """Finds scheduler weights for your own cluster.
+
+    Args:
+        tuning: The settings.
+        watch: Called with the fraction done, and a function for the outcome so far or None.
+        model: A trained model. By default, the shipped one.
+        input: The output of `kubectl get nodes,pods -A -o json`, or a table of nodes, open for
+            bytes.
+        pods: The pods, if they are not in that file.
+
+    Returns:
+        The best `weights`, and their gain on samples that they were not tuned on.
+    """
     from server_sim.labs.scoring.simulation import jit_loops
 
     asked = tuning or Tuning()

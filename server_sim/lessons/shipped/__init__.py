@@ -7,7 +7,11 @@ from server_sim.lessons.shipped import administered, live, pairs
 
 
 def shipped_lessons() -> dict[str, Lesson]:
-    """By slug, in the order of a course."""
+    """Lists the lessons that come with the product.
+
+    Returns:
+        Each lesson by its slug, in the order of a course.
+    """
     return dict(_parsed())
 
 

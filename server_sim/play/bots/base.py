@@ -16,7 +16,13 @@ _Answer = TypeVar("_Answer")
 
 @dataclass
 class RoundView:
-    """One round from one seat. The previewer holds the room's rules, which everyone is told."""
+    """One round from a bot's seat: what it can see, and what it can do.
+
+    Attributes:
+        previewer: Works out forecasts from the room's rules, which everyone is told.
+        sight: What the seat knows of the round.
+        last_heavy_move: A's move in the round before, which LA's forecasts assume again.
+    """
 
     previewer: Previewer
     sight: Observation
@@ -25,14 +31,15 @@ class RoundView:
 
     @cached_property
     def options(self) -> Sequence[Option]:
+        """The legal moves with their forecasts, the most modest first."""
         return self.previewer.options(self.sight, self.last_heavy_move)
 
     def imagined(self, **changes: Any) -> Sequence[Option]:
-        """The previews from another seat, or under other conditions."""
+        """Returns the options as they would be with these `changes` to `sight`, such as a role."""
         return self.previewer.options(replace(self.sight, **changes), self.last_heavy_move)
 
     def once(self, question: Callable[["RoundView"], _Answer]) -> _Answer:
-        """A bot goes over the whole past before each move, so answers are kept."""
+        """Returns `question(self)`, cached, since bots reread the whole past at each move."""
         if question not in self._answers:
             self._answers[question] = question(self)
         answer: _Answer = self._answers[question]
@@ -41,7 +48,14 @@ class RoundView:
 
 @dataclass(frozen=True)
 class View:
-    """`past` is called only by the bots that remember, since it may have to be fetched."""
+    """What a bot is given when it is to move.
+
+    Attributes:
+        now: The current round.
+        past: A function that returns the earlier rounds, with their results.
+        chance: A seeded random generator. Use it as `rng`.
+        trigger_rounds: For how many rounds a trigger bot punishes.
+    """
 
     now: RoundView
     past: Callable[[], Sequence[RoundView]]

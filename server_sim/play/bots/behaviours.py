@@ -16,7 +16,14 @@ def best(options: Sequence[Option]) -> Option:
 
 
 def best_response(seen: RoundView) -> Choice:
-    """The move with the most points now. B also books what would help its next job."""
+    """Picks the selfish move.
+
+    Args:
+        seen: The round, such as `view.now`.
+
+    Returns:
+        The move with the most forecast points. B also books a lever that would help its next job.
+    """
     choice, levers = best(seen.options).choice, seen.sight.levers
     if seen.sight.role != Role.B or (lever := seen.previewer.rules.bookable) is None:
         return choice
@@ -29,7 +36,14 @@ def best_response(seen: RoundView) -> Choice:
 
 
 def modest(seen: RoundView) -> Choice:
-    """The best of the moves that, for A, leave B's job room and, for B, take an equal share."""
+    """Picks the best of the considerate moves.
+
+    Args:
+        seen: A round from A's or B's seat.
+
+    Returns:
+        For A, a move that leaves room for B's job. For B, one that takes at most an equal share.
+    """
     if seen.sight.role == Role.A:
         return best(leaving_room(seen.options)).choice
     share = seen.previewer.rules.server_with(seen.sight.levers).cores / (1 + len(seen.sight.needs))
@@ -38,7 +52,14 @@ def modest(seen: RoundView) -> Choice:
 
 
 def harsh(seen: RoundView) -> Choice:
-    """A takes what it can. B shuts down if it may, and else takes all that it can from A."""
+    """Picks the move that takes the most from the other user.
+
+    Args:
+        seen: A round from A's or B's seat.
+
+    Returns:
+        For A, the best response. For B, a shutdown if it may, or else what leaves A the least.
+    """
     if seen.sight.role == Role.A:
         return best_response(seen)
     return min(seen.options, key=lambda each: (_left_for_heavy(each), -each.points)).choice
@@ -50,7 +71,14 @@ def leaving_room(options: Sequence[Option]) -> list[Option]:
 
 
 def was_wronged(seen: RoundView) -> bool:
-    """By a move of A's that left no room, or one of B's that took more than its job called for."""
+    """Tells whether the other user was unfair in a round.
+
+    Args:
+        seen: A round from A's or B's seat.
+
+    Returns:
+        For B, whether A's move left no room. For A, whether a B took more than its job needed.
+    """
     sight = seen.sight
     if sight.role == Role.A:
         return any(_took_too_much(seen, seat) for seat in LIGHTS if seat in sight.moves)

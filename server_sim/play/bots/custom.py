@@ -18,7 +18,15 @@ _SHIPPED = frozenset(BOTS)
 
 
 def bot(*roles: str, title: str = "") -> Callable[[Strategy], Strategy]:
-    """Adds a function as a bot for these seats, or for A and B. Its name is the bot's key."""
+    """A decorator that registers a function as a bot, under the function's name.
+
+    Args:
+        *roles: The seats that it can play, out of "A", "B" and "LA". With none, A and B.
+        title: Its name on pages. By default it is made from the function's name.
+
+    Returns:
+        The decorator. The function that it is put on takes a `View` and returns a `Choice`.
+    """
     if not all(each in tuple(Role) for each in roles):
         raise TypeError('write it as @bot("A"), with any of the seats A, B and LA')
 

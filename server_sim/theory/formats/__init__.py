@@ -15,14 +15,33 @@ from server_sim.theory.normal_form.game import Game
 
 
 def load_game(path: str | os.PathLike[str]) -> Game:
-    """Raises `InputError`."""
+    """Reads a game from a file.
+
+    Args:
+        path: A JSON, Gambit .nfg, CSV or xlsx file.
+
+    Returns:
+        The game.
+
+    Raises:
+        InputError: If the file cannot be read, or holds no clear table of payoffs.
+    """
     return read_game(read_bytes(Path(path)), Path(path).name)
 
 
 def read_game(content: bytes | str, name: str = "", decimal_mark: DecimalMark = "point") -> Game:
-    """The format is told from the content, since files are often misnamed. Raises `InputError`.
+    """Reads a game from a file's content, or from a pasted table.
 
-    `decimal_mark` says how to read `1.200` in a table whose other numbers do not show it.
+    Args:
+        content: JSON, Gambit's .nfg, a table as text, or an Excel workbook.
+        name: The file's name. The content tells the format too, since files are often misnamed.
+        decimal_mark: How to read `1.200` in a table whose other numbers do not show it.
+
+    Returns:
+        The game.
+
+    Raises:
+        InputError: If it holds no clear table of payoffs.
     """
     if not isinstance(content, bytes | str):
         raise TypeError("expected a file's content: load_game takes a path, and Game.parse a dict")

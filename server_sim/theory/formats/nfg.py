@@ -26,6 +26,15 @@ _Item = TypeVar("_Item")
 
 
 def write_nfg(game: Game | dict[str, Any]) -> str:
+    """Writes a game in Gambit's .nfg format.
+
+    Args:
+        game: A `Game`, or its dict.
+
+    Returns:
+        The file's text.
+    """
+
     def quoted(text: str) -> str:
         return '"' + re.sub(r'(["\\])', r"\\\1", text) + '"'
 

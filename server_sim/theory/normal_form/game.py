@@ -84,9 +84,20 @@ def numbered(count: int) -> list[str]:
 
 
 class Game(Schema):
-    """`payoffs` has an entry for each cell, with the last player's move changing fastest.
+    """A game in normal form: each player picks one move.
 
-    Two players can instead be given as matrices `A` and `B`, with optional `rows` and `columns`.
+    `parse` also takes a game of two as matrices `A` and `B`, with optional `rows` and `columns`.
+
+    Attributes:
+        title: Its name, if it has one.
+        note: A remark on it.
+        players: The players' names.
+        moves: For each player, the names of their moves.
+        payoffs: For each cell, a payoff for each player. The last player's move changes fastest.
+
+    Example:
+        >>> Game.parse({"A": [[3, 0], [5, 1]], "B": [[3, 5], [0, 1]]}).shape
+        (2, 2)
     """
 
     version: FirstVersion = 1
@@ -98,16 +109,19 @@ class Game(Schema):
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """How many moves each player has."""
         return tuple(map(len, self.moves))
 
     def cells(self) -> Iterator[Cell]:
+        """Returns each combination of moves, as indexes and in the order of `payoffs`."""
         return product(*map(range, self.shape))
 
     def table(self) -> dict[Cell, tuple[Fraction, ...]]:
+        """Returns the payoffs by cell."""
         return dict(zip(self.cells(), self.payoffs, strict=True))
 
     def matrix(self, player: int) -> Matrix:
-        """In a game of two: this player's payoffs, with a row for each of its own moves."""
+        """Returns one `player`'s payoffs in a game of two, with a row for each of their moves."""
         own, width = [cell[player] for cell in self.payoffs], self.shape[1]
         if player == 0:
             return [own[start : start + width] for start in range(0, len(own), width)]

@@ -23,7 +23,13 @@ Mixture = tuple[Ratio, ...]
 
 @dataclass(frozen=True)
 class Equilibrium:
-    """Equilibria with one `component` number are corners of one connected set of equilibria."""
+    """A Nash equilibrium, in exact fractions.
+
+    Attributes:
+        mixtures: For each player, the probability of each of their moves.
+        payoffs: Each player's expected payoff.
+        component: Equilibria with the same number are corners of one connected set of equilibria.
+    """
 
     mixtures: tuple[Mixture, ...]
     payoffs: tuple[Ratio, ...]
@@ -31,7 +37,24 @@ class Equilibrium:
 
 
 def equilibria(game: Game | dict[str, Any], progress: Progress = unwatched) -> list[Equilibrium]:
-    """By component, the purest first. With more than two players, mixed ones are not looked for."""
+    """Finds the Nash equilibria of a game, exactly.
+
+    Args:
+        game: A `Game`, or its dict.
+        progress: Called with the fraction done. It may raise, to stop the work.
+
+    Returns:
+        For two players, every extreme equilibrium, by component and the purest first. For more
+        players, the pure ones.
+
+    Raises:
+        InputError: If there are more than 20,000.
+
+    Example:
+        >>> [pennies] = equilibria({"A": [[1, -1], [-1, 1]], "B": [[-1, 1], [1, -1]]})
+        >>> pennies.mixtures[0]
+        (Fraction(1, 2), Fraction(1, 2))
+    """
     game = Game.given(game)
     if len(game.players) > 2:
         return list(_pure(game))

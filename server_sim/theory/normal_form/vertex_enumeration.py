@@ -1,9 +1,4 @@
-"""The extreme equilibria of two players, as pairs of vertices of their best-reply polytopes.
-
-Each move has a label. It is zero in its owner's polytope if the move is unused, and in the other's
-if the move is a best reply. Two vertices are an equilibrium when every label is zero in one of
-them. So one polytope is walked, and each vertex names a face of the other that must answer it.
-"""
+"""Extreme equilibria of two players, as pairs of vertices of their best-response polytopes."""
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction

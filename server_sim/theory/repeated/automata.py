@@ -22,10 +22,13 @@ _States = tuple[Hashable, Hashable]
 
 @dataclass(frozen=True)
 class Automaton:
-    """`move(state, seen, needs)` is the index of a move, and `after(state, a, b)` the next state.
+    """A strategy for a repeated game, as a finite automaton.
 
-    Only B learns whether it `needs` the server, and has `seen` A's move if A moves first. Else
-    they are None.
+    Attributes:
+        start: The first state.
+        move: `move(state, seen, needs)` gives the index of the move to play. For B, `seen` is A's
+            move if A moves first, and `needs` is whether B has a job. Otherwise they are None.
+        after: `after(state, a, b)` gives the next state, from the moves of A and B.
     """
 
     start: Hashable
@@ -35,7 +38,15 @@ class Automaton:
 
 @dataclass(frozen=True)
 class RepeatedGame:
-    """A game of two, played for ever. With `idle`, that table holds when B has no need."""
+    """A game of two that is played for ever.
+
+    Attributes:
+        game: The game of each round.
+        discounts: What the next round counts (δ), for A and for B.
+        is_sequential: Whether B sees A's move before moving.
+        idle: The game that holds instead when B has no job.
+        need_chance: The probability that B has a job, if there is an `idle` game.
+    """
 
     game: Game
     discounts: tuple[Fraction, Fraction]
@@ -44,6 +55,7 @@ class RepeatedGame:
     need_chance: Fraction = Fraction(1)
 
     def tables(self) -> list[tuple[bool, Fraction, dict[tuple[int, ...], tuple[Fraction, ...]]]]:
+        """Returns whether B has a job, the probability of that, and the payoffs, for each case."""
         need = self.need_chance if self.idle else Fraction(1)
         drawn = ((True, need, self.game), (False, 1 - need, self.idle or self.game))
         return [
@@ -53,7 +65,17 @@ class RepeatedGame:
 
 @dataclass(frozen=True)
 class Deviation:
-    """In `states`, this player gains by playing `better`. The gain is over all the future."""
+    """A point in a repeated game at which a player gains by leaving their strategy once.
+
+    Attributes:
+        player: 0 for A, and 1 for B.
+        states: The state of each automaton.
+        seen: A's move, if the player has seen it.
+        needs: Whether B has a job, if the player knows.
+        planned: The index of the move that the strategy says.
+        better: The index of the move that gains the most.
+        gain: What it gains, discounted over all the future.
+    """
 
     player: int
     states: _States
@@ -65,7 +87,16 @@ class Deviation:
 
 
 def deviations(repeated: RepeatedGame, strategies: Sequence[Automaton]) -> list[Deviation]:
-    """The best deviation wherever there is one, the earliest first. None means subgame perfect."""
+    """Applies the one-shot deviation test to two strategies.
+
+    Args:
+        repeated: The repeated game.
+        strategies: An automaton for A, and one for B.
+
+    Returns:
+        The best deviation at each point that has one, the earliest first. The list is empty if the
+        strategies are subgame perfect.
+    """
     return list(_Play(repeated, *strategies).deviations())
 
 

@@ -23,7 +23,15 @@ class TriggerPlayer(Trigger):
 
 
 class TriggerProblem(Schema):
-    """The punisher gives up `loss` in each round of need, and has `gain` from starting it."""
+    """A trigger strategy to test with `stability`.
+
+    Attributes:
+        parties: One or two players, each with `cooperate`, `deviate`, `punish` and `discount`.
+        rounds: The rounds of punishment (T), or None for ever.
+        loss: What the punisher gives up in a round of punishment in which it has a job.
+        need_chance: The probability that it has one.
+        gain: What starting the punishment brings it at once.
+    """
 
     version: FirstVersion = 1
     parties: Annotated[tuple[TriggerPlayer, ...], Field(min_length=1, max_length=2)]
@@ -56,7 +64,19 @@ class PlayerStability:
 
 
 class Stability(BaseModel):
-    """`net_incentive` is the punisher's gain less its expected loss."""
+    """Whether a trigger strategy upholds cooperation, and what it costs the punisher.
+
+    Attributes:
+        rounds: The rounds of punishment (T), or None for ever.
+        verdicts: For each player, whether cooperating is stable, and the least δ and T for it.
+        loss: What the punisher gives up in a round in which it has a job.
+        need_chance: The probability that it has one.
+        gain: What starting the punishment brings it.
+        expected_loss: Its discounted loss over the whole punishment.
+        net_incentive: Its gain less that loss.
+        map_discounts: The values of δ in each verdict's map.
+        map_rounds: The values of T in it.
+    """
 
     version: Literal[1] = 1
     rounds: int | None
@@ -71,7 +91,14 @@ class Stability(BaseModel):
 
 
 def stability(standoff: TriggerProblem | dict[str, Any]) -> Stability:
-    """The last party's δ is the punisher's."""
+    """Tests whether the threat of punishment makes cooperating pay.
+
+    Args:
+        standoff: A `TriggerProblem`, or its dict. Its last party is the punisher.
+
+    Returns:
+        A verdict for each party, and what punishing costs.
+    """
     standoff = TriggerProblem.given(standoff)
     rounds, cost = standoff.rounds, None
     if standoff.loss is not None:

@@ -24,14 +24,34 @@ def future_weight(discount: Fraction, rounds: int | None) -> Fraction:
 def punishing_cost(
     loss: Fraction, need_chance: Fraction, discount: Fraction, rounds: int | None
 ) -> Fraction:
-    """To a punisher who gives up `loss` when it needs the server, and else nothing."""
+    """Works out what carrying out a punishment costs the punisher.
+
+    Args:
+        loss: What it gives up in a round in which it has a job.
+        need_chance: The probability that it has one.
+        discount: What the next round counts (δ).
+        rounds: The rounds of punishment, or None for ever.
+
+    Returns:
+        The expected loss, discounted.
+    """
     return need_chance * loss * future_weight(discount, rounds)
 
 
 class Trigger(Schema):
-    """One player's payoffs. Cooperating is stable if (C − P)(δ + … + δ^T) ≥ D − C.
+    """One player's payoffs under a trigger strategy.
 
-    Throughout, `rounds` of None means punishment for ever, and indifference counts as stable.
+    Cooperating is stable if (C − P)(δ + … + δ^T) ≥ D − C. In each method, `discount` is δ and
+    `rounds` is T, where None means punishment for ever.
+
+    Attributes:
+        cooperate: C, the payoff of each round of cooperation.
+        deviate: D, the payoff of the round in which the player deviates.
+        punish: P, the payoff of each round of punishment.
+
+    Example:
+        >>> Trigger(cooperate=3, deviate=5, punish=1).min_discount()
+        Fraction(1, 2)
     """
 
     cooperate: Annotated[Exact, About(_("Cooperating pays"), _("C, in every round."))]
@@ -41,15 +61,19 @@ class Trigger(Schema):
     punish: Annotated[Exact, About(_("Being punished pays"), _("P, in each round of it."))]
 
     def is_stable(self, discount: Fraction, rounds: int | None = None) -> bool:
+        """Returns whether deviating gains nothing, with this `discount` and these `rounds`."""
         return self.temptation(discount, rounds) <= 0
 
     def temptation(self, discount: Fraction, rounds: int | None = None) -> Fraction:
-        """What deviating once brings, less what cooperating does, over all the future."""
+        """Returns what deviating once gains in all, with this `discount` and these `rounds`."""
         lost = (self.cooperate - self.punish) * future_weight(discount, rounds)
         return self.deviate - self.cooperate - lost
 
     def min_discount(self, rounds: int | None = None) -> Fraction | float | None:
-        """None if no δ below 1 is enough. A float only where it is a polynomial's root."""
+        """Returns the least δ at which these `rounds` deter, or None if no δ below 1 is enough.
+
+        It is an exact fraction, or a float where it is the root of a polynomial.
+        """
         gain, loss = self.deviate - self.cooperate, self.cooperate - self.punish
         if gain <= 0:
             return Fraction()
@@ -64,7 +88,7 @@ class Trigger(Schema):
         return min(high, math.nextafter(1, 0))
 
     def min_rounds(self, discount: Fraction) -> int | None:
-        """0 if there is no temptation, and None if not even 1,000 rounds deter."""
+        """Returns the fewest rounds that deter at this `discount`, or None if 1,000 are too few."""
         if self.is_stable(discount, 0):
             return 0
         if not self.is_stable(discount, MAX_ROUNDS):

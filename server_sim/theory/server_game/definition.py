@@ -48,9 +48,22 @@ class SolverRules(Rules):
 
 
 class ServerGame(Schema):
-    """A scenario as a game, in which its users choose their workers and nice.
+    """A scenario as a game, in which the users choose their workers and nice values.
 
-    Scores are the game's. A round is the scenario's `ticks`, or what a job needs alone.
+    The job with the role A, or else the largest, is A's. Each other job is a B's. A round lasts the
+    scenario's `ticks`, or else as long as a job needs alone.
+
+    Attributes:
+        scenario: The server and two to five jobs.
+        policies: The rules in force, in place of the scenario's.
+        heavy_workers: The numbers of workers that A chooses from. By default they suit the server.
+        heavy_nice: The nice values that A chooses from.
+        light_workers: The numbers of workers that a B chooses from. It can also stay away.
+        need_chance: The probability that a B has a job in a round.
+        urgent_chance: The probability that A's points count several times.
+        urgency: How many times they then count.
+        par_work: The work for which A gets 10 points. By default it is all of A's job.
+        discount: What the next round counts (δ), when penalties reach into it.
     """
 
     scenario: Scenario
@@ -86,26 +99,28 @@ class ServerGame(Schema):
 
     @property
     def own_policies(self) -> tuple[Policy, ...]:
-        """In `policies`, A and B are the game's roles. In the scenario they may be jobs' names."""
+        """The policies in force, with the jobs' names in the scenario's replaced by roles."""
         if self.policies is None:
             return tuple(map(self._by_role, self.scenario.policies))
         return self.policies
 
     def jobs(self) -> list[Actor]:
-        """A's first. A job with the role A is A's even if it is not the largest."""
+        """Returns the jobs, with A's first."""
         heavy = max(
             self.scenario.actors, key=lambda job: (job.role == "A", job.role != "B", job.work)
         )
         return [heavy, *(job for job in self.scenario.actors if job is not heavy)]
 
     def usual_levers(self) -> list[Policy]:
+        """Returns the classroom game's usual policies, sized for this server."""
         return usual_levers(self.scenario.server, self.jobs()[0])
 
     def own_rules(self) -> SolverRules:
+        """Returns the rules of the game under its own policies."""
         return self.rules(self.own_policies)
 
     def rules(self, policies: Sequence[Policy]) -> SolverRules:
-        """With each policy as a lever."""
+        """Returns the rules of the game, with each of these `policies` as a lever."""
         heavy, light, *others = self.jobs()
         usual = {light.workers, *(self._sized((0.25, 0.5)) if len(others) < 2 else ())}
         nice = self.heavy_nice

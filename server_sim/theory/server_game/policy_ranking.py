@@ -22,13 +22,19 @@ MAX_CANDIDATES = 30
 
 
 class Candidate(Schema):
-    """A set of policies to rank. A policy, or a list of them, can stand for one."""
+    """A set of policies to rank. A policy, or a list of them, is accepted in its place.
+
+    Attributes:
+        name: What to call the set.
+        policies: The policies.
+    """
 
     name: Name | None = None
     policies: Policies = ()
 
     @property
     def label(self) -> str:
+        """Its name or, if it has none, its policies' kinds."""
         return self.name or " + ".join(each.kind for each in self.policies) or "no policy"
 
 
@@ -39,7 +45,13 @@ def _as_candidate(given: object) -> object:
 
 
 class Comparison(Schema):
-    """Policy sets to rank for a server. No policy, and those of `commons`, are always there."""
+    """The policy sets to rank for a server. No policy, and the game's own, are always among them.
+
+    Attributes:
+        commons: The server and its users.
+        candidates: Further sets to try.
+        with_usual_levers: Whether to try the classroom game's levers too, alone and in pairs.
+    """
 
     version: FirstVersion = 1
     commons: ServerGame
@@ -53,13 +65,16 @@ class Comparison(Schema):
     ] = True
 
     def singles(self) -> list[Candidate]:
+        """Returns every candidate but the pairs of usual levers."""
         own = [Candidate(policies=self.commons.own_policies)] * bool(self.commons.own_policies)
         return [Candidate(), *own, *self.candidates, *self._usual(1)]
 
     def pairs(self) -> list[Candidate]:
+        """Returns the pairs of usual levers."""
         return self._usual(2)
 
     def count_simulations(self) -> int:
+        """Returns an estimate of the simulations that ranking takes."""
         return self.commons.rules(()).count_profiles() * (len(self.singles()) + len(self.pairs()))
 
     def _usual(self, together: int) -> list[Candidate]:
@@ -78,9 +93,17 @@ class Comparison(Schema):
 
 @dataclass(frozen=True)
 class PolicyOutcome:
-    """`tree` has the scores to expect in a round, or over the future if penalties reach into it.
+    """What selfish users do under one set of policies.
 
-    `moves` and `with_need` are of a round that is not urgent, and in which every B has a job.
+    Attributes:
+        candidate: The set of policies.
+        tree: The solved game tree. Its payoffs are the points to expect in a round.
+        ties: Where a user is indifferent between moves that matter to the others.
+        moves: Each user's move in a round that is not urgent, and in which every B has a job.
+        with_need: Each seat's points in such a round.
+        looks_ahead: Whether penalties reach into later rounds, so that the payoffs average those.
+        footing: "firm" for an equilibrium, "on_ties" for one that needs an indifferent user to make
+            the harsher move, or "none" if no equilibrium was found.
     """
 
     candidate: Candidate
@@ -93,11 +116,18 @@ class PolicyOutcome:
 
     @property
     def score(self) -> float:
+        """LA's expected points."""
         return float(self.tree.payoffs[-1])
 
 
 class Advice(BaseModel):
-    """The best for LA comes first. A pair is listed only if it beats both its levers alone."""
+    """Policy sets, ranked by what the administrator can expect when the users are selfish.
+
+    Attributes:
+        players: The seats, in the order of each outcome's payoffs.
+        ranking: The best for LA first. A pair of levers is listed only if it beats both alone.
+        unsolved: The sets that could not be solved, each with the reason.
+    """
 
     version: Literal[1] = 1
     players: tuple[str, ...]
@@ -105,7 +135,7 @@ class Advice(BaseModel):
     unsolved: list[tuple[Candidate, str]]
 
     def rows(self) -> list[dict[str, Any]]:
-        """One for each policy set, with the points that each seat can expect, and A's move."""
+        """Returns a flat dict for each policy set, with the expected points and A's move."""
         return [
             {"policies": each.candidate.label}
             | {seat: float(own) for seat, own in zip(self.players, each.tree.payoffs, strict=True)}
@@ -120,7 +150,15 @@ class Advice(BaseModel):
 def rank_policies(
     comparison: Comparison | ServerGame | dict[str, Any], progress: Progress = unwatched
 ) -> Advice:
-    """Solves the game under each policy set, and ranks them by LA's expected score."""
+    """Solves a server's game under each set of policies, to find the best for the administrator.
+
+    Args:
+        comparison: A `Comparison` or its dict, or a `ServerGame` to try the usual levers on.
+        progress: Called with the fraction done. It may raise, to stop the work.
+
+    Returns:
+        The sets, ranked by LA's expected points when the users are selfish.
+    """
     is_bare = isinstance(comparison, ServerGame)
     comparison = Comparison.given({"commons": comparison} if is_bare else comparison)
     commons, singles = comparison.commons, comparison.singles()

@@ -49,11 +49,22 @@ class Change(BaseModel):
 
 
 class LogAdvice(BaseModel):
-    """`ranking` is best first. `left_out` names the families that could not be replayed, and why.
+    """Which rule a server should have, by replays of its own log.
 
-    `cores_to_match` are the extra cores with which light users do as well with no rule, as logged,
-    and `cores_to_keep_up` those that end an overload. Each is None if there is nothing to match or
-    end, or if no server of a likely size would do. `own` is the question's `own_rule`.
+    Attributes:
+        account: How the log was read.
+        usage: Who uses the server, and when.
+        question: The request, with the server's size filled in.
+        ranking: Each family of policies with its best setting, the best family first.
+        left_out: The families that could not be replayed, each with the reason.
+        recommended: The name of the family to choose, if there is one.
+        changes: Users' mean slowdowns with no rule, and with the recommended one.
+        own: The result of the request's `own_rule`.
+        own_changes: Users' mean slowdowns with no rule, and with that one.
+        cores_are_given: Whether the request stated the cores.
+        cores_to_match: The extra cores with which the light users would do as well with no rule.
+        cores_to_keep_up: The extra cores that would end an overload. Each of these two is None if
+            there is no need for it, or if no server of a likely size would do.
     """
 
     version: Literal[1] = 1
@@ -71,10 +82,11 @@ class LogAdvice(BaseModel):
     cores_to_keep_up: int | None
 
     def named(self, name: str | None) -> Ranked | None:
+        """Returns the ranked family with this `name`, or None."""
         return next((each for each in self.ranking if each.name == name), None)
 
     def rows(self) -> list[dict[str, Any]]:
-        """One for each family at its best setting, with its figures as logged and as gamed."""
+        """Returns a flat dict for each family at its best setting, as logged and as gamed."""
         return [
             {"name": each.name, "value": each.best.value, "score": each.best.score}
             | dict(each.best.logged)
@@ -86,7 +98,19 @@ class LogAdvice(BaseModel):
 def advise(
     log: Log, question: AdviceRequest | dict[str, Any] | None = None, progress: Progress = unwatched
 ) -> LogAdvice:
-    """Replays the log under each policy, searching its parameter. Raises `InputError`."""
+    """Replays a log under each family of policies, searches its parameter, and recommends one.
+
+    Args:
+        log: The jobs, from `read_log`.
+        question: An `AdviceRequest`, or its dict.
+        progress: Called with the fraction done. It may raise, to stop the work.
+
+    Returns:
+        The ranking and the recommendation.
+
+    Raises:
+        InputError: If the request does not fit the log.
+    """
     question = AdviceRequest.given(question or {})
     question.check_fits(log.account)
     log = replace(log, heavy_count=question.heavy_count)

@@ -43,7 +43,19 @@ class OwnRule(Schema):
 
 
 class AdviceRequest(Schema):
-    """With no `policies`, all are tried. What is not given of the server comes from the log."""
+    """What an administrator asks of a job log.
+
+    Attributes:
+        cores: The server's cores. By default they come from the log.
+        memory_gb: Its memory. By default it comes from the log.
+        gaming_factor: What heavy users would multiply their workers by, to get ahead.
+        light_weight: How much the light users count, from 0 to 1. At 0.5 both groups count alike.
+        on_demand_price: How many times an hour on a core of one's own an hour on demand costs.
+        heavy_count: How many of the largest users are heavy. By default, the fewest who do half
+            the work.
+        policies: The names of the families of policy to try. By default, all are tried.
+        own_rule: One more rule to try: a family's `name`, and the `value` of its parameter.
+    """
 
     version: FirstVersion = 1
     cores: Annotated[Cores | None, About(_("Cores"))] = None
@@ -72,6 +84,7 @@ class AdviceRequest(Schema):
     own_rule: OwnRule | None = None
 
     def check_fits(self, account: ReadReport) -> None:
+        """Raises `InputError` if the request does not fit the log that this `account` describes."""
         if self.heavy_count and self.heavy_count >= account.users:
             cause = _("must be fewer than the log’s %(users)s users", users=numeral(account.users))
             raise InputError.because(cause, "heavy_count")

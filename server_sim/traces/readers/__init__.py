@@ -56,7 +56,24 @@ def open_log(file: IO[bytes], reading: ReadOptions) -> Iterator[LogFile]:
 def read_log(
     source: str | os.PathLike[str] | IO[bytes], reading: ReadOptions | dict[str, Any] | None = None
 ) -> Log:
-    """From a path or an open file, packed or not. Raises `InputError`."""
+    """Reads a job log: SWF, the output of `sacct` or `server-sim record`, or a table.
+
+    Args:
+        source: A path, or a file that is open for bytes. It may be compressed, or a workbook.
+        reading: `ReadOptions` or its dict, for a file whose columns, dates or units are unclear.
+
+    Returns:
+        The jobs, and an account of the rows that were skipped.
+
+    Raises:
+        InputError: If the file cannot be read, or could be read in more than one way.
+
+    Example:
+        >>> from io import BytesIO
+        >>> log = read_log(BytesIO(b"user,submit,cores,runtime\\nada,0,8,60\\nbo,5,1,30\\n"))
+        >>> log.names, log.work.tolist()
+        (('ada', 'bo'), [480.0, 30.0])
+    """
     if isinstance(source, str | os.PathLike):
         try:
             with Path(source).open("rb") as file:

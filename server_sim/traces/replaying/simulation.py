@@ -28,9 +28,18 @@ _Penalty = TypeVar("_Penalty", OverloadPenalty, EscalatingPenalty)
 
 @dataclass(frozen=True, eq=False)
 class Replay:
-    """`finish` and `slowdown` are by job, in the log's order, and infinite if it never ends.
+    """What became of a log's jobs under one set of policies.
 
-    `idle_while_wanted` is a share of the server's capacity, and `over_memory` of the time.
+    Attributes:
+        finish: When each job ended, in seconds. It is infinite for a job that never ends.
+        slowdown: Each job's time from arrival to finish, divided by its logged run time.
+        utilisation: The share of the server's capacity that did work.
+        idle_while_wanted: The share of it that idled while a job wanted more cores.
+        over_memory: The share of the time in which the jobs needed more memory than there is.
+        peak_memory_gb: The most memory that was in use at once.
+        most_jobs: The most jobs that ran at once.
+        on_demand_core_seconds: The work that was done on extra servers.
+        is_overloaded: Whether some job never ends, or the backlog keeps growing.
     """
 
     finish: Floats
@@ -53,10 +62,21 @@ def replay(
     on_demand: Flags | None = None,
     period: int = PERIOD,
 ) -> Replay:
-    """A tick is a second. Heavy users have the role A, and the others B.
+    """Runs a log's jobs again on a server with some policies. A tick is one second.
 
-    Heavy users multiply their workers by `gaming_factor`. The jobs flagged in `on_demand` use that
-    right where a policy grants it. Raises `InputError`.
+    Args:
+        log: The jobs, from `read_log`. Heavy users have the role A, and the others B.
+        server: A `Server`, or its dict.
+        policies: The rules in force, as objects or dicts.
+        gaming_factor: What the heavy users multiply their workers by.
+        on_demand: A flag for each job: whether it uses an extra server, where a policy offers one.
+        period: The seconds that a penalty covers.
+
+    Returns:
+        Each job's finish and slowdown, and the server's figures.
+
+    Raises:
+        InputError: If a policy or the server cannot be replayed.
     """
     server, rules, users = Server.given(server), list(map(parse_policy, policies)), _stand_ins(log)
     limits = _limits(server, rules, users, period)

@@ -124,24 +124,24 @@ def test_on_real_profiles_the_baselines_take_what_was_measured_apart(setting, co
     )
 
 
-def test_the_gradient_is_that_of_the_log_chance():
+def test_the_gradient_is_that_of_the_log_probability():
     draw = seeded_rng("test", 3)
     unplayed = cluster_for(
         workload([any_graph(draw), any_graph(draw), generated(draw, 5, 6)], 0, draw)
     )
     weights = glorot_init(draw)
 
-    def log_chance(weights):
+    def log_prob(weights):
         cluster, gradient = reset_copy(unplayed), np.zeros_like(weights)
         return jit_loops.imitate(
             cluster, weights, gradient, graph_network.tape_for(cluster), Heuristic(SRPT_CAP, 32.0)
         ), gradient
 
-    gradient = log_chance(weights)[1]
+    gradient = log_prob(weights)[1]
     for own in np.array_split(np.arange(len(weights)), 24):
         nudge = np.zeros_like(weights)
         nudge[own] = 0.002 * gradient[own] / np.linalg.norm(gradient[own])
-        change = log_chance(weights + nudge)[0] - log_chance(weights - nudge)[0]
+        change = log_prob(weights + nudge)[0] - log_prob(weights - nudge)[0]
         assert change == pytest.approx(2 * nudge @ gradient, rel=0.05)
 
 

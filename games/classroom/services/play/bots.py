@@ -1,4 +1,4 @@
-"""Showing a bot what a student in its seat would see."""
+"""Letting a bot choose a move, from what a student in its seat would see."""
 
 import logging
 from functools import cache

@@ -1,4 +1,4 @@
-"""What happens because time passes. Any web process may call these, at any moment."""
+"""Acting on deadlines that have passed. Any web process may call these, at any moment."""
 
 import logging
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""What a seated player can do. A refusal comes before any change."""
+"""Applying what seated players send: a move, a plan, or leaving a round's result."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,7 @@
-"""Moving a locked table forward. The services that call this hold the transaction."""
+"""Moving a locked group forward: storing a move, letting bots move, scoring, the next round.
+
+The services that call these functions hold the transaction.
+"""
 
 from collections.abc import Mapping
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""How long a locked table waits, and for whom."""
+"""Setting a locked group's deadlines: how long it waits, and for whom."""
 
 from datetime import datetime, timedelta
 
@@ -29,7 +29,7 @@ def set_deadlines(state: GroupState) -> None:
 
 
 def restart(state: GroupState, seat: str | None = None) -> None:
-    """One seat's timers or all of them, which start anew when the table is next settled."""
+    """One seat's timers or all of them, which start anew when the group is next advanced."""
     for key in [key for key in state.deadlines if seat in (None, seat_of(key))]:
         sql.delete(state.deadlines.pop(key))
 

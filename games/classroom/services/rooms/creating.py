@@ -141,7 +141,7 @@ def _keywords(made_from: Iterable[Entry | None]) -> str:
 
 
 def _seed_for(parts: list[list[lessons.Lesson]]) -> int:
-    """All groups meet the same luck, so one dry run would leave every B with nothing to do."""
+    """All groups get the same draws, so a seed with few jobs would leave every B idle."""
     games = [
         (at, each.rules) for at, own in enumerate(parts) for each in own if not each.rules.live
     ]

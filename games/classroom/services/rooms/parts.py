@@ -53,7 +53,7 @@ def rotate_roles(room_id: int) -> None:
 
 
 def _play_again(room_id: int, arrangement: Arrangement) -> None:
-    """From round 1 and with new luck, since changing seats in mid-game would mix the secrets."""
+    """From round 1 and with new draws, since changing seats in mid-game would mix the secrets."""
     with change_room(room_id, *Room.IN_PLAY, *_AFTER_A_LESSON) as change:
         _begin(change, _insert(change, PartSetup.of(list(change.part.setup.lessons), arrangement)))
 

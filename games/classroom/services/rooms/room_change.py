@@ -1,4 +1,4 @@
-"""Changing a whole room at once: under its lock and every group's, and with everyone told."""
+"""One transaction that changes a whole room: it takes every lock, and notifies every browser."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""A player's page opening, staying open, and keeping up."""
+"""What happens when a player's page connects, and how far behind a connected page is."""
 
 from collections.abc import Collection, Sequence
 

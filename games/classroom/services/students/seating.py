@@ -126,7 +126,7 @@ def seat_latecomer(player: Player) -> None:
 def put_in_seat(
     state: GroupState, name: str, player: Player | None, *, kept_for: Player | None = None
 ) -> None:
-    """With no player, a bot takes the seat. The table is locked, and must be settled afterwards."""
+    """With no player, a bot takes the seat. Lock the group first, and advance it afterwards."""
     seat = state.seats[name]
     seat.player, seat.kept_for, seat.done_with_round = player, kept_for, NO_ROUND
     seat.save(update_fields=["player", "kept_for", "done_with_round"])

@@ -18,6 +18,14 @@ LOOKS, MAX_GRADIENTS = 8, 40
 
 
 class Ablation(Schema):
+    """The settings for training with and without the input-dependent baseline.
+
+    Attributes:
+        seed: The seed of the random draws.
+        iterations: The policy-gradient steps in each training.
+        seeds: How many trainings to average over.
+    """
+
     seed: Seed = 0
     iterations: Annotated[WholeNumber, Field(ge=2, le=2000), About(_("Steps of reinforcement"))] = (
         80
@@ -28,7 +36,16 @@ class Ablation(Schema):
 def ablate(
     ablation: Ablation | None = None, watch: Watch = unwatched, model: Model | None = None
 ) -> Outcome:
-    """Both go on from the model's warm start, with as many rollouts."""
+    """Measures what the input-dependent baseline does for learning.
+
+    Args:
+        ablation: The settings.
+        watch: Called with the fraction done, and a function for the outcome so far or None.
+        model: The model whose warm start both trainings go on from. By default, the shipped one.
+
+    Returns:
+        The figures and learning curves with each baseline.
+    """
     asked, start = ablation or Ablation(), (model or shipped_model("decima", Model)).arrays[1]
     judge, found, done = Validator(asked.seed), Outcome(), 0
     first, gradients = (

@@ -34,6 +34,20 @@ IMITATION_EFFORT = 0.15
 
 
 class Training(Schema):
+    """The settings for training Decima.
+
+    Attributes:
+        seed: The seed of the random draws.
+        imitation_steps: The steps in which it imitates a heuristic.
+        iterations: The policy-gradient steps after that.
+        rollouts: The rollouts of one batch, and of one stream, in each step.
+        learning_rate: Adam's learning rate.
+        discount: How fast a later cost fades, per second.
+        entropy: The coefficient of the entropy bonus.
+        baseline: "input" compares a rollout with others on the same workload, and "time" with
+            those on other workloads.
+    """
+
     seed: Seed = 0
     imitation_steps: Annotated[
         WholeNumber, Field(ge=0, le=10_000), About(_("Steps of imitation"))
@@ -92,6 +106,16 @@ def train(
     watch: Watch = unwatched,
     checkpoints: Checkpoints | None = None,
 ) -> Trained:
+    """Lets a new network imitate a heuristic, and then improves it by policy gradients.
+
+    Args:
+        training: The settings.
+        watch: Called with the fraction done, and a function for the outcome so far or None.
+        checkpoints: An object with `load` and `save`, through which a stopped training goes on.
+
+    Returns:
+        The `model`, and its learning curves.
+    """
     training = training or Training()
     first = glorot_init(seeded_rng("train", training.seed)).tolist()
     standing = _Standing(training=training, adam=Adam.at(first), warm_start=first, best=first)

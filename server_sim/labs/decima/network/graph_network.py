@@ -1,4 +1,7 @@
-"""The graph network: messages from each stage to its parents, summaries, and the two heads."""
+"""The graph network's forward and backward passes, compiled.
+
+Read `reference.py` first: it is the same network in a page of JAX.
+"""
 
 from typing import NamedTuple
 
@@ -22,6 +25,7 @@ from server_sim.labs.decima.network.layers import (
     OF_JOB,
     OUTPUTS,
     PREPARE,
+    SCALE,
     STAGE_HEAD,
     TAPE_WIDTH,
     Weights,
@@ -30,8 +34,6 @@ from server_sim.labs.decima.network.mlp_llvm import backward, forward
 from server_sim.labs.decima.simulation.cluster import Cluster
 from server_sim.labs.decima.simulation.simulator import held
 
-# Keeps sums over stages and jobs near one.
-SCALE = np.float32(0.125)
 X, E = OF_A_STAGE, EMBEDDING
 
 

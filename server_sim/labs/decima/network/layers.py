@@ -1,4 +1,4 @@
-"""The network's seven perceptrons, and where each lies in one flat array of weights."""
+"""The network's seven MLPs, and where each lies in one flat array of weights."""
 
 from itertools import accumulate, pairwise
 
@@ -10,6 +10,10 @@ from server_sim.labs.decima.network.features import OF_A_JOB, OF_A_STAGE
 Weights = NDArray[np.float32]
 
 EMBEDDING = 8
+# The slope of the leaky ReLU below zero.
+LEAK = 0.2
+# Keeps sums over stages and jobs near one.
+SCALE = np.float32(0.125)
 # The limits on a job's executors that the second head chooses from.
 LIMITS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 14, 17, 20, 24, 28, 33, 38, 44, 50)
 OF_A_LIMIT = 3

@@ -12,9 +12,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from server_sim.labs.decima.network.layers import LAYERS, PREPARE, STARTS
+from server_sim.labs.decima.network.layers import LAYERS, LEAK, PREPARE, STARTS
 
-LEAK = 0.2
 _LOOSELY = ("contract",)
 
 

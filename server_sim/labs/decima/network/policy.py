@@ -16,7 +16,7 @@ NEGLIGIBLE = 1e-4
 
 @compiled
 def decide(c: Cluster, weights: Weights, tape: Tape, uniform: float) -> tuple[int, int, float]:
-    """A stage, executors for it, and the chance of just that. No stage means invalid scores.
+    """A stage, executors for it, and the probability of just that. No stage means invalid scores.
 
     `uniform` is from 0 to 1, or `GREEDY` for the likeliest.
     """
@@ -107,7 +107,7 @@ def _softmax(scores: Floats) -> Floats:
 
 @compiled
 def _draw(probabilities: Floats, uniform: float) -> tuple[int, float]:
-    """Also what is left of the luck, for another draw."""
+    """Also what is left of the uniform draw, for another draw."""
     if uniform >= 0:
         for place in range(len(probabilities)):
             if uniform < probabilities[place]:

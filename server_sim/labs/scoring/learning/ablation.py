@@ -37,13 +37,29 @@ VIEWS = {
 
 
 class Ablation(Schema):
+    """The settings for training SAC without each of the paper's three ideas.
+
+    Attributes:
+        seed: The seed of the random draws.
+        episodes: The episodes in each training.
+        seeds: How many trainings to average over.
+    """
+
     seed: Seed = 0
     episodes: Episodes = 400
     seeds: Annotated[WholeNumber, Field(ge=1, le=10), About(_("Seeds to average"))] = 1
 
 
 def ablate(ablation: Ablation | None = None, watch: Watch = unwatched) -> Outcome:
-    """Intervals are over the seeds, each with its own training and its own test."""
+    """Measures what the reward, the stacked frames and the coarse description each do for SAC.
+
+    Args:
+        ablation: The settings.
+        watch: Called with the fraction done, and a function for the outcome so far or None.
+
+    Returns:
+        Each variant's figures. Intervals are over the seeds, each with its own training and test.
+    """
     from server_sim.labs.scoring.learning import sac
 
     asked, found = ablation or Ablation(), Outcome()

@@ -78,7 +78,7 @@ def _loss(
 
 
 def _evaluate_actions(params: Any, obs: Any, actions: Any) -> tuple[Any, Any, Any]:
-    """Each action's log chance, value and entropy, but for a constant."""
+    """Each action's log-probability, value and entropy, but for a constant."""
     initial_hidden = jnp.zeros((obs.shape[1], networks.HIDDEN_SIZE))
     outputs = jax.lax.scan(
         lambda hidden, own: networks.gru(jnp, params, own, hidden)[::-1], initial_hidden, obs

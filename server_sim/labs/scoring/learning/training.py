@@ -46,6 +46,13 @@ Episodes = Annotated[
 
 
 class Training(Schema):
+    """The settings for training the agents.
+
+    Attributes:
+        seed: The seed of the random draws.
+        episodes: The episodes that SAC trains for. PPO gets a multiple of them.
+    """
+
     seed: Seed = 0
     episodes: Episodes = 800
 
@@ -57,6 +64,15 @@ class Trained(Outcome):
 
 
 def train(training: Training | None = None, watch: Watch = unwatched) -> Trained:
+    """Trains the SAC and PPO agents on generated clusters, and tunes the baselines on the same.
+
+    Args:
+        training: The settings.
+        watch: Called with the fraction done, and a function for the outcome so far or None.
+
+    Returns:
+        The `model`, and its learning curves.
+    """
     from server_sim.labs.scoring.learning import ppo, sac
 
     asked, found, agents = training or Training(), Trained(), {}

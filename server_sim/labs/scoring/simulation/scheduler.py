@@ -30,14 +30,14 @@ def has_gpu_for(s: Scenario, cluster: Cluster, function: Any, at: int) -> bool:
     return bool(0 < function["gpu"] <= s.nodes[at]["gpu"] - cluster.requested[at]["gpu"])
 
 
-def best_node(s: Scenario, cluster: Cluster, function: Any, now: float, luck: int) -> int:
-    """Kubernetes breaks ties at random. Here `luck` says at which node the search begins."""
+def best_node(s: Scenario, cluster: Cluster, function: Any, now: float, tie_break: int) -> int:
+    """Kubernetes breaks ties at random. Here `tie_break` says at which node the search begins."""
     count, holders = len(s.nodes), 0
     for at in range(count):
         holders += cluster.image_at[at, function["image"]] <= now
     share = holders / count
     image = scores.image_locality(s.image_sizes[function["image"]], share, function["containers"])
-    best, highest, at = NOWHERE, -1, luck % count
+    best, highest, at = NOWHERE, -1, tie_break % count
     for _step in range(count):
         at = at + 1 if at + 1 < count else 0
         if fits(s, cluster, function, at):

@@ -149,8 +149,8 @@ def _scale_up(s: Scenario, state: _State, function: int, now: float) -> None:
     queue = state.queues[function]
     _drop_the_impatient(s, state, function, now)
     while not queue["is_starved"] and queue["starting"] < min(queue["waiting"], MAX_STARTING):
-        luck = (state.counts[0]["pods"] + 1) * 2654435761 >> 8
-        node = best_node(s, state.cluster, s.functions[function], now, luck)
+        tie_break = (state.counts[0]["pods"] + 1) * 2654435761 >> 8
+        node = best_node(s, state.cluster, s.functions[function], now, tie_break)
         if node == NOWHERE:
             _starve(state, function)
         else:
