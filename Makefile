@@ -2,22 +2,31 @@
 PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
+# One more process than two cores, since many tests wait for a server.
+PYTEST := $(BIN)/pytest --quiet --numprocesses 3 --dist loadfile --no-loadscope-reorder
 LOCALE := frontend/locale/da/LC_MESSAGES
 RETIRED := frontend/locale_retired/da/LC_MESSAGES
 
-.PHONY: run test check translations
+.PHONY: run test test-all check translations
 
 run: .venv/.runs
 	@exec $(BIN)/server-sim serve $(ARGS)
 
+# The quick tests, of every layer.
 test: .venv/.tests
-	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(PYTEST) -m "not slow" $(ARGS)
 
-check: .venv/.tests
+# Those, then the slow ones, and then the tests that use the database once more on PostgreSQL.
+test-all: test
+	$(PYTEST) -m slow $(ARGS)
+	$(PYTEST) -m "not slow" --postgresql $(ARGS)
+
+check: .venv/.tests node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
+	node_modules/.bin/eslint frontend/static/commons
 
 # Needs GNU gettext. Run it again after editing the .po files, and commit the .mo files too.
 # Old debriefs store their sentences in English, so a sentence that leaves the source is moved
@@ -26,7 +35,7 @@ translations: .venv/.tests
 	msgcat --use-first --no-wrap -o $(RETIRED)/django.po $(LOCALE)/django.po $(RETIRED)/django.po
 	for domain in django djangojs; do \
 		$(BIN)/python manage.py makemessages --locale da --domain $$domain --no-location \
-			--no-obsolete --no-wrap --ignore vendor --ignore tests --ignore benchmarks || exit; \
+			--no-obsolete --no-wrap --ignore vendor --ignore node_modules --ignore tests --ignore benchmarks || exit; \
 		msgfmt --check --statistics -o $(LOCALE)/$$domain.mo $(LOCALE)/$$domain.po || exit; \
 	done
 	msgcomm --unique --force-po --no-wrap -o $(RETIRED)/django.po \
@@ -41,6 +50,9 @@ translations: .venv/.tests
 .venv/.tests: pyproject.toml uv.lock | $(UV)
 	$(UV) sync --frozen --inexact --compile-bytecode --extra labs --python $(PYTHON)
 	@touch $@ .venv/.runs
+
+node_modules/.package-lock.json: package.json package-lock.json
+	npm ci --no-audit --no-fund
 
 $(UV):
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed. Name one with: make run PYTHON=python3.11")'

@@ -112,19 +112,3 @@ def work(queued):
             execution.execute(queued.pop(0))
 
     return work
-
-
-def pytest_collection_modifyitems(items):
-    """The slow files go first, so that no process is left working alone at the end."""
-    items.sort(
-        key=lambda item: ("postgresql" not in item.path.name, "served" not in item.path.parts)
-    )
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
-    report = yield
-    if report.skipped and os.environ.get("CI") == "true":
-        report.outcome = "failed"
-        report.longrepr = f"CI allows no skip: {report.longrepr[2]}"
-    return report

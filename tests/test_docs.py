@@ -18,7 +18,7 @@ from server_sim.policies import policy_kinds
 from server_sim.theory import ServerGame
 from server_sim.traces import AdviceRequest, ReadOptions
 from server_sim.traces.advice.policy_families import FAMILIES
-from tests.support.manual import PAGES, blocks
+from tests.support.manual import PAGES, ROOT, blocks
 
 
 @pytest.mark.parametrize("code", blocks("python"), ids=lambda code: code[:30])
@@ -74,3 +74,18 @@ def test_every_key_and_column_is_in_the_manual():
         *(key for each in schemas for key in each.model_fields),
     }
     assert {name for name in names if f"`{name}`" not in manual} == set()
+
+
+@pytest.mark.parametrize("page", ["docs/architecture.md", "CONTRIBUTING.md"])
+def test_the_files_and_functions_that_a_guide_names_exist(page):
+    text = (ROOT / page).read_text()
+    paths = re.findall(r"`((?:frontend|games|server_sim|tests)/[\w./]+)`", text)
+    assert paths
+    assert [path for path in paths if not (ROOT / path).exists()] == []
+    defined = re.findall(r"`(\w+)` in\s+`(\w+/[\w/]+\.py)`", text)
+    missing = [
+        (name, path)
+        for name, path in defined
+        if not re.search(rf"^(def |class |){name}\b", (ROOT / path).read_text(), re.MULTILINE)
+    ]
+    assert missing == []

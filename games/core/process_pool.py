@@ -5,18 +5,26 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from functools import partial
 from typing import ParamSpec, TypeVar
 from weakref import WeakSet
 
 from games.core import plugins
+from server_sim.errors import RefusedError
+from server_sim.i18n import phrase as _
 
 NICE = 7
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
+
+
+class PoolClosedError(RefusedError):
+    """The web process is stopping."""
 
 
 class ProcessPool:
@@ -38,12 +46,13 @@ class ProcessPool:
         **kwargs: _Arguments.kwargs,
     ) -> _Result:
         """Waits for the function's result, or raises its exception. Calls take turns."""
+        work = partial(function, *args, **kwargs)
         with self._lock:
             try:
-                return self._started().submit(function, *args, **kwargs).result()
+                return self._submit(work).result()
             except BrokenProcessPool:
                 self.stop()
-                return self._started().submit(function, *args, **kwargs).result()
+                return self._submit(work).result()
 
     def stop(self) -> None:
         """Ends the process once its call is done. The next call starts another."""
@@ -51,15 +60,16 @@ class ProcessPool:
         if executor:
             executor.shutdown()
 
-    def _started(self) -> ProcessPoolExecutor:
+    def _submit(self, work: Callable[[], _Result]) -> Future[_Result]:
         if self._is_closed:
-            raise BrokenProcessPool("the server is stopping")
+            raise PoolClosedError("busy", _("The server is busy. Try again in a moment."))
         if not self._executor:
             # So that no file in the working folder is imported in place of a library.
             os.environ["PYTHONSAFEPATH"] = "1"
             spawning = multiprocessing.get_context("spawn")
             self._executor = ProcessPoolExecutor(1, spawning, initializer=_prepare_process)
-        return self._executor
+        with _ctrl_c_blocked():
+            return self._executor.submit(work)
 
 
 _pools: WeakSet[ProcessPool] = WeakSet()
@@ -73,6 +83,19 @@ def close_all() -> None:
         process.kill()
     for pool in _pools:
         pool.stop()
+
+
+@contextmanager
+def _ctrl_c_blocked() -> Iterator[None]:
+    """A new process inherits this, so Ctrl-C cannot interrupt it before it is prepared."""
+    if sys.platform == "win32":
+        yield
+        return
+    usual = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, usual)
 
 
 def _prepare_process() -> None:

@@ -81,6 +81,7 @@ def test_a_history_and_pending_tasks_give_a_plan_and_a_model_to_query(client, te
     ) == (True, False)
 
 
+@pytest.mark.slow
 def test_a_trained_model_is_evaluated_by_a_run_and_by_the_command(client, work, tmp_path):
     run, _trained = result_of(
         client, work, "clasp/train", settings={"steps": 400_000, "target": "10%"}
@@ -108,6 +109,7 @@ def test_a_trained_model_is_evaluated_by_a_run_and_by_the_command(client, work, 
     assert json.loads(CliRunner().invoke(main, command).stdout)["results"] == result["results"]
 
 
+@pytest.mark.slow
 def test_the_fleet_is_evaluated_with_every_baseline_as_the_shipped_figures_say(client, work):
     _run, result = result_of(client, work, "acela/evaluate", settings={"nights": 3})
     shipped = LABS["acela"].shipped_outcome("evaluation").results

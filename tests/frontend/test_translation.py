@@ -12,6 +12,7 @@ from django.utils import translation
 
 from games.catalog.models import PolicySet, Sequence
 from tests.support.api import api
+from tests.support.needs import require
 from tests.support.scenarios import essay
 
 ROOT = Path(__file__).parents[2]
@@ -43,10 +44,9 @@ class Words(HTMLParser):
 @pytest.fixture
 def bracketed(tmp_path, settings, monkeypatch):
     """A language made by the usual tools, in which every text is the English in brackets."""
-    if not shutil.which("xgettext"):
-        pytest.skip("needs GNU gettext")
+    require("gettext")
     for package in ("frontend", "games", "server_sim"):
-        ignore = shutil.ignore_patterns("vendor", "__pycache__", "locale")
+        ignore = shutil.ignore_patterns("vendor", "__pycache__", "locale*")
         shutil.copytree(ROOT / package, tmp_path / package, ignore=ignore)
     monkeypatch.chdir(tmp_path)
     settings.LOCALE_PATHS = [tmp_path / "locale"]

@@ -2,7 +2,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.support.browser import PHONE, chromium, find_chromium
+from tests.support.browser import PHONE, chromium
+from tests.support.needs import require
 from tests.support.server import Server
 
 
@@ -22,8 +23,7 @@ def server(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
-    if not find_chromium():
-        pytest.skip("needs Chromium or Chrome on PATH, or its path in CHROMIUM")
+    require("chromium")
     with chromium() as browser:
         yield browser
 

@@ -12,6 +12,8 @@ from tests.support.browser import DESKTOP, PHONE, new_room, sign_in
 from tests.support.games import DILEMMA
 from tests.support.scenarios import essay
 
+pytestmark = pytest.mark.slow
+
 CATALOGUES = Path(__file__).parents[2] / "frontend/locale/da/LC_MESSAGES"
 
 

@@ -10,9 +10,12 @@ from playwright.sync_api import expect
 
 from tests.support import services
 from tests.support.browser import move
+from tests.support.needs import needs
 from tests.support.scenarios import essay
 from tests.support.server import COMMAND, Client, Server, clean_environment
 from tests.support.students import Hall
+
+pytestmark = pytest.mark.slow
 
 
 def command(folder, *words, **variables):
@@ -66,7 +69,7 @@ def saved(server, tmp_path_factory):
     return SimpleNamespace(file=file, hall=hall, visitor=visitor, run=run, export=export)
 
 
-@pytest.mark.skipif(not services.INITDB, reason="needs PostgreSQL to be installed")
+@needs("postgresql")
 def test_from_embedded_to_postgresql_and_back(saved, tmp_path):
     with services.PostgreSQL() as postgresql:
         there = {"DATABASE_URL": postgresql.url}

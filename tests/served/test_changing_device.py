@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 from tests.support.browser import DESKTOP, join, move, new_room, sign_in
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def console(server, new_page):

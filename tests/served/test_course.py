@@ -1,8 +1,11 @@
 """A teacher builds a course and teaches it in Chromium, with a real worker for the debrief."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import DESKTOP, join, move, new_room, plotted, role_on, sign_in
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_teacher_edits_a_lesson_and_teaches_a_sequence_with_it(server, new_page):

@@ -8,6 +8,8 @@ from server_sim.schema.numbers import exact
 from tests.support.browser import DESKTOP, PHONE, field, press, sign_in
 from tests.support.scenarios import essay
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def page(server, new_page):

@@ -1,5 +1,6 @@
 """Real processes are killed while students play."""
 
+import json
 import os
 import signal
 import subprocess
@@ -16,17 +17,19 @@ from tests.support import production as set_up
 from tests.support import services
 from tests.support.browser import join, move, new_room, sign_in
 from tests.support.live import LiveStudent, check_all_saw_one_game, live_room, play_out
+from tests.support.needs import needs, require
 from tests.support.scenarios import SLOW, essay
 from tests.support.server import COMMAND, Client, Server, is_alive, wait_until
 from tests.support.students import Hall
+
+pytestmark = pytest.mark.slow
 
 LOST = "The connection is lost. Trying again…"
 
 
 @pytest.fixture(scope="module")
 def _production(tmp_path_factory):
-    if not set_up.IS_AT_HAND:
-        pytest.skip(set_up.WHY_NOT)
+    require(*set_up.NEEDS)
     with set_up.Production(tmp_path_factory.mktemp("faults"), webs=2, WEB_PROCESSES="1") as site:
         yield site
 
@@ -148,6 +151,7 @@ def test_killing_a_worker_in_mid_run(production):
 
 def test_two_processes_close_one_round(production):
     """Both clocks find the same deadlines, while the teacher closes the round on both."""
+    logged_before = [len(web.log()) for web in production.webs]
     with on_both(production, 24, thinking=0, rounds=3, move_seconds=5).playing() as hall:
         teachers = [Client(web.url) for web in production.webs]
         for each in teachers:
@@ -158,7 +162,9 @@ def test_two_processes_close_one_round(production):
                 list(threads.map(lambda t, a=action: t.control(hall.room["page"], a), teachers))
     rows = hall.check_nothing_was_lost_or_doubled()
     assert (len(rows), {row["made_by"] for row in rows}) == (24 * 3, {"timeout", ""})
-    assert not any("Traceback" in web.log() and "Integrity" in web.log() for web in production.webs)
+    for web, before in zip(production.webs, logged_before, strict=True):
+        entries = map(json.loads, web.log()[before:].splitlines())
+        assert [entry for entry in entries if entry["level"] != "INFO"] == []
 
 
 def test_a_socket_that_was_idle_for_30_seconds_still_gets_news_from_another_process(production):
@@ -216,7 +222,7 @@ def test_web_processes_give_up_the_port_when_their_parent_is_killed(production):
                 os.killpg(parent.pid, signal.SIGKILL)
 
 
-@pytest.mark.skipif(not hasattr(psutil.Process, "rlimit"), reason="needs Linux's limits")
+@needs("Linux")
 def test_when_nothing_can_be_written_everyone_is_told_and_play_then_goes_on(tmp_path, new_page):
     with Server(tmp_path) as server:
         phone, console = Phone(server, new_page()), new_page()

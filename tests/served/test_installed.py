@@ -9,16 +9,16 @@ from zipfile import ZipFile
 import pytest
 
 from tests.support.manual import write_plugin
+from tests.support.needs import UV, needs
 from tests.support.server import Client, Server, clean_environment
 from tests.support.smoke import use_every_part
 
 ROOT = Path(__file__).parents[2]
-UV = shutil.which(ROOT / ".tools/bin/uv") or shutil.which("uv")
 
 pytestmark = [
     pytest.mark.installed,
-    pytest.mark.skipif(not UV, reason="needs uv, which `make test` installs"),
-    pytest.mark.skipif(not shutil.which("git"), reason="needs git"),
+    needs("uv", "git"),
+    pytest.mark.slow,
 ]
 
 

@@ -11,6 +11,8 @@ from server_sim.labs.outcome import seeded_rng
 from server_sim.labs.scoring.samples import cluster_file
 from tests.served.test_live import assert_is_accessible
 
+pytestmark = pytest.mark.slow
+
 FLY = """async (arrivals) => {
   const loaded = performance.getEntriesByType("resource").map((each) => each.name);
   const { Server } = await import(loaded.find((name) => name.includes("clasp/server")));

@@ -1,11 +1,14 @@
 import re
 
+import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.support.browser import DESKTOP, join, role_on, sign_in
 from tests.support.live import LiveStudent, check_all_saw_one_game, live_room, play_out
 from tests.support.server import Server, wait_until
+
+pytestmark = pytest.mark.slow
 
 
 def assert_is_accessible(page):

@@ -10,6 +10,8 @@ from tests.support.browser import DESKTOP, join, move, new_room, pick, plotted, 
 from tests.support.lessons import LESSONS
 from tests.support.server import Client
 
+pytestmark = pytest.mark.slow
+
 FIRST_MOVE = {"A": "run:32", "B": "run:16", "LA": "keep:0"}
 
 

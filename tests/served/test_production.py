@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import subprocess
 from contextlib import contextmanager
 
@@ -12,13 +11,15 @@ from playwright.sync_api import expect
 from tests.support import production as set_up
 from tests.support import services
 from tests.support.browser import DESKTOP, create_room, join, move, plotted
+from tests.support.needs import NGINX, needs, require
 from tests.support.production import ROOT
 from tests.support.server import COMMAND, PASSWORD, clean_environment, wait_until
 
-NGINX = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
+pytestmark = pytest.mark.slow
+
 TEMPORARY = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
 
-needs_compose = pytest.mark.skipif(not set_up.IS_AT_HAND, reason=set_up.WHY_NOT)
+needs_compose = needs(*set_up.NEEDS)
 
 
 def certificate_in(folder):
@@ -49,8 +50,7 @@ def nginx(folder, port, web):
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    if not (set_up.IS_AT_HAND and NGINX):
-        pytest.skip(f"{set_up.WHY_NOT}, and nginx")
+    require(*set_up.NEEDS, "nginx")
     folder, port = tmp_path_factory.mktemp("production"), services.free_port()
     with pytest.MonkeyPatch.context() as patch:
         # So that the worker trusts the proxy when it rehearses.
@@ -167,7 +167,7 @@ def test_a_wrong_setting_is_named(tmp_path, command, variables, message):
     )
 
 
-@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd-analyze")
+@needs("systemd")
 def test_systemd_accepts_the_unit(tmp_path):
     unit = (ROOT / "deploy/server-sim.service").read_text()
     (file := tmp_path / "server-sim.service").write_text(

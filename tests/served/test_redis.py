@@ -2,7 +2,6 @@
 
 import asyncio
 import runpy
-import shutil
 import subprocess
 
 import kombu
@@ -12,10 +11,9 @@ from channels_redis.pubsub import RedisPubSubChannelLayer
 from games import settings
 from games.core.pubsub import WEB_PROCESSES
 from tests.support import services
+from tests.support.needs import needs
 
-pytestmark = pytest.mark.skipif(
-    not (services.REDIS and shutil.which("openssl")), reason="needs Redis and openssl"
-)
+pytestmark = needs("redis-server", "openssl")
 
 
 @pytest.fixture

@@ -5,8 +5,10 @@ import subprocess
 import pytest
 
 from tests.support.scenarios import essay
-from tests.support.server import COMMAND, clean_environment, wait_until
+from tests.support.server import COMMAND, Server, clean_environment, wait_until
 from tests.support.students import Hall
+
+pytestmark = pytest.mark.slow
 
 
 def rehearse(flags, **variables):
@@ -49,7 +51,7 @@ def test_bad_input_is_named(flags, message):
     assert (ended.returncode, message in ended.stderr) == (2, True), ended.stderr
 
 
-def test_beside_a_class_heavy_requests_go_to_helpers_and_no_rehearsal_starts(server):
+def test_beside_a_class_heavy_requests_go_to_process_pools_and_no_rehearsal_starts(tmp_path):
     def answers(teacher):
         preview = teacher.as_a_page("POST", "/api/v1/previews/scenario", json=essay()).json()
         teacher.headers["Accept-Language"] = "da"
@@ -58,12 +60,14 @@ def test_beside_a_class_heavy_requests_go_to_helpers_and_no_rehearsal_starts(ser
         del teacher.headers["Accept-Language"]
         return preview, mistake.status_code, mistake.json()
 
-    alone = answers(server.teacher())
-    assert alone[1] == 422
-    with Hall(server, 21, thinking=0).playing() as hall:
-        assert answers(hall.teacher) == alone
-        assert "student 20" in hall.teacher.get(f"{hall.room['page']}participation.csv").text
-        wait_until(lambda: len(server.pool_processes()) == 3)
-        refused = hall.teacher.submit("/rehearsal/", players=3, spread=1)
-        assert "A class is playing now" in refused.text
-        hall.teacher.control(hall.room["page"], "end")
+    # A server of its own, since other tests start pools too.
+    with Server(tmp_path) as server:
+        alone = answers(server.teacher())
+        assert alone[1] == 422
+        with Hall(server, 21, thinking=0).playing() as hall:
+            assert answers(hall.teacher) == alone
+            assert "student 20" in hall.teacher.get(f"{hall.room['page']}participation.csv").text
+            wait_until(lambda: len(server.pool_processes()) == 3)
+            refused = hall.teacher.submit("/rehearsal/", players=3, spread=1)
+            assert "A class is playing now" in refused.text
+            hall.teacher.control(hall.room["page"], "end")

@@ -5,7 +5,6 @@ import re
 import sqlite3
 import subprocess
 from contextlib import closing
-from shutil import which
 
 import pytest
 from openpyxl import load_workbook
@@ -15,6 +14,7 @@ from server_sim import Sweep, sweep
 from server_sim.labs import decima
 from tests.support.games import random_game
 from tests.support.manual import ROOT, blocks
+from tests.support.needs import needs
 from tests.support.scenarios import SLOW, essay, job
 from tests.support.server import PATIENCE, Client, Server, clean_environment, is_alive, wait_until
 
@@ -47,6 +47,7 @@ def test_progress_and_plots_are_streamed(server):
     assert done["display"]["summary"]["actor_count"] == 6000
 
 
+@pytest.mark.slow
 def test_a_run_survives_a_killed_worker_and_a_restart(tmp_path):
     with Server(tmp_path) as server:
         client = Client(server.url)
@@ -67,6 +68,7 @@ def test_a_run_survives_a_killed_worker_and_a_restart(tmp_path):
         assert len(client.get(f"{page}actors.csv").text.splitlines()) == 6001
 
 
+@pytest.mark.slow
 def test_a_training_goes_on_from_its_checkpoint_when_its_worker_is_killed(tmp_path):
     settings = {"imitation_steps": 60, "iterations": 12, "rollouts": 2}
     uninterrupted = decima.train(decima.Training(**settings))
@@ -104,7 +106,7 @@ def test_two_workers_share_a_sweep_that_a_script_started_and_repeats(server):
         assert socket.until(has_status("done"))["is_identical"] is True
 
 
-@pytest.mark.skipif(not (which("curl") and which("jq")), reason="needs curl and jq")
+@needs("curl", "jq")
 def test_the_manuals_example_of_the_api_runs(server, tmp_path):
     [script] = blocks("sh", [ROOT / "docs/commands.md"])
     token = re.search(r'sc_[^"]+', server.teacher().submit("/account/", name="curl").text)[0]

@@ -10,6 +10,8 @@ from server_sim.theory import load_game
 from tests.support.browser import DESKTOP, PHONE, move, plotted
 from tests.support.games import random_game
 
+pytestmark = pytest.mark.slow
+
 
 def ask(page, button):
     page.get_by_role("button", name=button, exact=True).click()

@@ -8,6 +8,8 @@ from server_sim.policies import policy_kinds
 from tests.support.browser import DESKTOP, PHONE, field, plotted, press
 from tests.support.server import Server
 
+pytestmark = pytest.mark.slow
+
 MARKUP = "<b>C</b> & <a href='/'>D</a>"
 
 

@@ -1,11 +1,11 @@
 """Real Chromium, and what people do in it."""
 
-import os
 import re
-import shutil
 from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
+
+from tests.support.needs import CHROMIUM
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
 DESKTOP = {"viewport": {"width": 1280, "height": 860}}
@@ -13,29 +13,14 @@ NO_BACKGROUND_TRAFFIC = [
     *("--disable-background-networking", "--disable-component-update"),
     *("--disable-sync", "--disable-quic", "--no-first-run"),
 ]
-MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
 
 expect.set_options(timeout=20_000)
-
-
-def find_chromium():
-    names = [
-        os.environ.get("CHROMIUM"),
-        "chromium-headless-shell",  # The same engine for half the processor time.
-        "chromium",
-        "chromium-browser",
-        "google-chrome",
-        MAC_CHROME,
-    ]
-    return next(filter(None, (shutil.which(name) for name in names if name)), None)
 
 
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=find_chromium(), args=NO_BACKGROUND_TRAFFIC
-        )
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=NO_BACKGROUND_TRAFFIC)
         yield browser
         browser.close()
 

@@ -1,22 +1,17 @@
 """Games to test with, and `lrsnash` as a second opinion."""
 
 import random
-import shutil
 import subprocess
 import tempfile
 from fractions import Fraction
-from pathlib import Path
-
-import pytest
 
 from server_sim.theory import Game
 from server_sim.theory.examples import essays_games, reference_servers
+from tests.support.needs import PUBLIC_DATA, needs
 
-PUBLIC_GAMES = Path(__file__).parents[3] / "shared/data/games"
-needs_public_games = pytest.mark.skipif(
-    not PUBLIC_GAMES.exists(), reason="needs the public games in ../shared/data"
-)
-needs_lrsnash = pytest.mark.skipif(not shutil.which("lrsnash"), reason="needs lrslib")
+PUBLIC_GAMES = PUBLIC_DATA / "games"
+needs_public_games = needs("public data")
+needs_lrsnash = needs("lrslib")
 
 DILEMMA = Game.parse(
     {"rows": ["C", "D"], "columns": ["C", "D"], "A": [[3, 0], [5, 1]], "B": [[3, 5], [0, 1]]}

@@ -1,14 +1,10 @@
 from io import BytesIO
-from pathlib import Path
-
-import pytest
 
 from server_sim.traces import ReadOptions, read_log
+from tests.support.needs import PUBLIC_DATA, needs
 
-PUBLIC_LOGS = Path(__file__).parents[3] / "shared/data/traces"
-needs_public_logs = pytest.mark.skipif(
-    not PUBLIC_LOGS.exists(), reason="needs the public logs in ../shared/data"
-)
+PUBLIC_LOGS = PUBLIC_DATA / "traces"
+needs_public_logs = needs("public data")
 AWS_COLUMNS = (
     "State,JobID,ReqCPUS,ReqMem,ReqNodes,Constraints,Submit,Eligible,Start,Elapsed,Suspended,End,"
     "ExitCode,DerivedExitCode,AllocNodes,NCPUS,MaxDiskRead,MaxDiskWrite,MaxPages,MaxRSS,MaxVMSize,"

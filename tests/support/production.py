@@ -3,7 +3,6 @@
 import os
 import re
 import secrets
-import shutil
 import signal
 import subprocess
 from contextlib import ExitStack, suppress
@@ -13,12 +12,10 @@ import httpx
 import yaml
 
 from tests.support import services
+from tests.support.needs import COMPOSE, ROOT
 from tests.support.server import COMMAND, Site, clean_environment, wait_until
 
-ROOT = Path(__file__).parents[2]
-COMPOSE = shutil.which("docker-compose") or shutil.which(ROOT / ".tools/compose/bin/docker-compose")
-IS_AT_HAND = bool(COMPOSE and services.INITDB and services.REDIS)
-WHY_NOT = "needs PostgreSQL, Redis and docker-compose to be installed"
+NEEDS = ("postgresql", "redis-server", "docker-compose")
 
 
 def compose_config(**variables):

@@ -7,11 +7,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from tests.support.needs import INITDB, REDIS
 from tests.support.server import wait_until
-
-_DEBIANS = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
-INITDB = shutil.which("initdb") or next(reversed(_DEBIANS), None)
-REDIS = shutil.which("redis-server")
 
 
 def free_port():

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 import orjson
 
 from games.classroom.realtime.topics import of_player
-from games.core.process_pool import ProcessPool
+from games.core.process_pool import PoolClosedError, ProcessPool
 from games.core.pubsub import Publication, pubsub
 from server_sim.play.choices import Role
 from server_sim.play.previews import PreviewRequest, options_as_json
@@ -98,6 +98,8 @@ class Forecaster:
                 self._changed.wait_for(lambda: self._waiting)
             try:
                 self.fill_next_orders()
+            except PoolClosedError:
+                return
             except Exception:
                 logger.exception("Could not work out a forecast")
             time.sleep(SECONDS_TO_GATHER)

@@ -1,5 +1,6 @@
 """The manual's commands, page by page, in a folder with the files that they name."""
 
+import json
 import re
 import shlex
 import shutil
@@ -17,6 +18,36 @@ from tests.support.manual import PAGES, ROOT, blocks, write_plugin
 
 # The tests in `served` run these.
 NEED_A_DATABASE = {"serve", "backup"}
+
+
+# What each command must print, as a pattern, or as a check of its JSON. A new one needs an entry.
+EXPECTED = {
+    "simulate examples/two-users.yaml": r"A +110 .*\n +B +40 ",
+    "--plugin mine.py simulate examples/two-users.yaml": r"A +110 .*\n +B +40 ",
+    "solve b-needs": r"4 +2 +3.2, 2 [\s\S]*Extreme equilibria: 2",
+    "solve --scenario examples/two-users.yaml": r"32 nice 19 +10\*, 0 [\s\S]*Extreme equilibria",
+    "trigger --cooperate 2 --deviate 3.2 --punish 0 --rounds 2": r"deters +0.421954\n.* 0.375\n",
+    "lessons": r"\A(\S+ +A B.* \d+ min .*\n){17}\Z",
+    "lessons --check": r"\A(\S+: holds\n(  .*\n)+\n?){17}\Z",
+    "lessons --export memory": lambda lesson: lesson["slug"] == "memory",
+    "lessons --check mine.json --json": lambda found: (
+        [(each["slug"], each["holds"]) for each in found["lessons"]] == [("memory", True)]
+    ),
+    "replay --sample": r"From 1,559 of 1,559 jobs[\s\S]*Recommended: Fair share",
+    "replay jobs.txt --cores 64": r"From 3 of 3 jobs .* on 64 cores[\s\S]*Recommended: ",
+    "replay jobs.txt --cores 64 --try core_cap=32": r"core_cap 32 \(yours\) +1.00 +1.50 ",
+    "replay -": r"From 6 of 6 jobs",
+    "lab clasp evaluate": r"\n2.5 +[45]\.\d+% ± \S+ +0\.4[45]\d+ +0\.4491 ",
+    "lab clasp train --seed 1 --save mine.json": r"\n2.5 +[45]\.\d% +0\.4[45]\d ",
+    "lab clasp evaluate --model mine.json --json": lambda found: (
+        found["target"] == 0.05 and "clasp" in {row["method"] for row in found["results"]}
+    ),
+    "lab acela plan --input history.csv --pending pending.csv --window-minutes 90 "
+    "--save model.json": r"\d+ of 109 tasks fit in a window of 90 minutes",
+    "lab acela plan --model model.json --pending tomorrow.csv --json": lambda found: (
+        (found["window_minutes"], len(found["plan"])) == (120, 109)
+    ),
+}
 
 
 def lines_of(page):
@@ -54,8 +85,9 @@ def has_commands(page):
     return any(words[0] in ("server-sim", "cat") for words in lines_of(page))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", list(filter(has_commands, PAGES)), ids=lambda page: page.name)
-def test_each_command_runs(page, folder, done):
+def test_each_command_prints_its_answer(page, folder, done):
     for words in lines_of(page):
         given, output = None, None
         if words[0] == "cat":
@@ -66,7 +98,11 @@ def test_each_command_runs(page, folder, done):
         if words[0] != "server-sim" or NEED_A_DATABASE & {*words} or tuple(words) in done:
             continue
         ended = CliRunner().invoke(main, words[1:], input=given, catch_exceptions=False)
-        assert (ended.exit_code, bool(ended.stdout)) == (0, True), (words, ended.stderr)
+        assert ended.exit_code == 0, (words, ended.stderr)
+        if isinstance(expected := EXPECTED[" ".join(words[1:])], str):
+            assert re.search(expected, ended.stdout), (words, ended.stdout)
+        else:
+            assert expected(json.loads(ended.stdout)), (words, ended.stdout)
         done.add(tuple(words))
         if output:
             output.write_text(ended.stdout)

@@ -12,9 +12,10 @@ from games.cli import main
 from server_sim.lessons import load_lesson
 from server_sim.traces import read_log
 from tests.support.logs import TWO_USERS
+from tests.support.needs import needs
 from tests.support.server import COMMAND, clean_environment
 
-on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+on_linux = needs("Linux")
 
 
 def run(*words):
@@ -69,6 +70,7 @@ def test_bad_input_exits_2_with_its_cause(log, flags, message):
     assert message in ended.stderr
 
 
+@pytest.mark.slow
 @on_linux
 def test_a_recording_holds_busy_workers_under_a_code_and_can_be_continued(tmp_path):
     path, loop = tmp_path / "usage.csv", "import os\nos.nice(3 - os.nice(0))\nwhile True: 'secret'"
@@ -97,6 +99,7 @@ def test_recording_never_writes_to_another_file(log):
     assert (run("record", log).exit_code, log.read_bytes()) == (2, before)
 
 
+@pytest.mark.slow
 @on_linux
 def test_calibrating_finds_that_workers_count_within_a_login_and_leaves_no_loop_behind():
     before = set(psutil.Process().children(recursive=True))

@@ -8,15 +8,10 @@ import pytest
 from server_sim import Scenario, simulate
 from tests.support.scenarios import finish_times
 
-CASES = Path(__file__).parents[4] / "shared/cases/simulations.json"
-ABSENT = pytest.param(None, marks=pytest.mark.skip(reason="../shared/cases is absent"))
+CASES = json.loads((Path(__file__).parents[2] / "cases/simulations.json").read_text())
 
 
-@pytest.mark.parametrize(
-    "case",
-    json.loads(CASES.read_text()) if CASES.exists() else [ABSENT],
-    ids=lambda case: case and case["name"],
-)
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_gives_every_expected_value(case):
     result = simulate(Scenario.parse(case["scenario"]))
     found = {"finished_at": finish_times(result), "peak_memory_gb": result.peak_memory_gb}

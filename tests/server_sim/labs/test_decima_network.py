@@ -13,6 +13,7 @@ from tests.support.decima import as_job_graphs, busy_cluster
 MOST_EXECUTORS = 20
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_the_compiled_network_has_the_scores_and_the_gradient_of_the_reference(seed):
     rng = seeded_rng("test", seed)

@@ -106,6 +106,7 @@ def toy(draw):
     return Problem(time, np.full(COARSE, float(side)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("learner", "episodes"), [(sac, 480), (ppo, 2560)])
 def test_an_agent_finds_the_known_optimum_of_a_toy(learner, episodes):
     draw = seeded_rng("train", 0)

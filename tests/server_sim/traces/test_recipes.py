@@ -1,7 +1,6 @@
 """The scripts are run against a scratch root, and systemd reads what they wrote there."""
 
 import os
-import shutil
 import subprocess
 
 import pytest
@@ -11,6 +10,7 @@ from server_sim import policies as p
 from server_sim.traces.advice.policy_families import FAMILIES
 from server_sim.traces.deploy import slurm
 from server_sim.traces.deploy.linux import RECOMMENDABLE, recipe_for
+from tests.support.needs import needs
 
 STAND_INS = """
 sudo() {
@@ -48,7 +48,7 @@ def as_systemd_reads(root, uid):
     return {line.strip() for line in ended.stdout.splitlines()}
 
 
-@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd-analyze")
+@needs("systemd")
 @pytest.mark.parametrize(
     ("policies", "expected"),
     [

@@ -6,22 +6,30 @@ import pytest
 
 from server_sim import Actor, InputError, Scenario, Server, simulate
 from server_sim import policies as p
+from server_sim.policies.sets import reshaped
 from server_sim.traces import read_log, replay, usage_of
 from server_sim.traces.replaying import simulation
 from tests.support.logs import PUBLIC_LOGS, log_of, needs_public_logs
 
+# A replay refuses the policies that give users a move of their own.
+NOT_REPLAYED = {"cap_with_requests", "right_to_shut_down"}
+# Values that bite on the small random logs. A kind that is not here is tried with its example.
+SETTINGS = {
+    "forced_nice": [{"applies_to": "A", "nice": 7}],
+    "process_cap": [{"workers": 11}],
+    "core_cap": [{"cores": 6}],
+    "memory_cap": [{"memory_gb": 9}],
+    "reservation": [{"applies_to": "B", "cores": 5}, {"applies_to": "u0", "cores": 2}],
+    "on_demand": [{"applies_to": "B", "cores": 3}],
+    "more_capacity": [{"cores": 4}],
+    "overload_penalty": [{"cores": 3}],
+    "escalating_penalty": [{"cores": 9, "patience": 13, "lifted_after": 21}],
+}
 LEVERS = [
-    p.FairShare(),
-    p.ForcedNice(applies_to="A", nice=7),
-    p.ProcessCap(workers=11),
-    p.CoreCap(cores=6),
-    p.MemoryCap(memory_gb=9),
-    p.Reservation(applies_to="B", cores=5),
-    p.Reservation(applies_to="u0", cores=2),
-    p.OnDemand(applies_to="B", cores=3),
-    p.MoreCapacity(cores=4),
-    p.OverloadPenalty(cores=3),
-    p.EscalatingPenalty(cores=9, patience=13, lifted_after=21),
+    policy(**settings)
+    for kind, policy in p.policy_kinds().items()
+    if kind not in NOT_REPLAYED
+    for settings in SETTINGS.get(kind, [policy.example])
 ]
 
 
@@ -65,11 +73,19 @@ def test_the_compiled_replay_ends_each_job_when_the_engine_does(seed):
     theirs = in_the_engine(log, server, policies, factor, leaving)
     assert ours.finish.tolist() == pytest.approx([a.finished_at for a in theirs.actors], rel=1e-7)
     assert ours.peak_memory_gb == pytest.approx(theirs.peak_memory_gb)
-    capacity = log.work[~leaving | log.is_heavy[log.user] | (LEVERS[7] not in policies)].sum()
+    has_no_extra_server = not any(policy.count_on_demand_cores() for policy in policies)
+    capacity = log.work[~leaving | log.is_heavy[log.user] | has_no_extra_server].sum()
     capacity /= ours.utilisation
     assert ours.idle_while_wanted * capacity == pytest.approx(theirs.idle_while_wanted, abs=1e-4)
-    seconds = capacity / (16 + 4 * (LEVERS[8] in policies))
+    seconds = capacity / reshaped(server, policies).cores
     assert ours.over_memory * seconds == pytest.approx(sum(b - a for a, b in theirs.over_memory))
+
+
+@pytest.mark.parametrize("kind", sorted(NOT_REPLAYED))
+def test_a_policy_that_is_not_compared_with_the_engine_is_refused(kind):
+    policy = p.policy_kinds()[kind]
+    with pytest.raises(InputError, match="cannot be replayed"):
+        replay(log_of([("a", 0, 32, 100)]), Server(cores=32), [policy(**policy.example)])
 
 
 def test_slowdown_is_against_the_logged_run_time():

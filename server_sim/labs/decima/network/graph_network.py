@@ -121,7 +121,7 @@ def begin_backward(c: Cluster, tape: Tape) -> None:
     for number in range(c.clock[0]["oldest"], c.clock[0]["arrived"]):
         job = c.jobs[number]
         if job["is_open"]:
-            # Between the passes, these rows collect the slopes of the summaries and embeddings.
+            # Between the passes, these rows collect the gradients of the summaries and embeddings.
             tape.grads[OF_ALL, number, -E:] = 0
             tape.grads[OF_JOB, job["first_stage"] : job["last_stage"], -E:] = 0
             tape.grads[MESSAGE, job["first_stage"] : job["last_stage"], OUTPUTS[MESSAGE] :] = 0
@@ -195,7 +195,7 @@ def _embed(c: Cluster, weights: Weights, rows: Weights, at: int) -> None:
 def _backward_embedding(
     c: Cluster, weights: Weights, gradient: Weights, tape: Tape, at: int
 ) -> None:
-    """After its parents, which have then added up the slopes of its message."""
+    """After its parents, which have then added up the gradients of its message."""
     stage, rows, grads = c.stages[at], tape.rows, tape.grads
     backward(OF_JOB, weights, gradient, rows[OF_JOB, at], grads[OF_JOB, at])
     if stage["parents_left"] > 0:

@@ -1,7 +1,14 @@
-"""One small perceptron on one input, forwards and backwards, as straight vector code.
+"""One small MLP on one input, forwards and backwards, written as LLVM vector instructions.
 
-Loops this short are several times slower, since LLVM does not vectorise them. `which` must be a
-constant. A `row` holds the input and then each layer's output, and `slopes` the gradient by each.
+Why by hand: a decision runs hundreds of MLPs whose layers are only 8 to 32 wide. A call to JAX or
+BLAS costs more than such a layer, and LLVM makes poor vector code of loops this short. Against
+plain numba loops with constant sizes, this code makes a rollout about 3 times as fast and a
+gradient 2.5 times (`python -m benchmarks.decima_network`; see docs/measurements.md).
+
+`reference.mlp` is the same function in six lines of JAX, and a test holds the two together.
+
+`which` must be a constant. A `row` holds the input and then each layer's output, and `grads` holds
+the gradient with respect to each of those.
 """
 
 from collections.abc import Iterator
@@ -84,7 +91,7 @@ def _forward(_typing: Any, which: Any, weights: Any, row: Any) -> Any:
 
 
 def _backward(_typing: Any, which: Any, weights: Any, gradient: Any, row: Any, grads: Any) -> Any:
-    """From the slopes of its output to those of its input, adding to the `gradient`."""
+    """From the gradients of its output to those of its input, adding to the `gradient`."""
 
     def build(*call: Any) -> None:
         v = _Vectors(*call)

@@ -1,0 +1,67 @@
+"""What some tests need beyond Python. A test that lacks it is skipped, and the summary says so."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+# Public logs, games and job graphs. They have licences of their own, so no clone has them.
+PUBLIC_DATA = ROOT.parent / "shared/data"
+
+
+def _first_found(*programs):
+    return next(filter(None, (shutil.which(each) for each in programs if each)), None)
+
+
+CHROMIUM = _first_found(
+    os.environ.get("CHROMIUM"),
+    "chromium-headless-shell",  # The same engine for half the processor time.
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+)
+COMPOSE = _first_found("docker-compose", ROOT / ".tools/compose/bin/docker-compose")
+INITDB = _first_found("initdb", *sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))[::-1])
+NGINX = _first_found("nginx", "/usr/sbin/nginx")
+REDIS = _first_found("redis-server")
+UV = _first_found(ROOT / ".tools/bin/uv", "uv")
+
+# What can be installed goes by the name of its Debian package.
+IS_AT_HAND = {
+    "chromium": CHROMIUM,
+    "curl": shutil.which("curl"),
+    "docker-compose": COMPOSE,
+    "gettext": shutil.which("xgettext"),
+    "git": shutil.which("git"),
+    "jq": shutil.which("jq"),
+    "lrslib": shutil.which("lrsnash"),
+    "nginx": NGINX,
+    "openssl": shutil.which("openssl"),
+    "postgresql": INITDB,
+    "redis-server": REDIS,
+    "systemd": shutil.which("systemd-analyze"),
+    "uv": UV,
+    "Linux": sys.platform == "linux",
+    "public data": PUBLIC_DATA.exists(),
+}
+
+
+def needs(*names):
+    """A mark that skips the test unless all of these are at hand."""
+    missing = [name for name in names if not IS_AT_HAND[name]]
+    return pytest.mark.skipif(bool(missing), reason=f"needs {', '.join(missing)}")
+
+
+def require(*names):
+    """The same for a fixture."""
+    if (mark := needs(*names)).args[0]:
+        pytest.skip(mark.kwargs["reason"])
+
+
+def missing_in(reason):
+    """The names in the reason that a test was skipped for."""
+    return reason.rpartition("needs ")[2].split(", ")

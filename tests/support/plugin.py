@@ -1,0 +1,84 @@
+"""The project's pytest plugin: the flag `--postgresql`, and what is done about skipped tests."""
+
+import os
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+
+from tests.support import needs
+
+_DATABASE_FIXTURES = {"db", "transactional_db"}
+_NO_PACKAGE = {"Linux", "public data", "uv"}
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--postgresql",
+        action="store_true",
+        help="Run only the tests that use the database, on a scratch PostgreSQL.",
+    )
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_load_initial_conftests(early_config):
+    """Before Django reads its settings. The processes of xdist inherit the address."""
+    is_wanted = early_config.known_args_namespace.postgresql
+    if is_wanted and needs.INITDB and "PYTEST_XDIST_WORKER" not in os.environ:
+        from tests.support.services import PostgreSQL
+
+        postgresql = PostgreSQL().__enter__()
+        early_config.add_cleanup(postgresql.__exit__)
+        os.environ["DATABASE_URL"] = postgresql.url
+    return (yield)
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.option.postgresql:
+        others = [item for item in items if not _DATABASE_FIXTURES & {*item.fixturenames}]
+        config.hook.pytest_deselected(items=others)
+        items[:] = [item for item in items if _DATABASE_FIXTURES & {*item.fixturenames}]
+        for item in items:
+            item.add_marker(needs.needs("postgresql"))
+    # The slow files go first, so that no process is left working alone at the end.
+    items.sort(key=lambda item: not {"served", "labs"} & {*item.path.parts[-2:]})
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs every program, so a skip there is a fault. Only the data may be missing."""
+    report = yield
+    is_a_skip_in_ci = report.skipped and os.environ.get("CI") == "true"
+    if is_a_skip_in_ci and needs.missing_in(report.longrepr[2]) != ["public data"]:
+        report.outcome = "failed"
+        report.longrepr = f"CI allows no skip: {report.longrepr[2]}"
+    return report
+
+
+def pytest_terminal_summary(terminalreporter):
+    if skipped := terminalreporter.stats.get("skipped"):
+        reasons = [(report.nodeid, report.longrepr[2]) for report in skipped]
+        terminalreporter.write_line(skips_in_one_line(reasons), yellow=True)
+
+
+def skips_in_one_line(reasons):
+    """From the id of each skipped test, and its reason."""
+    tests_by_need = defaultdict(list)
+    for test, reason in reasons:
+        for name in needs.missing_in(reason):
+            tests_by_need[name].append(Path(test.partition("::")[0]).name)
+    parts = [
+        f"{len(files)} for lack of {name} ({_some_of(files)})"
+        for name, files in sorted(tests_by_need.items())
+    ]
+    line = f"Tests skipped: {'; '.join(parts)}."
+    if packages := sorted(tests_by_need.keys() & needs.IS_AT_HAND.keys() - _NO_PACKAGE):
+        line += f" To run them on Debian: sudo apt install {' '.join(packages)}."
+    if "public data" in tests_by_need:
+        line += " The public data is optional: see CONTRIBUTING.md."
+    return line
+
+
+def _some_of(files):
+    names = sorted(set(files))
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more files" if len(names) > 3 else "")
