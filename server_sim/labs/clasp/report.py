@@ -211,7 +211,7 @@ def _jumps(found: Evaluated) -> Section:
         for row in found.rows(setting="jumps")
     ]
     note = _(
-        "Means of %(count)s flights. It has recovered when it is within a fifth of the promise.",
+        "Means of %(count)s runs. It has recovered when it is within a fifth of the promise.",
         count=JUMPING_ROLLOUTS,
     )
     headings: list[Words] = ["", _("Steps to recover"), _("Mean power")]

@@ -102,7 +102,7 @@ def test_rows_are_read_as_the_orm_reads_them(new_class, model):
 
 
 def test_forecasts_go_to_those_who_still_wait_for_them(new_class, sent):
-    state, forecaster = new_class().state(), Forecaster()
+    state, forecaster = new_class().group_state(), Forecaster()
     questions = {
         seat: state.game.previewer.question(
             observe(state.game.rules, state.round_state, seat), None
