@@ -19,7 +19,7 @@ test: .venv/.tests
 # Those, then the slow ones, and then the tests that use the database once more on PostgreSQL.
 test-all: test
 	$(PYTEST) -m slow $(ARGS)
-	$(PYTEST) -m "not slow" --postgresql $(ARGS)
+	$(PYTEST) --postgresql $(ARGS)
 
 check: .venv/.tests node_modules/.package-lock.json
 	$(BIN)/ruff check .

@@ -41,7 +41,7 @@ def production():
     with tempfile.TemporaryDirectory() as folder, Production(Path(folder), fsync=True) as site:
 
         def ready():
-            """A web process has started its helper once it is up."""
+            """A web process has started its process pool once it is up."""
             return [c for c in psutil.Process(site.webs[0].process.pid).children() if c.children()]
 
         wait_until(lambda: len(ready()) == 2)
@@ -67,15 +67,15 @@ def meanwhile(step):
 
 
 def ours(set_up, script, disturb=lambda site: time.sleep(1)):
-    peak = {"web": 0, "helpers": 0}
+    peak = {"web": 0, "pools": 0}
     with set_up() as (site, webs):
 
         def weigh():
-            helpers = (
+            pools = (
                 c for web in webs for c in web.children() if "--multiprocessing-fork" in c.cmdline()
             )
             peak["web"] = max(peak["web"], *(web.memory_info().rss for web in webs))
-            peak["helpers"] = max(peak["helpers"], sum(c.memory_info().rss for c in helpers))
+            peak["pools"] = max(peak["pools"], sum(c.memory_info().rss for c in pools))
             time.sleep(0.5)
 
         token = re.search(r'sc_[^"]+', site.teacher().submit("/account/", name="hall").text)[0]
@@ -86,7 +86,7 @@ def ours(set_up, script, disturb=lambda site: time.sleep(1)):
         f"stored {found.moves_stored} of {found.moves_sent}; moves took {found.moving_s} s; "
         f"joined in {found.joining_s} s; forecasts p95 {found.forecasts.p95_ms:.0f} ms, "
         f"{found.moves_without_forecasts} moves without; "
-        f"web {peak['web'] / 1e6:.0f} MB, helpers {peak['helpers'] / 1e6:.0f} MB",
+        f"web {peak['web'] / 1e6:.0f} MB, pools {peak['pools'] / 1e6:.0f} MB",
         flush=True,
     )
     return found

@@ -128,7 +128,10 @@ def agreement(weights):
     )
     agreed = chances = 0
     for function, place in zip(s.functions, places, strict=True):
-        best = {scheduler.best_node(s, cluster, function, 0, luck) for luck in range(len(names))}
+        best = {
+            scheduler.best_node(s, cluster, function, 0, tie_break)
+            for tie_break in range(len(names))
+        }
         agreed += (names.index(place) if place else -1) in best
         chances += len(best) / len(names)
         for key in ("cpu", "memory", "gpu") if place else ():

@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.utils.text import slugify
 from django.utils.translation import gettext
 
-from frontend.process_pool import FILES, run_in_pool
+from frontend.slow_requests import FILES, run_in_pool
 from games.history import import_export
 from games.labels.models import HistoryItem
 from server_sim.errors import RefusedError

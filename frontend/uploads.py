@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from django.core.files.uploadedfile import UploadedFile
 
-from frontend.process_pool import UPLOADS, run_in_pool, taking_one_of
+from frontend.slow_requests import UPLOADS, run_in_pool, taking_one_of
 from games.experiments import execution, workers
 from games.history import import_queue
 from games.labels.models import HistoryItem

@@ -60,20 +60,20 @@ INSTALLED_APPS = [
 ]
 # What a worker can be asked to do. The history offers the kinds in this order.
 RUN_KIND_MODULES = [
-    "games.experiments.kinds.advice",
-    "games.experiments.kinds.claim",
-    "games.classroom.kinds.debrief",
+    "games.experiments.run_kinds.advice",
+    "games.experiments.run_kinds.claim",
+    "games.classroom.run_kinds.debrief",
     "games.history.import_run",
-    "games.experiments.kinds.rationality",
-    "games.classroom.kinds.rehearsal",
-    "games.logs.kinds.replay",
-    "games.experiments.kinds.simulation",
-    "games.experiments.kinds.solution",
-    "games.logs.kinds.survey",
-    "games.experiments.kinds.sweep",
-    "games.experiments.kinds.tournament",
-    "games.experiments.kinds.trigger",
-    "games.logs.kinds.labs",
+    "games.experiments.run_kinds.rationality",
+    "games.classroom.run_kinds.rehearsal",
+    "games.logs.run_kinds.replay",
+    "games.experiments.run_kinds.simulation",
+    "games.experiments.run_kinds.solution",
+    "games.logs.run_kinds.survey",
+    "games.experiments.run_kinds.sweep",
+    "games.experiments.run_kinds.tournament",
+    "games.experiments.run_kinds.trigger",
+    "games.logs.run_kinds.labs",
 ]
 
 MIDDLEWARE = [

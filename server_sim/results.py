@@ -31,11 +31,11 @@ class ActorResult(BaseModel):
         start: The tick at which it arrived, after any random draw.
         workers: The workers that the policies let it run.
         nice: The nice value that the policies left it with.
-        cores_capped: Whether a cap on cores applied to it.
+        cores_capped: Whether a cap on cores held it back.
         status: Whether it finished and, if not, why.
         finished_at: The tick at which it finished, or None.
-        slowdown: Its time from start to finish, divided by its time with a core for each worker
-            that it asked for. None if it did not finish.
+        slowdown: Its time from start to finish, divided by its work per worker that it asked for.
+            None if it did not finish.
         fraction_done: The share of its work that was done, from 0 to 1.
     """
 

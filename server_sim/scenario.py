@@ -58,8 +58,8 @@ class Scenario(Schema):
         """Returns the scenario with each job's random work and start drawn from the seed."""
         if not any(actor.work_spread or actor.start_spread for actor in self.actors):
             return self
-        rng = random.Random(self.seed).random
-        return self.model_copy(update={"actors": tuple(a.drawn(rng) for a in self.actors)})
+        uniform = random.Random(self.seed).random
+        return self.model_copy(update={"actors": tuple(a.drawn(uniform) for a in self.actors)})
 
     def limits(self, earlier_penalties: tuple[Penalty, ...] = ()) -> Limits:
         """Returns what the policies ask of the engine. `earlier_penalties` are still in force."""

@@ -8,9 +8,9 @@ from pydantic import BaseModel, Field
 
 from frontend.api.auth import Request
 from frontend.api.runs import RunOut, start
-from frontend.process_pool import PREVIEWS, run_in_pool
+from frontend.slow_requests import PREVIEWS, run_in_pool
 from games.logs import storage
-from games.logs.kinds import labs
+from games.logs.run_kinds import labs
 from server_sim.labs import LABS, Lab, acela
 from server_sim.labs.acela import playground
 from server_sim.labs.decima.playground import PuzzleAttempt as Moves

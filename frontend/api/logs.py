@@ -10,12 +10,12 @@ from pydantic import BaseModel
 from frontend.api.auth import Request
 from frontend.api.catalog import EntryOut, entry_out
 from frontend.api.runs import RunOut, run_out
-from frontend.process_pool import UPLOADS, run_in_pool
+from frontend.slow_requests import UPLOADS, run_in_pool
 from games.experiments import runs
 from games.experiments.models import Run
 from games.logs import services, storage
-from games.logs.kinds.survey import Column, Survey
 from games.logs.models import Log
+from games.logs.run_kinds.survey import Column, Survey
 from server_sim.traces import AdviceRequest, ReadOptions, Usage
 
 router = Router(tags=["logs"])

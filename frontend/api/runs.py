@@ -11,9 +11,9 @@ from frontend.api import history
 from frontend.api.auth import Request
 from games.catalog import entries
 from games.experiments import runs
-from games.experiments.kinds import kind_named, kind_names, simulation, sweep
-from games.experiments.kinds.base import Parameters, RunKind
 from games.experiments.models import Document, Run
+from games.experiments.run_kinds import kind_named, kind_names, simulation, sweep
+from games.experiments.run_kinds.base import Parameters, RunKind
 from server_sim import Scenario, Sweep
 
 router = Router(tags=["runs"])

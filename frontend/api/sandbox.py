@@ -8,8 +8,8 @@ from frontend.api.auth import Request
 from frontend.api.errors import problems_out
 from frontend.presenters.lessons import briefing
 from frontend.presenters.schema_forms import MAX_JOBS
-from frontend.process_pool import PREVIEWS, run_in_pool
-from games.experiments.kinds import simulation
+from frontend.slow_requests import PREVIEWS, run_in_pool
+from games.experiments.run_kinds import simulation
 from server_sim import InputError, Scenario, simulate
 from server_sim.i18n import phrase as _
 from server_sim.lessons import Lesson

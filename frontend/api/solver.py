@@ -8,11 +8,11 @@ from pydantic import BaseModel, Field
 
 from frontend.api.auth import Request
 from frontend.api.runs import RunOut, start
-from frontend.forms.numbers import decimal_mark
-from frontend.process_pool import PREVIEWS, UPLOADS, run_in_pool
+from frontend.forms.number_fields import decimal_mark
+from frontend.slow_requests import PREVIEWS, UPLOADS, run_in_pool
 from games.classroom.models import Room
 from games.classroom.queries.rounds import observed_play_of
-from games.experiments.kinds import advice, rationality, solution, tournament, trigger
+from games.experiments.run_kinds import advice, rationality, solution, tournament, trigger
 from server_sim.io.documents import MAX_BYTES
 from server_sim.io.numbers import DecimalMark
 from server_sim.theory import Comparison, Game, GameProblem, Tournament, TriggerProblem, read_game

@@ -6,9 +6,9 @@ from django import forms
 from django.utils.formats import number_format
 from django.utils.translation import gettext, gettext_lazy
 
-from frontend.forms.numbers import NumberField
+from frontend.forms.number_fields import NumberField
 from games.core.validation import as_field_errors
-from games.logs.kinds.survey import Column
+from games.logs.run_kinds.survey import Column
 from server_sim.io.tables.fields import FIELDS
 from server_sim.schema import About, Schema
 from server_sim.traces import AdviceRequest, ReadOptions

@@ -4,7 +4,7 @@ from django import forms
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from frontend.forms.numbers import WholeNumberField
+from frontend.forms.number_fields import WholeNumberField
 from games.accounts.models import Visitor
 from games.catalog import entries, lesson_lookup
 from games.catalog.models import PolicySet, Sequence

@@ -9,9 +9,9 @@ from django.utils.translation import gettext
 
 from frontend.presenters.lessons import rendered, translated
 from games.catalog.sequences import MAX_TREATMENTS
-from games.classroom.kinds.debrief import Debriefs
 from games.classroom.models import Part, Player, Room
 from games.classroom.queries.rounds import can_be_fitted
+from games.classroom.run_kinds.debrief import Debriefs
 from games.classroom.services import debriefs
 from server_sim.lessons import Lesson, Verdict
 from server_sim.lessons.debrief import Debrief

@@ -18,8 +18,8 @@ from server_sim.play.rules import Lever, Menu, Regime, Rules
 from server_sim.policies import Policy, policy_kinds
 from server_sim.scaling import Scaling
 from server_sim.schema import About, Schema
+from server_sim.schema.exact_numbers import as_text
 from server_sim.schema.keys import title_from
-from server_sim.schema.numbers import as_text
 from server_sim.sweeps import Axis
 
 MAX_JOBS = 50

@@ -10,12 +10,17 @@ from urllib.parse import parse_qs
 from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
+from django.contrib import auth
 from django.core.exceptions import ObjectDoesNotExist
+from django.http import HttpRequest, parse_cookie
+from django.http.request import split_domain_port, validate_host
 from django.utils import translation
 
 from frontend import sync_bridge
-from frontend.sockets.handshake import is_from_our_page, visitor_behind
+from frontend.visitors import visitor_in
+from games.accounts import tokens
 from games.accounts.models import Visitor
+from games.accounts.sessions import SessionStore
 from games.classroom.realtime.snapshots import as_text
 from games.core import disk_space
 from games.core.pubsub import Publication, pubsub
@@ -178,3 +183,34 @@ class Socket(AsyncWebsocketConsumer):
         await self.send_json(
             {"type": "refused", "code": refusal.code, "reason": reason, "request": request}
         )
+
+
+Scope = dict[str, Any]
+
+
+def visitor_behind(scope: Scope) -> Visitor:
+    """Runs on a database thread. A script shows its token, as it does to the API."""
+    headers = _headers(scope)
+    scheme, _space, token = headers.get(b"authorization", "").partition(" ")
+    if scheme.lower() == "bearer":
+        return tokens.visitor_with(token) or Visitor("")
+    request = HttpRequest()
+    key = parse_cookie(headers.get(b"cookie", "")).get(settings.SESSION_COOKIE_NAME, "")
+    request.session = SessionStore(key)
+    return visitor_in(request.session, auth.get_user(request).pk)
+
+
+def is_from_our_page(scope: Scope) -> bool:
+    """Ports count too: cookies are shared with every other app on this host."""
+    headers = _headers(scope)
+    origin, host = headers.get(b"origin"), headers.get(b"host", "")
+    if not validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS):
+        return False
+    # Every browser names the origin, so a client that does not is no page of another site.
+    if origin is None or origin in settings.CSRF_TRUSTED_ORIGINS:
+        return True
+    return origin.partition("://")[2] == host
+
+
+def _headers(scope: Scope) -> dict[bytes, str]:
+    return {name: value.decode("latin-1") for name, value in scope["headers"]}

@@ -17,8 +17,8 @@ from frontend.responses import reason_for
 from frontend.visitors import remembered_visitor, visitor_of
 from games.classroom.models import Room, Seat
 from games.classroom.services.students import joining
-from games.experiments.kinds import kind_named, kind_names
 from games.experiments.models import Run
+from games.experiments.run_kinds import kind_named, kind_names
 from games.history import import_export, import_queue, services
 from server_sim import InputError
 from server_sim.errors import RefusedError

@@ -17,8 +17,8 @@ from frontend.visitors import visitor_of
 from games.experiments import runs
 from games.experiments.models import Run
 from games.logs import storage
-from games.logs.kinds import labs
 from games.logs.models import Log
+from games.logs.run_kinds import labs
 from server_sim.labs import LABS, Lab
 from server_sim.labs.lab import Action
 from server_sim.labs.reporting import rendered

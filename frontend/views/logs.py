@@ -17,17 +17,17 @@ from django.views.decorators.http import require_POST
 from frontend.forms.history import FileForm
 from frontend.forms.logs import QuestionForm, ReadingForm
 from frontend.presenters.links import page_of, page_of_entry
-from frontend.process_pool import UPLOADS, run_in_pool
+from frontend.slow_requests import UPLOADS, run_in_pool
 from frontend.views import history_item
 from frontend.visitors import remembered_visitor, visitor_of
 from games.experiments import runs
 from games.experiments.models import Run
 from games.logs import services, storage
-from games.logs.kinds import replay
-from games.logs.kinds.survey import Survey
 from games.logs.models import Log
+from games.logs.run_kinds import replay
+from games.logs.run_kinds.survey import Survey
 from server_sim.errors import InputError
-from server_sim.traces import sample
+from server_sim.traces import example_log
 from server_sim.traces.advice import report
 from server_sim.traces.readers.rows import SACCT_COMMAND
 
@@ -56,12 +56,16 @@ def index(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def try_sample(request: HttpRequest) -> HttpResponse:
-    log = storage.store(remembered_visitor(request), sample.NAME, BytesIO(sample.sample_log()))
+    log = storage.store(
+        remembered_visitor(request), example_log.NAME, BytesIO(example_log.sample_log())
+    )
     return redirect("log", log.uid)
 
 
 def sample_file(request: HttpRequest) -> FileResponse:
-    return FileResponse(BytesIO(sample.sample_log()), as_attachment=True, filename=sample.NAME)
+    return FileResponse(
+        BytesIO(example_log.sample_log()), as_attachment=True, filename=example_log.NAME
+    )
 
 
 @never_cache

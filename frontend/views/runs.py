@@ -11,10 +11,10 @@ from frontend.responses import in_words, notice
 from frontend.views import history_item, labs, logs, solver
 from frontend.visitors import remembered_visitor
 from games.experiments import runs
-from games.experiments.kinds import kind_named, simulation
 from games.experiments.models import Run
-from games.logs.kinds import replay
-from games.logs.kinds.labs import KINDS as OF_LABS
+from games.experiments.run_kinds import kind_named, simulation
+from games.logs.run_kinds import replay
+from games.logs.run_kinds.labs import KINDS as OF_LABS
 from server_sim.results import STATUS_IN_WORDS
 
 MAX_COMPARED = 3

@@ -14,7 +14,7 @@ from frontend.views.runs import words
 from frontend.visitors import remembered_visitor, visitor_of
 from games.catalog import entries
 from games.experiments import runs
-from games.experiments.kinds.simulation import KIND
+from games.experiments.run_kinds.simulation import KIND
 from server_sim import InputError, Scenario
 from server_sim.io.documents import MAX_BYTES
 

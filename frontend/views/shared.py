@@ -13,8 +13,8 @@ from frontend.views.classroom import rooms
 from games.catalog.models import Lesson, Reusable, Sequence
 from games.classroom.models import Room
 from games.experiments import runs as stored_runs
-from games.experiments.kinds import kind_named
 from games.experiments.models import Run
+from games.experiments.run_kinds import kind_named
 from games.history import services
 from games.labels.models import HistoryItem
 

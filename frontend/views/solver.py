@@ -22,9 +22,9 @@ from games.catalog.models import PolicySet
 from games.classroom.models import Room
 from games.classroom.queries.rounds import observed_play_of
 from games.experiments import runs
-from games.experiments.kinds import rationality
-from games.experiments.kinds.solution import roles_in
 from games.experiments.models import Run
+from games.experiments.run_kinds import rationality
+from games.experiments.run_kinds.solution import roles_in
 from server_sim.play.bots import BOTS
 from server_sim.theory import (
     Comparison,

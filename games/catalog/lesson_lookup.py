@@ -9,8 +9,8 @@ from games.accounts.models import Visitor
 from games.catalog import entries, sequences
 from games.catalog.models import Lesson, Sequence
 from games.experiments import runs
-from games.experiments.kinds import claim
 from games.experiments.models import Run
+from games.experiments.run_kinds import claim
 from server_sim import lessons
 from server_sim.errors import InputError, RefusedError
 from server_sim.i18n import phrase as _

@@ -10,8 +10,7 @@ from games.cli.calibrate import calibrate
 from games.cli.common import reporting_bad_input
 from games.cli.lab import lab
 from games.cli.lessons import lessons
-from games.cli.manage import manage
-from games.cli.production import prepare, web, worker
+from games.cli.production import manage, prepare, web, worker
 from games.cli.record import record
 from games.cli.rehearse import rehearse
 from games.cli.replay import replay

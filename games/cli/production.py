@@ -1,6 +1,7 @@
-"""The processes of an installation on PostgreSQL and Redis."""
+"""The commands that run an installation: `prepare`, `web`, `worker` and Django's `manage`."""
 
 import json
+import os
 
 import click
 
@@ -82,3 +83,15 @@ def worker(queue: str) -> None:
             check_database_is_prepared()
     with running_workers(["class"] if queue == "short" else []):
         work(queue)
+
+
+@click.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})
+@data_dir_option
+@click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
+def manage(arguments: tuple[str, ...]) -> None:
+    """Run a Django command, such as `changepassword NAME`."""
+    from django.core.management import execute_from_command_line
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "games.settings"
+    with reporting_bad_input():
+        execute_from_command_line(["server-sim manage", *arguments])

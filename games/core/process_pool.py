@@ -10,6 +10,7 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import ParamSpec, TypeVar
 from weakref import WeakSet
 
@@ -66,6 +67,7 @@ class ProcessPool:
         if not self._executor:
             # So that no file in the working folder is imported in place of a library.
             os.environ["PYTHONSAFEPATH"] = "1"
+            _leave_a_lost_working_folder()
             spawning = multiprocessing.get_context("spawn")
             self._executor = ProcessPoolExecutor(1, spawning, initializer=_prepare_process)
         with _ctrl_c_blocked():
@@ -83,6 +85,14 @@ def close_all() -> None:
         process.kill()
     for pool in _pools:
         pool.stop()
+
+
+def _leave_a_lost_working_folder() -> None:
+    """A spawned process changes into it, and fails if it is deleted or closed to this user."""
+    try:
+        os.chdir(Path.cwd())
+    except OSError:
+        os.chdir(os.sep)
 
 
 @contextmanager

@@ -10,8 +10,8 @@ from pydantic import AfterValidator, Field
 
 from games.accounts.models import Visitor, digest_of
 from games.experiments import runs
-from games.experiments.kinds import kind_named, kind_names
 from games.experiments.models import Document, Run
+from games.experiments.run_kinds import kind_named, kind_names
 from games.exports.archive import Archive
 from games.exports.tables import Dataset
 from server_sim.errors import InputError

@@ -14,8 +14,8 @@ from pydantic import BaseModel
 
 from games.accounts.models import digest_of
 from games.experiments import runs
-from games.experiments.kinds import kind_named
 from games.experiments.models import Document, Run
+from games.experiments.run_kinds import kind_named
 from server_sim.errors import InputError
 
 SECONDS_BETWEEN_REPORTS = 0.25

@@ -22,9 +22,9 @@ from games.accounts.models import Visitor
 from games.accounts.quotas import ANONYMOUS, check_quota
 from games.celery import app
 from games.core import plugins
-from games.experiments.kinds import kind_named
-from games.experiments.kinds.base import Parameters, RunKind
 from games.experiments.models import Document, Run, without_number
+from games.experiments.run_kinds import kind_named
+from games.experiments.run_kinds.base import Parameters, RunKind
 from games.labels.models import as_keywords, names_in
 from server_sim.errors import InputError, RefusedError
 from server_sim.i18n import phrase as _

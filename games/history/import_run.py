@@ -10,8 +10,8 @@ from pydantic import BaseModel
 
 from games.accounts.models import Visitor
 from games.classroom.models import Room
-from games.experiments.kinds.base import ProgressReporter, RunKind, as_progress
 from games.experiments.models import Run
+from games.experiments.run_kinds.base import ProgressReporter, RunKind, as_progress
 from games.history import import_export
 from games.labels.models import HistoryItem
 from games.logs import storage

@@ -12,8 +12,8 @@ from games.catalog.models import Lesson
 from games.experiments import runs
 from games.experiments.models import Document, Run
 from games.logs import storage
-from games.logs.kinds import replay, survey
 from games.logs.models import Log
+from games.logs.run_kinds import replay, survey
 from server_sim.errors import InputError, RefusedError
 from server_sim.i18n import phrase as _
 from server_sim.traces import AdviceRequest, ReadOptions, Usage, read_log, usage_of

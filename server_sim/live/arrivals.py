@@ -21,10 +21,10 @@ class Task(NamedTuple):
 
 def heavy_tasks(rules: Rules, seed: int) -> Iterator[Task]:
     """The same queue for every A, so that scores compare."""
-    rng = Random(f"{seed} A").random
+    uniform = Random(f"{seed} A").random
     for number in count(1):
-        work = rules.heavy.drawn(rng).work
-        times = rules.urgency if rng() < rules.urgent_chance else 1
+        work = rules.heavy.drawn(uniform).work
+        times = rules.urgency if uniform() < rules.urgent_chance else 1
         points = times * rules.payoffs.full_points * work / rules.work_for_par
         yield Task(number, work, round(points, 1))
 
@@ -34,14 +34,14 @@ def light_tasks(rules: Rules, live: LiveRules, seed: int, who: str) -> list[Task
 
     Otherwise one group's screen would tell the next when its B has a job.
     """
-    rng, drawn, ticks = Random(f"{seed} B"), list[tuple[int, float]](), 0
+    uniform, drawn, ticks = Random(f"{seed} B"), list[tuple[int, float]](), 0
     while True:
-        gap = round(live.mean_gap * rng.uniform(0.2, 1.8))
+        gap = round(live.mean_gap * uniform.uniform(0.2, 1.8))
         # Even the shortest game has a job for B.
         gap = gap if drawn else max(0, min(gap, live.last_tick - live.deadline))
         if (ticks := ticks + gap + live.deadline) > live.last_tick:
             break
-        drawn.append((gap, rules.light.drawn(rng.random).work))
+        drawn.append((gap, rules.light.drawn(uniform.random).work))
     Random(f"{seed} {who}").shuffle(drawn)
     tasks, now = list[Task](), 0
     for number, (gap, work) in enumerate(drawn, start=1):

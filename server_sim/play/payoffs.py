@@ -9,7 +9,7 @@ from server_sim.engine.spec import Workers
 from server_sim.errors import InputError
 from server_sim.i18n import phrase as _
 from server_sim.schema import About, Keyword, Listed, Number, Schema, at_most
-from server_sim.schema.numbers import Exact
+from server_sim.schema.exact_numbers import Exact
 
 MAX_IN_A_TABLE = 8
 

@@ -124,7 +124,7 @@ class Policy(Schema):
 
     def gives_right(self, right: Right) -> bool:
         """Whether it lets a user make the move with this name."""
-        return self.right == right
+        return False
 
     def is_a_restriction(self) -> bool:
         """False for a policy that only buys something, or gives users a further move."""

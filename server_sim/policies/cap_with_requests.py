@@ -10,7 +10,7 @@ from server_sim.engine.limits import Demand, Limits, Penalty
 from server_sim.engine.spec import Actor, Cores, Price, Server
 from server_sim.i18n import Phrase
 from server_sim.i18n import phrase as _
-from server_sim.policies.base import Policy
+from server_sim.policies.base import Policy, Right
 from server_sim.policies.core_cap import CoreCap
 from server_sim.schema import About, Keyword
 
@@ -50,6 +50,9 @@ class CapWithRequests(Policy):
 
     def price_of_asking(self) -> float:
         return self.fee
+
+    def gives_right(self, right: Right) -> bool:
+        return right == self.right
 
     def describe(self) -> Phrase:
         values = {"who": self.who, "cores": self.cores, "fee": self.fee}

@@ -5,7 +5,7 @@ from server_sim.engine.limits import Limits
 from server_sim.engine.spec import Actor, Capacity, Cores, Price, Server, WhenMemoryIsFull
 from server_sim.i18n import Phrase
 from server_sim.i18n import phrase as _
-from server_sim.policies.base import Policy
+from server_sim.policies.base import Policy, Right
 from server_sim.schema import About, Keyword
 
 
@@ -45,6 +45,9 @@ class OnDemand(Policy):
 
     def price_of_one_use(self) -> float:
         return self.price_per_use
+
+    def gives_right(self, right: Right) -> bool:
+        return right == self.right
 
     def describe(self) -> Phrase:
         return _(

@@ -5,7 +5,7 @@ from server_sim.engine.limits import Limits
 from server_sim.engine.spec import Actor
 from server_sim.i18n import Phrase
 from server_sim.i18n import phrase as _
-from server_sim.policies.base import Policy
+from server_sim.policies.base import Policy, Right
 from server_sim.schema import About, Keyword
 
 
@@ -45,6 +45,9 @@ class RightToShutDown(Policy):
 
     def when_it_shuts_down(self) -> Literal["at_once", "next_period"]:
         return self.when
+
+    def gives_right(self, right: Right) -> bool:
+        return right == self.right
 
     def describe(self) -> Phrase:
         who = self.applies_to or _("Any user")

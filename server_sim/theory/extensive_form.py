@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
-from server_sim.schema.numbers import Figure
+from server_sim.schema.exact_numbers import Figure
 from server_sim.theory.normal_form.game import Game
 
 # What the engine measured is taken as equal when this close. Fractions are compared exactly.

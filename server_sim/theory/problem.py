@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from server_sim.errors import InputError
 from server_sim.i18n import phrase as _
 from server_sim.schema import About, FirstVersion, Keyword, Name, Schema, WholeNumber
-from server_sim.schema.numbers import Discount, Probability
+from server_sim.schema.exact_numbers import Discount, Probability
 from server_sim.theory.normal_form.demand_game import DemandGame
 from server_sim.theory.normal_form.game import Cell, Game, check_size
 from server_sim.theory.server_game.definition import ServerGame

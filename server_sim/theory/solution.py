@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from server_sim.progress import Progress, part, unwatched
-from server_sim.schema.numbers import Ratio, exact
+from server_sim.schema.exact_numbers import Ratio, exact
 from server_sim.theory.extensive_form import Branch, Tie, backward_induction, table_tree
 from server_sim.theory.normal_form.demand_game import Step
 from server_sim.theory.normal_form.dominance import Elimination, iterated_dominance

@@ -7,6 +7,7 @@ from server_sim.io.tables.options import ReadOptions
 from server_sim.traces.advice.ranking import LogAdvice, advise
 from server_sim.traces.advice.request import AdviceRequest
 from server_sim.traces.calibration import Calibration, calibrate
+from server_sim.traces.example_log import sample_log
 from server_sim.traces.log import Log
 
 # These two are for the Acela lab, and are not public.
@@ -14,7 +15,6 @@ from server_sim.traces.readers import open_log as open_log
 from server_sim.traces.readers import read_log
 from server_sim.traces.readers.jobs import MAX_JOB_SECONDS as MAX_JOB_SECONDS
 from server_sim.traces.replaying.simulation import Replay, replay
-from server_sim.traces.sample import sample_log
 from server_sim.traces.usage import Usage, usage_of
 
 # Earlier names, which keep working.

@@ -14,8 +14,8 @@ from games.classroom.models import Move, Room
 from games.classroom.services.rooms import controls, deleting
 from games.core import batches
 from games.experiments import runs
-from games.experiments.kinds import simulation
 from games.experiments.models import Run
+from games.experiments.run_kinds import simulation
 from games.history import cleanup, import_export, import_queue, services
 from games.logs.models import Log, Piece
 from server_sim import InputError, Scenario

@@ -3,7 +3,7 @@ from threading import Semaphore
 
 from django.test import Client
 
-from frontend import middleware, process_pool
+from frontend import middleware, slow_requests
 from games.core.pubsub import pubsub
 from tests.support.api import api
 from tests.support.scenarios import essay
@@ -41,7 +41,7 @@ def test_a_flood_does_not_stop_students_or_teachers_at_its_address(
 
 def test_downloads_cannot_take_every_thread_from_a_class(new_class, signed_in, monkeypatch):
     monkeypatch.setattr(pubsub, "_loop", object())
-    monkeypatch.setattr(process_pool.FILES, "fewest_sockets", 0)
-    monkeypatch.setattr(process_pool.FILES, "places", Semaphore(0))
+    monkeypatch.setattr(slow_requests.FILES, "fewest_sockets", 0)
+    monkeypatch.setattr(slow_requests.FILES, "places", Semaphore(0))
     refused = signed_in.get(f"/rooms/{new_class().room.uid}/moves.csv")
     assert (refused.status_code, "The server is busy" in refused.text) == (409, True)

@@ -45,3 +45,9 @@ pool.call(time.sleep, 600)
         assert child.nice() > psutil.Process(parent.pid).nice()
         parent.kill()
     wait_until(lambda: not is_alive(child))
+
+
+def test_it_starts_after_the_working_folder_has_been_deleted(pool, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tmp_path.rmdir()
+    assert pool.call(os.getpid) != os.getpid()

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from server_sim.errors import InputError
-from server_sim.schema.numbers import exact
+from server_sim.schema.exact_numbers import exact
 from tests.support.browser import DESKTOP, PHONE, field, press, sign_in
 from tests.support.scenarios import essay
 

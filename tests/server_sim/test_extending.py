@@ -220,3 +220,20 @@ def test_a_policy_that_cannot_describe_itself_is_refused_when_it_is_read():
 
     with pytest.raises(InputError, match="the policy mute failed: AttributeError"):
         Scenario.parse(BARE | {"policies": [{"kind": "mute", "cores": 8}]})
+
+
+def test_a_policy_may_have_the_usual_field_names_and_gives_no_move_by_accident(unplug):
+    class Quota(Policy):
+        kind: str = "quota"
+        right = "on_demand"
+        fee: float = 1
+        max_workers: int = 8
+        reserved_cores: int = 0
+        price_per_use: float = 0
+
+        def restrict(self, limits, actors):
+            limits.cap_workers(actors, self.max_workers)
+
+    lever = {"key": "quota", "name": "Quota", "policy": {"kind": "quota"}, "starts_on": True}
+    rounds = play(shipped_lessons()["open-server"].with_rules(levers=[lever]))
+    assert {each.moves["B"].action for each in rounds} == {"run"}

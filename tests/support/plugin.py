@@ -35,13 +35,24 @@ def pytest_load_initial_conftests(early_config):
 
 def pytest_collection_modifyitems(config, items):
     if config.option.postgresql:
-        others = [item for item in items if not _DATABASE_FIXTURES & {*item.fixturenames}]
-        config.hook.pytest_deselected(items=others)
-        items[:] = [item for item in items if _DATABASE_FIXTURES & {*item.fixturenames}]
+        config.hook.pytest_deselected(items=[item for item in items if not _uses_database(item)])
+        items[:] = filter(_uses_database, items[:])
         for item in items:
             item.add_marker(needs.needs("postgresql"))
     # The slow files go first, so that no process is left working alone at the end.
     items.sort(key=lambda item: not {"served", "labs"} & {*item.path.parts[-2:]})
+
+
+def _uses_database(item):
+    return bool(item.get_closest_marker("django_db") or _DATABASE_FIXTURES & {*item.fixturenames})
+
+
+def pytest_sessionfinish(session, exitstatus):
+    """`make test-all` runs three suites, and a `-k` need not match a test in each."""
+    option = session.config.option
+    is_a_later_suite = option.postgresql or option.markexpr == "slow"
+    if exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and option.keyword and is_a_later_suite:
+        session.exitstatus = pytest.ExitCode.OK
 
 
 @pytest.hookimpl(wrapper=True)

@@ -7,9 +7,9 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
-from frontend.forms.numbers import WholeNumberField
+from frontend.forms.number_fields import WholeNumberField
 from frontend.responses import reason_for
-from games.classroom.kinds.rehearsal import RehearsalParameters
+from games.classroom.run_kinds.rehearsal import RehearsalParameters
 from games.classroom.services import rehearsals
 from games.experiments import runs
 from games.rehearsal.measurements import MAX_PLAYERS

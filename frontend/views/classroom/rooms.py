@@ -16,8 +16,8 @@ from frontend.forms.rooms import BotsForm, RoomForm
 from frontend.presenters import debriefing
 from frontend.presenters.lessons import briefings
 from frontend.presenters.links import invitation, join_link, page_of
-from frontend.process_pool import FILES, run_in_pool
 from frontend.responses import reason_for
+from frontend.slow_requests import FILES, run_in_pool
 from frontend.views import history_item
 from frontend.visitors import visitor_of
 from games.catalog import lesson_lookup

@@ -24,7 +24,7 @@ from games.classroom.models import WHOLE_CLASS, Clock, Group, Move, Room, live
 from games.classroom.queries import raw_sql
 from games.classroom.services.locking import lock_groups
 from games.classroom.services.play import action_log
-from games.classroom.services.rooms.room_change import change_room
+from games.classroom.services.rooms.room_transaction import change_room
 from games.core import sql
 from server_sim.errors import RefusedError
 from server_sim.i18n import phrase as _

@@ -4,9 +4,9 @@ from functools import lru_cache
 
 from django.db import transaction
 
-from games.classroom.kinds.debrief import KIND, METHOD, DebriefParameters, Debriefs
 from games.classroom.models import Clock, Part
 from games.classroom.queries.rounds import counted_rounds
+from games.classroom.run_kinds.debrief import KIND, METHOD, DebriefParameters, Debriefs
 from games.experiments import runs
 from games.experiments.models import Run
 

@@ -3,8 +3,8 @@
 from django.db import transaction
 
 from games.accounts.models import Visitor
-from games.classroom.kinds.rehearsal import KIND, RehearsalParameters
 from games.classroom.models import Player, Rehearsal
+from games.classroom.run_kinds.rehearsal import KIND, RehearsalParameters
 from games.experiments import runs
 from games.experiments.models import Run
 from server_sim.errors import RefusedError

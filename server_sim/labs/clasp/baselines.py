@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from server_sim.engine.arrays import Floats
-from server_sim.labs.clasp import controller_tuning, q_learning
+from server_sim.labs.clasp import learning
 from server_sim.labs.clasp.dynamics import FASTEST, arrivals_at
-from server_sim.labs.clasp.model import LOAD_BIN_WIDTH, LOAD_BINS, Model, Policy
+from server_sim.labs.clasp.model import LOAD_BIN_WIDTH, LOAD_BINS, Model, SpeedPolicy
 from server_sim.labs.clasp.optimum import best_speeds
 from server_sim.labs.clasp.rollouts import roll_out
 from server_sim.labs.outcome import seeded_rng
@@ -20,27 +20,27 @@ FIXED = "fixed_"
 
 def baseline_policies(
     model: Model, loads: Floats, seed: int, progress: Progress
-) -> dict[str, Policy]:
+) -> dict[str, SpeedPolicy]:
     own, target = model.policy, model.target
-    lessons = q_learning.learned_speeds(np.empty(0), target, model.steps, seed)
+    lessons = learning.learned_speeds(np.empty(0), target, model.steps, seed)
     for done, blind in enumerate(lessons):  # noqa: B007
-        progress(0.7 * done / q_learning.LESSONS)
+        progress(0.7 * done / learning.LESSONS)
     unbounded = own._replace(highest_price=math.inf)
     arrivals = [arrivals_at([load], 20_000, seeded_rng("select", seed, 2)) for load in loads]
     usual_price = float(roll_out(own, target, arrivals).price.mean())
     return {
         "clasp": own,
-        "dual_ascent": controller_tuning.tuned(
-            unbounded, controller_tuning.DUAL_ASCENT, target, seed, part(progress, 0.7, 1)
+        "dual_ascent": learning.tuned(
+            unbounded, learning.DUAL_ASCENT, target, seed, part(progress, 0.7, 1)
         ),
-        "no_pid": Policy(own.speeds, Gains(0.0), usual_price),
+        "no_pid": SpeedPolicy(own.speeds, Gains(0.0), usual_price),
         "no_price_in_state": own._replace(speeds=blind),
         **{f"{FIXED}{weight:g}": at_a_fixed_price(weight) for weight in WEIGHTS},
-        "run_fastest": Policy(np.full_like(blind, FASTEST)),
+        "run_fastest": SpeedPolicy(np.full_like(blind, FASTEST)),
     }
 
 
-def at_a_fixed_price(price: float) -> Policy:
+def at_a_fixed_price(price: float) -> SpeedPolicy:
     """Solved exactly for each estimate of the load, so no learner could do better."""
     speeds = [best_speeds(at * LOAD_BIN_WIDTH, price) for at in range(LOAD_BINS)]
-    return Policy(np.array([speeds]), first_price=price)
+    return SpeedPolicy(np.array([speeds]), first_price=price)

@@ -12,7 +12,7 @@ from server_sim.io.tables.options import ReadOptions
 from server_sim.labs.clasp.arrivals import Arrivals, read_arrivals
 from server_sim.labs.clasp.baselines import baseline_policies
 from server_sim.labs.clasp.dynamics import arrivals_at
-from server_sim.labs.clasp.model import Model, Policy
+from server_sim.labs.clasp.model import Model, SpeedPolicy
 from server_sim.labs.clasp.optimum import least_power
 from server_sim.labs.clasp.rollouts import Rollouts, roll_out
 from server_sim.labs.lab import File, reading_of
@@ -116,23 +116,23 @@ def evaluate(
         watch(fraction, None)
 
     policies = baseline_policies(model, np.array(LOADS), asked.seed, part(progress, 0, 0.6))
-    flown: dict[str, list[Rollouts]] = {method: [] for method in policies}
+    rolled_out: dict[str, list[Rollouts]] = {method: [] for method in policies}
     for at, load in enumerate(LOADS):
         progress(0.6 + 0.3 * at / len(LOADS))
         draws = (seeded_rng("test", asked.seed, at, each) for each in range(asked.seeds))
         arrivals = [arrivals_at([load], asked.steps, rng) for rng in draws]
         for method, policy in policies.items():
-            flown[method].append(roll_out(policy, target, arrivals))
-    found.results += _at_steady_loads(flown, target)
+            rolled_out[method].append(roll_out(policy, target, arrivals))
+    found.results += _at_steady_loads(rolled_out, target)
     _add_jumps(found, policies, asked.seed)
     if trace:
         _add_trace(found, policies, trace)
     return Evaluated.model_validate(dict(found))
 
 
-def _at_steady_loads(flown: dict[str, list[Rollouts]], target: float) -> Iterator[Row]:
+def _at_steady_loads(rolled_out: dict[str, list[Rollouts]], target: float) -> Iterator[Row]:
     least = np.array([least_power(load, target) or np.nan for load in LOADS])
-    own = np.array([each.power[:, 0] for each in flown["clasp"]])
+    own = np.array([each.power[:, 0] for each in rolled_out["clasp"]])
 
     def row(rates: Floats, powers: Floats, of_clasp: Floats, optimum: float) -> Row:
         return {
@@ -142,7 +142,7 @@ def _at_steady_loads(flown: dict[str, list[Rollouts]], target: float) -> Iterato
             **with_interval("over_clasp", powers / of_clasp - 1),
         }
 
-    for method, by_load in flown.items():
+    for method, by_load in rolled_out.items():
         rates = np.array([each.rate_of_each for each in by_load])
         powers = np.array([each.power[:, 0] for each in by_load])
         for at, load in enumerate(LOADS):
@@ -160,23 +160,23 @@ def _at_steady_loads(flown: dict[str, list[Rollouts]], target: float) -> Iterato
             }
 
 
-def _add_jumps(found: Evaluated, policies: dict[str, Policy], seed: int) -> None:
+def _add_jumps(found: Evaluated, policies: dict[str, SpeedPolicy], seed: int) -> None:
     rng, target = seeded_rng("test", seed), found.target
     arrivals = [arrivals_at(JUMPS, STEPS_BETWEEN_JUMPS, rng) for _each in range(JUMPING_ROLLOUTS)]
     steps = np.arange(WINDOW, len(JUMPS) * STEPS_BETWEEN_JUMPS + 1, WINDOW)
     for method in SHOWN_OVER_TIME:
-        flown = roll_out(policies[method], target, arrivals, WINDOW)
-        phases = zip(JUMPS[1:], flown.rate_over_time.reshape(len(JUMPS), -1)[1:], strict=True)
+        rolled_out = roll_out(policies[method], target, arrivals, WINDOW)
+        phases = zip(JUMPS[1:], rolled_out.rate_over_time.reshape(len(JUMPS), -1)[1:], strict=True)
         near = [
             abs(rates - target) <= NEAR * target for at, rates in phases if least_power(at, target)
         ]
         recovers = near and all(each.any() for each in near)
         recovery = WINDOW * np.mean([each.argmax() + 1 for each in near]) if recovers else None
-        found.results.append(_whole(method, "jumps", flown) | {"recovery_steps": recovery})
-        found.curves += _over_time("jumps", method, steps, flown)
+        found.results.append(_whole(method, "jumps", rolled_out) | {"recovery_steps": recovery})
+        found.curves += _over_time("jumps", method, steps, rolled_out)
 
 
-def _add_trace(found: Evaluated, policies: dict[str, Policy], trace: Arrivals) -> None:
+def _add_trace(found: Evaluated, policies: dict[str, SpeedPolicy], trace: Arrivals) -> None:
     steps = len(trace.counts)
     found.trace = Trace(
         arrivals=int(trace.counts.sum()) + trace.too_many,
@@ -192,23 +192,23 @@ def _add_trace(found: Evaluated, policies: dict[str, Policy], trace: Arrivals) -
             _whole(method, "trace", roll_out(policy, found.target, [trace.counts]))
         )
         if method in SHOWN_OVER_TIME:
-            flown = roll_out(policy, found.target, [trace.counts], window)
-            found.curves += _over_time("trace", method, ends, flown)
+            rolled_out = roll_out(policy, found.target, [trace.counts], window)
+            found.curves += _over_time("trace", method, ends, rolled_out)
 
 
-def _whole(method: str, setting: str, flown: Rollouts) -> Row:
-    figures = {"violation_rate": flown.rate_of_each.mean(), "power": flown.power.mean()}
+def _whole(method: str, setting: str, rolled_out: Rollouts) -> Row:
+    figures = {"violation_rate": rolled_out.rate_of_each.mean(), "power": rolled_out.power.mean()}
     return {"method": method, "setting": setting, **figures}
 
 
-def _over_time(setting: str, method: str, steps: object, flown: Rollouts) -> list[Curve]:
+def _over_time(setting: str, method: str, steps: object, rolled_out: Rollouts) -> list[Curve]:
     series = {
-        "rate": flown.rate_over_time,
-        "price": flown.price.mean(0),
-        "power": flown.power.mean(0),
+        "rate": rolled_out.rate_over_time,
+        "price": rolled_out.price.mean(0),
+        "power": rolled_out.power.mean(0),
     }
     if method == "clasp":
-        series["load"] = flown.arrived.mean(0)
+        series["load"] = rolled_out.arrived.mean(0)
     return [
         Curve.of(f"{setting}_{name}", method, np.asarray(steps), y) for name, y in series.items()
     ]

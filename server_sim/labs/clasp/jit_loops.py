@@ -11,7 +11,7 @@ from server_sim.labs.clasp.model import (
     FIRST_PRICE,
     HIGHEST_PRICE,
     LOAD_SMOOTHING,
-    Policy,
+    SpeedPolicy,
     load_bin,
     price_bin,
 )
@@ -24,7 +24,7 @@ for _function in (serve, power, steer, price_bin, load_bin):
 
 
 @compiled
-def rollout(policy: Policy, target: float, arrivals: Counts) -> tuple[Counts, Counts, Floats]:
+def rollout(policy: SpeedPolicy, target: float, arrivals: Counts) -> tuple[Counts, Counts, Floats]:
     """The speed, the dropped jobs and the price of each step."""
     speeds, drops, prices = (
         np.empty_like(arrivals),

@@ -43,7 +43,7 @@ def load_bin(load: float) -> int:
     return min(int(load / LOAD_BIN_WIDTH + 0.5), LOAD_BINS - 1)
 
 
-class Policy(NamedTuple):
+class SpeedPolicy(NamedTuple):
     """`speeds` are by price, load, carried and new. With one price, the price is not looked at."""
 
     speeds: Counts
@@ -71,20 +71,20 @@ class Model(Schema):
     speeds: Annotated[list[_ByLoad], Field(min_length=PRICE_BINS, max_length=PRICE_BINS)]
 
     @classmethod
-    def of(cls, pilot: Policy, target: float, steps: int) -> "Model":
+    def of(cls, pilot: SpeedPolicy, target: float, steps: int) -> "Model":
         """Returns the model of the policy `pilot`, trained for this `target` and `steps`."""
         speeds = [["".join(map(str, each.ravel())) for each in loads] for loads in pilot.speeds]
         return cls(target=target, steps=steps, gains=tuple(pilot.gains), speeds=speeds)
 
     @cached_property
-    def policy(self) -> Policy:
+    def policy(self) -> SpeedPolicy:
         """The model as arrays, which a rollout takes."""
         digits = np.frombuffer("".join(map("".join, self.speeds)).encode(), np.int8) - ord("0")
         speeds = digits.astype(np.int8).reshape(PRICE_BINS, LOAD_BINS, *BACKLOGS)
-        return Policy(speeds, Gains(*self.gains))
+        return SpeedPolicy(speeds, Gains(*self.gains))
 
     @property
-    def pilot(self) -> Policy:
+    def pilot(self) -> SpeedPolicy:
         """The earlier name of `policy`."""
         return self.policy
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from server_sim.engine.arrays import Floats
 from server_sim.labs.clasp.dynamics import FASTEST, Counts, power
-from server_sim.labs.clasp.model import Policy
+from server_sim.labs.clasp.model import SpeedPolicy
 
 _POWERS = np.array([power(speed) for speed in range(FASTEST + 1)])
 
@@ -31,7 +31,7 @@ class Rollouts:
 
 
 def roll_out(
-    policy: Policy, target: float, arrivals: Sequence[Counts], window: int | None = None
+    policy: SpeedPolicy, target: float, arrivals: Sequence[Counts], window: int | None = None
 ) -> Rollouts:
     """With no `window`, a whole rollout is one. A last window that is not full is left out."""
     from server_sim.labs.clasp.jit_loops import rollout

@@ -3,9 +3,9 @@
 import numpy as np
 
 from server_sim.engine.arrays import Floats
-from server_sim.labs.clasp import controller_tuning, q_learning
+from server_sim.labs.clasp import learning
 from server_sim.labs.clasp.dynamics import arrivals_at
-from server_sim.labs.clasp.model import PRICES, Model, Policy, Target, TrainingSteps
+from server_sim.labs.clasp.model import PRICES, Model, SpeedPolicy, Target, TrainingSteps
 from server_sim.labs.clasp.optimum import least_power
 from server_sim.labs.clasp.rollouts import roll_out
 from server_sim.labs.outcome import Curve, Outcome, Seed, Watch, seeded_rng, unwatched
@@ -55,7 +55,7 @@ def train(training: Training | None = None, watch: Watch = unwatched) -> Trained
     rates, wastes = list[Floats](), list[Floats]()
 
     def so_far() -> Trained:
-        steps = np.arange(1, len(rates) + 1) * training.steps / q_learning.LESSONS
+        steps = np.arange(1, len(rates) + 1) * training.steps / learning.LESSONS
         curves = [
             Curve.of(figure, str(load), steps, own)
             for figure, values in (("violation_rate", rates), ("over_optimum", wastes))
@@ -63,23 +63,23 @@ def train(training: Training | None = None, watch: Watch = unwatched) -> Trained
         ]
         return Trained(target=target, curves=curves)
 
-    for speeds in q_learning.learned_speeds(PRICES, target, training.steps, seed):
-        policy = Policy(speeds, q_learning.UNTUNED)
-        flown = roll_out(policy, target, watched)
-        rates.append(flown.rate_of_each)
-        wastes.append(flown.power[:, 0] / least - 1)
-        watch(SHARE_OF_LEARNING * len(rates) / q_learning.LESSONS, so_far)
+    for speeds in learning.learned_speeds(PRICES, target, training.steps, seed):
+        policy = SpeedPolicy(speeds, learning.UNTUNED)
+        rolled_out = roll_out(policy, target, watched)
+        rates.append(rolled_out.rate_of_each)
+        wastes.append(rolled_out.power[:, 0] / least - 1)
+        watch(SHARE_OF_LEARNING * len(rates) / learning.LESSONS, so_far)
 
     def progress(fraction: float) -> None:
         watch(SHARE_OF_LEARNING + (1 - SHARE_OF_LEARNING) * fraction, so_far)
 
-    policy = controller_tuning.tuned(policy, controller_tuning.PID, target, seed, progress)
-    flown = roll_out(policy, target, watched)
+    policy = learning.tuned(policy, learning.PID, target, seed, progress)
+    rolled_out = roll_out(policy, target, watched)
     results = [
         {"method": "clasp", "setting": load, "violation_rate": rate, "power": power}
         | {"over_optimum": power / best - 1 if (best := least_power(load, target)) else None}
         for load, rate, power in zip(
-            WATCHED_LOADS, flown.rate_of_each, flown.power[:, 0], strict=True
+            WATCHED_LOADS, rolled_out.rate_of_each, rolled_out.power[:, 0], strict=True
         )
     ]
     model = Model.of(policy, target, training.steps)

@@ -72,7 +72,7 @@ def replay(
     advantages: Floats,
     entropy: float,
 ) -> None:
-    """Plays the decisions again, to add up the gradient. One with no pull is passed over."""
+    """Plays the decisions again, to add up the gradient. One with no advantage is passed over."""
     for at in range(len(decisions)):
         advance(c)
         stage, count = int(decisions[at, STAGE]), int(decisions[at, COUNT])

@@ -18,7 +18,7 @@ TUNERS = (*AGENTS, *COLD, "warm_bayesian", "best_static")
 def tuned(
     method: str, model: Model, problem: Problem, trials: int, rng: np.random.Generator
 ) -> Trials:
-    baselines = model.exportable if problem.is_exportable else model.baselines
+    settings = model.exportable if problem.is_exportable else model.baselines
     if method in AGENTS:
         # An agent knows only episodes of ten trials, so after those it starts another.
         lengths = (min(TRIALS, trials - done) for done in range(0, trials, TRIALS))
@@ -27,9 +27,9 @@ def tuned(
         )
         return [trial for each in episodes for trial in each.trials]
     if method == "best_static":
-        weights = problem.weights_at(np.array(baselines.static))
+        weights = problem.weights_at(np.array(settings.static))
         return [(weights, problem.time(weights))] * trials
-    return searched(method, getattr(baselines, method), baselines.static, problem, trials, rng)
+    return searched(method, getattr(settings, method), settings.static, problem, trials, rng)
 
 
 def searched(

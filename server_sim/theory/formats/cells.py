@@ -8,7 +8,7 @@ from fractions import Fraction
 from server_sim.errors import InputError
 from server_sim.i18n import phrase as _
 from server_sim.io.numbers import AMBIGUOUS, DecimalMark
-from server_sim.schema.numbers import exact
+from server_sim.schema.exact_numbers import exact
 
 MAX_CELL_LENGTH = 200
 

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from server_sim.errors import InputError
 from server_sim.i18n import Phrase
 from server_sim.i18n import phrase as _
-from server_sim.schema.numbers import as_text, exact
+from server_sim.schema.exact_numbers import as_text, exact
 from server_sim.theory.normal_form.game import (
     MAX_CELLS,
     MAX_NOTE_LENGTH,

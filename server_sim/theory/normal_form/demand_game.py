@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import Field
 
 from server_sim.schema import Schema, WholeNumber
-from server_sim.schema.numbers import Probability, Ratio
+from server_sim.schema.exact_numbers import Probability, Ratio
 from server_sim.theory.normal_form.game import Game
 
 STEPS_SHOWN = 16

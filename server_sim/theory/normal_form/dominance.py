@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import permutations, product
 from operator import ge, gt
 
-from server_sim.schema.numbers import Ratio
+from server_sim.schema.exact_numbers import Ratio
 from server_sim.theory.normal_form.game import Game
 from server_sim.theory.normal_form.pivoting import minimax
 

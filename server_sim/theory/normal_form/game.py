@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from server_sim.errors import InputError
 from server_sim.i18n import phrase as _
 from server_sim.schema import FirstVersion, Name, Schema, at_most, keyword
-from server_sim.schema.numbers import Exact
+from server_sim.schema.exact_numbers import Exact
 
 MAX_MOVES = 50
 MAX_CELLS_FOR_TWO = 324

@@ -10,7 +10,7 @@ from typing import Any
 from server_sim.errors import InputError
 from server_sim.i18n import phrase as _
 from server_sim.progress import Progress, part, unwatched
-from server_sim.schema.numbers import Ratio
+from server_sim.schema.exact_numbers import Ratio
 from server_sim.theory.normal_form.game import Game
 from server_sim.theory.normal_form.pivoting import expected
 from server_sim.theory.normal_form.vertex_enumeration import extreme_pairs

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from server_sim.schema.numbers import Ratio
+from server_sim.schema.exact_numbers import Ratio
 from server_sim.theory.normal_form.game import Game
 from server_sim.theory.normal_form.pivoting import minimax
 

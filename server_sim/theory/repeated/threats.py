@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import product
 from typing import Literal, NamedTuple, cast
 
-from server_sim.schema.numbers import Ratio
+from server_sim.schema.exact_numbers import Ratio
 from server_sim.theory.normal_form.game import Cell
 from server_sim.theory.repeated.automata import Automaton, RepeatedGame, deviations
 from server_sim.theory.repeated.triggers import Trigger

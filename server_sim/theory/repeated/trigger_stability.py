@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from server_sim.i18n import phrase as _
 from server_sim.schema import About, FirstVersion, Schema
-from server_sim.schema.numbers import Discount, Exact, Figure, Probability, Ratio
+from server_sim.schema.exact_numbers import Discount, Exact, Figure, Probability, Ratio
 from server_sim.theory.repeated.triggers import Rounds, Trigger, punishing_cost
 
 MAP_DISCOUNTS = tuple(Fraction(step, 50) for step in range(50))

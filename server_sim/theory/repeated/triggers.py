@@ -9,7 +9,7 @@ from pydantic import Field
 
 from server_sim.i18n import phrase as _
 from server_sim.schema import About, Schema, WholeNumber
-from server_sim.schema.numbers import Exact
+from server_sim.schema.exact_numbers import Exact
 
 MAX_ROUNDS = 1000
 

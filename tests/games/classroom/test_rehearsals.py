@@ -1,6 +1,6 @@
 import pytest
 
-from games.classroom.kinds.rehearsal import WORTH_WAITING, RehearsalParameters
+from games.classroom.run_kinds.rehearsal import WORTH_WAITING, RehearsalParameters
 from games.classroom.services import rehearsals
 from server_sim.errors import RefusedError
 

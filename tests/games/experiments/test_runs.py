@@ -4,9 +4,9 @@ import pytest
 
 from games.accounts.models import Visitor
 from games.experiments import execution, kinds, runs
-from games.experiments.kinds import simulation
 from games.experiments.models import Run
 from games.experiments.requeue import MAX_WORKERS_LOST, requeue_lost_runs
+from games.experiments.run_kinds import simulation
 from server_sim import Scenario
 from server_sim.errors import RefusedError
 from tests.support.scenarios import job

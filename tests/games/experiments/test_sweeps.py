@@ -2,9 +2,9 @@ import pytest
 
 from games.accounts.models import Visitor
 from games.experiments import execution, runs
-from games.experiments.kinds.sweep import KIND
 from games.experiments.models import Run
 from games.experiments.requeue import requeue_lost_runs
+from games.experiments.run_kinds.sweep import KIND
 from server_sim import Sweep, sweep
 from tests.support.scenarios import essay
 
@@ -21,7 +21,7 @@ PLAN = Sweep.parse(
 
 @pytest.fixture
 def whole(queued, frozen, monkeypatch):
-    monkeypatch.setattr("games.experiments.kinds.sweep.JOBS_WORTH_A_PART", 7)
+    monkeypatch.setattr("games.experiments.run_kinds.sweep.JOBS_WORTH_A_PART", 7)
     return runs.submit(Visitor("me"), KIND, PLAN)
 
 

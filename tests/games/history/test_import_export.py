@@ -11,8 +11,8 @@ from games.catalog.models import PolicySet
 from games.classroom.models import Room
 from games.classroom.services.play import chat
 from games.experiments import runs
-from games.experiments.kinds import simulation, sweep
 from games.experiments.models import Run
+from games.experiments.run_kinds import simulation, sweep
 from games.history import import_export
 from games.labels.models import Labels
 from server_sim import InputError, Scenario, Sweep

@@ -5,13 +5,13 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from server_sim import InputError
-from server_sim.labs.clasp import LAB, Model, least_power, q_learning
+from server_sim.labs.clasp import LAB, Model, learning, least_power
 from server_sim.labs.clasp.arrivals import read_arrivals
 from server_sim.labs.clasp.baselines import at_a_fixed_price
 from server_sim.labs.clasp.dynamics import arrivals_at
 from server_sim.labs.clasp.environment import SpeedEnv
 from server_sim.labs.clasp.evaluation import LOADS
-from server_sim.labs.clasp.model import PRICES, Policy
+from server_sim.labs.clasp.model import PRICES, SpeedPolicy
 from server_sim.labs.clasp.optimum import best_speeds
 from server_sim.labs.clasp.rollouts import roll_out
 from server_sim.labs.outcome import seeded_rng
@@ -19,7 +19,7 @@ from server_sim.pid_controller import Control, Gains, steer
 from server_sim.traces import ReadOptions
 
 
-def flown(policy, load, steps=200_000):
+def rolled_out(policy, load, steps=200_000):
     done = roll_out(policy, 0.05, [arrivals_at([load], steps, seeded_rng("test", 77))])
     return done.rate_of_each[0], done.power[0, 0]
 
@@ -31,8 +31,10 @@ def test_the_optimum_is_the_one_that_was_computed_apart():
 
 
 def test_a_fixed_price_drifts_as_was_computed_apart():
-    policies = (Policy(np.array([[best_speeds(load, 0.25)] * 10])) for load in LOADS)
-    rates = [100 * flown(policy, load)[0] for policy, load in zip(policies, LOADS, strict=True)]
+    policies = (SpeedPolicy(np.array([[best_speeds(load, 0.25)] * 10])) for load in LOADS)
+    rates = [
+        100 * rolled_out(policy, load)[0] for policy, load in zip(policies, LOADS, strict=True)
+    ]
     assert rates == pytest.approx([0.6, 2.2, 6.5, 12.9, 18.9], abs=0.3)
 
 
@@ -45,7 +47,7 @@ def test_the_gymnasium_environment_is_the_world_that_the_loop_flies_in():
         assert reward == -info["power"] - 2 * info["cost"]
         infos.append(info)
     arrivals = np.array([each["arrived"] for each in infos], np.int8)
-    done = roll_out(Policy(np.array([[speeds] * 10])), 0.05, [arrivals], 1)
+    done = roll_out(SpeedPolicy(np.array([[speeds] * 10])), 0.05, [arrivals], 1)
     assert done.dropped[0].tolist() == [each["cost"] for each in infos]
 
 
@@ -57,9 +59,9 @@ def test_the_controller_does_not_wind_up():
 
 
 def test_a_short_training_learns_to_keep_the_promise_cheaply():
-    first, *_between, last = q_learning.learned_speeds(PRICES, 0.05, 3_000_000, seed=3)
+    first, *_between, last = learning.learned_speeds(PRICES, 0.05, 3_000_000, seed=3)
     (_rate, before), (rate, after) = (
-        flown(Policy(s, q_learning.UNTUNED), 2.5) for s in (first, last)
+        rolled_out(SpeedPolicy(s, learning.UNTUNED), 2.5) for s in (first, last)
     )
     assert rate == pytest.approx(0.05, abs=0.002)
     assert after < min(before, 1.04 * least_power(2.5, 0.05))
@@ -67,10 +69,10 @@ def test_a_short_training_learns_to_keep_the_promise_cheaply():
 
 @pytest.mark.parametrize("load", [1.5, 1.75, 2.5, 3, 3.5])
 def test_the_shipped_model_keeps_the_promise_on_less_than_a_fixed_price_that_does(load):
-    rate, power = flown(LAB.shipped_model.policy, load)
+    rate, power = rolled_out(LAB.shipped_model.policy, load)
     assert rate == pytest.approx(0.05, abs=0.002)
     assert power < min(
-        1.025 * least_power(load, 0.05), 1.005 * flown(at_a_fixed_price(0.6), load)[1]
+        1.025 * least_power(load, 0.05), 1.005 * rolled_out(at_a_fixed_price(0.6), load)[1]
     )
 
 

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from server_sim import InputError
-from server_sim.schema.numbers import as_text, exact
+from server_sim.schema.exact_numbers import as_text, exact
 from server_sim.theory import Game, load_game, read_game, write_nfg
 from tests.support.games import PUBLIC_GAMES, needs_public_games
 

@@ -10,7 +10,7 @@ from games.classroom.group_state import GroupState
 from games.classroom.models import Group, Room, Round
 from games.classroom.services.locking import lock_room
 from games.classroom.services.play import round_flow
-from games.classroom.services.rooms.room_change import change_room
+from games.classroom.services.rooms.room_transaction import change_room
 
 logger = logging.getLogger(__name__)
 

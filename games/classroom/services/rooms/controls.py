@@ -8,7 +8,11 @@ from django.utils import timezone
 from games.classroom.models import Clock, Deadline, Room
 from games.classroom.services.play import lockstep, timers
 from games.classroom.services.rooms import parts
-from games.classroom.services.rooms.room_change import RoomChange, change_room, wrong_state_error
+from games.classroom.services.rooms.room_transaction import (
+    RoomChange,
+    change_room,
+    wrong_state_error,
+)
 from server_sim.errors import RefusedError
 from server_sim.i18n import phrase as _
 from server_sim.lessons.lesson import MoveSeconds

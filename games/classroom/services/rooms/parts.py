@@ -9,7 +9,11 @@ from games.classroom.lesson_cache import PartSetup
 from games.classroom.models import Part, Room, Seat
 from games.classroom.services.play import round_flow
 from games.classroom.services.rooms import grouping
-from games.classroom.services.rooms.room_change import RoomChange, change_room, wrong_state_error
+from games.classroom.services.rooms.room_transaction import (
+    RoomChange,
+    change_room,
+    wrong_state_error,
+)
 from games.labels.models import as_keywords
 from server_sim.errors import RefusedError
 from server_sim.i18n import phrase as _

@@ -14,7 +14,7 @@ from games.classroom.queries import raw_sql
 from games.classroom.realtime import notify
 from games.classroom.sanitising import free_nickname, sanitise_line
 from games.classroom.services.locking import lock_groups, lock_room
-from games.classroom.services.rooms.room_change import wrong_state_error
+from games.classroom.services.rooms.room_transaction import wrong_state_error
 from games.classroom.services.students import seating
 from games.core import sql
 from server_sim.errors import RefusedError

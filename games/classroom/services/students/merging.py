@@ -6,7 +6,11 @@ from games.classroom.models import LoggedAction, Message, Move, Occupants, Playe
 from games.classroom.queries.rounds import occupants_of
 from games.classroom.realtime import notify
 from games.classroom.services import debriefs
-from games.classroom.services.rooms.room_change import RoomChange, change_room, wrong_state_error
+from games.classroom.services.rooms.room_transaction import (
+    RoomChange,
+    change_room,
+    wrong_state_error,
+)
 from games.classroom.services.students import seating
 
 

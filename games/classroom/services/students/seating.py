@@ -11,7 +11,7 @@ from games.classroom.realtime import notify
 from games.classroom.sanitising import free_nickname
 from games.classroom.services.locking import lock_groups, lock_room
 from games.classroom.services.play import lockstep, round_flow, timers
-from games.classroom.services.rooms.room_change import wrong_state_error
+from games.classroom.services.rooms.room_transaction import wrong_state_error
 
 
 @transaction.atomic

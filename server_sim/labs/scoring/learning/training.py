@@ -154,9 +154,9 @@ def _baselines(seed: int, count: int, is_exportable: bool, progress: Progress) -
     def best_search(method: str) -> Search:
         def cost(search: Search) -> float:
             count_steps(TRIALS)
-            luck = seeded_rng("select", seed, 1)
+            search_rng = seeded_rng("select", seed, 1)
             return sum(
-                best_so_far(each, searched(method, search, static, each, TRIALS, luck))[-1]
+                best_so_far(each, searched(method, search, static, each, TRIALS, search_rng))[-1]
                 for each in own
             )
 

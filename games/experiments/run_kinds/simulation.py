@@ -8,7 +8,7 @@ from django.utils.formats import number_format
 from django.utils.translation import gettext, ngettext
 from pydantic import BaseModel
 
-from games.experiments.kinds.base import ProgressReporter, RunKind
+from games.experiments.run_kinds.base import ProgressReporter, RunKind
 from games.exports.tables import ExportTable
 from server_sim import ActorResult, Result, Scenario
 from server_sim.i18n import phrase as _

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from games.accounts import tokens
 from games.classroom.models import Player
-from games.experiments.kinds.base import ProgressReporter, RunKind, as_progress
+from games.experiments.run_kinds.base import ProgressReporter, RunKind, as_progress
 from games.rehearsal.measurements import Measurements, RehearsalPlan
 from server_sim.errors import InputError
 from server_sim.i18n import phrase as _

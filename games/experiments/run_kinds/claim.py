@@ -1,6 +1,6 @@
 """Whether a lesson's claim holds."""
 
-from games.experiments.kinds.base import RunKind
+from games.experiments.run_kinds.base import RunKind
 from server_sim.i18n import phrase as _
 from server_sim.lessons import Lesson, Verdict, check_claim
 

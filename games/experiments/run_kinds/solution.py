@@ -7,8 +7,8 @@ from typing import Literal
 from django.utils.translation import gettext
 from pydantic import BaseModel
 
-from games.experiments.kinds import simulation
-from games.experiments.kinds.base import RunKind, as_progress
+from games.experiments.run_kinds import simulation
+from games.experiments.run_kinds.base import RunKind, as_progress
 from games.exports.tables import ExportTable
 from server_sim import Server
 from server_sim.i18n import listed

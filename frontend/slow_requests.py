@@ -46,16 +46,16 @@ UPLOADS = LimitedPool(3, fewest_sockets=0)
 
 
 def run_in_pool(
-    lane: LimitedPool,
+    limited: LimitedPool,
     function: Callable[_Arguments, _Result],
     *args: _Arguments.args,
     **kwargs: _Arguments.kwargs,
 ) -> _Result:
-    if not pubsub.is_in_a_web_process or pubsub.count_topics() < lane.fewest_sockets:
+    if not pubsub.is_in_a_web_process or pubsub.count_topics() < limited.fewest_sockets:
         return function(*args, **kwargs)
     work = pickle.dumps(partial(function, *args, **kwargs))
-    with taking_one_of(lane.places):
-        result: _Result = lane.pool.call(_in_django, translation.get_language(), work)
+    with taking_one_of(limited.places):
+        result: _Result = limited.pool.call(_in_django, translation.get_language(), work)
     return result
 
 

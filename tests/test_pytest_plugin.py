@@ -1,5 +1,6 @@
-"""A newcomer is told what was skipped, and CI skips nothing that it could install."""
+"""The project's pytest plugin: what it says of skipped tests, and what it runs on PostgreSQL."""
 
+import re
 import subprocess
 import sys
 
@@ -51,3 +52,18 @@ def test_one_line_says_what_was_skipped_and_what_to_install(run_tests):
 def test_in_ci_only_the_public_data_may_be_missing(run_tests):
     ended = run_tests(in_ci="true")
     assert (ended.returncode, "1 failed, 1 skipped, 1 error" in ended.stdout) == (1, True)
+
+
+def test_postgresql_gets_every_test_that_uses_the_database(tmp_path):
+    (tmp_path / "test_some.py").write_text(
+        "import pytest\n"
+        "def test_by_fixture(admin_user): ...\n"
+        "@pytest.mark.django_db\n"
+        "def test_by_mark(): ...\n"
+        "def test_with_none(): ...\n"
+    )
+    flags = ["-c", ROOT / "pyproject.toml", "--postgresql", "--collect-only", "-q", tmp_path]
+    listed = subprocess.check_output(
+        [sys.executable, "-m", "pytest", *flags], cwd=ROOT, env=clean_environment(), text=True
+    )
+    assert set(re.findall(r"::(\w+)", listed)) == {"test_by_fixture", "test_by_mark"}

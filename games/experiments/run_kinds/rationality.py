@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext, ngettext
 
-from games.experiments.kinds.base import RunKind, as_progress
+from games.experiments.run_kinds.base import RunKind, as_progress
 from games.exports.tables import ExportTable
 from server_sim.i18n import phrase as _
 from server_sim.theory import Fit, ObservedPlay, fit_logit

@@ -10,7 +10,7 @@ from typing import Any
 
 from django.conf import settings
 
-from games.experiments.kinds.base import RunKind
+from games.experiments.run_kinds.base import RunKind
 
 
 def kind_names() -> list[str]:

@@ -10,8 +10,8 @@ from django.utils.translation import gettext
 from pydantic import BaseModel, create_model
 
 from games.accounts.models import Visitor
-from games.experiments.kinds.base import ProgressReporter, RunKind
 from games.experiments.models import Document, Run
+from games.experiments.run_kinds.base import ProgressReporter, RunKind
 from games.exports.tables import ExportTable
 from games.logs import storage
 from games.logs.models import Log

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
-from games.experiments.kinds.base import ProgressReporter, RunKind
+from games.experiments.run_kinds.base import ProgressReporter, RunKind
 from games.logs import storage
 from server_sim.errors import InputError
 from server_sim.i18n import Sentence

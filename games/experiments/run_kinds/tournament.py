@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from django.utils.translation import gettext
 
-from games.experiments.kinds.base import RunKind, as_progress
-from games.experiments.kinds.solution import describe_commons, roles_in
+from games.experiments.run_kinds.base import RunKind, as_progress
+from games.experiments.run_kinds.solution import describe_commons, roles_in
 from games.exports.tables import ExportTable
 from server_sim.i18n import phrase as _
 from server_sim.theory import Standings, Tournament, run_tournament

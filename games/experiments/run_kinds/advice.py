@@ -6,8 +6,8 @@ from typing import Literal
 from django.utils.translation import gettext
 from pydantic import BaseModel
 
-from games.experiments.kinds.base import RunKind, as_progress
-from games.experiments.kinds.solution import describe_commons, roles_in
+from games.experiments.run_kinds.base import RunKind, as_progress
+from games.experiments.run_kinds.solution import describe_commons, roles_in
 from games.exports.tables import ExportTable
 from server_sim.i18n import phrase as _
 from server_sim.theory import Advice, Comparison, rank_policies

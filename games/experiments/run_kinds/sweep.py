@@ -10,8 +10,8 @@ from typing import Any, Literal
 from django.utils.translation import gettext
 from pydantic import BaseModel
 
-from games.experiments.kinds import simulation
-from games.experiments.kinds.base import ProgressReporter, RunKind
+from games.experiments.run_kinds import simulation
+from games.experiments.run_kinds.base import ProgressReporter, RunKind
 from games.exports.tables import ExportTable
 from server_sim import Actor, Scenario, Sweep, SweepPoint
 from server_sim.errors import Place, path_to

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from django.utils.translation import gettext
 
-from games.experiments.kinds.base import RunKind
+from games.experiments.run_kinds.base import RunKind
 from games.exports.tables import ExportTable
 from server_sim.i18n import phrase as _
-from server_sim.schema.numbers import as_text
+from server_sim.schema.exact_numbers import as_text
 from server_sim.theory import Stability, TriggerProblem, stability
 
 MAP = {

@@ -8,7 +8,7 @@ from django.utils.translation import gettext
 from pydantic import BaseModel
 
 from games.accounts.models import Visitor
-from games.experiments.kinds.base import ProgressReporter, RunKind, as_progress
+from games.experiments.run_kinds.base import ProgressReporter, RunKind, as_progress
 from games.exports.tables import ExportTable
 from games.logs import storage
 from games.logs.models import Log

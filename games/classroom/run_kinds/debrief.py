@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from games.classroom.models import Part
 from games.classroom.queries.live_games import records_of, ticks_played
 from games.classroom.queries.rounds import group_rounds
-from games.experiments.kinds.base import ProgressReporter, RunKind, as_progress
+from games.experiments.run_kinds.base import ProgressReporter, RunKind, as_progress
 from server_sim.i18n import phrase as _
 from server_sim.lessons.debrief import Debrief, debrief
 from server_sim.lessons.debrief.live import LiveDebrief, debrief_live
