@@ -1,8 +1,8 @@
 """What Decima's hand-written LLVM code gains: `python -m benchmarks.decima_network`.
 
 It times a gradient over a whole episode twice: as shipped, and with the MLPs as plain numba loops.
-The loops get every advantage: constant sizes, fast maths and inlining. Each variant is compiled in
-a process of its own, with an empty cache.
+The loops get every advantage: constant sizes, the faster loop order, fast maths and inlining. Each
+variant is compiled in a process of its own, with an empty cache.
 """
 
 import os
@@ -36,10 +36,14 @@ def forward_layer(start, source, fan_in, fan_out, is_hidden, earlier):
     def layer(weights, row):
         earlier(weights, row)
         for j in range(fan_out):
-            total = weights[start + fan_in * fan_out + j]
-            for i in range(fan_in):
-                total += weights[start + i * fan_out + j] * row[source + i]
-            row[out + j] = max(total, leak * total) if is_hidden else total
+            row[out + j] = weights[start + fan_in * fan_out + j]
+        for i in range(fan_in):
+            value = row[source + i]
+            for j in range(fan_out):
+                row[out + j] += weights[start + i * fan_out + j] * value
+        if is_hidden:
+            for j in range(fan_out):
+                row[out + j] = max(row[out + j], leak * row[out + j])
 
     return layer
 

@@ -2,8 +2,8 @@
 
 Why by hand: a decision runs hundreds of MLPs whose layers are only 8 to 32 wide. A call to JAX or
 BLAS costs more than such a layer, and LLVM makes poor vector code of loops this short. Against
-plain numba loops with constant sizes, this code makes a rollout about 3 times as fast and a
-gradient 2.5 times (`python -m benchmarks.decima_network`; see docs/measurements.md).
+plain numba loops with constant sizes, this code makes rollouts and gradients about 2.4 times as
+fast (`python -m benchmarks.decima_network`; see docs/measurements.md).
 
 `reference.mlp` is the same function in six lines of JAX, and a test holds the two together.
 
