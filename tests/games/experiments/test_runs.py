@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from games.accounts.models import Visitor
-from games.experiments import execution, kinds, runs
+from games.experiments import execution, run_kinds, runs
 from games.experiments.models import Run
 from games.experiments.requeue import MAX_WORKERS_LOST, requeue_lost_runs
 from games.experiments.run_kinds import simulation
@@ -35,7 +35,7 @@ def meanwhile(monkeypatch):
             happen()
             return real.execute(*arguments)
 
-        monkeypatch.setitem(kinds._kinds(), real.name, replace(real, execute=execute))
+        monkeypatch.setitem(run_kinds._kinds(), real.name, replace(real, execute=execute))
 
     return install
 
