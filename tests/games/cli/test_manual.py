@@ -37,7 +37,7 @@ EXPECTED = {
     "replay jobs.txt --cores 64": r"From 3 of 3 jobs .* on 64 cores[\s\S]*Recommended: ",
     "replay jobs.txt --cores 64 --try core_cap=32": r"core_cap 32 \(yours\) +1.00 +1.50 ",
     "replay -": r"From 6 of 6 jobs",
-    "lab clasp evaluate": r"\n2.5 +[45]\.\d+% ± \S+ +0\.4[45]\d+ +0\.4491 ",
+    "lab clasp evaluate": r"\n2.5 +5\.00% +0\.45\d+ +0\.4491 ",
     "lab clasp train --seed 1 --save mine.json": r"\n2.5 +[45]\.\d% +0\.4[45]\d ",
     "lab clasp evaluate --model mine.json --json": lambda found: (
         found["target"] == 0.05 and "clasp" in {row["method"] for row in found["results"]}
