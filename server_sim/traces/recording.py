@@ -39,6 +39,8 @@ class Process:
     cpu_seconds: float
     memory_gb: float
     waited: Mapping[str, float] = field(default_factory=dict)
+    # By the monotonic clock. On a crowded server, reading every process takes seconds.
+    read_at: float | None = None
 
 
 class Use(NamedTuple):
@@ -60,6 +62,7 @@ def look() -> dict[Identity, Process]:
                 cpu_seconds=sum(process.cpu_times()[:4]),
                 memory_gb=process.memory_info().rss / _GB,
                 waited=_waited(process.pid),
+                read_at=time.monotonic(),
             )
     return {identity: each for identity, each in found.items() if identity[0] != os.getpid()}
 
@@ -95,13 +98,16 @@ def use_between(
         used = process.cpu_seconds - (earlier.cpu_seconds + counted[identity[0]] if earlier else 0)
         had = earlier.waited if earlier else {}
         waited = sum(max(0.0, now - had.get(thread, 0)) for thread, now in process.waited.items())
+        elapsed = seconds
+        if earlier and earlier.read_at is not None and process.read_at is not None:
+            elapsed = process.read_at - earlier.read_at
         own = sums[process.user, process.nice]
-        own[0] += max(0.0, used) + waited
+        own[0] += (max(0.0, used) + waited) / elapsed
         own[1] += max(0.0, used)
         own[2] += process.memory_gb
     return [
-        Use(user, nice, round(wanted / seconds, 2), round(used, 2), round(memory, 2))
-        for (user, nice), (wanted, used, memory) in sorted(sums.items())
+        Use(user, nice, round(workers, 2), round(used, 2), round(memory, 2))
+        for (user, nice), (workers, used, memory) in sorted(sums.items())
         if used >= MIN_CPU_SHARE * seconds or memory >= MIN_MEMORY_GB
     ]
 

@@ -73,7 +73,8 @@ def test_bad_input_exits_2_with_its_cause(log, flags, message):
 @pytest.mark.slow
 @on_linux
 def test_a_recording_holds_busy_workers_under_a_code_and_can_be_continued(tmp_path):
-    path, loop = tmp_path / "usage.csv", "import os\nos.nice(3 - os.nice(0))\nwhile True: 'secret'"
+    # No server that another test starts runs anything at nice 2.
+    path, loop = tmp_path / "usage.csv", "import os\nos.nice(2 - os.nice(0))\nwhile True: 'secret'"
     command = [*COMMAND, "record", path, "--interval", "0.5", "--duration", "1", "--hash-names"]
     # In a session of its own, so that it gets a share however busy the other tests are.
     busy = [subprocess.Popen([sys.executable, "-c", loop], start_new_session=True) for _ in "ab"]
@@ -86,8 +87,8 @@ def test_a_recording_holds_busy_workers_under_a_code_and_can_be_continued(tmp_pa
             process.wait()
     log, text = read_log(path), path.read_text()
     assert (log.account.format, log.account.cores) == ("record", os.cpu_count())
-    assert log.cores[log.nice == 3].max() == pytest.approx(2, abs=0.5)
-    assert len({log.names[user] for user in log.user[log.nice == 3]}) == 1
+    assert log.cores[log.nice == 2].max() == pytest.approx(2, abs=0.5)
+    assert len({log.names[user] for user in log.user[log.nice == 2]}) == 1
     assert "secret" not in text
     assert psutil.Process().username() not in text
     assert (text.count("cpu_seconds"), path.stat().st_mode & 0o777) == (1, 0o600)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from server_sim import Scheduler
@@ -14,6 +16,12 @@ def test_threads_that_wait_for_a_core_count_as_workers():
     before = {(7, 0): process(100, a=1, b=1), (8, 0): process(5, "idle")}
     after = {(7, 0): process(110, memory=2, a=6, b=6, c=10), (8, 0): process(5, "idle")}
     assert use_between(before, after, 10) == [Use("ann", 0, 3, 10, 2)]
+
+
+def test_a_process_that_is_read_late_does_not_seem_to_have_more_workers():
+    before = {(7, 0): replace(process(100), read_at=0.0)}
+    after = {(7, 0): replace(process(130), read_at=15.0)}
+    assert use_between(before, after, 10) == [Use("ann", 0, 2, 30, 0)]
 
 
 def test_a_child_that_ended_is_counted_once_and_one_never_seen_is_counted_too():
