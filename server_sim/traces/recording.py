@@ -8,7 +8,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -38,9 +38,9 @@ class Process:
     nice: int
     cpu_seconds: float
     memory_gb: float
-    waited: Mapping[str, float] = field(default_factory=dict)
+    waited: Mapping[str, float]
     # By the monotonic clock. On a crowded server, reading every process takes seconds.
-    read_at: float | None = None
+    read_at: float
 
 
 class Use(NamedTuple):
@@ -98,9 +98,7 @@ def use_between(
         used = process.cpu_seconds - (earlier.cpu_seconds + counted[identity[0]] if earlier else 0)
         had = earlier.waited if earlier else {}
         waited = sum(max(0.0, now - had.get(thread, 0)) for thread, now in process.waited.items())
-        elapsed = seconds
-        if earlier and earlier.read_at is not None and process.read_at is not None:
-            elapsed = process.read_at - earlier.read_at
+        elapsed = process.read_at - earlier.read_at if earlier else seconds
         own = sums[process.user, process.nice]
         own[0] += (max(0.0, used) + waited) / elapsed
         own[1] += max(0.0, used)

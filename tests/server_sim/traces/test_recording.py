@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 
 from server_sim import Scheduler
@@ -8,25 +6,29 @@ from server_sim.traces.recording import COLUMNS, HEADER, Process, Use, hashed, u
 from tests.support.logs import counted, jobs_in, read
 
 
-def process(cpu, user="ann", parent=1, nice=0, memory=0.0, **waited):
-    return Process(user, parent, nice, cpu, memory, waited)
+def process(cpu, user="ann", parent=1, nice=0, memory=0.0, read_at=0.0, **waited):
+    return Process(user, parent, nice, cpu, memory, waited, read_at)
 
 
 def test_threads_that_wait_for_a_core_count_as_workers():
     before = {(7, 0): process(100, a=1, b=1), (8, 0): process(5, "idle")}
-    after = {(7, 0): process(110, memory=2, a=6, b=6, c=10), (8, 0): process(5, "idle")}
+    after = {
+        (7, 0): process(110, memory=2, read_at=10, a=6, b=6, c=10),
+        (8, 0): process(5, "idle", read_at=10),
+    }
     assert use_between(before, after, 10) == [Use("ann", 0, 3, 10, 2)]
 
 
 def test_a_process_that_is_read_late_does_not_seem_to_have_more_workers():
-    before = {(7, 0): replace(process(100), read_at=0.0)}
-    after = {(7, 0): replace(process(130), read_at=15.0)}
+    before = {(7, 0): process(100)}
+    after = {(7, 0): process(130, read_at=15)}
     assert use_between(before, after, 10) == [Use("ann", 0, 2, 30, 0)]
 
 
 def test_a_child_that_ended_is_counted_once_and_one_never_seen_is_counted_too():
     before = {(7, 0): process(1), (8, 0): process(2, parent=7), (9, 0): process(50, parent=8)}
-    assert use_between(before, {(7, 0): process(1 + 2 + 50 + 4)}, 10) == [Use("ann", 0, 0.4, 4, 0)]
+    after = {(7, 0): process(1 + 2 + 50 + 4, read_at=10)}
+    assert use_between(before, after, 10) == [Use("ann", 0, 0.4, 4, 0)]
 
 
 def test_a_number_that_is_used_again_is_a_new_process():
