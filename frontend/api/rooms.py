@@ -24,6 +24,7 @@ from server_sim.i18n import phrase as _
 from server_sim.lessons.lesson import MoveSeconds
 from server_sim.play.bots import Lineup
 from server_sim.play.choices import SeatName
+from server_sim.play.hints import Hints
 from server_sim.play.rules import MAX_ROUNDS
 from server_sim.schema import Name, Schema, WholeNumber
 
@@ -52,6 +53,7 @@ class RoomIn(Schema):
     is_lockstep: bool = False
     has_chat: bool = False
     asks_student_id: bool = False
+    hints: Hints = Hints.EFFECTS
 
 
 class PartIn(Arrangement):
@@ -79,6 +81,7 @@ class RoomOut(history.HistoryItemOut):
     part: int
     co_teachers: list[str]
     is_anonymised: bool
+    hints: Hints
 
 
 class SeatOut(BaseModel):
@@ -104,6 +107,7 @@ def room_out(request: Request, room: Room) -> RoomOut:
         part=room.part_number,
         co_teachers=[each.username for each in room.co_teachers.all()],
         is_anonymised=room.is_anonymised,
+        hints=Hints(room.hints),
     )
 
 
@@ -114,7 +118,7 @@ history.add_routes(router, Room, RoomOut, room_out)
 def create_room(request: Request, room: RoomIn) -> Status[RoomOut]:
     if not request.auth.user_id:
         raise AuthenticationError
-    keys = {"move_seconds", "has_timer", "is_lockstep", "has_chat", "asks_student_id"}
+    keys = {"move_seconds", "has_timer", "is_lockstep", "has_chat", "asks_student_id", "hints"}
     options = creating.Options(room.title or "", bots=room.bots, **room.model_dump(include=keys))
     if room.sequence:
         if mixed := room.model_fields_set & {
@@ -183,6 +187,7 @@ def control_room(
         "next-round",
         "end-lesson",
         "next-lesson",
+        "redraw-length",
         "regroup",
         "rotate-roles",
         "end",

@@ -9,12 +9,13 @@ from games.accounts.models import Visitor
 from games.catalog import entries, lesson_lookup
 from games.catalog.models import PolicySet, Sequence
 from games.catalog.presets import OPEN_SERVER
-from games.classroom.models import Room
+from games.classroom.models.rooms import HINTS, Room
 from games.classroom.sanitising import MAX_NICKNAME_LENGTH
 from games.classroom.services.rooms import creating
 from games.classroom.services.students.joining import MAX_STUDENT_ID_LENGTH
 from server_sim.play.bots import MAX_TRIGGER_ROUNDS, Lineup, bots_for
 from server_sim.play.choices import Role
+from server_sim.play.hints import Hints
 from server_sim.play.rules import MAX_ROUNDS
 
 
@@ -41,7 +42,19 @@ class BotsForm(forms.Form):
         return Lineup.parse({key: value for key, value in self.cleaned_data.items() if value})
 
 
-class RoomForm(forms.Form):
+class HintsForm(forms.Form):
+    hints = forms.TypedChoiceField(
+        label=_("Hints before a move"),
+        choices=HINTS,
+        coerce=Hints,
+        initial=Hints.EFFECTS.value,
+        empty_value=Hints.EFFECTS,
+        required=False,
+        help_text=_("With points on every button, there is little left to find out."),
+    )
+
+
+class RoomForm(HintsForm):
     title = forms.CharField(
         label=_("Title"),
         max_length=80,
@@ -111,7 +124,7 @@ class RoomForm(forms.Form):
 
     def open_room(self, bots: Lineup) -> Room:
         given = self.cleaned_data
-        keys = ("title", "move_seconds", "is_lockstep", "has_chat", "asks_student_id")
+        keys = ("title", "move_seconds", "is_lockstep", "has_chat", "asks_student_id", "hints")
         options = creating.Options(
             **{key: given[key] for key in keys}, has_timer=not given["no_timer"], bots=bots
         )

@@ -134,6 +134,7 @@ def _anonymous(lesson: Lesson, debrief: Debrief) -> dict[str, Any]:
     return _figures(lesson, debrief) | {
         "sentences": rendered(debrief.sentences),
         "questions": list(map(translated, lesson.questions)),
+        "heavy_choices": debrief.heavy_choices and asdict(debrief.heavy_choices),
         "by_round": list(map(asdict, debrief.by_round)),
         "workers_are_geometric": debrief.workers_are_geometric,
         "by_rule": [

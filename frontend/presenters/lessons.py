@@ -10,10 +10,15 @@ from games.classroom.lesson_cache import CachedLesson
 from games.classroom.models import Part
 from server_sim.i18n import Phrase
 from server_sim.lessons import Lesson, instructions
+from server_sim.lessons.ideas import Idea, idea_behind
 from server_sim.play.bots import USUAL
 from server_sim.play.choices import Role
+from server_sim.play.hints import levers_offered_after
 from server_sim.play.payoffs import PayoffMatrix
 from server_sim.play.rules import Lever
+
+# What the picture needs of a policy, to draw it as a fence, held tiles or a second machine.
+_DRAWN = {"kind", "applies_to", "cores", "workers", "memory_gb"}
 
 
 def rendered(phrases: Iterable[Phrase]) -> list[str]:
@@ -36,22 +41,28 @@ def _remembered(game: CachedLesson, _language: str) -> dict[str, Any]:
 
 
 def briefing(lesson: Lesson) -> dict[str, Any]:
-    rules = lesson.rules
+    rules, offered = lesson.rules, levers_offered_after(lesson.rules)
     shutdowns = (policy.when_it_shuts_down() for policy in rules.policies(rules.standing_levers))
     return {
         "name": translated(lesson.name),
         "story": translated(lesson.story),
+        "idea": idea_in_words(idea_behind(lesson.claim))
+        | {"claim": lesson.claimed and lesson.claimed.statement.render(gettext)},
+        "stakes": {role: instructions.stakes(rules, role).render(gettext) for role in Role},
         "goals": {role: instructions.goal(rules, role).render(gettext) for role in Role},
         "instructions": {r: rendered(own) for r, own in instructions.instructions(rules).items()},
         "ground_rules": rendered(instructions.ground_rules(rules)),
         "seats": rules.seats,
         "live": rules.live and rules.live.to_json() | {"period": rules.ticks},
         "rounds": None if rules.continue_chance else rules.rounds,
+        "least_rounds": rules.rounds,
+        "ticks": rules.ticks,
+        "server": {"cores": rules.server.cores, "memory_gb": rules.server.memory_gb},
+        "work": {"A": rules.heavy.work, "B": rules.light.work},
+        "has_deadline": instructions.has_deadline(rules),
+        "memory_varies": len({regime.worker_memory_factor for regime in rules.regimes}) > 1,
         "always_needs": all(regime.need_chance == 1 for regime in rules.regimes),
         "is_a_race": rules.payoffs.scored_on == "finish_time" and not rules.payoffs.table,
-        "has_urgency": bool(rules.urgent_chance),
-        # A share of a job that is meant to be too large would say little.
-        "endless_work": rules.heavy.work if rules.heavy.work > rules.work_for_par else None,
         "shutdown": next(filter(None, shutdowns), None),
         "charge": rules.payoffs.charge,
         "table": _table(rules.payoffs.table) if rules.payoffs.table else None,
@@ -62,12 +73,19 @@ def briefing(lesson: Lesson) -> dict[str, Any]:
             for role in Role
             if (bot := lesson.bots.bot(role)).key != USUAL
         },
-        "levers": {lever.key: _lever(lever) for lever in rules.levers},
+        "levers": {lever.key: _lever(lever, offered.get(lever.key, 0)) for lever in rules.levers},
+        "first_levers": sorted(rules.first_levers),
     }
 
 
-def _lever(lever: Lever) -> dict[str, Any]:
+def idea_in_words(idea: Idea) -> dict[str, Any]:
+    return {part: phrase.render(gettext) for part, phrase in vars(idea).items()}
+
+
+def _lever(lever: Lever, offered_after: float) -> dict[str, Any]:
     return {
+        "drawn": lever.policy.model_dump(mode="json", include=_DRAWN),
+        "offered_after": offered_after,
         "name": translated(lever.name),
         "description": lever.policy.in_words().render(gettext),
         "price": lever.policy.price_per_period,

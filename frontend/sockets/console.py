@@ -14,6 +14,7 @@ from frontend.sockets.base import Json, Socket
 from games.accounts.models import Visitor
 from games.classroom.models import Part, Room
 from games.classroom.realtime import projector, snapshots, topics
+from games.classroom.services.rooms import lengths
 from games.classroom.services.students.joining import MAX_PLAYERS
 from games.core import disk_space
 from games.core.pubsub import Publication
@@ -91,7 +92,8 @@ class ConsoleSocket(_TeachersSocket):
 
     def snapshot(self) -> Json:
         room = snapshots.for_console(self.subject_id, dict(self._has))
-        parts = {p.number: p for p in Room.objects.get(pk=self.subject_id).parts_worth_listing()}
+        row = Room.objects.get(pk=self.subject_id)
+        parts = {p.number: p for p in row.parts_worth_listing()}
         listed = [
             {
                 "number": p.number,
@@ -105,7 +107,12 @@ class ConsoleSocket(_TeachersSocket):
         current = parts.get(room["part"]) or Part.objects.get(
             room=self.subject_id, number=room["part"]
         )
-        return room | {"parts": listed, "briefings": briefings(current), "disk": disk_space.state()}
+        return room | {
+            "parts": listed,
+            "briefings": briefings(current),
+            "random_length": lengths.to_come(row),
+            "disk": disk_space.state(),
+        }
 
 
 class ProjectorSocket(_TeachersSocket):

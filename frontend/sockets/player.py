@@ -20,7 +20,8 @@ from games.classroom.services.play import chat, moves
 from games.classroom.services.rooms import controls
 from games.classroom.services.students import joining, presence, seating
 from games.core.pubsub import Publication
-from server_sim.play.choices import Choice, Plan
+from server_sim.play.choices import Choice, Plan, SeatName
+from server_sim.play.predictions import Question
 from server_sim.schema import Schema
 
 _Count = Annotated[int, Field(strict=True, ge=0, lt=2**31)]
@@ -39,6 +40,12 @@ class _Move(_InRound):
 
 class _Planned(_InRound):
     plan: Plan
+
+
+class _Predicted(_InRound):
+    about: SeatName
+    is_for_next_round: bool
+    answer: str
 
 
 class _Said(Schema):
@@ -136,6 +143,12 @@ class PlayerSocket(Socket):
             case "plan":
                 planned = _Planned.parse(request)
                 await _acting(moves.SetPlan(player_id, planned.round, planned.plan))
+            case "predict":
+                told = _Predicted.parse(request)
+                question = Question(told.about, told.is_for_next_round)
+                await _acting(moves.Predict(player_id, told.round, question, told.answer))
+            case "briefed":
+                await _acting(moves.FinishBriefing(player_id, _InRound.parse(request).round))
             case "next":
                 await _acting(moves.LeaveResult(player_id, _InRound.parse(request).round))
             case "say":

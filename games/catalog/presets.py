@@ -1,5 +1,6 @@
 """What a new installation starts with."""
 
+from hashlib import sha256
 from typing import Any, TypeVar
 
 from django.db import transaction
@@ -14,6 +15,13 @@ from server_sim.schema import Schema
 
 OPEN_SERVER = "open-server"
 
+# The start of the SHA-256 of each story as an earlier release worded it.
+_EARLIER_STORIES = frozenset({
+    "0e37c12adf24", "174df0464298", "2bea0ce741ba", "2c2a432ff88c", "6bf1caca319b", "825042b03615",
+    "89676c08945b", "990575454d06", "a27d127b6cbb", "adc7304c0ed0", "b1a6e2c1e703", "b91c387a17d6",
+    "d6761631ed8f", "d691a43af337", "dac0925ed43e", "de9c09949b1f", "f9db9c4ad797",
+})  # fmt: skip
+
 _Entry = TypeVar("_Entry", bound=Entry)
 
 
@@ -22,6 +30,7 @@ def load_presets() -> None:
     """Add what is missing. A preset that a teacher has edited stays as it is."""
     shipped = shipped_lessons()
     present = set(Lesson.objects.values_list("slug", flat=True))
+    _reword_stories(shipped)
     _add_open_server(shipped.pop(OPEN_SERVER), is_present=OPEN_SERVER in present)
     Lesson.objects.bulk_create(
         _row(lesson) for slug, lesson in shipped.items() if slug not in present
@@ -29,6 +38,12 @@ def load_presets() -> None:
     _add_policy_sets()
     for slug, (name, contents) in SEQUENCES.items():
         _add(Sequence, slug, name, contents=Sequence.schema.parse(contents).to_json())
+
+
+def _reword_stories(shipped: dict[str, lessons.Lesson]) -> None:
+    for slug, story in Lesson.objects.filter(slug__in=shipped).values_list("slug", "story"):
+        if sha256(story.encode()).hexdigest()[:12] in _EARLIER_STORIES:
+            Lesson.objects.filter(slug=slug).update(story=shipped[slug].story)
 
 
 def _row(lesson: lessons.Lesson) -> Lesson:

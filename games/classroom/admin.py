@@ -47,7 +47,8 @@ class RoomAdmin(MadeByPlay):
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         # The console changes the status, along with the seats and timers that go with it.
         fixed = ["status", "paused_at"]
-        return fixed if obj.status == Room.Status.LOBBY else [*fixed, "seed", "is_lockstep"]
+        begun = [*fixed, "seed", "is_lockstep", "hints"]
+        return fixed if obj.status == Room.Status.LOBBY else begun
 
 
 @admin.register(Part)

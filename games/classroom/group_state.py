@@ -13,6 +13,7 @@ from games.classroom.models import (
     Penalties,
     Plans,
     Player,
+    Predictions,
     Room,
     Round,
     Seat,
@@ -20,6 +21,7 @@ from games.classroom.models import (
 from server_sim.play.choices import Choice, seat_of
 from server_sim.play.draws import Draw, draw_game, practice_draw
 from server_sim.play.rounds import PRACTICE, RoundState, on_turn
+from server_sim.play.rules import MAX_ROUNDS
 from server_sim.play.scoring import Outcome
 
 
@@ -45,8 +47,12 @@ class GroupState:
         return Plans.model_validate(self.round.plans or {})
 
     @property
+    def predictions(self) -> Predictions:
+        return Predictions.model_validate(self.round.predictions or {})
+
+    @property
     def length(self) -> int:
-        return len(draws_of(self.game, self.part.seed_in(self.room)))
+        return self.part.length_of(self.game, self.room)
 
     @property
     def is_scored(self) -> bool:
@@ -101,12 +107,12 @@ class GroupState:
 def draw_for(game: CachedLesson, seed: int, number: int) -> Draw:
     if number == PRACTICE:
         return practice_draw(game.rules)
-    return draws_of(game, seed)[number - 1]
+    return _draws_of(game, seed)[number - 1]
 
 
 @lru_cache(maxsize=256)
-def draws_of(game: CachedLesson, seed: int) -> tuple[Draw, ...]:
-    return draw_game(game.rules, seed)
+def _draws_of(game: CachedLesson, seed: int) -> tuple[Draw, ...]:
+    return draw_game(game.rules, seed, MAX_ROUNDS)
 
 
 def round_state_of(row: Round, moves: Iterable[Move]) -> RoundState:

@@ -1,8 +1,9 @@
 """A cache of parsed lessons, shared by every room that plays by the same numbers."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Annotated
 
 from pydantic import Field
@@ -11,6 +12,7 @@ from games.catalog.sequences import MAX_TREATMENTS, Arrangement, check_go_togeth
 from server_sim.lessons import Lesson
 from server_sim.live.allocation import AllocatorCache
 from server_sim.play.live_rules import LiveRules
+from server_sim.play.predictions import possible_answers
 from server_sim.play.previews import Previewer, previewer_for
 from server_sim.play.rules import Rules
 from server_sim.schema import FirstVersion
@@ -48,6 +50,11 @@ class CachedLesson:
     @property
     def previewer(self) -> Previewer:
         return previewer_for(self.stored_rules)
+
+    @cached_property
+    def possible_answers(self) -> Callable[[frozenset[str], str], tuple[str, ...]]:
+        """To a prediction, by the levers that are on and the seat that it is about."""
+        return lru_cache(maxsize=256)(partial(possible_answers, self.rules))
 
     @cached_property
     def settings(self) -> AllocatorCache:

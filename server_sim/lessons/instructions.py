@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from server_sim import quantities
 from server_sim.i18n import Phrase, numeral, percent, wording
 from server_sim.i18n import phrase as _
 from server_sim.live import instructions as live
@@ -9,18 +10,45 @@ from server_sim.play.choices import Role
 from server_sim.play.rules import Rules
 
 
+def has_deadline(rules: Rules) -> bool:
+    """Whether B's job is told as a report that is due, and not as a race or an equal's work."""
+    if rules.payoffs.table:
+        return any(regime.need_chance < 1 for regime in rules.regimes)
+    return bool(rules.live) or rules.payoffs.scored_on == "work"
+
+
+def stakes(rules: Rules, role: Role) -> Phrase:
+    """Who the player is, and why the server matters to them."""
+    if role == Role.LA:
+        return _(
+            "You look after the server. When somebody’s work is late, they knock on your door. "
+            "You can set rules, but every rule has a price."
+        )
+    if role == Role.A:
+        return _(
+            "Your thesis needs a simulation that runs all week. Every bit of the server that you "
+            "can get takes it further."
+        )
+    if has_deadline(rules):
+        return _(
+            "You hardly use the server. But now and then you have a report that is due at three "
+            "o’clock, and you cannot finish it without the server."
+        )
+    return _("You have work of your own for the server, and you choose after A has chosen.")
+
+
 def goal(rules: Rules, role: Role) -> Phrase:
     if role == Role.LA:
-        return _("Keep the users content, at the lowest price.")
+        return _("You score the users’ average, minus what your rules cost.")
     if rules.live:
         return live.GOALS[role]
+    if role == Role.B and has_deadline(rules):
+        return _("You score when you have a report and get it done in time.")
     if rules.payoffs.table:
-        return _("Get as many points as you can. The table shows what each move brings.")
+        return _("Score as many points as you can. A table shows what each choice gives.")
     if rules.payoffs.scored_on == "finish_time":
-        return _("Get your job done as early as you can.")
-    if role == Role.A:
-        return _("Get as much of your long job done as you can.")
-    return _("When you have a job, get all of it done.")
+        return _("The sooner your job is done, the more points you score.")
+    return _("The more you get computed, the more points you score.")
 
 
 def instructions(rules: Rules) -> dict[Role, list[Phrase]]:
@@ -36,26 +64,23 @@ def ground_rules(rules: Rules) -> Iterator[Phrase]:
         return
     if rules.continue_chance:
         yield _(
-            "From round %(rounds)s on, another round follows with a chance of %(chance)s.",
-            rounds=rules.rounds,
+            "The game lasts at least %(rounds)s. After each round from then on, there is a "
+            "%(chance)s chance of one more.",
+            rounds=quantities.rounds(rules.rounds),
             chance=percent(rules.continue_chance),
         )
-    if charge := rules.payoffs.charge:
-        yield _("Each worker costs its user %(charge)s points.", charge=numeral(charge, 4))
+    yield live.WHAT_A_WORKER_IS
     if rules.payoffs.table:
-        yield _("A worker is a process that wants one core. The points come from the table.")
+        yield _("The points come from the table.")
     else:
         yield _(
-            "A round lasts %(ticks)s ticks. A worker is a process: it does one unit of work a tick "
-            "if it has one of the %(cores)s cores to itself. With too many workers, the cores are "
-            "shared among them.",
+            "The server has %(cores)s. The plots cut a round into %(ticks)s steps, called ticks.",
+            cores=quantities.cores(rules.server.cores),
             ticks=numeral(rules.ticks),
-            cores=rules.server.cores,
         )
-        if len(rules.heavy_menu.nice) > 1 or len(rules.light_menu.nice) > 1:
-            yield _("A high nice value makes a worker give way to others.")
+    yield from live.about_workers(rules)
     if rules.shift_chance and len(rules.regimes) > 1:
-        yield _("Conditions can shift from one round to the next, without warning.")
+        yield _("The jobs can change from one round to the next, without warning.")
     for lever in rules.levers:
         if lever.switched_by == "nobody":
             yield lever.policy.in_words()
@@ -64,41 +89,41 @@ def ground_rules(rules: Rules) -> Iterator[Phrase]:
 def _for_heavy(rules: Rules) -> Iterator[Phrase]:
     payoffs = rules.payoffs
     if payoffs.table:
-        yield _("A picks a row of the table first.")
+        yield _("A chooses first, and picks a row of the table.")
     elif payoffs.scored_on == "finish_time":
-        yield _("A moves first.")
-        yield _race(rules, rules.heavy.work)
+        yield _("A chooses first.")
+        yield _race(rules)
     else:
         yield _(
-            "A moves first, and gets %(full)s points for %(work)s units of work. Half of that "
-            "gives %(half)s.",
-            full=numeral(payoffs.full_points),
-            work=numeral(rules.work_for_par),
-            half=numeral(payoffs.full_points * 0.5**payoffs.heavy_power),
+            "A chooses first. Keeping %(cores)s busy for the whole round gives %(full)s, and half "
+            "as many cores give %(half)s.",
+            cores=quantities.cores(rules.work_for_par / rules.ticks),
+            full=quantities.points(payoffs.full_points),
+            half=quantities.points(payoffs.full_points * 0.5**payoffs.heavy_power),
         )
     if rules.urgent_chance:
         yield _(
-            "A round is secretly urgent with a chance of %(chance)s, and then counts "
-            "%(times)s times.",
+            "Each round has a %(chance)s chance of being urgent. Then A’s points count %(times)s, "
+            "and only A knows.",
             chance=percent(rules.urgent_chance),
-            times=rules.urgency,
+            times=quantities.times(rules.urgency),
         )
 
 
 def _for_light(rules: Rules) -> Iterator[Phrase]:
     payoffs, probabilities = rules.payoffs, {regime.need_chance for regime in rules.regimes}
     if payoffs.table:
-        yield _("B sees A’s move, and then picks a column.")
+        yield _("B sees what A chose, and then picks a column.")
     elif payoffs.scored_on == "finish_time":
-        yield _("B sees A’s move, and then moves.")
-        yield _race(rules, rules.light.work)
+        yield _("B sees what A chose, and then chooses.")
+        yield _race(rules)
     else:
         yield _(
-            "B sees A’s move, and gets %(full)s points for a job of %(work)s units. Half of it "
-            "gives %(half)s.",
-            full=numeral(payoffs.full_points),
-            work=numeral(rules.light.work),
-            half=numeral(payoffs.full_points * 0.5**payoffs.light_power),
+            "B sees what A chose, and then chooses. A report needs %(cores)s for the whole round, "
+            "and gives %(full)s. Half a report gives %(half)s.",
+            cores=quantities.cores(rules.light.work / rules.ticks),
+            full=quantities.points(payoffs.full_points),
+            half=quantities.points(payoffs.full_points * 0.5**payoffs.light_power),
         )
     if len(probabilities) > 1:
         yield _("B has a job in some rounds only, and scores nothing in the others.")
@@ -119,18 +144,16 @@ def _for_light(rules: Rules) -> Iterator[Phrase]:
 
 
 def _for_administrator(rules: Rules) -> Iterator[Phrase]:
-    yield _("LA gets the mean score of the users who had work, less the price of the rules.")
+    yield _("LA scores the average of the users who had a job, minus what the rules cost.")
     if rules.switches:
-        yield _("LA may change one rule a round, and it holds from the next.")
+        yield _("In each round LA may change one rule. The change holds from the next round.")
     if rules.answers_requests:
-        yield _("When A asks for the cap to be lifted, LA grants or refuses that.")
+        yield _("When A asks for the cap to be lifted, LA says yes or no.")
 
 
-def _race(rules: Rules, work: float) -> Phrase:
+def _race(rules: Rules) -> Phrase:
     return _(
-        "Its job of %(work)s units gives %(full)s points if it takes %(ticks)s ticks, and half as "
-        "many if it takes twice as long.",
-        work=numeral(work),
-        full=numeral(rules.payoffs.full_points),
-        ticks=numeral(work / rules.server.cores, 1),
+        "The job gives %(full)s if it is as quick as on an empty server, and half as many if it "
+        "takes twice as long.",
+        full=quantities.points(rules.payoffs.full_points),
     )

@@ -77,12 +77,15 @@ class Lesson(Schema):
         """The claim that the key in `claim` names, if there is one."""
         return CLAIMS[self.claim] if self.claim else None
 
-    def minutes(self, *, practice: bool = True) -> int:
-        """Returns an estimate of its length in class, with or without a `practice` round."""
+    def minutes(self, *, practice: bool = True, rounds: int | None = None) -> int:
+        """Returns an estimate of its length in class, with or without a `practice` round.
+
+        A game of random length is taken to last its mean number of rounds, or else `rounds`.
+        """
         if self.rules.live:
             return 1 + math.ceil(self.rules.live.seconds / 60)
-        rounds = self.rules.expected_rounds + practice
-        return 1 + math.ceil(rounds * self.move_seconds * _PACE / 60)
+        played = (rounds or self.rules.expected_rounds) + practice
+        return 1 + math.ceil(played * self.move_seconds * _PACE / 60)
 
     def with_rules(self, **rules: object) -> Self:
         """Returns a checked copy, with other values for these keys of its `rules`."""

@@ -4,7 +4,7 @@ from server_sim.engine.spec import WhenMemoryIsFull
 from server_sim.errors import RefusedError
 from server_sim.i18n import Phrase
 from server_sim.i18n import phrase as _
-from server_sim.live.actions import ActionKind, LiveAction, LogEntry
+from server_sim.live.actions import ActionKind, LiveAction, LogEntry, rival_of
 from server_sim.live.allocation import JobRequest, Share
 from server_sim.live.game import LiveGame
 from server_sim.live.users import Run, User
@@ -19,7 +19,8 @@ def apply(game: LiveGame, entry: LogEntry) -> bool:
     """Plays on to the entry's tick. An action that is not allowed by then does nothing."""
     while game.tick < entry.tick and not game.is_over:
         game.advance()
-    game.let_penalties_see()
+    if entry.action.kind != ActionKind.PREDICT:
+        game.let_penalties_see()
     if entry.action.kind == ActionKind.OPEN:
         game.open(entry.action.number)
         return True
@@ -29,6 +30,8 @@ def apply(game: LiveGame, entry: LogEntry) -> bool:
         return False
     if entry.user == Role.LA:
         _administer(game, entry.action)
+    elif entry.action.kind == ActionKind.PREDICT:
+        game.users[entry.user].prediction = entry.action.workers
     else:
         _use(game, game.users[entry.user], entry.action)
     return True
@@ -68,25 +71,35 @@ def ways_to_start(game: LiveGame, role: Role) -> list[Run]:
     return [Run(workers, nice) for workers in menu.workers if workers for nice in menu.nice]
 
 
+def workers_to_predict(game: LiveGame, user: User) -> list[int]:
+    """The answers that a prediction of the other user's next start can have."""
+    menu = game.rules.menu_of(Role.B if user.role == Role.A else Role.A)
+    return [workers for workers in menu.workers if workers]
+
+
 def _against(game: LiveGame, user: User, action: LiveAction) -> Phrase | None:
+    if action.kind == ActionKind.PREDICT:
+        if user.prediction is not None:
+            return _("You have already made your prediction.")
+        is_possible = action.workers in workers_to_predict(game, user)
+        return None if is_possible else _("That is not on the menu.")
     if user.task is None or user.task.number != action.number:
         return _("That job is over.")
     match action.kind:
-        case ActionKind.START | ActionKind.ON_DEMAND if user.run:
+        case ActionKind.START | ActionKind.DRAFT | ActionKind.ON_DEMAND if user.run:
             return _("It is running already.")
+        case ActionKind.DRAFT if user.role != Role.B:
+            return _("The rules do not allow that now.")
         case ActionKind.KILL if not user.run:
             return _("It is not running.")
         case ActionKind.KILL:
             return (
                 _("It has only just begun.") if game.tick < user.since + TICKS_TO_SETTLE else None
             )
-        case ActionKind.START if Run(action.workers, action.nice) not in ways_to_start(
-            game, user.role
-        ):
-            return _("That is not on the menu.")
-        case ActionKind.START:
-            has_room = fits(game, user, Run(action.workers, action.nice))
-            return None if has_room else _("The server has no memory for so many.")
+        case ActionKind.START | ActionKind.DRAFT:
+            if (run := Run(action.workers, action.nice)) not in ways_to_start(game, user.role):
+                return _("That is not on the menu.")
+            return None if fits(game, user, run) else _("The server has no memory for so many.")
     return None if action.kind in rights_of(game, user) else _("The rules do not allow that now.")
 
 
@@ -115,8 +128,11 @@ def fits(game: LiveGame, user: User, run: Run) -> bool:
 
 def _use(game: LiveGame, user: User, action: LiveAction) -> None:
     match action.kind:
-        case ActionKind.START:
+        case ActionKind.START | ActionKind.DRAFT:
+            if user.task and action.kind == ActionKind.DRAFT:
+                user.whole_task, user.task = user.task, user.task.as_a_draft()
             user.run, user.since = Run(action.workers, action.nice), game.tick
+            _settle_predictions(game, user, action.workers)
             user.tally.points -= game.rules.payoffs.charge * action.workers
             game.tell("started", user.name, action.workers)
         case ActionKind.ON_DEMAND:
@@ -137,6 +153,16 @@ def _use(game: LiveGame, user: User, action: LiveAction) -> None:
         case ActionKind.ASK:
             _ask(game, user)
     game.divide_anew()
+
+
+def _settle_predictions(game: LiveGame, starter: User, workers: int) -> None:
+    group, dot, _seat = starter.name.rpartition(".")
+    for seat in game.rules.user_seats:
+        user = game.users[group + dot + seat]
+        if user.prediction is not None and rival_of(user.name) == starter.name:
+            user.tally.predictions += 1
+            user.tally.right_predictions += user.prediction == workers
+            user.last_prediction, user.prediction = (user.prediction, workers), None
 
 
 def _ask(game: LiveGame, user: User) -> None:

@@ -16,6 +16,8 @@ UserName = Annotated[str, Field(pattern=r"^(\d{1,4}\.)?(A|B[234]?|LA)$")]
 class ActionKind(StrEnum):
     OPEN = "open"
     START = "start"
+    DRAFT = "draft"
+    PREDICT = "predict"
     ON_DEMAND = "on_demand"
     KILL = "kill"
     SHUT_DOWN = "shut_down"
@@ -51,6 +53,12 @@ class LogEntry(NamedTuple):
 def user_name(seat: str, group: int | None) -> str:
     """Where groups share a server, the group's number tells their seats apart."""
     return seat if group is None else f"{group}.{seat}"
+
+
+def rival_of(name: str) -> str:
+    """The user whose next start this one may predict: the A or the first B of the same group."""
+    group, dot, seat = name.rpartition(".")
+    return group + dot + (Role.B if seat == Role.A else Role.A)
 
 
 def role_of_user(name: str) -> Role:

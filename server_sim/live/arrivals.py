@@ -8,6 +8,10 @@ from typing import NamedTuple
 from server_sim.play.live_rules import LiveRules
 from server_sim.play.rules import Rules
 
+# The shares of a job's work and points that a draft has. Stored logs are replayed with them.
+DRAFT_WORK = 1 / 3
+DRAFT_POINTS = 0.3
+
 
 class Task(NamedTuple):
     """A's are all there from the start, and have no deadline."""
@@ -17,6 +21,12 @@ class Task(NamedTuple):
     points: float
     comes_at: int = 0
     due_at: int | None = None
+
+    def as_a_draft(self) -> "Task":
+        """What B can settle for when the whole job would be late."""
+        return self._replace(
+            work=self.work * DRAFT_WORK, points=round(self.points * DRAFT_POINTS, 1)
+        )
 
 
 def heavy_tasks(rules: Rules, seed: int) -> Iterator[Task]:

@@ -22,6 +22,7 @@ WORTH_A_RESTART = 1.15
 TEMPTATION_IN_A_CROWD = 0.15
 # The periods for which a shutdown is remembered.
 MEMORY_PERIODS = 1.5
+_SUFFERING = ("missed", "drafted", "shut_down")
 
 
 def bot_actions(
@@ -212,7 +213,7 @@ def _administer(game: LiveGame, style: str) -> LiveAction | None:
         return LiveAction(kind=ActionKind.SWITCH_ON, target=off[0]) if off else None
     changed_at = game.levers_free_at - game.live.lever_pause
     rested = game.tick - max(changed_at, 0)
-    suffered = (each for each in game.news if each.kind in ("missed", "shut_down"))
+    suffered = (each for each in game.news if each.kind in _SUFFERING)
     if off and rested > game.rules.ticks / 2 and any(each.tick > changed_at for each in suffered):
         rng = Random(f"{game.seed} {game.group} {game.tick // game.rules.ticks}")
         return LiveAction(kind=ActionKind.SWITCH_ON, target=rng.choice(off))

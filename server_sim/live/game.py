@@ -231,9 +231,12 @@ class LiveGame:
         task = user.task
         if task and user.run and user.done >= task.work * (1 - 1e-9):
             user.tally.points += task.points
-            user.tally.finished += 1
-            self.tell("finished", user.name, task.points)
-            self.end_task(user, "finished")
+            # A draft earns its points, but does not count as a deadline that was met.
+            how = "drafted" if user.whole_task else "finished"
+            user.tally.finished += how == "finished"
+            user.tally.drafts += how == "drafted"
+            self.tell(how, user.name, task.points)
+            self.end_task(user, how)
         elif task and task.due_at is not None and self.tick >= task.due_at:
             # Nobody else knows of a job that was never started.
             if user.run:

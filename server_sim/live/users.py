@@ -30,6 +30,9 @@ class Tally:
     work: float = 0.0
     lost_work: float = 0.0
     shutdowns: int = 0
+    drafts: int = 0
+    predictions: int = 0
+    right_predictions: int = 0
 
 
 @dataclass(eq=False)
@@ -42,6 +45,8 @@ class User:
     joined_at: int
     queue: deque[Task] = field(default_factory=deque)
     task: Task | None = None
+    # The whole job, while `task` is a draft of it.
+    whole_task: Task | None = None
     run: Run | None = None
     share: Share = Share(0, 0, 0)  # noqa: RUF009
     cap: float = math.inf
@@ -52,6 +57,10 @@ class User:
     lifted_until: int = 0
     may_ask_at: int = 0
     last_end: tuple[int, str] | None = None
+    # The workers that this user expects the other to start next.
+    prediction: int | None = None
+    # The latest that has been settled: the workers predicted, and those started.
+    last_prediction: tuple[int, int] | None = None
     tally: Tally = field(default_factory=Tally)
 
     def take_next(self, tick: int) -> bool:
@@ -65,10 +74,11 @@ class User:
     def stop(self, tick: int, how: str) -> None:
         """Any progress is lost, unless the job has finished."""
         assert self.task is not None
-        if how == "finished":
+        if how in ("finished", "drafted"):
             self.tally.work += self.task.work
         else:
             self.tally.lost_work += self.done
         self.run, self.share, self.done, self.memory_gb = None, Share(0, 0, 0), 0.0, 0.0
         self.bought_cores = 0.0
+        self.task, self.whole_task = self.whole_task or self.task, None
         self.since, self.last_end = tick, (self.task.number, how)

@@ -4,11 +4,12 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from server_sim.live.action_rules import rights_of, ways_to_start
+from server_sim.live.action_rules import rights_of, ways_to_start, workers_to_predict
 from server_sim.live.allocation import Allocator, JobRequest
 from server_sim.live.game import LiveGame
 from server_sim.live.users import TASKS_VISIBLE, User
 from server_sim.play.choices import Role
+from server_sim.play.hints import Hints
 from server_sim.policies import CapWithRequests, OnDemand
 
 Json = dict[str, Any]
@@ -23,6 +24,7 @@ def seen_by_all(game: LiveGame) -> Json:
     if game.live.whole_class:
         running = [user for user in users if user.run]
         facts["crowd"] = [len(running), len(users)]
+        facts["totals"] = [_total(game, role, running) for role in (Role.A, Role.B)]
         users = sorted(running, key=lambda user: -user.share.workers)[:MAX_IN_TOP]
     if pilot := game.pilot:
         facts["autopilot"] = [round(pilot.price, 1), pilot.missed, pilot.jobs]
@@ -65,18 +67,25 @@ class Forecasts:
         return self._known[key]
 
 
-def seen_by(game: LiveGame, user: User, forecasts: Forecasts) -> Json:
+def seen_by(game: LiveGame, user: User, forecasts: Forecasts, hints: Hints = Hints.POINTS) -> Json:
     """Besides what all see."""
     game.divide()
     task, setting = user.task, game.setting
     extra = setting.policy_for(user.role, OnDemand)
     asking = setting.policy_for(user.role, CapWithRequests)
     waiting = list(user.queue)[: TASKS_VISIBLE - 1] if user.role == Role.A else []
+    options: Sequence[Sequence[float | None]] = []
+    if task and not user.run:
+        blind = [[run.workers, run.nice, None] for run in ways_to_start(game, user.role)]
+        options = blind if hints == Hints.NONE else forecasts.for_user(user)
+    draft = task.as_a_draft() if task and options and user.role == Role.B else None
     return {
         "task": task and [task.number, round(task.work), task.points, task.due_at],
+        "draft": draft and [round(draft.work), draft.points],
+        "is_a_draft": bool(user.whole_task),
         "queue": [[round(each.work), each.points] for each in waiting],
         "own": _row(game, user),
-        "options": forecasts.for_user(user) if task and not user.run else [],
+        "options": options,
         "rights": {
             "kinds": rights_of(game, user),
             "extra_cores": extra and extra.cores,
@@ -85,6 +94,12 @@ def seen_by(game: LiveGame, user: User, forecasts: Forecasts) -> Json:
         },
         "last_end": user.last_end,
         "tally": [round(game.points_of(user), 1), user.tally.finished, user.tally.missed],
+        "predicting": {
+            "answers": workers_to_predict(game, user),
+            "given": user.prediction,
+            "last": user.last_prediction,
+            "score": [user.tally.right_predictions, user.tally.predictions],
+        },
     }
 
 
@@ -99,6 +114,14 @@ def pace(setting: Allocator, others: Sequence[JobRequest], own: JobRequest) -> f
     jobs = zip((setting.job_of(each.role) for each in asked), shares, strict=True)
     used = sum(s.workers * job.worker_memory_gb + job.product_memory_gb / 2 for job, s in jobs)
     return shares[-1].cores * setting.memory.pace(used, 0).speed
+
+
+def _total(game: LiveGame, role: Role, running: Sequence[User]) -> list[object]:
+    """All the jobs of one role on the shared server, as the first five cells of a row."""
+    own = [u for u in running if u.role == role and u.run and not u.run.is_on_demand]
+    workers, cores = sum(u.share.workers for u in own), sum(u.share.cores for u in own)
+    memory_gb = sum(user.memory_gb for user in own)
+    return [role.value, round(workers), 0, round(cores * game.speed, 1), round(memory_gb)]
 
 
 def _row(game: LiveGame, user: User) -> list[object]:

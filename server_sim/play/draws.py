@@ -23,20 +23,24 @@ def practice_draw(rules: Rules) -> Draw:
     return Draw(True, 1, rules.regimes[0].worker_memory_factor, (True,) * (rules.light_count - 1))
 
 
-def draw_length(rules: Rules, seed: int) -> int:
-    probability, rounds = random.Random(f"length {seed}").random, rules.rounds
+def draw_length(rules: Rules, seed: int, redraws: int = 0) -> int:
+    """`redraws` is how often the teacher has asked for another length."""
+    if not rules.continue_chance:
+        return rules.rounds
+    key = f"length {seed} {redraws}" if redraws else f"length {seed}"
+    probability, rounds = random.Random(key).random, rules.rounds
     while rounds < MAX_ROUNDS and probability() < rules.continue_chance:
         rounds += 1
     return rounds
 
 
-def draw_game(rules: Rules, seed: int) -> tuple[Draw, ...]:
-    """One draw per round. The game opens in the first regime."""
+def draw_game(rules: Rules, seed: int, rounds: int | None = None) -> tuple[Draw, ...]:
+    """One draw per round. The game opens in the first regime, and its length changes no draw."""
     # Python promises the same sequence in every version for `random()` alone.
     probability, for_others = random.Random(seed).random, random.Random(f"needs {seed}").random
     regime = 0
     draws = []
-    for _round in range(draw_length(rules, seed)):
+    for _round in range(rounds or draw_length(rules, seed)):
         current = rules.regimes[regime]
         draws.append(
             Draw(
@@ -59,6 +63,5 @@ def draw_game(rules: Rules, seed: int) -> tuple[Draw, ...]:
 
 def is_eventful(rules: Rules, seed: int) -> bool:
     """Whether B has a job in the first three rounds, and two in six, however long the game is."""
-    draws = draw_game(rules.model_copy(update={"rounds": 6, "continue_chance": 0}), seed)
-    needs = [draw.need for draw in draws]
+    needs = [draw.need for draw in draw_game(rules, seed, 6)]
     return any(needs[:3]) and sum(needs) >= 2

@@ -9,11 +9,13 @@ from typing import Any
 from pydantic_core import to_json
 
 from server_sim.engine.limits import Penalty
-from server_sim.play.choices import ANSWER, Action, Choice, Role
+from server_sim.play.choices import ANSWER, USERS, Action, Choice, Role
+from server_sim.play.first_step import FirstStep
+from server_sim.play.hints import Hints
 from server_sim.play.rounds import awaits_answer, levers_after, menu, ways_to_work
 from server_sim.play.rules import Rules
 from server_sim.play.scoring import points
-from server_sim.play.trials import Situation, Trial, Trials
+from server_sim.play.trials import Reason, Situation, Trial, Trials
 from server_sim.play.visibility import Observation
 
 _SITS_OUT = Choice()
@@ -27,22 +29,38 @@ class Forecast:
     memory_size_gb: float | None
 
     @cached_property
-    def json(self) -> dict[str, Any]:
-        jobs = {"A": self.trial.heavy, "B": self.trial.light}
+    def effects(self) -> dict[str, Any]:
+        """What the moves do to the cores and the memory, with no word of what that is worth."""
+        trial = self.trial
+        first = trial.first_step or FirstStep({}, {}, 0.0)
         return {
+            "lost_cores": first.lost_cores,
+            "penalised": sorted({each.user for each in trial.penalties if each.tier}),
+            "moves": {"A": self.situation.heavy.to_json()},
+            "jobs": {
+                seat: {
+                    "workers": job.workers,
+                    "nice": job.nice,
+                    "cores": first.cores.get(seat, 0),
+                    "memory_gb": first.memory_gb.get(seat, 0),
+                    "is_on_demand": job.reason == Reason.ON_DEMAND,
+                }
+                for seat, job in zip(USERS, (trial.heavy, *trial.lights), strict=False)
+            },
+        }
+
+    @cached_property
+    def json(self) -> dict[str, Any]:
+        jobs = zip(
+            self.effects["jobs"].items(), (self.trial.heavy, *self.trial.lights), strict=True
+        )
+        return self.effects | {
             "points": round(self.points, 3),
             "memory_gb": round(self.trial.peak_memory_gb, 1),
             "memory_size_gb": self.memory_size_gb,
-            "penalised": sorted({each.user for each in self.trial.penalties if each.tier}),
-            "moves": {"A": self.situation.heavy.to_json()},
             "jobs": {
-                role: {
-                    "done": round(job.done, 4),
-                    "workers": job.workers,
-                    "nice": job.nice,
-                    "ticks": job.ticks,
-                }
-                for role, job in jobs.items()
+                seat: told | {"done": round(job.done, 4), "ticks": job.ticks}
+                for (seat, told), job in jobs
             },
         }
 
@@ -206,7 +224,17 @@ def previewer_for(stored_rules: str) -> Previewer:
     return Previewer(Rules.model_validate_json(stored_rules))
 
 
-def options_as_json(questions: Sequence[tuple[str, PreviewRequest]]) -> list[bytes]:
-    """Each question comes with its stored rules."""
-    answers = (previewer_for(rules).answer(question) for rules, question in questions)
-    return [to_json([option.json for option in options]) for options in answers]
+def as_hinted(option: Option, hints: Hints) -> dict[str, Any]:
+    """An option for a browser, with no more in it than the room's hints allow."""
+    if hints == Hints.POINTS:
+        return option.json
+    effects = {"forecasts": [each.effects for each in option.forecasts]}
+    return {"choice": option.choice.to_json()} | (effects if hints == Hints.EFFECTS else {})
+
+
+def options_as_json(questions: Sequence[tuple[str, PreviewRequest, Hints]]) -> list[bytes]:
+    """Each question comes with its stored rules, and its room's hints."""
+    return [
+        to_json([as_hinted(option, hints) for option in previewer_for(rules).answer(question)])
+        for rules, question, hints in questions
+    ]

@@ -38,8 +38,12 @@ def turns_in(rules: Rules, state: RoundState) -> tuple[str, ...]:
     heavy = state.moves.get(Role.A)
     answer = (ANSWER,) if heavy and awaits_answer(rules, state.levers, heavy) else ()
     users = () if state.server_down else ("A", *answer, *rules.light_seats)
-    may_go_on = state.number < rules.rounds or rules.continue_chance
-    return (*users, "LA") if rules.switches and may_go_on else users
+    return (*users, "LA") if rules.switches and may_go_on(rules, state) else users
+
+
+def may_go_on(rules: Rules, state: RoundState) -> bool:
+    """Whether another round can follow, as far as the players know."""
+    return state.number < rules.rounds or bool(rules.continue_chance)
 
 
 def on_turn(rules: Rules, state: RoundState) -> tuple[str, ...]:

@@ -1,14 +1,18 @@
 """Simulating one round's moves on the engine. No secret enters here, so no chart shows one."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import lru_cache
 from itertools import pairwise
+from typing import Annotated
+
+from pydantic import Field
 
 from server_sim.engine.limits import Penalty
 from server_sim.engine.machine import Status
 from server_sim.engine.spec import Actor
 from server_sim.play.choices import LIGHTS, USERS, Action, Choice, role_of
+from server_sim.play.first_step import FirstStep
 from server_sim.play.matrix_rounds import Cell, cell_of
 from server_sim.play.rounds import RoundState, policies_for, shutdown_is_at_once
 from server_sim.play.rules import Rules
@@ -84,6 +88,10 @@ class Trial:
     price: float = 0.0
     penalties: tuple[Penalty, ...] = ()
     other_lights: tuple[JobOutcome, ...] = ()
+    # For forecasts. It is not stored, since a scored round has its whole chart.
+    first_step: Annotated[FirstStep | None, Field(exclude=True)] = field(
+        default=None, compare=False
+    )
 
     @property
     def lights(self) -> tuple[JobOutcome, ...]:
@@ -148,7 +156,8 @@ def run_trial(rules: Rules, situation: Situation) -> tuple[Trial, Result | Cell 
         for job, move in zip(jobs, moves, strict=False)
     )
     usage = result.peak_memory_gb, result.utilisation
-    return Trial(heavy, light, *usage, price, simulation.penalties(), tuple(others)), result
+    penalties, first_step = simulation.penalties(), FirstStep.of(result.timeline)
+    return Trial(heavy, light, *usage, price, penalties, tuple(others), first_step), result
 
 
 def _from_table(cell: Cell, price: float) -> Trial:
@@ -156,7 +165,9 @@ def _from_table(cell: Cell, price: float) -> Trial:
         JobOutcome(each.done, Reason.TABLE, each.workers, cores=each.cores, payoff=each.payoff)
         for each in (cell.heavy, cell.light)
     )
-    return Trial(heavy, light, 0.0, (heavy.cores + light.cores) / cell.rules.server.cores, price)
+    utilisation = (heavy.cores + light.cores) / cell.rules.server.cores
+    first_step = FirstStep({"A": heavy.cores, "B": light.cores}, {}, 0.0)
+    return Trial(heavy, light, 0.0, utilisation, price, first_step=first_step)
 
 
 def _job(

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 
+from server_sim import quantities
 from server_sim.engine.arrays import Floats, least
 from server_sim.engine.limits import Demand, Limits, Penalty
 from server_sim.engine.spec import Actor, Cores, Price, Server
@@ -55,12 +56,16 @@ class CapWithRequests(Policy):
         return right == self.right
 
     def describe(self) -> Phrase:
-        values = {"who": self.who, "cores": self.cores, "fee": self.fee}
+        values = {
+            "who": self.who,
+            "cores": quantities.cores(self.cores),
+            "fee": quantities.points(self.fee, 2),
+        }
         if not self.granted:
-            return _("At most %(cores)s cores go to %(who)s, and requests are refused.", **values)
-        return _(
-            "At most %(cores)s cores go to %(who)s, unless asked for at a fee of %(fee)s.", **values
-        )
+            return _(
+                "A cap holds %(who)s to %(cores)s, and requests for more are refused.", **values
+            )
+        return _("A cap holds %(who)s to %(cores)s. Asking for more costs %(fee)s.", **values)
 
 
 class _Lifting:

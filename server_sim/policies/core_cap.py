@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
+from server_sim import quantities
 from server_sim.engine.limits import Limits
 from server_sim.engine.spec import Actor, Cores, Server
 from server_sim.i18n import Phrase
@@ -34,4 +35,6 @@ class CoreCap(Policy):
         return None
 
     def describe(self) -> Phrase:
-        return _("At most %(cores)s cores go to %(who)s.", who=self.who, cores=self.cores)
+        return _(
+            "A cap holds %(who)s to %(cores)s.", who=self.who, cores=quantities.cores(self.cores)
+        )

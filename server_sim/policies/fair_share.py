@@ -20,4 +20,4 @@ class FairShare(Policy):
         return server.model_copy(update={"scheduler": Scheduler.PER_USER})
 
     def describe(self) -> Phrase:
-        return _("Users share the cores equally, whatever their workers and nice.")
+        return _("Users share the cores equally, however many workers they start.")

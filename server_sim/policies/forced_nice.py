@@ -40,7 +40,7 @@ class ForcedNice(Policy):
 
     def describe(self) -> Phrase:
         return _(
-            "The workers of %(who)s get a nice value of at least %(nice)s, and so give way.",
+            "The workers of %(who)s must give way (nice %(nice)s).",
             who=self.who,
             nice=self.nice,
         )

@@ -33,7 +33,7 @@ class MemoryCap(Policy):
 
     def describe(self) -> Phrase:
         return _(
-            "At most %(size)s GB go to %(who)s; workers are cut to fit.",
+            "A cap holds %(who)s to %(size)s GB of memory.",
             who=self.who,
             size=self.memory_gb,
         )

@@ -3,8 +3,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from server_sim import quantities
 from server_sim.engine.spec import Price, Server
-from server_sim.i18n import Numeral, Phrase
+from server_sim.i18n import Numeral, Phrase, listed
 from server_sim.i18n import phrase as _
 from server_sim.policies.base import ForEveryone, Policy
 from server_sim.schema import About, Keyword, Number, WholeNumber
@@ -59,6 +60,12 @@ class MoreCapacity(Policy):
 
     def describe(self) -> Phrase:
         values = {"cores": Numeral(f"{self.cores:+}"), "size": Numeral(f"{self.memory_gb:+g}")}
+        if self.cores >= 0 and self.memory_gb >= 0:
+            extra = [
+                *[quantities.cores(self.cores)] * bool(self.cores or not self.memory_gb),
+                *[_("%(size)s GB of memory", size=self.memory_gb)] * bool(self.memory_gb),
+            ]
+            return _("The server grows by %(extra)s.", extra=listed(extra))
         if not self.memory_gb:
             return _("The server changes by %(cores)s cores.", **values)
         if not self.cores:

@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
+from server_sim import quantities
 from server_sim.engine.limits import Limits
 from server_sim.engine.spec import Actor, Capacity, Cores, Price, Server, WhenMemoryIsFull
 from server_sim.i18n import Phrase
@@ -51,7 +52,7 @@ class OnDemand(Policy):
 
     def describe(self) -> Phrase:
         return _(
-            "An extra server with %(cores)s cores is open to %(who)s. The administrator pays.",
+            "A second server with %(cores)s is open to %(who)s.",
             who=self.who,
-            cores=self.cores,
+            cores=quantities.cores(self.cores),
         )

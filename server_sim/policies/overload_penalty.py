@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 
+from server_sim import quantities
 from server_sim.engine.arrays import Floats
 from server_sim.engine.limits import Demand, Limits, Penalty
 from server_sim.engine.spec import Actor, Cores
@@ -41,10 +42,10 @@ class OverloadPenalty(Policy):
 
     def describe(self) -> Phrase:
         return _(
-            "If the server is overloaded, running more than an equal share of workers caps %(who)s "
-            "at %(cores)s cores in the next round.",
+            "Taking more than an equal share of a full server holds %(who)s to %(cores)s in the "
+            "next round.",
             who=self.who,
-            cores=self.cores,
+            cores=quantities.cores(self.cores),
         )
 
 

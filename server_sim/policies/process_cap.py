@@ -1,9 +1,10 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
+from server_sim import quantities
 from server_sim.engine.limits import Limits
 from server_sim.engine.spec import Actor, Workers
-from server_sim.i18n import Phrase, numeral
+from server_sim.i18n import Phrase
 from server_sim.i18n import phrase as _
 from server_sim.policies.base import Policy
 from server_sim.schema import About, Keyword
@@ -34,7 +35,7 @@ class ProcessCap(Policy):
 
     def describe(self) -> Phrase:
         return _(
-            "At most %(workers)s workers run for %(who)s.",
+            "A cap holds %(who)s to %(workers)s.",
             who=self.who,
-            workers=numeral(self.workers),
+            workers=quantities.workers(self.workers),
         )

@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
+from server_sim import quantities
 from server_sim.engine.limits import Limits
 from server_sim.engine.spec import Actor, Cores, Server
 from server_sim.i18n import Phrase
@@ -47,5 +48,7 @@ class Reservation(Policy):
 
     def describe(self) -> Phrase:
         return _(
-            "%(cores)s cores are held for %(who)s, used or not.", who=self.who, cores=self.cores
+            "The server keeps %(cores)s for %(who)s, used or not.",
+            who=self.who,
+            cores=quantities.cores(self.cores),
         )

@@ -15,6 +15,7 @@ from games.classroom.services.play import deadlines, moves
 from games.classroom.services.rooms import creating, parts
 from games.classroom.services.students import absence, joining, presence
 from server_sim.play.choices import Action, Choice, Role, seat_of
+from server_sim.play.predictions import Question
 from server_sim.play.rounds import menu
 from server_sim.play.visibility import observe
 
@@ -56,7 +57,7 @@ def switch_on(lever):
 class Class:
     def __init__(self, lesson, teacher, time, students=3, *, rounds=3, start=True, **given):
         """`given` are the room's options, and perhaps `slugs` of other lessons or a `sequence`."""
-        self.time = time
+        self.time, self.reads_at_once = time, given.pop("reads_at_once", True)
         owner = Visitor("teacher", teacher.pk)
         rows = [Lesson.objects.get(slug=slug) for slug in given.pop("slugs", ())] or [lesson]
         changes = {key: given.pop(key) for key in ("levers", "practice") if key in given}
@@ -126,8 +127,20 @@ class Class:
             {seat: player.pk for seat, player in state.players.items()} for state in self.states()
         ]
 
+    def read_briefings(self):
+        for state in self.states():
+            for seat, player in state.players.items():
+                if not state.seats[seat].is_briefed:
+                    _carry_out(moves.FinishBriefing(player.pk, state.round.number))
+
+    def predict(self, role, about, answer, *, next_round=False, group=1):
+        question, number = Question(about, next_round), self.group_state(group).round.number
+        _carry_out(moves.Predict(self.id_of(role, group), number, question, answer))
+
     def wait(self, seconds):
         """What the web process does meanwhile, a second at a time."""
+        if self.reads_at_once and self.status() != "lobby":
+            self.read_briefings()
         for _second in range(seconds):
             self.time.shift(1)
             raw_sql.mark_seen(self.connected)

@@ -76,7 +76,7 @@ class LiveStudent:
                 async with asyncio.timeout(1):
                     text = await line.recv()
                 message = json.loads(text)
-                if message["type"] in ("accepted", "refused") and unanswered:
+                if message["type"] in ("accepted", "refused") and message["request"] == "action":
                     self.acknowledged += [unanswered] * (message["type"] == "accepted")
                     unanswered = None
                 await self._hear(message, line, len(text))
@@ -96,6 +96,10 @@ class LiveStudent:
             await line.send('{"type": "sync"}')
         elif message["type"] in ("lobby", "state"):
             self.state |= message
+            if message.get("role") in message.get("reading_briefing", ()) and "briefing" in message:
+                await line.send(
+                    json.dumps({"type": "briefed", "round": message["round"]["number"]})
+                )
         elif message["type"] == "live":
             self.seen = ({} if message["is_whole"] else self.seen) | message["changes"]
             self.frames, self.bytes = self.frames + 1, self.bytes + size

@@ -2,8 +2,6 @@ import { h } from "./dom.js";
 
 const URGENT_SECONDS = 10;
 
-export const playOutMilliseconds = () => (matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 2200);
-
 /** Counts down from when the message came, so the phone's own clock may be wrong. */
 export function timer(state, seconds) {
   if (seconds == null) return null;

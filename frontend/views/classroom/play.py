@@ -11,7 +11,7 @@ from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_POST
 
 from frontend import throttling
-from frontend.forms.rooms import BotsForm, NicknameForm, PersonalCodeForm
+from frontend.forms.rooms import BotsForm, HintsForm, NicknameForm, PersonalCodeForm
 from frontend.presenters import debriefing
 from frontend.responses import notice, reason_for
 from frontend.visitors import remembered_visitor, visitor_of
@@ -75,9 +75,12 @@ def play_now(request: HttpRequest) -> HttpResponse:
         return notice(request, _("Pick a role"), _("The roles are A, B and LA."), 400)
     if not (bots := BotsForm(request.POST)).is_valid():
         return notice(request, _("No such bot"), _("Go back, and pick another."), 400)
+    if not (hints := HintsForm(request.POST)).is_valid():
+        return notice(request, _("No such setting for hints"), _("Go back, and pick another."), 400)
     visitor, slug = remembered_visitor(request), request.POST.get("lesson", OPEN_SERVER)
     lesson = get_object_or_404(entries.visible(Lesson, visitor), slug=slug.replace("\0", ""))
-    room = creating.for_one(visitor, lesson, str(role), _("You"), bots.lineup())
+    chosen = bots.lineup(), hints.cleaned_data["hints"]
+    room = creating.for_one(visitor, lesson, str(role), _("You"), *chosen)
     return redirect("play", room.uid)
 
 

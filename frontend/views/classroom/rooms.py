@@ -162,7 +162,7 @@ def review_page(
 def _tables(room: Room) -> list[str]:
     is_live = {bool(part.setup.live) for part in room.parts.all()}
     return [
-        *["moves", "summary"] * (False in is_live),
+        *["moves", "summary", "predictions"] * (False in is_live),
         *["deeds", "scores"] * (True in is_live),
         "levers",
     ]

@@ -12,7 +12,7 @@ from pydantic import AliasChoices, AwareDatetime, BaseModel, ConfigDict, FailFas
 from games.accounts.models import Visitor
 from games.accounts.quotas import check_quota
 from games.catalog.sequences import check_go_together
-from games.classroom.exports import live_archive, live_games, participation, rounds
+from games.classroom.exports import live_archive, live_games, participation, predictions, rounds
 from games.classroom.lesson_cache import PartSetup
 from games.classroom.models import (
     Clock,
@@ -23,6 +23,7 @@ from games.classroom.models import (
     Part,
     Penalties,
     Player,
+    Predictions,
     Room,
     Round,
     Seat,
@@ -38,6 +39,7 @@ from games.labels.models import as_keywords
 from server_sim.errors import InputError, RefusedError
 from server_sim.i18n import phrase as _
 from server_sim.play.choices import Action, SeatName, TurnName
+from server_sim.play.hints import Hints
 from server_sim.play.rules import Rules
 from server_sim.play.scoring import Outcome
 from server_sim.progress import Progress
@@ -81,6 +83,7 @@ class _Round(_Row):
     worker_memory_factor: float
     penalties: Penalties | None
     occupants: Occupants | None
+    predictions: Predictions | None = None
     outcome: Outcome | None
     chart: Chart | None
     moves: Annotated[_Many[_Move], Field(validation_alias=AliasChoices("loaded_moves", "moves"))]
@@ -122,6 +125,10 @@ class RoomArchive(Archive):
     is_solo: bool
     seed: Annotated[int, Field(ge=0, lt=2**63)]
     move_seconds: _Count | None
+    # Rooms that were exported before there was a setting showed points.
+    hints: Hints = Hints.POINTS
+    # For each part, how often its length was drawn again.
+    redraws: Annotated[list[_Count], Field(max_length=MAX_PARTS)] = []
     players: _Many[_Player]
     groups: _Many[_Group]
     parts: Annotated[list[PartSetup], Field(min_length=1, max_length=MAX_PARTS)]
@@ -136,6 +143,7 @@ def dataset(room: Room, *, for_others: bool) -> Dataset:
         about=Archive.about(room, for_others=for_others),
         tables={
             **rounds.tables(room, names),
+            "predictions": predictions.table(room, names),
             **live_games.tables(room, names, live_scores),
             **private,
         },
@@ -150,6 +158,8 @@ def _archive(room: Room, names: dict[int, str], *, for_others: bool) -> RoomArch
         is_solo=room.is_solo,
         seed=room.seed,
         move_seconds=room.move_seconds,
+        hints=Hints(room.hints),
+        redraws=[part.redraws for part in parts],
         players=[
             _Player(
                 id=each.pk,
@@ -184,6 +194,7 @@ def restore(owner: Visitor, document: object, uid: UUID, progress: Progress) -> 
         part_number=len(archive.parts),
         seed=archive.seed,
         move_seconds=archive.move_seconds,
+        hints=archive.hints.value,
         status=Room.Status.ENDED,
         is_closed=True,
     )
@@ -211,8 +222,15 @@ def _fill(room: Room, archive: RoomArchive, progress: Progress) -> None:
     )
     new_ids = {old.id: new.pk for old, new in zip(archive.players, players, strict=True)}
     times = {"started_at": archive.created_at, "ended_at": archive.created_at}
+    redraws = dict(enumerate(archive.redraws, start=1))
     parts = Part.objects.bulk_create(
-        Part(room=room, number=number, contents=setup.to_json(), **times)
+        Part(
+            room=room,
+            number=number,
+            contents=setup.to_json(),
+            redraws=redraws.get(number, 0),
+            **times,
+        )
         for number, setup in enumerate(archive.parts, start=1)
     )
     for index, group in enumerate(archive.groups):

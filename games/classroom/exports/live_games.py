@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 
+from games.classroom.exports.rounds import COLUMNS
 from games.classroom.models import Room
 from games.classroom.queries.live_games import Score
 from games.exports.tables import ExportTable
@@ -22,9 +23,10 @@ ACTIONS = {
     "second": "The same in seconds of play",
     **_WHO,
     "made_by": "player, bot, or timeout for a bot that stood in for a student who had left",
-    "kind": "start, on_demand, kill, shut_down, ask, grant, refuse, switch_on or switch_off",
+    "kind": "start, draft, on_demand, kill, shut_down, ask, grant, refuse, switch_on, switch_off, "
+    "or predict (the workers that the other user will start next)",
     "job": "The user's job that it is about, from 1",
-    "workers": "The workers chosen",
+    "workers": "The workers chosen, or predicted",
     "nice": "The nice value chosen",
     "target": "The lever, or the user whose request was answered",
 }
@@ -34,10 +36,11 @@ SCORES = {
     "role": "A, B or LA",
     "points": "The points at the end",
     "finished": "The jobs that were finished",
-    "missed": "B's jobs that were not, by their deadline",
+    "missed": "B's jobs that were not, by their deadline, with those handed in as drafts",
     "lost_work": "The work done on jobs that were killed or missed",
     "bill": "In LA's row: what the rules cost",
     "by_student": "1 if the student made at least half of the seat's moves, and is ranked; else 0",
+    "hints": COLUMNS["hints"],
 }
 
 
@@ -52,7 +55,7 @@ def tables(
         for part in parts:
             beat = part.setup.live.ticks_per_second if part.setup.live else 1
             for row in part.actions.exclude(kind=ActionKind.OPEN).iterator():
-                move = (row.workers, row.nice) if row.kind == ActionKind.START else (None, None)
+                move = (row.workers, row.nice) if row.workers else (None, None)
                 yield [
                     *(part.number, row.server, row.tick, row.tick / beat, row.user),
                     *players.get(row.player_id or 0, (None, None)),
@@ -65,6 +68,7 @@ def tables(
                 *(each.part.number, each.server, each.user),
                 *players.get(each.player_id or 0, (None, None)),
                 *(role_of_user(each.user).value, each.points, *each.more, each.is_counted),
+                room.hints,
             ]
 
     return (

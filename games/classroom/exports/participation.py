@@ -9,6 +9,7 @@ from games.classroom.models import Clock, LoggedAction, Message, Move, Room
 from games.classroom.queries.live_games import Score
 from games.classroom.queries.rounds import counted_rounds, students_in
 from games.exports.tables import ExportTable
+from server_sim.live.actions import ActionKind
 
 PARTICIPATION = {
     "player_id": "The student's number in this room",
@@ -62,6 +63,7 @@ def _participation(room: Room, live_scores: list[Score]) -> Iterator[list[object
             parts[score.player_id].add(score.part.pk)
             live_points[score.player_id] += score.points
     made = LoggedAction.objects.filter(part__room=room, source=Move.Source.PLAYER).order_by()
+    made = made.exclude(kind=ActionKind.PREDICT)
     actions = dict(made.values_list("player").annotate(Count("pk")))
     players = room.players.annotate(sent=Count("messages")).order_by("pk")
     for number, player in enumerate(players, start=1):

@@ -45,6 +45,7 @@ COLUMNS = {
     "cores": "The server's cores, with any that LA had bought",
     "peak_memory_gb": "The most memory in use on the shared server",
     "utilisation": "The share of its core-ticks that did work",
+    "hints": "What the room showed before a move: none, effects (cores and memory) or points",
 }
 SUMMARY = {
     **{key: COLUMNS[key] for key in ("part", "lesson", "treatment")},
@@ -138,6 +139,7 @@ def _rows(room: Room, names: Mapping[int, str]) -> Iterator[dict[str, object]]:
             player_id = students.get(seat, 0)
             cells: dict[str, object] = {
                 "room": room.title,
+                "hints": room.hints,
                 "part": part.number,
                 "lesson": lesson.name,
                 "treatment": row.group.treatment,

@@ -15,6 +15,7 @@ from games.core import sql
 from server_sim.live import action_rules, visibility
 from server_sim.live.actions import LogEntry
 from server_sim.live.game import LiveGame
+from server_sim.play.hints import Hints
 
 RELOAD_SEATS_EVERY = timedelta(seconds=2)
 
@@ -66,6 +67,7 @@ class Replica:
             self.part.seed_in(room),
             room.is_solo,
         )
+        self.hints = Hints(room.hints)
         self.clock, self.is_playing, self.has_ended = Clock(part_id=part_id), False, False
         self.awaits_scores = False
         self.servers: dict[int, ServerReplica] = {}

@@ -33,8 +33,6 @@ from server_sim.live.actions import ActionKind, LiveAction
 from server_sim.play.choices import Role
 
 LEASE = timedelta(seconds=2)
-# After a pause or an outage, so that everyone is back and looking.
-COUNTDOWN = timedelta(seconds=3)
 # A process that has just started replays for so long at a time, and serves moves between.
 SECONDS_TO_CATCH_UP = 0.05
 # In each tick of a part. A bot that gets no time looks again a second later.
@@ -168,7 +166,7 @@ class TickLoop:
             for replica in filter(self._is_due, self._follow(part_ids, lock=True).values()):
                 clock, now = sql.get(Clock, replica.clock.pk), timezone.now()
                 if now > clock.due_at + LEASE:
-                    clock.due_at = now + COUNTDOWN
+                    clock.due_at = now + action_log.COUNTDOWN
                 else:
                     replica.catch_up(replica.servers)
                     _let_bots_play(replica, clock)

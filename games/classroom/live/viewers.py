@@ -12,6 +12,9 @@ from games.classroom.models import WHOLE_CLASS
 from games.classroom.realtime.snapshots import Json, as_text
 from server_sim.live import visibility
 from server_sim.live.game import LiveGame
+from server_sim.play.hints import Hints
+
+_IN_A_PICTURE = ("top", "levers", "server", "speed", "down_until")
 
 
 class Viewer:
@@ -46,7 +49,7 @@ class Viewer:
         if version == self._version:
             return None
         seen = clock | (
-            _of_player(servers[0], seated_player.user)
+            _of_player(servers[0], seated_player.user, replica.hints)
             if seated_player
             else self._of_teacher(replica)
         )
@@ -60,22 +63,22 @@ class Viewer:
         return as_text(heading | {"changes": changes, "samples": samples})
 
     def _of_teacher(self, replica: Replica) -> Json:
-        """The projector gets nothing that belongs to one group."""
+        """The projector gets what runs on each group's server, but no group's points."""
         games = [server.game for server in replica.servers.values()]
         seen: Json = {"tick": games[0].tick, "layers": games[0].layers if len(games) == 1 else "AB"}
         is_a_new_second = seen["tick"] % replica.live.ticks_per_second == 0
-        wants_scores = self._screen == "console" and (
-            is_a_new_second or not self._sent or replica.has_ended
-        )
+        is_due = is_a_new_second or not self._sent or replica.has_ended
+        wants_scores = is_due and self._screen == "console"
         if whole := replica.servers.get(WHOLE_CLASS):
             if wants_scores:
                 seen["groups"] = _points_by_group(whole.game)
             return seen | whole.seen_by_all()
         sizes = [game.setting.server for game in games]
         seen["server"] = [sum(s.cores for s in sizes), sum(s.memory_gb or 0 for s in sizes) or None]
-        if wants_scores:
+        if is_due:
+            keys = (*_IN_A_PICTURE, "points") if wants_scores else _IN_A_PICTURE
             seen["groups"] = {
-                number: {key: server.seen_by_all()[key] for key in ("top", "points", "levers")}
+                number: {key: server.seen_by_all()[key] for key in keys}
                 for number, server in replica.servers.items()
             }
         return seen
@@ -91,9 +94,10 @@ def _points_by_group(game: LiveGame) -> dict[int, Json]:
     return groups
 
 
-def _of_player(server: ServerReplica, name: str) -> Json:
+def _of_player(server: ServerReplica, name: str, hints: Hints) -> Json:
     game = server.game
-    own = visibility.seen_by(game, user, server.forecasts) if (user := game.users.get(name)) else {}
+    user = game.users.get(name)
+    own = visibility.seen_by(game, user, server.forecasts, hints) if user else {}
     return {"tick": game.tick, "layers": game.layers, "user": name, **server.seen_by_all(), **own}
 
 

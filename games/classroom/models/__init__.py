@@ -1,4 +1,4 @@
-from games.classroom.models.documents import Occupants, Penalties, Plans
+from games.classroom.models.documents import Occupants, Penalties, Plans, Predictions
 from games.classroom.models.groups import (
     NO_ROUND,
     Deadline,
@@ -37,6 +37,7 @@ __all__ = [
     "Penalties",
     "Plans",
     "Player",
+    "Predictions",
     "Probe",
     "Rehearsal",
     "Room",

@@ -1,8 +1,8 @@
 """The JSON that a round's row holds."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from server_sim.engine.limits import Penalty
 from server_sim.play.choices import Plan, SeatName
@@ -29,10 +29,22 @@ class Plans(BaseModel):
     seats: dict[SeatName, Plan] = {}
 
 
+_Answers = dict[SeatName, dict[SeatName, Annotated[str, Field(max_length=20)]]]
+
+
+class Predictions(BaseModel):
+    """By the seat that predicted, and then by the seat whose move it predicted."""
+
+    version: Literal[1] = 1
+    this_round: _Answers = {}
+    next_round: _Answers = {}
+
+
 ROUND_SCHEMAS: dict[str, type[BaseModel]] = {
     "penalties": Penalties,
     "occupants": Occupants,
     "plans": Plans,
+    "predictions": Predictions,
     "outcome": Outcome,
     "chart": Chart,
 }

@@ -72,6 +72,8 @@ class Seat(models.Model):
     )
     score = models.FloatField(_("score"), default=0)
     done_with_round = models.IntegerField(default=NO_ROUND, editable=False)
+    # False while its student reads the briefing, during which their timer waits.
+    is_briefed = models.BooleanField(default=True, editable=False)
     # Until the room goes on to another part.
     is_current = models.BooleanField(default=True, editable=False)
     # A member of the group who was not there when this part began, or who has been removed.
@@ -105,6 +107,7 @@ class Round(models.Model):
     penalties = models.JSONField(_("penalties in force"), null=True, blank=True)
     occupants = models.JSONField(_("who sat where"), null=True, blank=True)
     plans = models.JSONField(_("B’s replies"), null=True, blank=True)
+    predictions = models.JSONField(_("predictions"), null=True, blank=True)
     outcome = models.JSONField(_("outcome"), null=True, blank=True)
     chart = models.JSONField(_("chart"), null=True, blank=True)
 

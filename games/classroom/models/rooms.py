@@ -19,9 +19,16 @@ from games.core import sql
 from games.core.validation import as_field_errors
 from games.experiments.models import Run
 from games.labels.models import HistoryItem
+from server_sim.play.draws import draw_length
+from server_sim.play.hints import Hints
 
 MISSED_WHEN_AWAY = 2
 OFFLINE_AFTER = timedelta(seconds=12)
+HINTS = {
+    Hints.NONE.value: _("None"),
+    Hints.EFFECTS.value: _("Physical effects: cores and memory"),
+    Hints.POINTS.value: _("Points"),
+}
 
 
 class Room(HistoryItem):
@@ -58,6 +65,7 @@ class Room(HistoryItem):
     part_number = models.PositiveIntegerField(default=1, editable=False)
     # Whether `move_seconds` is the teacher's, or each lesson sets its own.
     has_own_timer = models.BooleanField(default=True, editable=False)
+    hints = models.CharField(_("hints"), max_length=8, choices=HINTS, default=Hints.EFFECTS.value)
     is_lockstep = models.BooleanField(_("groups wait for each other"), default=False)
     has_chat = models.BooleanField(_("group chat"), default=False)
     asks_student_id = models.BooleanField(_("ask for a student id"), default=False)
@@ -118,6 +126,8 @@ class Part(models.Model):
     ended_at = models.DateTimeField(_("ended"), null=True, blank=True)
     # In lockstep, no group opens a later round than this.
     open_round = models.PositiveIntegerField(default=0, editable=False)
+    # How often the teacher has had a random length drawn again.
+    redraws = models.PositiveIntegerField(default=0, editable=False)
     debrief = models.OneToOneField(
         Run, models.SET_NULL, related_name="+", null=True, editable=False
     )
@@ -154,6 +164,10 @@ class Part(models.Model):
 
     def seed_in(self, room: Room) -> int:
         return room.seed + self.number - 1
+
+    def length_of(self, game: CachedLesson, room: Room) -> int:
+        """The rounds that one of its treatments lasts."""
+        return draw_length(game.rules, self.seed_in(room), self.redraws)
 
 
 @receiver(post_delete, sender=Part)

@@ -84,8 +84,9 @@ def _figures(game: LiveGame) -> Iterator[tuple[str, float, list[object]]]:
 
 def _record(server: int, log: list[LoggedAction], seated: dict[str, int]) -> Record:
     """A seat counts as its student's if they made half of its actions or more, or it made none."""
-    made = Counter((row.user, row.player_id) for row in log if row.source == Move.Source.PLAYER)
-    in_all = Counter(row.user for row in log if row.kind != ActionKind.OPEN)
+    moves = [row for row in log if row.kind not in (ActionKind.OPEN, ActionKind.PREDICT)]
+    made = Counter((row.user, row.player_id) for row in moves if row.source == Move.Source.PLAYER)
+    in_all = Counter(row.user for row in moves)
     present = {user: who for user, who in seated.items() if 2 * made[user, who] >= in_all[user]}
     absent = {user: who for user, who in seated.items() if user not in present}
     return Record(server, [row.entry for row in log], present, absent)

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from django.db.models import QuerySet
 
 from games.classroom.group_state import outcome_of, round_state_of
-from games.classroom.models import Move, Occupants, Part, Round
+from games.classroom.models import Move, Occupants, Part, Predictions, Round
 from server_sim.errors import RefusedError
 from server_sim.i18n import phrase as _
 from server_sim.lessons.debrief import GroupRound
 from server_sim.play.choices import ANSWER, Role
+from server_sim.play.predictions import answer_for
 from server_sim.play.rounds import PRACTICE
 from server_sim.play.rules import Rules
 from server_sim.theory.quantal_response import Observed, ObservedPlay
@@ -31,15 +32,25 @@ def students_in(row: Round) -> dict[str, int]:
     return {seat: who for seat, who in (occupants_of(row) | movers).items() if who}
 
 
+def predictions_in(row: Round) -> Iterator[tuple[str, str, str, str]]:
+    """Who predicted, about whom, what they predicted, and what that seat did."""
+    actual = {move.role: answer_for(move.choice) for move in row.moves.all()}
+    for seat, own in sorted(Predictions.model_validate(row.predictions or {}).this_round.items()):
+        for about in sorted(own.keys() & actual.keys()):
+            yield seat, about, own[about], actual[about]
+
+
 def group_rounds(part_id: int, treatment: int) -> Iterator[GroupRound]:
     rows = counted_rounds().filter(group__part=part_id, group__treatment=treatment)
     for row in rows.defer("chart").select_related("group").prefetch_related("moves").iterator(500):
         outcome, moves = outcome_of(row), row.moves.all()
         assert outcome is not None
         by_bots = frozenset(move.role for move in moves if move.source in Move.BY_BOTS)
-        yield GroupRound(
-            row.group.number, round_state_of(row, moves), outcome.scores, students_in(row), by_bots
-        )
+        played = round_state_of(row, moves), outcome.scores, students_in(row), by_bots
+        predicted = [
+            answer for _seat, about, answer, _actual in predictions_in(row) if about == "A"
+        ]
+        yield GroupRound(row.group.number, *played, predicted)
 
 
 def observed_play_of(part: Part, treatment: int = 1) -> ObservedPlay:

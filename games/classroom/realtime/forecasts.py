@@ -16,6 +16,7 @@ from games.classroom.realtime.topics import of_player
 from games.core.process_pool import PoolClosedError, ProcessPool
 from games.core.pubsub import Publication, pubsub
 from server_sim.play.choices import Role
+from server_sim.play.hints import Hints
 from server_sim.play.previews import PreviewRequest, options_as_json
 
 MAX_CACHED = 2000
@@ -30,6 +31,7 @@ logger = logging.getLogger(__name__)
 class ForecastRequest:
     stored_rules: str
     question: PreviewRequest
+    hints: Hints
 
     @property
     def name(self) -> str:
@@ -86,7 +88,8 @@ class Forecaster:
             del self._known[next(iter(self._known))]
 
     def _work_out(self, new: list[ForecastRequest]) -> None:
-        found = self.pool.call(options_as_json, [(w.stored_rules, w.question) for w in new])
+        asked = [(each.stored_rules, each.question, each.hints) for each in new]
+        found = self.pool.call(options_as_json, asked)
         self._known.update(zip(new, map(orjson.Fragment, found), strict=True))
 
     def _serve(self) -> None:

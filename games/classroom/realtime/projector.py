@@ -1,13 +1,15 @@
-"""What the whole class may see: counts and means, with no name and no secret."""
+"""What the whole class may see: counts, means and servers, with no name and no secret."""
 
 from collections import defaultdict
 
 from django.db.models import Count
 from django.utils import timezone
 
-from games.classroom.models import OFFLINE_AFTER, Move, Part, Room
+from games.classroom.group_state import outcome_of, round_state_of
+from games.classroom.models import OFFLINE_AFTER, Move, Part, Room, Round
 from games.classroom.realtime.snapshots import Json
 from server_sim.lessons.debrief.figures import has_a_wide_menu, typical_workers
+from server_sim.lessons.instructions import has_deadline
 from server_sim.play.rounds import PRACTICE
 
 # Fewer would let a class work out what one student did.
@@ -22,6 +24,7 @@ def for_projector(room_id: int) -> Json:
     in_round = list(playing.values_list("round_number").annotate(Count("pk")))
     groups = part.groups.count()
     slowest = in_round[0][0] if in_round else PRACTICE
+    in_any_round = bool(in_round) and not part.setup.live
     # How far the fastest have come would tell the others when a random game ends.
     sure = (game.rules.rounds for game in part.games if game.rules.continue_chance)
     if veiled_from := 0 if room.is_lockstep else min(sure, default=0):
@@ -38,7 +41,41 @@ def for_projector(room_id: int) -> Json:
         "in_round": in_round,
         "workers": _heavy_workers(part, slowest),
         "workers_are_geometric": has_a_wide_menu(part.games[0].rules),
+        "servers": _servers(part, slowest - 1) if in_any_round else None,
     }
+
+
+def _servers(part: Part, number: int) -> Json:
+    """Each group's server in a round that they are all past, since they share its random draws."""
+    rows = Round.objects.filter(group__part=part, number=number, outcome__isnull=False)
+    rows = rows.defer("chart").select_related("group").order_by("group__number")
+    return {"round": number, "groups": [(row.group.number, _server(part, row)) for row in rows]}
+
+
+def _server(part: Part, row: Round) -> Json:
+    rules, outcome = part.games[row.group.treatment - 1].rules, outcome_of(row)
+    assert outcome is not None
+    trial, levers = outcome.trial, row.levers.split()
+    shown = dict(zip(rules.user_seats, (trial.heavy, *trial.lights), strict=False))
+    jobs: Json = {seat: {"workers": job.workers, "cores": job.cores} for seat, job in shown.items()}
+    if rules.secrets_last == "game":
+        # B's moves would tell the other groups when it had a job, and A's when it was urgent.
+        chosen = 0 if rules.urgent_chance else _heavy_move(row)
+        jobs = {"A": {"workers": chosen, "cores": min(chosen, rules.server.cores)}}
+    elif has_deadline(rules):
+        for seat, need in zip(rules.light_seats, round_state_of(row, ()).draw.needs, strict=True):
+            jobs.setdefault(seat, {})["done"] = shown.get(seat, trial.light).done if need else None
+    return {
+        "cores": rules.server_with(levers).cores,
+        # With treatments, the rules would tell the class what is being compared.
+        "levers": levers if len(part.games) == 1 else [],
+        "is_down": trial.shut_down and rules.secrets_last == "round",
+        "jobs": jobs,
+    }
+
+
+def _heavy_move(row: Round) -> int:
+    return row.moves.filter(role="A").values_list("workers", flat=True).first() or 0
 
 
 def _heavy_workers(part: Part, before: int) -> list[list[tuple[int, float]]]:

@@ -3,19 +3,21 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 import orjson
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from games.classroom.group_state import GroupState, draws_of, round_state_of
+from games.classroom.group_state import GroupState, round_state_of
 from games.classroom.models import OFFLINE_AFTER, Group, Message, Move, Player, Room, Round
 from games.classroom.queries import raw_sql
 from games.classroom.queries.groups import load_groups
 from games.classroom.realtime.forecasts import ForecastRequest, forecaster
 from games.core import sql
 from server_sim.play.choices import Role, role_of, seat_of
+from server_sim.play.hints import Hints
+from server_sim.play.predictions import answer_for, open_questions
 from server_sim.play.rounds import RoundState, may_plan, menu
 from server_sim.play.visibility import Observation, observe, visible_scores
 
@@ -49,6 +51,9 @@ class GroupSnapshot:
             "finished": state.group.finished,
             "waits_for_the_class": state.waits_for_the_class,
             "waiting_for": list(dict.fromkeys(waiting_for)),
+            "reading_briefing": [
+                name for name in self._players if not state.seats[name].is_briefed
+            ],
             "seconds_left": {
                 str(key or "result"): max(0.0, round((deadline.due_at - now).total_seconds(), 1))
                 for key, deadline in state.deadlines.items()
@@ -58,17 +63,9 @@ class GroupSnapshot:
     def for_player(self, seat: str) -> tuple[Json, ForecastRequest | None]:
         """Enough to draw the screen, and the forecasts that it lacks."""
         state, player, sight = self._state, self._players[seat], self._round.sight(seat)
-        turns, game = state.turns_of(seat), state.game
-        request, options = None, cast(object, [])
-        if turns:
-            request = ForecastRequest(
-                game.stored_rules, game.previewer.question(sight, state.last_heavy_move)
-            )
-            options = forecaster.known(request)
-        if lacking := request if options is None else None:
-            options = [
-                {"choice": choice.to_json()} for choice in lacking.question.menu(self._rules)
-            ]
+        turns = state.turns_of(seat)
+        options, lacking = self._options(sight) if turns else ([], None)
+        is_free = not turns or (role_of(seat) == Role.B and not sight.need)
         may_wait = role_of(seat) == Role.B and not turns and state.on_turn
         is_planning = may_wait and may_plan(self._rules, state.round_state, seat)
         return {
@@ -79,15 +76,26 @@ class GroupSnapshot:
             "time_factor": player.time_factor,
             "has_timer": bool(state.room.move_seconds),
             "has_chat": state.room.has_chat,
+            "hints": state.room.hints,
             "has_left_result": state.seats[seat].done_with_round == state.round.number,
-            "worker_memory_factor": state.round.worker_memory_factor,
             "turn": turns[0] if turns else None,
             "options": options,
             "awaits": lacking and lacking.name,
             "planning": _planning(state, seat) if is_planning else None,
+            "questions": _questions(state, seat) if is_free else [],
             # At hand when the round has just been scored. Later it is in the history.
             "chart": vars(state.round).get("chart"),
         }, lacking
+
+    def _options(self, sight: Observation) -> tuple[object, ForecastRequest | None]:
+        game, hints = self._state.game, Hints(self._state.room.hints)
+        question = game.previewer.question(sight, self._state.last_heavy_move)
+        request = None
+        if hints != Hints.NONE:
+            request = ForecastRequest(game.stored_rules, question, hints)
+            if (known := forecaster.known(request)) is not None:
+                return known, None
+        return [{"choice": choice.to_json()} for choice in question.menu(self._rules)], request
 
     def for_onlooker(self) -> Json:
         """What the group itself has been told. It can give a round away to a slower group."""
@@ -113,7 +121,9 @@ class _Round:
         self.sight = partial(
             observe, rules, round_state, scores=outcome.get("scores"), game_over=state.is_over
         )
+        self._predicted = row.predictions["this_round"] if outcome and row.predictions else {}
         self._for_all = {
+            "worker_memory_factor": row.worker_memory_factor,
             "cores": server.cores,
             "memory_gb": server.memory_gb,
             "made_by": {str(move.role): str(move.source) for move in moves},
@@ -121,7 +131,12 @@ class _Round:
         }
 
     def as_seen(self, sight: Observation) -> Json:
-        return sight.to_json() | self._for_all
+        own = [
+            {"about": about, "predicted": answer, "actual": answer_for(sight.moves[about])}
+            for about, answer in self._predicted.get(sight.seat, {}).items()
+            if about in sight.moves
+        ]
+        return sight.to_json() | self._for_all | {"predictions": own}
 
 
 def for_unseated(player: Player, room: Room) -> Json:
@@ -147,7 +162,7 @@ def for_console(room_id: int, has: Mapping[int, int] | None = None) -> Json:
         "type": "room",
         "status": room.status,
         "part": part.number,
-        "lengths": [len(draws_of(game, part.seed_in(room))) for game in part.games],
+        "lengths": [part.length_of(game, room) for game in part.games],
         "move_seconds": room.move_seconds,
         "has_own_timer": room.has_own_timer,
         "has_chat": room.has_chat,
@@ -213,6 +228,24 @@ def chat_message(message: Message) -> Json:
 def _latest(messages: QuerySet[Message]) -> list[Json]:
     latest = messages.select_related("group", "player").order_by("-pk")[:MAX_MESSAGES_SHOWN]
     return [chat_message(message) for message in reversed(latest)]
+
+
+def _questions(state: GroupState, seat: str) -> list[Json]:
+    """What this seat may predict, with any answer that it has given."""
+    if state.is_over or state.game.rules.live:
+        return []
+    made, levers = state.round.predictions or {}, state.round_state.levers
+    return [
+        {
+            "about": about,
+            "is_for_next_round": is_next,
+            "answers": state.game.possible_answers(levers, about),
+            "given": made.get("next_round" if is_next else "this_round", {})
+            .get(seat, {})
+            .get(about),
+        }
+        for about, is_next in open_questions(state.game.rules, state.round_state, seat)
+    ]
 
 
 def _planning(state: GroupState, seat: str) -> Json:

@@ -32,6 +32,7 @@ class Debrief(BaseModel):
     is_by_single_lever: bool
     by_group: list[figures.GroupFigures]
     moves: dict[str, list[figures.MoveCount]]
+    heavy_choices: figures.HeavyChoices | None = None
     replays: list[counterfactuals.Counterfactual]
     students: list[students.Student]
     verdict: Verdict
@@ -55,6 +56,7 @@ def debrief(
         is_by_single_lever=figures.is_by_single_lever(review),
         by_group=figures.by_group(review),
         moves=figures.move_counts(review),
+        heavy_choices=figures.heavy_choices(review),
         replays=list(counterfactuals.replay_under_other_policies(review, part(progress, 0.6, 1))),
         students=students.students(review),
         verdict=check_claim(lesson, review.theory),

@@ -69,6 +69,43 @@ class MoveCount:
     count: int
 
 
+@dataclass(frozen=True)
+class HeavyChoices:
+    """For each number of `workers` on A's menu, its share of the predictions and of the moves.
+
+    A row is empty where there is nothing to count. Equally good selfish moves share their round.
+    """
+
+    workers: list[int]
+    predicted: list[float]
+    played: list[float]
+    selfish: list[float]
+
+
+def heavy_choices(review: Review) -> HeavyChoices:
+    """Of the rounds in which a student moved for A."""
+    menu = list(review.rules.menu_of(Role.A).workers)
+    own = [(each, move) for each in review.rounds if (move := each.own_move("A"))]
+
+    def shares(votes: Iterable[tuple[str, float]]) -> list[float]:
+        sums = dict.fromkeys(map(str, menu), 0.0)
+        for workers, weight in votes:
+            sums[workers] = sums.get(workers, 0) + weight
+        total = sum(sums.values())
+        return [sums[str(workers)] / total for workers in menu] if total else []
+
+    return HeavyChoices(
+        menu,
+        shares((answer, 1) for each, _move in own for answer in each.source.predictions_of_heavy),
+        shares((str(move.workers), 1) for _each, move in own),
+        shares(
+            (str(best.workers), 1 / len(each.selfish_moves))
+            for each, _move in own
+            for best in each.selfish_moves
+        ),
+    )
+
+
 def summary(rules: Rules, rounds: Sequence[Compared]) -> Summary:
     return summary_of(rules, [each.played for each in rounds])
 

@@ -9,6 +9,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from server_sim import quantities
 from server_sim.i18n import Phrase, Sentence, listed, numeral, percent
 from server_sim.i18n import phrase as _
 from server_sim.lessons.lesson import Lesson
@@ -206,6 +207,8 @@ def _narration(found: LiveDebrief, played: _Class, ticks: int) -> Iterator[Phras
         )
     if found.on_time is not None:
         yield _("B met %(share)s of its deadlines.", share=percent(found.on_time))
+    if drafts := sum(user.tally.drafts for _game, user in played.users(Role.B)[0]):
+        yield _("B settled for a draft %(times)s.", times=quantities.times(drafts))
     yield _("%(share)s of the cores idled, or were lost to swapping.", share=percent(found.idle))
     if lost := sum(user.tally.lost_work for _game, user in heavy):
         done = sum(user.tally.work + user.done for _game, user in heavy)
@@ -215,7 +218,7 @@ def _narration(found: LiveDebrief, played: _Class, ticks: int) -> Iterator[Phras
     if stops := sum(
         user.tally.shutdowns for game, _r in played.games for user in game.users.values()
     ):
-        yield _("Shutdowns in all: %(count)s.", count=numeral(stops))
+        yield _("B shut a server down %(times)s.", times=quantities.times(stops))
 
 
 def _students(played: _Class, means: Mapping[str, float]) -> list[Student]:
@@ -242,11 +245,15 @@ def _students(played: _Class, means: Mapping[str, float]) -> list[Student]:
 
 
 def _about(game: LiveGame, user: User | None, points: float) -> Iterator[Phrase]:
-    yield _("You scored %(points)s points.", points=numeral(points, 0))
+    yield _("You scored %(points)s.", points=quantities.points(points, 0))
     if user is None:
-        yield _("Your rules cost %(bill)s of them.", bill=numeral(game.bill, 0))
+        yield _("Your rules cost %(points)s.", points=quantities.points(game.bill, 0))
     elif user.role == Role.A:
-        yield _("Jobs that you finished: %(count)s.", count=user.tally.finished)
+        yield _("You finished %(jobs)s.", jobs=quantities.jobs(user.tally.finished))
     else:
         jobs = user.tally.finished + user.tally.missed
-        yield _("You met %(met)s of %(all)s deadlines.", met=user.tally.finished, all=jobs)
+        yield _(
+            "You finished %(count)s of %(jobs)s in time.",
+            count=user.tally.finished,
+            jobs=quantities.jobs(jobs),
+        )

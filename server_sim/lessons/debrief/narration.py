@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
+from server_sim import quantities
 from server_sim.i18n import Phrase, listed, numeral, percent, wording
 from server_sim.i18n import phrase as _
 from server_sim.lessons.debrief.figures import (
@@ -32,34 +33,42 @@ def about_the_class(review: Review) -> Iterator[Phrase]:
 def _together(review: Review) -> Iterator[Phrase]:
     points = played_and_theory(review.shared, lambda play: play.users_points)
     played, selfish, optimum = points.played or 0.0, points.selfish, points.optimum or 0.0
-    values = {"played": numeral(played, 1), "optimum": numeral(optimum, 1)}
     yield _(
-        "A group’s users got %(played)s points a round together, of the %(optimum)s that were "
-        "possible under the rules they had.",
-        **values,
+        "Together, the users in a group scored %(played)s a round. By sharing well, they could "
+        "have scored %(optimum)s.",
+        played=quantities.points(played),
+        optimum=numeral(optimum, 1),
     )
     if selfish is None:
         return
     if abs(played - selfish) <= _CLOSE * abs(optimum):
-        yield _("That is about what selfish play gives: %(selfish)s.", selfish=numeral(selfish, 1))
+        yield _(
+            "Purely selfish players would score about the same: %(selfish)s.",
+            selfish=numeral(selfish, 1),
+        )
     elif played > selfish:
-        yield _("That beats selfish play, which gives %(selfish)s.", selfish=numeral(selfish, 1))
+        yield _(
+            "Purely selfish players would score less: %(selfish)s.", selfish=numeral(selfish, 1)
+        )
     else:
-        yield _("Even selfish play gives more: %(selfish)s.", selfish=numeral(selfish, 1))
+        yield _(
+            "Even purely selfish players would score more: %(selfish)s.",
+            selfish=numeral(selfish, 1),
+        )
 
 
 def _heavy(review: Review) -> Iterator[Phrase]:
     own = [each for each in review.rounds if each.own_move("A")]
     if took_more := overreach(review.rules, own):
         yield _(
-            "A started more workers than its share of the cores in %(count)s of %(all)s rounds.",
+            "A started more workers than its share of the cores in %(count)s of %(rounds)s.",
             count=numeral(sum(took_more)),
-            all=numeral(len(own)),
+            rounds=quantities.rounds(len(own)),
         )
     if solved := [each for each in own if each.selfish]:
         same = sum(each.own_move("A") in each.selfish_moves for each in solved)
         yield _(
-            "%(share)s of A’s moves were exactly those of the selfish equilibrium.",
+            "In %(share)s of the rounds, A did just what a purely selfish player would do.",
             share=percent(same / len(solved)),
         )
     groups = Counter(each.source.state.number for each in own)
@@ -74,9 +83,8 @@ def _heavy(review: Review) -> Iterator[Phrase]:
         return
     is_wide = has_a_wide_menu(review.rules)
     yield _(
-        "A went from %(first)s workers in round %(early)s to %(last)s in round %(late)s "
-        "(%(measure)s).",
-        first=numeral(first, 1 if first < 10 else 0),
+        "A went from %(first)s in round %(early)s to %(last)s in round %(late)s (%(measure)s).",
+        first=quantities.workers(first, 1 if first < 10 else 0),
         last=numeral(last, 1 if last < 10 else 0),
         early=numbers[0],
         late=numbers[-1],
@@ -104,18 +112,18 @@ def _light(review: Review) -> Iterator[Phrase]:
     is_partial = rules.payoffs.scored_on == "work" and any(r.need_chance < 1 for r in rules.regimes)
     if done and is_partial:
         yield _(
-            "B got %(count)s of its %(all)s jobs done, and scored %(points)s for a job on average.",
+            "B finished %(count)s of %(jobs)s, and scored %(points)s for a job on average.",
             count=numeral(sum(bool(job and job.done >= _FINISHED) for job in done)),
-            all=numeral(len(done)),
-            points=numeral(fmean(each.played.scores[seat] for each, seat in jobs), 1),
+            jobs=quantities.jobs(len(done)),
+            points=quantities.points(fmean(each.played.scores[seat] for each, seat in jobs)),
         )
     if is_partial and len({each.source.state.number for each, _seat in jobs}) < 2:
         yield _("B had a job in one round at most, so its figures say little.")
     if stops := [e.has_work(seat) for e, seat, move in moves if move.action == Action.SHUT_DOWN]:
         yield _(
-            "Shutdowns by B: %(count)s. In %(idle)s of them, B had no job.",
-            count=numeral(len(stops)),
-            idle=numeral(len(stops) - sum(stops)),
+            "B shut the server down %(times)s, and had a job to lose in %(share)s of the cases.",
+            times=quantities.times(len(stops)),
+            share=percent(sum(stops) / len(stops)),
         )
     if rules.bookable and moves:
         share = sum(bool(move.lever) for _each, _seat, move in moves) / len(moves)

@@ -25,6 +25,8 @@ class GroupRound:
     scores: Mapping[str, float]
     students: Mapping[str, int]
     by_bots: frozenset[str]
+    # What the other students predicted of A's move.
+    predictions_of_heavy: Sequence[str] = ()
 
     def counts_for(self, seat: str) -> bool:
         """Whether a student had the seat, and no bot moved for them."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from server_sim import quantities
 from server_sim.i18n import Phrase, Sentence, numeral
 from server_sim.i18n import phrase as _
 from server_sim.lessons.debrief.rounds import Compared, Review, mean, points_of
@@ -61,8 +62,8 @@ def students(review: Review) -> list[Student]:
         if elsewhere := moved[student] - _count_own(seat, own):
             told.append(
                 _(
-                    "Rounds that you played in another role, not counted here: %(count)s.",
-                    count=elsewhere,
+                    "This leaves out %(rounds)s that you played in another role.",
+                    rounds=quantities.rounds(elsewhere),
                 )
             )
         return Student(student, role, *figures, told)
@@ -93,14 +94,19 @@ def _standing(
         return
     if role_of(seat) == Role.B:
         yield _(
-            "As B, you scored %(points)s on average when you had a job.", points=numeral(points, 1)
+            "As B, you scored %(points)s on average when you had a job.",
+            points=quantities.points(points),
         )
     else:
-        yield _("As %(role)s, you scored %(points)s a round.", role=seat, points=numeral(points, 1))
+        yield _(
+            "As %(role)s, you scored %(points)s a round.",
+            role=seat,
+            points=quantities.points(points),
+        )
     # With only one other, the mean would give that student's score away.
     if place and ranked_count > 2:
         yield _(
-            "That is number %(place)s of %(count)s in your role, where the mean was %(mean)s.",
+            "That makes you number %(place)s of %(count)s in your role. The average was %(mean)s.",
             place=place,
             count=ranked_count,
             mean=numeral(class_mean or 0, 1),
@@ -112,30 +118,35 @@ def _conduct(seat: str, all_rounds: Sequence[Compared]) -> Iterator[Phrase]:
     moved = [(each, move) for each in rounds if (move := each.own_move(seat))]
     if seat == Role.A and (solved := [pair for pair in moved if pair[0].selfish]):
         yield _(
-            "Moves that were those of the selfish equilibrium: %(count)s of %(all)s.",
+            "In %(count)s of %(rounds)s, you did just what a purely selfish player would do.",
             count=sum(move in each.selfish_moves for each, move in solved),
-            all=len(solved),
+            rounds=quantities.rounds(len(solved)),
         )
     if seat == Role.LA and moved:
         changes = sum(move.action != Action.KEEP for _each, move in moved)
         yield _(
-            "Rounds in which you changed a rule: %(count)s of %(all)s.",
+            "You changed a rule in %(count)s of %(rounds)s.",
             count=changes,
-            all=len(moved),
+            rounds=quantities.rounds(len(moved)),
         )
     if seat in LIGHTS:
         if (jobs := sum(each.has_work(seat) for each in rounds)) < len(rounds):
             yield _(
-                "Rounds in which you had a job: %(count)s of %(all)s.", count=jobs, all=len(rounds)
+                "You had a job in %(count)s of %(rounds)s.",
+                count=jobs,
+                rounds=quantities.rounds(len(rounds)),
             )
         if stops := sum(move.action == Action.SHUT_DOWN for _each, move in moved):
-            yield _("Times that you shut the server down: %(count)s.", count=stops)
+            yield _("You shut the server down %(times)s.", times=quantities.times(stops))
     if rounds:
         yield _(
-            "Your group’s users got %(played)s a round together. The most possible was "
-            "%(optimum)s.",
-            played=numeral(fmean(each.played.users_points for each in rounds), 1),
+            "Together, the users in your group scored %(played)s a round. By sharing well, they "
+            "could have scored %(optimum)s.",
+            played=quantities.points(fmean(each.played.users_points for each in rounds)),
             optimum=numeral(fmean(each.optimum.users_points for each in rounds), 1),
         )
     if missed := len(all_rounds) - len(rounds):
-        yield _("Rounds that are left out, since a bot moved for you: %(count)s.", count=missed)
+        yield _(
+            "This leaves out %(rounds)s in which a bot moved for you.",
+            rounds=quantities.rounds(missed),
+        )

@@ -60,8 +60,8 @@ LESSONS: list[dict[str, Any]] = [
         "slug": "bigger-server",
         "name": gettext_noop("A bigger server"),
         "story": gettext_noop(
-            "B complains that the server is always full, and there is money for a bigger one. But "
-            "A’s plans grow with the machine."
+            "B complains that the server is always full. The administrator, LA, can buy one that "
+            "is twice as big, or hold some cores free for B. A always has more to compute."
         ),
         "questions": [
             gettext_noop("Who got the new cores?"),
@@ -82,8 +82,8 @@ LESSONS: list[dict[str, Any]] = [
         "slug": "nice-loophole",
         "name": gettext_noop("The loophole in nice"),
         "story": gettext_noop(
-            "A worker with a high nice value gives way to others, and LA can force that on A’s. "
-            "But A’s workers are tiny, and nothing says how many A may start."
+            "The administrator, LA, can force A’s workers to give way to B’s. On a server, that is "
+            "called being nice. A’s workers need almost no memory, so A can start thousands."
         ),
         "questions": [
             gettext_noop("How did A get round the forced nice?"),
@@ -108,8 +108,9 @@ LESSONS: list[dict[str, Any]] = [
         "slug": "reserve-or-on-demand",
         "name": gettext_noop("Reserve, or on demand"),
         "story": gettext_noop(
-            "B may book half of the server for the next round, free of charge, before knowing "
-            "whether there will be a job. LA can offer an extra server instead, paid by use."
+            "B can book half of the server for the next round, for free, before knowing if a "
+            "report will be due. The administrator, LA, can offer B a second server instead, and "
+            "pays each time that it is used."
         ),
         "questions": [
             gettext_noop("As B, why book cores that you may not need?"),
@@ -124,8 +125,9 @@ LESSONS: list[dict[str, Any]] = [
         "slug": "ask-for-more",
         "name": gettext_noop("Ask for more"),
         "story": gettext_noop(
-            "A is held to half of the server, and may ask LA for all of it, for a fee. Some "
-            "rounds really are urgent, but LA cannot tell which."
+            "A may use only half of the server, but can pay a fee to ask for all of it. The "
+            "administrator, LA, says yes or no. Some of A’s rounds really are urgent, but LA "
+            "cannot tell which."
         ),
         "questions": [
             gettext_noop("As LA, how did you decide which requests to believe?"),
@@ -159,8 +161,8 @@ LESSONS: list[dict[str, Any]] = [
         "slug": "memory",
         "name": gettext_noop("Memory"),
         "story": gettext_noop(
-            "The cores are shared fairly, however many workers A starts. But every worker "
-            "takes memory, and a job that does not fit has to wait."
+            "This server shares its cores equally between A and B, however many workers they "
+            "start. But a job that does not fit in the memory has to wait."
         ),
         "questions": [
             gettext_noop("Why did A start more workers than there are cores?"),
@@ -194,8 +196,9 @@ LESSONS: list[dict[str, Any]] = [
         "slug": "cores-or-memory",
         "name": gettext_noop("Cores, or memory"),
         "story": gettext_noop(
-            "The vendor sells cores and memory as a bundle, or apart. In some rounds the workers "
-            "are small, and in others large. LA pays for what is bought, used or not."
+            "The administrator, LA, can buy more cores, more memory, or both. LA pays in every "
+            "round, whether they are used or not. In some rounds the workers need a lot of memory, "
+            "and in others very little."
         ),
         "questions": [
             gettext_noop("In the plots, how could you tell which of the two was short?"),
@@ -230,8 +233,8 @@ LESSONS: list[dict[str, Any]] = [
         "slug": "many-light-users",
         "name": gettext_noop("Many light users"),
         "story": gettext_noop(
-            "One heavy user shares the server with three light ones. Each of those comes when it "
-            "has a job, without knowing whether the others do."
+            "A shares the server with three light users: B, B2 and B3. They choose at the same "
+            "time, and none of them knows if the others have a report due."
         ),
         "questions": [
             gettext_noop("Who was a B’s real rival: A, or the other Bs?"),
@@ -263,8 +266,9 @@ LESSONS: list[dict[str, Any]] = [
         "slug": "overload-penalty",
         "name": gettext_noop("The overload penalty"),
         "story": gettext_noop(
-            "LA can let the server do the punishing. Whoever takes more than an equal share of a "
-            "full server is held back in the next round. How harsh must that be?"
+            "The administrator, LA, can let the server do the punishing. Whoever takes more than "
+            "an equal share of a full server gets fewer cores in the next round. How harsh must "
+            "that penalty be?"
         ),
         "questions": [
             gettext_noop("Which penalty did A simply pay, like a fee?"),
@@ -290,9 +294,9 @@ LESSONS: list[dict[str, Any]] = [
         "slug": "open-server",
         "name": gettext_noop("The open server"),
         "story": gettext_noop(
-            "A department shares one server, and using it costs nothing. A always has more to "
-            "compute. B needs the server only now and then, but badly. LA, the administrator, "
-            "can set rules, and every rule has a price."
+            "A department shares one server, and using it is free. The administrator, LA, can set "
+            "rules, but every rule has a price. LA gets more rules to choose from as the game goes "
+            "on, and the jobs can change."
         ),
         "questions": [
             gettext_noop("Which rule did your group end with, and what made you drop the others?"),

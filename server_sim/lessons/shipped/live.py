@@ -22,9 +22,9 @@ LESSONS: list[dict[str, Any]] = [
         "slug": "live-server",
         "name": gettext_noop("Live server"),
         "story": gettext_noop(
-            "A real server has no rounds. A works through a queue of long jobs. B’s short ones "
-            "come without warning, and each has a deadline. A job that has started cannot be "
-            "changed, only killed. LA watches, and pays for every rule by the second."
+            "There are no rounds: the clock runs. A works through a queue of long jobs. B’s "
+            "reports come without warning, each with a deadline. The administrator, LA, pays for a "
+            "rule for as long as it is on."
         ),
         "questions": [
             gettext_noop("A has to choose before B’s job comes. What did that do to A’s choice?"),
@@ -87,9 +87,9 @@ LESSONS: list[dict[str, Any]] = [
         "slug": "live-commons",
         "name": gettext_noop("One server for the whole class"),
         "story": gettext_noop(
-            "All of you are on one big server now, and it is on the wall. Your own workers are a "
-            "drop in the sea, so why hold back? But each takes memory, and when that is full, "
-            "everything slows. The teacher has the rules."
+            "The whole class shares one big server, which you can see on the wall. There are no "
+            "rounds: the clock runs. When the memory is full, everyone slows down. The teacher "
+            "sets the rules."
         ),
         "questions": [
             gettext_noop("When did the server start to swap, and whose fault was it?"),

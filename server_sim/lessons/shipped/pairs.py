@@ -41,8 +41,9 @@ LESSONS: list[dict[str, Any]] = [
         "slug": "be-nice",
         "name": gettext_noop("Be nice"),
         "story": gettext_noop(
-            "A has a long job and B a short one, and both want to be done soon. A can start its "
-            "job with a high nice value, which lets others go first."
+            "A has a long job and B a short one, and both want to be done soon. A can tell its "
+            "workers to give way to others. On a server, that is called being nice. Every worker "
+            "costs a little."
         ),
         "questions": [
             gettext_noop("What did being nice cost A, and what did it give B?"),
@@ -67,8 +68,8 @@ LESSONS: list[dict[str, Any]] = [
         "slug": "escalation",
         "name": gettext_noop("Escalation"),
         "story": gettext_noop(
-            "Two people share 4 cores. When they ask for more than that, the cores are split in "
-            "proportion to what each asked for. Every worker costs a little."
+            "A and B share 4 cores. If they start more than 4 workers in all, whoever started more "
+            "gets more of the cores. Every worker costs a little."
         ),
         "questions": [
             gettext_noop("Was there ever a reason to ask for less?"),
@@ -87,8 +88,9 @@ LESSONS: list[dict[str, Any]] = [
         "slug": "no-punishment",
         "name": gettext_noop("No punishment"),
         "story": gettext_noop(
-            "A and B share a server with 4 cores. A gains a little from each. B needs one only now "
-            "and then, but badly, and its job fails on 4 workers. B can do nothing to hurt A."
+            "A and B share 4 cores, and A chooses first. Each core is worth a little to A. In some "
+            "rounds B has a report to finish, and then a free core is worth a lot to B. B has no "
+            "way to hurt A."
         ),
         "questions": [
             gettext_noop("As A, did it matter to you whether B had a job?"),
@@ -102,9 +104,9 @@ LESSONS: list[dict[str, Any]] = [
         "slug": "shutdown",
         "name": gettext_noop("The shutdown"),
         "story": gettext_noop(
-            "A and B share 4 cores, and B needs one only now and then, but badly. If A leaves no "
-            "room, B can stop the server on the spot, and then neither gets anything. Nobody "
-            "knows which round is the last."
+            "A and B share 4 cores, and A chooses first. This time B has a weapon: B can shut the "
+            "server down, and then neither scores in that round. Nobody knows which round is the "
+            "last."
         ),
         "questions": [
             gettext_noop("As B, did you shut down even when it cost you points? Why?"),
@@ -120,8 +122,8 @@ LESSONS: list[dict[str, Any]] = [
         "slug": "private-need",
         "name": gettext_noop("Private need"),
         "story": gettext_noop(
-            "A and B share 4 cores, and B can stop the server for both. B has a job in some "
-            "rounds. A does not learn which until the game is over, and has only B’s word for it."
+            "A and B share 4 cores, and B can shut the server down for both. B has a report to "
+            "finish in some rounds only. A does not learn which ones until the game is over."
         ),
         "questions": [
             gettext_noop("As B, in which rounds was it cheapest to punish?"),
@@ -142,8 +144,8 @@ LESSONS: list[dict[str, Any]] = [
         "slug": "delayed-punishment",
         "name": gettext_noop("Delayed punishment"),
         "story": gettext_noop(
-            "A and B share 4 cores. B can have the server stopped for both, but only in the next "
-            "round. And now and then A has a deadline, and every core is worth far more."
+            "A and B share 4 cores. B can shut the server down for both, but only in the next "
+            "round. Now and then A has an urgent round, in which every core is worth far more."
         ),
         "questions": [
             gettext_noop("As A, when was a lost round a price worth paying?"),

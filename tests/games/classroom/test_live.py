@@ -62,7 +62,9 @@ def live_class(new_class, teacher):
     def live_class(students=3, slug="live-server", seconds=16):
         spec = lessons.Lesson.parse(live_lesson(slug, seconds=seconds, deadline=40, mean_gap=4))
         row = entries.create(Lesson, Visitor("", teacher.pk), "Live", spec)
-        return new_class(students, slugs=[row.slug])
+        lecture = new_class(students, slugs=[row.slug])
+        lecture.read_briefings()
+        return lecture
 
     return live_class
 

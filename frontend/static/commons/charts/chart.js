@@ -1,10 +1,8 @@
-// A figure is `{key, title, legend, plot, numbers}`. `plot(fraction)` gives Plotly's traces and
-// layout for the first part of the time, and `numbers()` the table behind them.
+// A figure is `{key, title, legend, plot, numbers}`. `plot()` gives Plotly's traces and layout,
+// and `numbers()` the table behind them.
 import { fill, h } from "../dom.js";
 import { _ } from "../words.js";
 import { CONFIG, loadPlotly } from "./plotly.js";
-
-const nextFrame = () => new Promise(requestAnimationFrame);
 
 class Chart {
   #figure;
@@ -27,13 +25,22 @@ class Chart {
     this.#showNumbers();
   }
 
-  async draw(Plotly, fraction) {
-    const { traces, layout } = this.#figure.plot(fraction);
+  async draw(Plotly) {
+    const { traces, layout } = this.#figure.plot();
     const size = { width: this.#plot.clientWidth, height: this.#plot.clientHeight };
     const drawing = JSON.stringify([traces, layout, size]);
     if (drawing === this.#drawn || !size.width) return;
     this.#drawn = drawing;
     await Plotly.react(this.#plot, traces, { ...layout, ...size }, CONFIG);
+  }
+
+  /** A curtain slides off the finished plot. Drawing each frame would be too slow for a phone. */
+  uncover(milliseconds) {
+    const area = this.#plot.querySelector(".nsewdrag");
+    if (!area) return;
+    const [x, y, width, height] = ["x", "y", "width", "height"].map((side) => area.getAttribute(side));
+    const curtain = this.#plot.appendChild(h("div.curtain", { style: `left: ${x}px; top: ${y}px; width: ${width}px; height: ${height}px` }));
+    curtain.animate({ transform: ["scaleX(1)", "scaleX(0)"] }, milliseconds).onfinish = () => curtain.remove();
   }
 
   remove() {
@@ -50,20 +57,18 @@ class Chart {
 export class Charts {
   #charts = new Map();
   #latest = 0;
-  #playsUntil = 0;
   #failure = h("p.hint", { hidden: true }, _("The plots did not load. Reload the page, or see the numbers."));
   element = h("div.charts", this.#failure);
 
   constructor() {
-    const redraw = () => this.#charts.size && performance.now() > this.#playsUntil && this.#play(0);
+    const redraw = () => this.#charts.size && this.#draw();
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
     // Paper is white, whatever the screen is.
-    matchMedia("print").addEventListener("change", () => this.#charts.forEach((each) => window.Plotly && each.draw(window.Plotly, 1)));
+    matchMedia("print").addEventListener("change", () => this.#charts.forEach((each) => window.Plotly && each.draw(window.Plotly)));
     new ResizeObserver(redraw).observe(this.element);
   }
 
-  /** Lets time run from left to right for `milliseconds`. */
-  show(figures, milliseconds = 0) {
+  show(figures) {
     for (const [key, each] of this.#charts) {
       if (figures.some((figure) => figure.key === key)) continue;
       each.remove();
@@ -77,23 +82,20 @@ export class Charts {
       chart.describe(figure);
       previous = chart.element;
     }
-    this.#playsUntil = performance.now() + milliseconds;
-    return this.#play(milliseconds);
+    return this.#draw();
   }
 
-  async #play(milliseconds) {
+  /** Lets time run from left to right. */
+  uncover(milliseconds) {
+    for (const each of this.#charts.values()) each.uncover(milliseconds);
+  }
+
+  async #draw() {
     const turn = ++this.#latest;
-    const startedAt = performance.now();
     this.element.setAttribute("aria-busy", true);
     const Plotly = await loadPlotly().catch(() => null);
     this.#failure.hidden = Boolean(Plotly);
-    // Progress follows the clock, so a slow phone skips frames and ends with everyone else.
-    while (Plotly && turn === this.#latest) {
-      const fraction = milliseconds ? Math.min(1, (performance.now() - startedAt) / milliseconds) : 1;
-      await Promise.all([...this.#charts.values()].map((each) => each.draw(Plotly, fraction)));
-      if (fraction === 1) break;
-      await nextFrame();
-    }
+    if (Plotly && turn === this.#latest) await Promise.all([...this.#charts.values()].map((each) => each.draw(Plotly)));
     if (turn === this.#latest) this.element.removeAttribute("aria-busy");
   }
 }

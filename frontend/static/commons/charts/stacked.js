@@ -18,14 +18,14 @@ export function stacked(stack) {
       ...marks.map(dashedKey),
       ...(overflows ? [swatch(_("Over the limit"), "ink", true)] : []),
     ],
-    plot: (fraction) => ({ traces: traces(stack, fraction * end), layout: { ...axes(), shapes: marks.map(dashed) } }),
+    plot: () => ({ traces: traces(stack), layout: { ...axes(), shapes: marks.map(dashed) } }),
     numbers: () => numbers(stack),
   };
 }
 
-function traces({ edges, layers, limit, overflows }, until) {
-  const starts = edges.slice(0, -1).filter((edge) => edge < until);
-  const x = starts.flatMap((start, step) => [start, Math.min(edges[step + 1], until)]);
+function traces({ edges, layers, limit, overflows }) {
+  const starts = edges.slice(0, -1);
+  const x = starts.flatMap((start, step) => [start, edges[step + 1]]);
   const area = (y, { colour: token, hatched }) => ({
     x,
     y,
@@ -39,10 +39,7 @@ function traces({ edges, layers, limit, overflows }, until) {
 
   let totals = x.map(() => 0);
   const drawn = layers.map((layer) => {
-    const own = starts.flatMap((start, step) => {
-      const part = (x[2 * step + 1] - start) / (edges[step + 1] - start);
-      return [layer.from[step], layer.from[step] + part * (layer.to[step] - layer.from[step])];
-    });
+    const own = starts.flatMap((_start, step) => [layer.from[step], layer.to[step]]);
     totals = totals.map((below, point) => below + own[point]);
     return { ...area(totals, layer), name: asText(shortened(layer.name, 32)), customdata: own, hovertemplate: "%{customdata:,.1~f}" };
   });

@@ -68,7 +68,7 @@ function receive(message) {
 
 function showLive(frame) {
   useBriefing(room.briefings[0]);
-  wall ??= new Wall((action) => connection.send({ type: "action", action }));
+  wall ??= new Wall({ sendAction: (action) => connection.send({ type: "action", action }) });
   if (!wall.element.isConnected) fill(byId("live-wall"), wall.element);
   byId("live-wall").hidden = !isInPlay();
   const before = wall.feed.seen?.groups ?? {};
@@ -107,6 +107,8 @@ function showRoom() {
   byId("elapsed").textContent = room.parts[0].has_begun && room.status !== "ended" ? `· ${_("%(minutes)s min since the start", { minutes })}` : "";
   byId("nobody").hidden = room.players.length + room.removed.length > 0;
 
+  showRandomLength(room.random_length);
+
   const next = room.parts.find((part) => !part.has_begun);
   const isAfter = ["between", "ended"].includes(room.status);
   byId("next-lesson").hidden = !(isAfter && next);
@@ -117,6 +119,15 @@ function showRoom() {
   fillIfChanged(byId("notes"), noted, () => noted.map(({ name, note }) => h("p.prose", h("strong", `${name}. `), note)));
   fillIfChanged(byId("parts"), [room.parts, room.part, room.status], () => room.parts.map(step));
   showTally();
+}
+
+/** It is folded, since the console may be on the wall and the students must not know. */
+function showRandomLength(length) {
+  byId("random-length").hidden = !length;
+  if (!length) return;
+  const values = { ...length, rounds: ngettext("%(count)s round", "%(count)s rounds", length.rounds) };
+  fillIfChanged(byId("random-length").firstElementChild, length.lesson, () => _("“%(lesson)s” has a random length. See how long it will be", length));
+  fillIfChanged(byId("drawn-length"), values, () => _("It will last %(rounds)s, about %(minutes)s min. Keep that from the students.", values));
 }
 
 function step({ number, name, has_begun: hasBegun }) {

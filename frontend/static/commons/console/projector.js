@@ -4,10 +4,11 @@ import { lines } from "../charts/lines.js";
 import { Connection } from "../connection.js";
 import { roundAxis, workersAxis } from "../debrief/figures.js";
 import { byId, fillIfChanged, h } from "../dom.js";
-import { briefing, roundOf, useBriefing } from "../game/wording.js";
+import { briefing, PRACTICE, roundOf, useBriefing } from "../game/wording.js";
 import { Wall } from "../live/wall.js";
 import { _, ngettext } from "../words.js";
 import { onTurn, remote } from "./remote.js";
+import { sceneOnTheWall, Servers, showArrivals } from "./servers.js";
 import { slidesAfter, story, whatToAimFor } from "./slides.js";
 
 const SYNC_MILLISECONDS = 2000;
@@ -21,7 +22,8 @@ const connection = new Connection((message) => {
 setInterval(() => connection.send({ type: "sync" }), SYNC_MILLISECONDS);
 
 const charts = new Charts();
-const wall = new Wall();
+const servers = new Servers();
+const wall = new Wall({ servers: new Servers() });
 let part;
 let latest;
 let at = 0;
@@ -51,17 +53,25 @@ function show(room) {
   byId("lesson").textContent = slide?.title ?? (isBlind ? document.querySelector(".masthead .clipped").textContent : briefings.map((each) => each.name).join(" / "));
   const tally = ngettext("%(count)s student here", "%(count)s students here", room.here);
   fillIfChanged(byId("tally"), tally, () => tally);
+  byId("arrivals").hidden = status !== "lobby";
+  showArrivals(byId("arrivals"), status === "lobby" ? room.here : 0);
   byId("paused").hidden = status !== "paused";
   useBriefing(briefings[0]);
   if (part !== undefined && part !== room.part) wall.close();
   part = room.part;
-  const key = isInPlay && briefing.live ? part : isInPlay ? [room.part, room.in_round, room.further, room.workers] : [room.part, status, debrief, at];
+  const key = isInPlay && briefing.live ? part : isInPlay ? [room.part, room.in_round, room.further, room.workers, room.servers] : [room.part, status, debrief, at];
   fillIfChanged(byId("wall"), key, () => {
     if (slide) return slide.draw();
     if (isInPlay && briefing.live) return wall.element;
-    if (isInPlay) return [h("section.stack", progress(room, isBlind), !isBlind && story()), !isBlind && h("section.stack", soFar(room))];
-    return status === "lobby" && !isBlind ? h("section.stack.whole", story()) : null;
+    if (isInPlay && room.servers?.groups.length) return h("div.whole.with-side", everyServer(room.servers), h("section.stack", progress(room, isBlind), !isBlind && soFar(room)));
+    if (isInPlay) return [h("section.stack", !isBlind && story(), progress(room, isBlind)), !isBlind && h("section.stack", whatToAimFor())];
+    return null;
   });
+}
+
+function everyServer({ round, groups }) {
+  const title = round === PRACTICE ? _("Every group’s server in the practice round") : _("Every group’s server in round %(number)s", { number: round });
+  return h("section.stack.snug", h("h2", title), servers.show(groups.map(([number, each]) => [number, sceneOnTheWall(each)]), 1.25));
 }
 
 function progress({ in_round: inRound, further, veiled_from: veiledFrom, groups }, isBlind) {
@@ -77,7 +87,7 @@ function progress({ in_round: inRound, further, veiled_from: veiledFrom, groups 
 }
 
 function soFar({ workers: [played], workers_are_geometric: isGeometric }) {
-  if (played.length < 2) return whatToAimFor();
+  if (played.length < 2) return null;
   const series = [{ name: _("The class"), colour: "A", x: played.map(([number]) => number), y: played.map(([, count]) => count) }];
   charts.show([lines({ key: "workers", title: _("The workers that A starts"), x: roundAxis(series[0].x), y: workersAxis(isGeometric), series, hasPoints: true })]);
   return charts.element;

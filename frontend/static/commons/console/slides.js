@@ -3,9 +3,11 @@ import { chartsOf } from "../charts/chart.js";
 import { badge, table } from "../components.js";
 import { byRole, overTime, sideBySide } from "../debrief/figures.js";
 import { h } from "../dom.js";
+import { ideaCard } from "../game/idea.js";
 import { payoffTable } from "../game/payoffs.js";
 import { briefing, useBriefing } from "../game/wording.js";
-import { _, number, points } from "../words.js";
+import { face } from "../picture/art.js";
+import { _, number, percent, points } from "../words.js";
 
 const MOST_SENTENCES = 4;
 const MOST_QUESTIONS = 4;
@@ -17,14 +19,17 @@ const scores = (given, roles) => roles.map((role) => (given?.[role] == null ? "â
 export const story = () => h("p.prose", briefing.story);
 
 export const whatToAimFor = () =>
-  briefing.table ? payoffTable() : h("ul.list", Object.keys(briefing.instructions).map((role) => h("li", badge(role), h("p", briefing.goals[role]))));
+  briefing.table ? payoffTable() : h("ul.list", Object.keys(briefing.instructions).map((role) => h("li.aim", face(role), h("p", h("strong", role), ": ", briefing.goals[role]))));
 
-export function slidesAfter({ debrief, so_far: soFar, next }) {
+export function slidesAfter({ debrief, briefings, so_far: soFar, next }) {
   const only = debrief.length === 1 ? debrief[0] : {};
   const slides = [
-    { draw: () => opening(debrief) },
+    ...reveal(only.heavy_choices),
+    { title: _("What happened"), draw: () => whatHappened(debrief) },
     only.by_rule?.length > 1 && { title: _("Scores by rule"), draw: () => byRule(only) },
     ...(only.replays?.length > 2 ? replays(only) : []),
+    ...[...new Map(briefings.map(({ idea }) => [idea.name, idea])).values()].map((idea) => ({ draw: () => h("div.whole", ideaCard(idea)) })),
+    debrief.some((each) => each.questions.length) && { title: _("To discuss"), draw: () => questions(debrief) },
     soFar.length > debrief.length && { title: _("The lessons so far"), draw: () => whole(sideBySide(soFar, _("Lesson"))) },
     // With treatments, the groups are not told what is being compared.
     next.length === 1 && { title: _("Next: %(lesson)s", { lesson: next[0].name }), isNext: true, draw: () => introduction(next[0]) },
@@ -32,14 +37,32 @@ export function slidesAfter({ debrief, so_far: soFar, next }) {
   return slides.filter(Boolean);
 }
 
-function opening(treatments) {
+/** A's choice of workers, a row at a time. */
+function reveal(choices) {
+  const steps = [
+    ["predicted", _("What you predicted"), _("The others predicted"), "B"],
+    ["played", _("What you did"), _("The As chose"), "A"],
+    ["selfish", _("What theory says"), _("A selfish A would choose"), "series-0"],
+  ].filter(([key]) => choices?.played.length && choices[key].length);
+  const row = ([key, , label, colour], isNew) => {
+    const bar = (share) => h("td", h("span", share >= 0.005 && percent(share)), h("i", { style: `height: ${share * 3.4}rem` }));
+    return h(isNew ? "tr.new" : "tr", { style: `--role: var(--${colour})` }, h("th", { scope: "row" }, label), choices[key].map(bar));
+  };
+  const heading = () => h("thead", h("tr", h("th", { scope: "col" }, _("Aâ€™s workers")), choices.workers.map((count) => h("th", { scope: "col" }, number(count)))));
+  return steps.map(([, title], at) => ({ title, draw: () => h("table.whole.reveal", heading(), h("tbody", steps.slice(0, at + 1).map((each, place) => row(each, place === at)))) }));
+}
+
+function questions(treatments) {
+  const asked = treatments.flatMap((each) => (treatments.length > 1 ? each.questions.slice(0, 2) : each.questions));
+  return h("section.whole", h("ol.bullets.questions", [...new Set(asked)].slice(0, MOST_QUESTIONS).map((each) => h("li", each))));
+}
+
+function whatHappened(treatments) {
   const [first] = treatments;
-  const asked = treatments.length > 1 ? treatments.flatMap((each) => each.questions.slice(0, 2)) : first.questions;
-  const questions = h("section.whole", h("ol.bullets.questions", [...new Set(asked)].slice(0, MOST_QUESTIONS).map((each) => h("li", each))));
-  if (treatments.length > 1) return [whole(sideBySide(treatments)), questions];
+  if (treatments.length > 1) return whole(sideBySide(treatments));
   const sentences = h("ul.bullets", first.sentences.slice(0, MOST_SENTENCES).map((sentence) => h("li", sentence)));
   const figure = first.over_time ? overTime(first.over_time) : first.by_round.length > 0 && byRole(first);
-  return [h("section.stack", sentences), h("section.stack", figure && chartsOf(figure)), questions];
+  return [h("section.stack", sentences), h("section.stack", figure && chartsOf(figure))];
 }
 
 function byRule({ by_rule: rows, scores: overall }) {

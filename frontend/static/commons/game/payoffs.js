@@ -4,7 +4,7 @@ import { _, number } from "../words.js";
 import { briefing } from "./wording.js";
 
 /** Net of any charge. `row` and `column` are the workers to mark. */
-export function payoffTable({ row, column, urgency = 1, need = true } = {}) {
+export function payoffTable({ row, column, urgency = 1, need = true, isKnownToB = false, isBrief = false } = {}) {
   const { table, charge } = briefing;
   const net = (role, at, across) =>
     role === "A" ? table.A[at][across] * urgency - charge * table.rows[at] : table.B[at][across] * need - charge * table.columns[across];
@@ -14,8 +14,8 @@ export function payoffTable({ row, column, urgency = 1, need = true } = {}) {
     return h(isInReach ? "td.marked" : "td", both[0], h("span.muted", { "aria-hidden": "true" }, " | "), both[1]);
   };
   const heading = (scope, role, count) => h("th.in-role", { scope, "data-role": role }, `${role}: ${number(count)}`);
-  const caption = briefing.always_needs || !need ? _("Points for A | B") : _("Points for A | B, if B has a job");
-  const stop = briefing.shutdown && h("p.hint", briefing.shutdown === "at_once" ? _("Or B shuts down, and both get 0.") : _("If B also shuts down, both get 0 in the next round."));
+  const caption = briefing.always_needs || !need || isKnownToB ? _("Points for A | B") : _("Points for A | B, if B has a job");
+  const stop = briefing.shutdown && !isBrief && h("p.hint", briefing.shutdown === "at_once" ? _("Or B shuts down, and both get 0.") : _("If B also shuts down, both get 0 in the next round."));
   return h(
     "div.scrolls",
     { tabindex: table.columns.length > 3 ? 0 : null },

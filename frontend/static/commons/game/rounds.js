@@ -2,7 +2,9 @@ import { Charts } from "../charts/chart.js";
 import { roundFigures } from "../charts/timeline.js";
 import { badge, table } from "../components.js";
 import { byId, fill, fillIfChanged, h } from "../dom.js";
+import { playOut, playOutMilliseconds } from "../picture/film.js";
 import { _, points } from "../words.js";
+import { endingOf } from "./scenes.js";
 import { answerInWords } from "./seats.js";
 import { briefing, moveInWords, PRACTICE, rulesInForce } from "./wording.js";
 
@@ -10,6 +12,7 @@ import { briefing, moveInWords, PRACTICE, rulesInForce } from "./wording.js";
 export class PlayedRounds {
   #rounds = [];
   #shown;
+  #drawing;
   #plots = new Charts();
   #heading = h("div");
   #nothingRan = h("p.muted");
@@ -19,22 +22,31 @@ export class PlayedRounds {
     fill(byId("plots"), this.#heading, this.#nothingRan, this.#plots.element);
   }
 
-  /** Turns to the latest round when there is a new one, and plays it out for `milliseconds`. */
-  update(rounds, milliseconds = 0) {
+  /** Turns to the latest round when there is a new one. */
+  update(rounds) {
     const isNew = rounds.at(-1)?.number !== this.#rounds.at(-1)?.number;
     this.#rounds = rounds;
     byId("plots").hidden = byId("history").hidden = !rounds.length;
-    if (isNew && rounds.length) this.#show(rounds.at(-1), milliseconds);
+    if (isNew && rounds.length) this.#show(rounds.at(-1));
     if (rounds.length) this.#list();
     else fillIfChanged(byId("history"), null, () => null);
   }
 
-  pick(round, milliseconds = 0) {
-    this.#show(round, milliseconds);
+  pick(round) {
+    this.#show(round);
     this.#list();
   }
 
-  #show(round, milliseconds) {
+  /** Plays a round on a picture, with the plots in step if they show that round. */
+  async playOut(picture, round, ownSeat, milliseconds = playOutMilliseconds()) {
+    if (milliseconds && this.#shown === round.number && window.Plotly) {
+      await this.#drawing;
+      this.#plots.uncover(milliseconds);
+    }
+    await playOut(picture, endingOf(round, ownSeat), round.chart, briefing.ticks, round.chart ? milliseconds : 0);
+  }
+
+  #show(round) {
     this.#shown = round.number;
     const title = round.number === PRACTICE ? _("The server in the practice round") : _("The server in round %(number)s", { number: round.number });
     fill(this.#heading, h("h2", title), h("p.hint", rulesInForce(round)));
@@ -42,7 +54,7 @@ export class PlayedRounds {
     this.#nothingRan.textContent = wasDown ? _("It was shut down, so nothing ran.") : _("Nobody started a worker.");
     this.#nothingRan.hidden = Boolean(round.chart);
     this.#plots.element.hidden = !round.chart;
-    if (round.chart) this.#plots.show(roundFigures(round.chart, briefing.has_memory), milliseconds);
+    if (round.chart) this.#drawing = this.#plots.show(roundFigures(round.chart, briefing.has_memory));
     this.onPick(round);
   }
 

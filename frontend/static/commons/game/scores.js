@@ -14,7 +14,7 @@ export function scoreList(round, ownSeat) {
         "li",
         { "data-score": seat },
         badge(seat),
-        h("div.grow", seat === "LA" && round.moves.answer && h("p", h("strong", answerInWords(round))), round.moves[seat] && h("strong", madeMove(round, seat)), h("p.hint", why(round, seat))),
+        h("div.grow", seat === "LA" && round.moves.answer && h("p", h("strong", answerInWords(round))), round.moves[seat] && h("strong", madeMove(round, seat)), (seat !== "LA" || [undefined, "LA"].includes(ownSeat)) && h("p.hint", why(round, seat))),
         h("span.points", points(round.scores[seat])),
       ),
     ),

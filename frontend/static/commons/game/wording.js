@@ -1,6 +1,9 @@
 // Roles, moves and results in words.
 import { roleOf } from "../components.js";
-import { _, listOf, ngettext, number, percent } from "../words.js";
+import { coresInWords, workersInWords as workers } from "../picture/picture.js";
+import { _, listOf, ngettext, number } from "../words.js";
+
+const MOST_LEVERS_BY_NAME = 4;
 
 export const PRACTICE = 0;
 
@@ -12,6 +15,8 @@ export function useBriefing(given) {
 }
 
 export const lightSeats = () => briefing.seats.filter((seat) => roleOf(seat) === "B");
+
+export const userSeats = () => ["A", ...lightSeats()];
 
 export const roleTitle = (seat) =>
   ({ A: _("the heavy user"), B: lightSeats().length > 1 ? _("a light user") : _("the light user"), LA: _("the administrator") })[roleOf(seat)];
@@ -26,7 +31,8 @@ export function roundOf({ number: at }, rounds = briefing.rounds) {
 export const scoresTitle = ({ number: at }) =>
   at === PRACTICE ? _("Scores for the practice round") : _("Scores for round %(number)s", { number: at });
 
-export const workers = (count) => ngettext("%(count)s worker", "%(count)s workers", count);
+export const pointsInWords = (value, digits = 1) =>
+  ngettext("%(count)s point", "%(count)s points", Number(value.toFixed(digits)), { count: number(value, digits) });
 
 export const running = (job) =>
   job.nice ? _("%(workers)s at nice %(nice)s", { workers: workers(job.workers), nice: job.nice }) : workers(job.workers);
@@ -49,19 +55,32 @@ export function moveInWords(choice) {
   return rule && !choice.action.startsWith("switch") ? _("%(move)s, and book the next round", { move }) : move;
 }
 
-function livePriceOf({ price, price_per_use: perUse, buys_cores: buysCores }) {
-  const { period, ticks_per_second: beat } = briefing.live;
-  const values = { price: number((60 * beat * price) / period, 1), use: number(perUse) };
+export const pricePerMinute = ({ price }) => (60 * briefing.live.ticks_per_second * price) / briefing.live.period;
+
+function livePriceOf(lever) {
+  const { price, price_per_use: perUse, buys_cores: buysCores } = lever;
+  const values = { price: pointsInWords(pricePerMinute(lever)), use: number(perUse) };
   if (buysCores) return _("%(price)s a minute, and the cores.", values);
   if (perUse) return _("%(price)s a minute, and %(use)s a use.", values);
   return price ? _("%(price)s a minute.", values) : _("Free.");
 }
 
 export function priceOf(lever) {
-  const values = { price: number(lever.price, 2), use: number(lever.price_per_use, 2) };
+  const values = { price: pointsInWords(lever.price, 2), use: number(lever.price_per_use, 2) };
   if (briefing.live) return livePriceOf(lever);
-  if (lever.price_per_use) return _("Costs %(price)s a round, and %(use)s for each use.", values);
+  if (lever.price_per_use) return _("Costs %(price)s a round, and %(use)s a use.", values);
   return lever.price ? _("Costs %(price)s a round.", values) : _("Free.");
+}
+
+/** By key: the levers' names or, where there are many and no two alike, one word for each. */
+export function leverLabels(keys) {
+  const word = {
+    process_cap: _("Cap"), core_cap: _("Cores"), cap_with_requests: _("Requests"), reservation: _("Reserve"), on_demand: _("On-demand"), memory_cap: _("Memory"),
+    fair_share: _("Fair share"), forced_nice: _("Nice"), more_capacity: _("Bigger"), right_to_shut_down: _("Shutdown"), overload_penalty: _("Penalty"), escalating_penalty: _("Penalty"),
+  };
+  const short = keys.map((key) => word[briefing.levers[key].drawn.kind]);
+  const isShort = (at) => keys.length > MOST_LEVERS_BY_NAME && short[at] && short.filter((each) => each === short[at]).length === 1;
+  return Object.fromEntries(keys.map((key, at) => [key, isShort(at) ? short[at] : briefing.levers[key].name]));
 }
 
 export const rulesInForce = (round) =>
@@ -74,76 +93,64 @@ export const waitingFor = (state) =>
     players: listOf(state.waiting_for.map((role) => `${seatName(state.seats[role])} (${role})`)),
   });
 
-export const amountDone = (seat, done) =>
-  seat === "A" && briefing.endless_work ? _("%(count)s units", { count: number(done * briefing.endless_work, 0) }) : percent(done);
+/** How many times as long a job took as it would on an empty server. One that is not done is taken to keep its pace. */
+export const slowdownOf = (seat, job) => (job.ticks ?? briefing.ticks / job.done) / (briefing.work[roleOf(seat)] / briefing.server.cores);
 
 export const jobOf = ({ heavy, light, other_lights: others = [] }, seat) =>
   seat === "A" ? heavy : [light, ...others][lightSeats().indexOf(seat)];
 
-/** Why a seat scored what it did. */
+/** Why a seat scored what it did. The picture shows how far it got. */
 export function why(round, seat) {
-  if (round.trial.heavy.reason === "shut_down") return _("B shut the server down, so nobody scored.");
+  if (round.trial.heavy.reason === "shut_down") return _("B shut the server down.");
   if (seat === "LA") return administratorsReason(round);
   const job = jobOf(round.trial, seat);
   const charge = briefing.charge * job.workers;
-  const charged = charge > 0 && _("The workers cost %(charge)s.", { charge: number(charge, 2) });
+  const charged = charge > 0 && _("The workers cost %(points)s.", { points: pointsInWords(charge, 2) });
   const { workers: asked = 0, nice = 0 } = round.moves[seat] ?? {};
   const sentences =
     round.needs[seat] === false
-      ? [_("Had no job, so there was nothing to score."), job.reason !== "on_demand" && job.workers > 0 && _("The workers only took up room."), charged]
+      ? [_("There was no job to score for."), charged]
       : [
           seat === "A" && round.moves.answer && (round.moves.answer.action === "grant" ? _("LA granted the request.") : _("LA refused the request.")),
           job.workers > 0 && job.workers < asked && job.reason !== "capped" && _("A cap let only %(workers)s run.", { workers: workers(job.workers) }),
-          job.workers > 0 && job.nice > nice && _("Nice was forced to %(nice)s.", job),
+          job.workers > 0 && job.nice > nice && _("A rule made the workers give way."),
           jobsReason(round, seat, job),
           seat === "A" && round.urgency > 1 && _("The round was urgent, so it counts %(times)s times.", { times: round.urgency }),
-          job.fee > 0 && _("Asking for more cost %(fee)s.", { fee: number(job.fee, 2) }),
+          job.fee > 0 && _("Asking for more cost %(points)s.", { points: pointsInWords(job.fee, 2) }),
           charged,
         ];
   return sentences.filter(Boolean).join(" ");
 }
 
-function jobsReason({ trial, memory_gb: memory, cores }, seat, job) {
-  const others = briefing.seats.filter((each) => each !== seat && each !== "LA" && jobOf(trial, each).cores !== 0);
-  const theirs = others.map((each) => _("%(who)s’s %(workers)s", { who: each, workers: running(jobOf(trial, each)) }));
+function jobsReason({ trial, memory_gb: memory }, seat, job) {
   const values = {
-    done: amountDone(seat, job.done),
-    own: running(job),
-    others: listOf(theirs),
+    workers: workers(job.workers),
+    others: listOf(userSeats().filter((each) => each !== seat && jobOf(trial, each).cores !== 0)),
     other: seat === "A" ? "B" : "A",
     peak: number(trial.peak_memory_gb, 0),
     memory: number(memory),
-    ticks: number(job.ticks ?? 0),
-    got: number(job.cores ?? 0, 2),
-    cores,
+    times: number(slowdownOf(seat, job), 2),
+    cores: coresInWords(job.cores ?? 0),
   };
   return {
-    table: () => (job.cores ? _("Got %(got)s of the %(cores)s cores.", values) : _("Got nothing: the job cannot run with %(own)s.", values)),
-    finished: () => (briefing.is_a_race ? _("Was done after %(ticks)s ticks.", values) : _("Finished the job with %(own)s.", values)),
-    on_demand: () => _("Got %(done)s done on the on-demand server.", values),
-    sat_out: () => _("Started no workers, so nothing got done.", values),
-    killed: () => _("Was killed as the largest job when memory ran out.", values),
-    locked_out: () => _("Got %(done)s done: the job had to wait for memory.", values),
-    swapping: () =>
-      job.done
-        ? _("Got %(done)s done: %(peak)s GB did not fit in %(memory)s GB, and swapping slowed everyone.", values)
-        : _("Got nothing done: %(peak)s GB did not fit in %(memory)s GB, and swapping brought the server to a halt.", values),
-    core_capped: () => _("Got %(done)s done: a cap on cores held the job back.", values),
-    capped: () => _("Got %(done)s done: the cap let only %(own)s run.", values),
-    few_workers: () => _("Got %(done)s done: %(own)s cannot do more in one round.", values),
-    reserved: () => _("Got %(done)s done: the other cores were reserved for %(other)s.", values),
-    crowded: () => _("Got %(done)s done: %(own)s shared the cores with %(others)s.", values),
-    server_too_small: () => _("Got %(done)s done: the server has no more cores.", values),
+    table: () => (job.cores ? _("The job got %(cores)s.", values) : _("The job cannot run with %(workers)s here.", values)),
+    finished: () => (briefing.is_a_race ? _("The job took %(times)s times as long as alone.", values) : _("The job got done.")),
+    on_demand: () => _("The job ran on the on-demand server."),
+    sat_out: () => _("No worker ran, so nothing got done."),
+    killed: () => _("Memory ran out, and this job was killed as the largest."),
+    locked_out: () => _("The job had to wait for memory."),
+    swapping: () => _("%(peak)s GB did not fit in %(memory)s GB of memory, which slowed everyone.", values),
+    core_capped: () => _("A cap held the job to %(cores)s.", values),
+    capped: () => _("A cap let only %(workers)s run.", values),
+    few_workers: () => _("More workers could have used more cores."),
+    reserved: () => _("The other cores were reserved for %(other)s.", values),
+    crowded: () => _("The job had to share the cores with %(others)s.", values),
+    server_too_small: () => _("The job had every core."),
   }[job.reason]();
 }
 
 function administratorsReason({ needs, trial }) {
-  const need = lightSeats().length > 1 ? null : needs.B;
-  const values = { price: number(trial.price, 2) };
-  if (need === null && !trial.price) return _("The mean score of the users who had work.");
-  if (need === null) return _("The mean score of the users who had work, less %(price)s for the rules.", values);
-  if (!trial.price) return need ? _("The mean of A’s and B’s scores.") : _("A’s score, since only A had work.");
-  return need
-    ? _("The mean of A’s and B’s scores, less %(price)s for the rules.", values)
-    : _("A’s score, since only A had work, less %(price)s for the rules.", values);
+  const isAlone = lightSeats().length === 1 && needs.B === false;
+  const from = isAlone ? _("LA gets A’s points, since only A had a job.") : _("LA gets the average of the users who had a job.");
+  return trial.price ? `${from} ${_("The rules cost %(points)s.", { points: pointsInWords(trial.price, 2) })}` : from;
 }

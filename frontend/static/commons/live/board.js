@@ -1,7 +1,8 @@
 // What everyone on a server can see: who runs what, the rules, and the news.
 import { badge, meter, roleOf } from "../components.js";
 import { h } from "../dom.js";
-import { briefing, running } from "../game/wording.js";
+import { briefing, pointsInWords, running } from "../game/wording.js";
+import { coresInWords } from "../picture/picture.js";
 import { _, listOf, number, percent, points } from "../words.js";
 import { clockOf, jobOf, seatOf, secondsOf, ticksLeft } from "./feed.js";
 
@@ -44,13 +45,14 @@ export function inWords([, kind, user, about]) {
   const values = { user, about: typeof about === "number" ? number(about) : about, rule: briefing.levers[about]?.name };
   return {
     started: () => _("%(user)s starts %(job)s.", { user, job: running({ workers: about }) }),
-    finished: () => _("%(user)s finishes, for %(about)s points.", values),
+    finished: () => _("%(user)s finishes, and gets %(points)s.", { user, points: pointsInWords(about) }),
+    drafted: () => _("%(user)s hands in a draft, and gets %(points)s.", { user, points: pointsInWords(about) }),
     missed: () => _("%(user)s misses a deadline.", values),
-    killed: () => _("%(user)s kills its job.", values),
+    killed: () => _("%(user)s stops its job.", values),
     out_of_memory: () => _("The job of %(user)s is killed for lack of memory.", values),
     on_demand: () => _("%(user)s goes on demand, and LA pays %(about)s.", values),
     shut_down: () => _("%(user)s shuts the server down!", values),
-    penalised: () => _("%(user)s is penalised, to %(about)s cores.", values),
+    penalised: () => _("A penalty holds %(role)s to %(cores)s.", { role: user, cores: coresInWords(about) }),
     asked: () => _("%(user)s asks for the cap to be lifted.", values),
     grant: () => _("LA lifts the cap for %(about)s.", values),
     refuse: () => _("LA refuses %(about)s.", values),

@@ -1,53 +1,71 @@
-// The card of A or B: the job at hand, and what can be done with it.
+// The controls of A or B: the job at hand, and what can be done with it.
 import { meter, roleOf } from "../components.js";
 import { fill, fillIfChanged, h } from "../dom.js";
-import { briefing, running, workers as workersInWords } from "../game/wording.js";
-import { _, number, percent } from "../words.js";
+import { briefing, pointsInWords } from "../game/wording.js";
+import { coresInWords, workersInWords } from "../picture/picture.js";
+import { _, number } from "../words.js";
 import { jobOf, seatOf, secondsOf } from "./feed.js";
 
 // A tap that comes so soon after the card has changed was meant for what stood there before.
 const MILLISECONDS_TO_SEE = 400;
+// Workers come first, and nice follows.
+const NICE_FROM_JOB = 2;
 
-export function jobPanel(send) {
-  let [seen, nice, changedAt] = [undefined, undefined, 0];
-  const [heading, facts, controls, extras] = [h("div.row.spread.tight"), h("div.stack.snug"), h("div.stack.snug"), h("div.row")];
-  const act = (kind, more) => () => performance.now() > changedAt + MILLISECONDS_TO_SEE && send({ kind, number: seen.task[0], ...more?.() });
+export function jobPanel(send, hints) {
+  let [seen, nice, isDraft, changedAt] = [undefined, undefined, false, 0];
+  const [heading, facts, controls, extras] = [h("div.row.spread.tight"), h("div.stack.snug.facts"), h("div.stack.snug"), h("div.row.at-the-foot")];
+  const act = (action) => () => performance.now() > changedAt + MILLISECONDS_TO_SEE && send({ number: seen.task?.[0], ...action() });
+  const tile = (workers, action) => h("button.choice", { "data-workers": workers, "aria-label": workersInWords(workers), onclick: act(action) }, h("strong", number(workers)), h("span.hint"));
 
   function starts() {
     const [counts, nices] = [0, 1].map((at) => [...new Set(seen.options.map((option) => option[at]))]);
-    nice ??= nices[0];
-    const pick = (value) => h("label.choice", h("input", { type: "radio", name: "nice", value, checked: value === nice, onchange: () => ((nice = value), update(seen)) }), value > nices[0] ? _("Give way (nice %(nice)s)", { nice: value }) : _("Nice %(nice)s", { nice: value }));
-    const tile = (workers) => h("button.choice.start", { "data-workers": workers, onclick: act("start", () => ({ workers, nice })) }, h("strong", number(workers)), h("span.hidden-label", workersInWords(workers)), h("span.hint"));
+    [nice, isDraft] = [nice ?? nices[0], false];
+    const pick = (value) => h("label.choice", h("input", { type: "radio", name: "nice", value, checked: value === nice, onchange: () => ((nice = value), update(seen)) }), h("span", value > nices[0] ? _("Give way") : _("Equal terms")));
+    const draft = seen.draft && h("label.extra", h("input", { type: "checkbox", name: "draft", onchange: ({ target }) => ((isDraft = target.checked), update(seen)) }), _("Only a draft, for %(points)s", { points: pointsInWords(seen.draft[1]) }));
     return [
-      h("p.hint"),
-      h("div.starts", counts.map(tile)),
-      nices.length > 1 && h("div.choices.pairs.nices", { role: "radiogroup", "aria-label": _("Nice") }, nices.map(pick)),
+      h("p.question", _("How many workers do you start?")),
+      h("div.choices.strip.starts", counts.map((workers) => tile(workers, () => ({ kind: isDraft ? "draft" : "start", workers, nice })))),
+      nices.length > 1 && seen.task[0] >= NICE_FROM_JOB && h("div.choices.strip.slim", { role: "radiogroup", "aria-label": _("Nice") }, nices.map(pick)),
+      draft,
     ];
+  }
+
+  function predictions({ answers, given, last }) {
+    const seat = roleOf(seatOf(seen.user)) === "A" ? "B" : "A";
+    const values = { seat, guess: number(last?.[0] ?? 0), move: workersInWords(last?.[1] ?? 0) };
+    if (given !== null) return h("p.muted.waiting", _("You predict that %(seat)s starts %(workers)s next.", { seat, workers: workersInWords(given) }));
+    return [
+      last && (last[0] === last[1] ? h("p.verdict.right", _("You predicted %(seat)s’s move: %(move)s.", values)) : h("p.verdict.wrong", _("You predicted “%(guess)s”, but %(seat)s chose “%(move)s”.", values))),
+      answers.length > 1 && [h("p.question", _("How many workers will %(seat)s start next?", { seat })), h("div.choices.strip.guesses", answers.map((workers) => tile(workers, () => ({ kind: "predict", number: 0, workers }))))],
+    ];
+  }
+
+  function showForecasts(task, work) {
+    for (const each of controls.querySelectorAll(".starts > .choice")) {
+      const [, , pace] = seen.options.find(([workers, own]) => workers === Number(each.dataset.workers) && own === nice);
+      const isLate = hints === "points" && task.due !== null && Math.max(seen.tick, seen.down_until) + work / pace > task.due;
+      each.classList.toggle("late", isLate);
+      each.lastElementChild.textContent = { none: () => "", effects: () => coresInWords(pace), points: () => (isLate ? _("too slow") : inSeconds(work / pace)) }[hints]();
+    }
   }
 
   function update(latest) {
     seen = latest;
     const [job, task] = [jobOf(seen.own), seen.task && taskOf(seen.task)];
-    const { kinds, extra_cores: extraCores, fee } = seen.rights;
-    fill(heading, headingOf(seen, task, job));
-    fill(facts, factsOf(seen, task, job));
+    const { kinds, fee } = seen.rights;
+    const isToStart = Boolean(task) && !job.isRunning;
     const hadFocus = [controls, extras].some((part) => part.contains(document.activeElement));
-    if (fillIfChanged(controls, [task?.number, job.isRunning], () => task && !job.isRunning && starts())) changedAt = performance.now();
-    for (const tile of controls.querySelectorAll(".start")) {
-      const [, , pace] = seen.options.find(([workers, own]) => workers === Number(tile.dataset.workers) && own === nice);
-      const isLate = task.due !== null && Math.max(seen.tick, seen.down_until) + task.work / pace > task.due;
-      tile.classList.toggle("late", isLate);
-      tile.lastElementChild.textContent = isLate ? _("too slow") : inSeconds(task.work / pace);
-    }
-    const isHopeless = controls.querySelector(".start") && !controls.querySelector(".start:not(.late)");
-    const hope = seen.autopilot ? _("Too slow on its own, but LA’s autopilot may buy cores for your workers.") : _("Too slow, as things stand. LA learns of your job only if you start it.");
-    if (controls.firstChild) controls.firstChild.textContent = isHopeless ? hope : _("How many workers? The times are for the server as it is now.");
-    const button = (kind, label, style = "") => h(`button.button.small.wide${style}`, { "data-live-action": kind, onclick: act(kind) }, label);
+    if (fillIfChanged(controls, isToStart ? task.number : seen.predicting, () => (isToStart ? starts() : predictions(seen.predicting)))) changedAt = performance.now();
+    const work = isToStart && isDraft ? seen.draft[0] : task?.work;
+    fill(heading, headingOf(seen, task));
+    fill(facts, task && factsOf(seen, { ...task, work }, job));
+    if (isToStart) showForecasts(task, work);
+    const button = (kind, label, style = "") => h(`button.button.small.wide${style}`, { "data-live-action": kind, onclick: act(() => ({ kind })) }, label);
     fillIfChanged(extras, [kinds, job.isRunning], () => [
-      kinds.includes("on_demand") && button("on_demand", _("Go on demand: %(cores)s cores", { cores: extraCores })),
+      kinds.includes("on_demand") && button("on_demand", _("Go on demand")),
       kinds.includes("ask") && button("ask", fee ? _("Ask for more (−%(fee)s)", { fee: number(fee) }) : _("Ask for more")),
-      kinds.includes("shut_down") && button("shut_down", _("Give up, and shut the server down"), ".danger"),
-      job.isRunning && button("kill", _("Kill it, and lose its progress"), ".quiet"),
+      kinds.includes("shut_down") && button("shut_down", _("Shut the server down"), ".danger"),
+      job.isRunning && button("kill", _("Stop the job")),
     ]);
     if (hadFocus && document.activeElement === document.body) element.focus({ preventScroll: true });
   }
@@ -60,28 +78,30 @@ const taskOf = ([at, work, worth, due]) => ({ number: at, work, worth, due });
 
 const inSeconds = (ticks) => (Number.isFinite(ticks) && secondsOf(ticks) < 1000 ? _("%(seconds)s s", { seconds: Math.ceil(secondsOf(ticks)) }) : "∞");
 
-function headingOf({ tick, last_end: last }, task, job) {
-  if (!task) return h("h2.waiting", last?.[1] === "finished" ? _("Done in time! No job just now") : last ? _("That one is lost. No job just now") : _("No job just now"));
-  const worth = { points: number(task.worth), job: job.isRunning && running(job) };
-  const title = job.isOnDemand ? _("Running on demand") : job.isRunning ? _("Running on %(job)s", worth) : _("A job worth %(points)s points", worth);
-  const left = task.due - tick;
-  return [h("h2", title), task.due !== null && h(secondsOf(left) < 5 ? "span.points.over-limit" : "span.points", { title: _("Time to the deadline") }, inSeconds(left))];
+export function jobInWords({ task: [, , worth, due], is_a_draft: isDraft }) {
+  const points = pointsInWords(worth);
+  return isDraft ? _("A draft, worth %(points)s", { points }) : due === null ? _("A job worth %(points)s", { points }) : _("A report worth %(points)s", { points });
 }
 
-function factsOf({ tick, user, queue, rights, requests }, task, job) {
-  if (!task) return h("p.muted", _("The next comes without warning, and nobody else will know until you start it."));
+function headingOf(seen, task) {
+  const after = { finished: _("Done in time!"), drafted: _("The draft is in.") }[seen.last_end?.[1]] ?? (seen.last_end ? _("That report is lost.") : _("No report is due yet."));
+  if (!task) return h("h2", after);
+  const left = task.due - seen.tick;
+  return [h("h2", jobInWords(seen)), task.due !== null && h(secondsOf(left) < 5 ? "span.points.over-limit" : "span.points", { title: _("Time to the deadline") }, inSeconds(left))];
+}
+
+function factsOf({ tick, user, rights, requests, down_until: downUntil, crowd }, task, job) {
+  if (!job.isRunning) {
+    const left = task.due - Math.max(tick, downUntil);
+    return task.due !== null && left > 0 && h("p", _("To be in time, it needs %(cores)s.", { cores: coresInWords(Math.ceil(task.work / left)) }));
+  }
   const takes = (task.work * (1 - job.done / 100)) / (job.cores + job.bought);
-  const values = { done: percent(job.done / 100), cores: number(job.cores + job.bought), time: inSeconds(takes), points: number(task.worth) };
+  const values = { cores: coresInWords(job.cores + job.bought), time: inSeconds(takes) };
   const isLate = task.due !== null && tick + takes > task.due + briefing.live.ticks_per_second / 4;
-  const lifted = rights.lifted_until > tick && _("Your cap is lifted for %(time)s.", { time: inSeconds(rights.lifted_until - tick) });
-  const capped = job.isRunning && job.cap !== null && job.cap < job.workers && _("You are held to %(cores)s cores.", { cores: number(job.cap) });
-  const helped = job.bought > 0 && _("LA’s autopilot buys %(cores)s of them.", { cores: number(job.bought) });
-  const next = queue.length > 0 && _("Next in your queue: %(first)s and %(second)s points.", { first: number(queue[0][1]), second: number(queue[1][1]) });
+  const lifted = rights.lifted_until > tick && _("Your cap is lifted.");
+  const more = lifted || (requests.includes(user) && _("LA has your request.")) || (job.bought > 0 && _("LA’s autopilot is buying cores."));
   return [
-    job.isRunning && [
-      meter(job.done / 100, roleOf(seatOf(user))),
-      h(isLate ? "p.over-limit" : "p", isLate ? _("On %(cores)s cores it needs %(time)s more. That is too slow.", values) : _("On %(cores)s cores, its %(points)s points are %(time)s away.", values)),
-    ],
-    h("p.hint", [helped, capped, lifted, requests.includes(user) && _("LA has your request."), next].filter(Boolean).join(" ")),
+    crowd && meter(job.done / 100, roleOf(seatOf(user))),
+    h(isLate ? "p.over-limit" : "p", isLate ? _("On %(cores)s, it will be late.", values) : _("On %(cores)s, it needs %(time)s more.", values), " ", more),
   ];
 }

@@ -1,15 +1,21 @@
 // A student's page in a live lesson.
-import { badge, roleOf } from "../components.js";
+import { roleOf } from "../components.js";
 import { byId, fill, fillIfChanged, h } from "../dom.js";
-import { briefing, roleTitle } from "../game/wording.js";
-import { _, points } from "../words.js";
+import { pointsInWords } from "../game/wording.js";
+import { Picture } from "../picture/picture.js";
+import { reportsFinished } from "../play/outcome.js";
+import { predictionScore } from "../play/predictions.js";
+import { ending, endTitle } from "../play/stage.js";
+import { whoYouAre } from "../play/status.js";
+import { _, ngettext } from "../words.js";
 import { inWords, newsList, rulesInForce, topTable, trouble } from "./board.js";
-import { clockOf, Feed, secondsOf, ticksLeft } from "./feed.js";
-import { jobPanel } from "./job.js";
+import { clockOf, Feed, seatOf, secondsOf, ticksLeft } from "./feed.js";
+import { jobInWords, jobPanel } from "./job.js";
 import { leverPanel } from "./levers.js";
 import { LivePlots } from "./plots.js";
+import { liveScene } from "./scene.js";
 
-const WORTH_SAYING = ["shut_down", "penalised", "asked", "grant", "refuse", "switch_on", "switch_off", "missed"];
+const WORTH_SAYING = ["shut_down", "penalised", "asked", "grant", "refuse", "switch_on", "switch_off", "missed", "drafted"];
 const SECONDS_IN_THE_HEADLINE = 6;
 
 /** The latest news that this player should not miss. */
@@ -22,13 +28,14 @@ export class LivePage {
   #feed = new Feed();
   #state;
   #panel;
+  #picture = new Picture();
   #isDue = false;
   #said;
   #parts = {
     clock: h("span.clock"),
     score: h("span"),
     notice: h("div.stack.snug"),
-    end: h("section.card.stack", { hidden: true }),
+    end: h("section.stack.ending", { hidden: true }),
     trouble: h("p.trouble"),
     rules: h("p.hint"),
     top: h("div.stack.snug"),
@@ -39,18 +46,18 @@ export class LivePage {
     Object.assign(this, { send, announce });
     const sendAction = (action) => send({ type: "action", action });
     const parts = this.#parts;
-    this.#panel = state.role === "LA" ? leverPanel(sendAction) : jobPanel(sendAction);
-    this.controls = h("section.card", { id: "controls", hidden: true }, this.#panel.element);
+    this.#panel = state.role === "LA" ? leverPanel(sendAction) : jobPanel(sendAction, state.hints);
+    this.controls = h("section", { id: "controls", hidden: true }, this.#panel.element);
     this.pause = byId("live").dataset.isSolo && h("button.button.small.wide", { onclick: () => this.#togglePause() });
-    const title = h("h1.role-title.clipped", _("You are %(role)s, %(title)s", { role: state.role, title: roleTitle(state.role) }));
+    this.screen = h("div.screen", this.#picture.element, parts.trouble, parts.notice, this.controls);
     document.head.append(stylesheet);
-    fill(byId("status"), badge(state.role), h("div.grow", title, h("p.hint.clipped", parts.score)), parts.clock);
+    fill(byId("status"), whoYouAre(state.role, parts.score), this.pause, parts.clock);
     fill(
       byId("live"),
-      parts.notice,
-      h("div.live-columns",
-        h("div.column", parts.end, this.controls, h("section.card.stack.snug.board", { "aria-label": _("Who runs what") }, parts.top, parts.rules, parts.news)),
-        h("section.card.stack.snug.scrolling", { "aria-label": _("The server") }, h("div.row.spread.tight", parts.trouble, this.pause), plots.element)),
+      h("div.column", parts.end, this.screen),
+      h("div.column",
+        h("section.card.stack.snug.scrolling", { "aria-label": _("The server") }, plots.element),
+        h("section.card.stack.snug.board", { "aria-label": _("Who runs what") }, parts.top, parts.rules, parts.news)),
     );
     byId("live").dataset.role = roleOf(state.role);
     this.showState(state);
@@ -92,7 +99,8 @@ export class LivePage {
     const [parts, state] = [this.#parts, this.#state];
     const score = seen.tally?.[0] ?? seen.points.LA;
     parts.clock.textContent = clockOf(ticksLeft(seen.tick));
-    parts.score.textContent = `${_("%(points)s points", { points: points(score) })} · ${seen.crowd ? _("%(user)s in the table", seen) : briefing.name}`;
+    parts.score.textContent = [pointsInWords(score), seen.crowd && _("%(user)s on the wall", seen)].filter(Boolean).join(" · ");
+    if (!seen.over) this.#picture.show(liveScene(seen), { isRunning: state.status === "playing" && seen.tick > 0 });
     const latest = notable(seen);
     const isFresh = latest && !seen.over && secondsOf(seen.tick - latest[0]) < SECONDS_IN_THE_HEADLINE;
     parts.trouble.textContent = trouble(seen) || (isFresh ? inWords(latest) : "");
@@ -105,17 +113,16 @@ export class LivePage {
     this.controls.hidden = seen.over || !(seen.own || seen.user === "LA");
     if (!this.controls.hidden) this.#panel.update(seen);
     parts.end.hidden = !seen.over;
-    fillIfChanged(parts.end, seen.over && [score, state.status], () => seen.over && ending(state, seen, score));
+    this.screen.hidden = seen.over;
+    fillIfChanged(parts.end, seen.over && [score, state.status], () => seen.over && ending(state, !ticksLeft(seen.tick), whatHappened(seen, score)));
     plots.show(seen, this.#feed.samples);
     this.#speak(seen, score);
   }
 
   #notice({ countdown, over }, isNew) {
     const isPaused = this.#state.status === "paused" && !over;
-    const role = roleOf(this.#state.role);
     const start = this.pause && isPaused && h("button.button.primary.large", { onclick: () => this.#togglePause() }, isNew ? _("Start the clock") : _("Play"));
     return [
-      isNew && h("section.callout.stack.snug", h("h2", briefing.goals[role]), h("p.prose", briefing.story), h("p.hint", briefing.instructions[role].join(" "))),
       countdown > 0 && h("p.callout.warning.countdown", _("The clock starts in %(seconds)s s.", { seconds: countdown })),
       start || (isPaused && h("p.callout.warning", _("The teacher has paused the game."))),
     ];
@@ -127,19 +134,21 @@ export class LivePage {
     const now = { over: seen.over, job: isWaiting && seen.task[0], news: JSON.stringify(latest) };
     const before = this.#said ?? {};
     this.#said = now;
-    if (now.over) return void (before.over || this.announce(`${_("The game is over")}. ${_("%(points)s points", { points: points(score) })}.`));
+    if (now.over) return void (before.over || this.announce([`${endTitle(!ticksLeft(seen.tick))}.`, ...whatHappened(seen, score)].filter(Boolean).join(" ")));
     if (now.job && now.job !== before.job) {
-      this.announce(_("A job worth %(points)s points", { points: points(seen.task[2]) }));
+      this.announce(jobInWords(seen));
       if (navigator.userActivation?.hasBeenActive) navigator.vibrate?.(80);
     } else if (latest && now.news !== before.news) this.announce(inWords(latest));
   }
 }
 
-function ending({ status }, { tick }, score) {
-  return [
-    h("h2", ticksLeft(tick) ? _("The teacher has ended the game") : _("The game is over")),
-    h("p", _("Your seat scored %(points)s points in all.", { points: points(score) })),
-    status === "between" && h("p.callout.waiting", _("Keep this page open. The next lesson starts here.")),
-    byId("after-the-game").content.cloneNode(true),
-  ];
+function whatHappened({ user, tally, bill, predicting }, score) {
+  const [, finished, missed] = tally ?? [];
+  const own = {
+    A: () => ngettext("You finished %(count)s job.", "You finished %(count)s jobs.", finished),
+    B: () => reportsFinished(finished, finished + missed, true),
+    LA: () => _("The rules cost %(points)s.", { points: pointsInWords(bill) }),
+  };
+  const hasPlayed = tally || user === "LA";
+  return [hasPlayed && own[roleOf(seatOf(user))](), _("You scored %(points)s.", { points: pointsInWords(score) }), predicting && predictionScore(...predicting.score)];
 }

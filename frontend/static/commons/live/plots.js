@@ -13,23 +13,33 @@ export class LivePlots {
   #charts = new Charts();
   #latest;
   #isBusy = false;
+  #isInSight = true;
+  #last;
   element = this.#charts.element;
 
+  // On a phone the plots lie beneath the picture, which would stutter while they are drawn.
+  constructor() {
+    new IntersectionObserver((entries) => {
+      this.#isInSight = entries.at(-1).isIntersecting;
+      if (this.#isInSight && this.#last) this.show(...this.#last);
+    }).observe(this.element);
+  }
+
   close() {
-    this.#latest = undefined;
+    this.#latest = this.#last = undefined;
     this.#charts.show([]);
   }
 
   /** `samples` end at `tick`. With `now`, they are a whole game and that tick is marked. */
   async show(seen, samples, now) {
-    this.#latest = [seen, samples, now];
+    this.#latest = this.#last = [seen, samples, now];
     if (this.#isBusy) return;
     this.#isBusy = true;
     while (this.#latest) {
       const [shown, startedAt] = [this.#latest, performance.now()];
       this.#latest = undefined;
       // The room may have gone on to a lesson in rounds.
-      if (!document.hidden) await this.#charts.show(briefing?.live ? figures(...shown) : []);
+      if (!document.hidden && (this.#isInSight || shown[0].over || now !== undefined)) await this.#charts.show(briefing?.live ? figures(...shown) : []);
       const isStill = matchMedia("(prefers-reduced-motion: reduce)").matches && now === undefined;
       await new Promise((resolve) => setTimeout(resolve, isStill ? 1000 : Math.min(2000, REST_FOR_EACH_MILLISECOND * (performance.now() - startedAt))));
     }

@@ -3,10 +3,12 @@ import { byId, fill, pageData } from "../dom.js";
 import { showMessages } from "../game/messages.js";
 import { seatList } from "../game/seats.js";
 import { useBriefing } from "../game/wording.js";
+import { Picture } from "../picture/picture.js";
 import { _, points } from "../words.js";
 import { newsList, rulesInForce, topTable, trouble } from "./board.js";
 import { clockOf } from "./feed.js";
 import { LivePlots } from "./plots.js";
+import { liveScene } from "./scene.js";
 
 const MILLISECONDS_FOR_A_SECOND = 200;
 
@@ -15,6 +17,7 @@ useBriefing(group.briefing);
 
 const [scrubber, button, plots] = [byId("scrubber"), byId("replay"), new LivePlots()];
 const size = [0, 1].map((at) => Math.max(...stills.map((still) => still.server[at])) || null);
+const picture = new Picture();
 let playing;
 
 function show() {
@@ -23,7 +26,7 @@ function show() {
   scrubber.setAttribute("aria-valuetext", clockOf(still.tick));
   byId("trouble").textContent = trouble(still);
   byId("rules").textContent = `${rulesInForce(still.levers)} · ${_("LA has %(points)s points, after a bill of %(bill)s.", { points: points(still.points.LA), bill: points(still.bill) })}`;
-  fill(byId("top"), topTable(still));
+  fill(byId("top"), picture.show(liveScene(still)).element, topTable(still));
   fill(byId("news"), newsList(still.news, (tick) => tick));
   plots.show({ tick: samples.length, layers, server: size }, samples, still.tick);
 }

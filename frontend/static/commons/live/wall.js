@@ -1,18 +1,29 @@
 // A live lesson on the teacher's screens: the class's one server, or all the groups' as one.
 import { badge } from "../components.js";
-import { fillIfChanged, h } from "../dom.js";
+import { fill, fillIfChanged, h } from "../dom.js";
+import { briefing } from "../game/wording.js";
+import { Picture } from "../picture/picture.js";
 import { _, points } from "../words.js";
 import { newsList, rulesInForce, topTable, trouble } from "./board.js";
 import { clockOf, Feed, ticksLeft } from "./feed.js";
 import { leverPanel } from "./levers.js";
 import { LivePlots } from "./plots.js";
+import { liveScene } from "./scene.js";
 
-/** With `sendAction`, it has the levers of a server that the whole class shares. */
+const MOST_ON_THE_WALL = 3;
+
+// With treatments, a group's rules may be of another lesson than the one that the page words.
+const everyGroup = ({ groups = {}, tick }) => Object.entries(groups).map(([number, group]) => [Number(number), liveScene({ ...group, tick, levers: group.levers.filter((key) => key in briefing.levers) })]);
+
+/** With `sendAction`, it has the levers of a server that the whole class shares. With `servers`, it shows each group's. */
 export class Wall {
   feed = new Feed();
   #plots = new LivePlots();
   #levers;
   #sendAction;
+  #servers;
+  #picture = new Picture();
+  #pictured = h("div");
   #clock = h("strong.clock");
   #caption = h("span.muted");
   #trouble = h("p.trouble");
@@ -20,12 +31,13 @@ export class Wall {
   #controls = h("div");
   element = h(
     "div.live-wall",
-    h("div.stack.snug.scrolling", h("p.row.spread", h("span.row", this.#clock, this.#caption)), this.#trouble, this.#plots.element),
-    h("div.stack.side", this.#controls, this.#side),
+    h("div.stack.snug.scrolling", h("p.row.spread", h("span.row", this.#clock, this.#caption)), this.#trouble, this.#pictured),
+    h("div.stack.side", this.#controls, this.#plots.element, this.#side),
   );
 
-  constructor(sendAction) {
+  constructor({ sendAction, servers }) {
     this.#sendAction = sendAction;
+    this.#servers = servers;
   }
 
   close() {
@@ -39,17 +51,20 @@ export class Wall {
     const isShared = Boolean(seen.crowd);
     this.element.classList.toggle("shared", isShared);
     this.#clock.textContent = clockOf(ticksLeft(seen.tick));
-    const caption = isShared ? rulesInForce(seen.levers) : _("All the groups’ servers, added up");
+    const caption = isShared ? rulesInForce(seen.levers) : _("The plots add up all the groups’ servers.");
     this.#caption.textContent = seen.countdown ? _("The clock starts in %(seconds)s s.", { seconds: seen.countdown }) : caption;
     this.#trouble.textContent = isShared ? trouble(seen) : "";
     this.#plots.show(seen, samples);
+    this.element.classList.toggle("pictured", Boolean(isShared || this.#servers));
+    const pictured = isShared ? this.#picture.show(liveScene(seen), { isRunning: !seen.over }).element : this.#servers?.show(everyGroup(seen), 1.25);
+    if (this.#pictured.firstChild !== pictured) fill(this.#pictured, pictured);
     if (!isShared) return true;
-    if (this.#sendAction && !this.#levers) this.#controls.append((this.#levers = leverPanel(this.#sendAction)).element);
+    if (this.#sendAction && !this.#levers) this.#controls.append((this.#levers = leverPanel(this.#sendAction, { hasAll: true })).element);
     this.#levers?.update(seen);
     const mean = (role) => h("span.row.tight", badge(role), h("span.points", points(seen.points[role] ?? 0)));
     fillIfChanged(this.#side, [seen.top, seen.points, seen.news], () => [
       h("p.row.spread", h("span.muted", _("Mean points")), mean("A"), mean("B")),
-      topTable(seen),
+      topTable(this.#servers ? { ...seen, top: seen.top.slice(0, MOST_ON_THE_WALL) } : seen),
       this.#sendAction && newsList(seen.news),
     ]);
     return true;

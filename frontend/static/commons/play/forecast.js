@@ -1,51 +1,60 @@
-// What a move would do, as the server worked it out from this player's knowledge.
-import { meter, roleOf } from "../components.js";
-import { h } from "../dom.js";
-import { amountDone, briefing, lightSeats } from "../game/wording.js";
-import { _, number, points } from "../words.js";
+// What a move would do, as far as the room's hints tell: in the picture, and in a sentence.
+import { roleOf } from "../components.js";
+import { beforeTheRound, emptyServer, forecastScene, withJobs } from "../game/scenes.js";
+import { briefing, lightSeats, pointsInWords } from "../game/wording.js";
+import { coresInWords } from "../picture/picture.js";
+import { _, number } from "../words.js";
 
 const range = (all) => [...new Set([Math.min(...all), Math.max(...all)].map((end) => number(end, briefing.is_a_race ? 2 : 1)))].join("–");
 
 /** Where B always has a job, the case in which it has none is left out. */
 const possible = (cases, state) => (briefing.always_needs && roleOf(state.role) !== "B" ? cases.slice(1) : cases);
 
+/** A lesson with a table shows its points there, and leaves the reading of it to the player. */
+export const showsPoints = ({ hints }) => hints === "points" && !briefing.table;
+
 export function pointsRange(option, state) {
   const text = range(possible(option.forecasts, state).map((each) => each.points));
-  return text === "1" ? _("1 point") : _("%(points)s points", { points: text });
+  return text === "1" ? pointsInWords(1) : _("%(points)s points", { points: text });
 }
 
-export function forecasts(option, state) {
-  const cards = option.forecasts.map((forecast, index) => card(titles(state)[index], forecast, state, roleOf(state.role) === "B" ? state.round.need : index > 0));
-  const refused = option.if_refused.length > 0 && _("That is if LA grants it. If LA refuses, you get %(points)s points.", { points: range(possible(option.if_refused, state)) });
-  return [h("div.forecasts", possible(cards, state)), refused && h("p.hint", refused)];
+function leversAfter(levers, { action, lever: key }) {
+  if (!action?.startsWith("switch")) return levers;
+  const { family } = briefing.levers[key];
+  const others = levers.filter((each) => each !== key && !(action === "switch_on" && family && briefing.levers[each].family === family));
+  return action === "switch_on" ? [...others, key] : others;
 }
 
-function titles({ role }) {
-  const isAlone = lightSeats().length === 1;
-  if (roleOf(role) === "B") return isAlone ? [_("What will happen")] : [_("If the other Bs stay away"), _("If they all do as you")];
-  if (!isAlone) return [_("If the Bs stay away"), _("If every B has a job")];
-  return [_("If B stays away"), briefing.always_needs ? _("If B does its best") : _("If B has a job")];
+/** The picture for an option, or for none yet. */
+export function previewOf(option, state) {
+  const { role, round, options } = state;
+  const forecasts = (option ?? options.find(({ choice }) => !choice.workers && ["run", "keep"].includes(choice.action)))?.forecasts;
+  if (role === "LA") {
+    const scene = emptyServer(leversAfter(round.levers, option?.choice ?? {}), role);
+    const moves = Object.fromEntries([["A", forecasts?.[1].moves.A], ...lightSeats().map((seat) => [seat, {}])]);
+    return forecasts ? forecastScene(scene, forecasts[1], moves, role) : withJobs(scene, (seat) => ({ waiting: round.moves[seat]?.workers }));
+  }
+  const moves = { A: round.moves.A, [role]: option?.choice };
+  const scene = beforeTheRound(state, moves);
+  if (option?.choice.action === "shut_down" && !option.choice.workers && briefing.shutdown !== "next_period") return { ...scene, isDown: true };
+  if (state.hints === "none" || !moves.A) return scene;
+  // Where B cannot stay away, no forecast has A alone. With no rule in its way, A has a core for each worker.
+  const isAlone = role === "A" ? briefing.table : !option && !forecasts;
+  if (isAlone && scene.rules.every((rule) => rule.kind === "right_to_shut_down")) {
+    return withJobs(scene, (seat) => seat === "A" && { workers: moves.A.workers, waiting: 0, cores: Math.min(moves.A.workers, scene.cores) });
+  }
+  return forecasts ? forecastScene(scene, forecasts[0], moves, role) : scene;
 }
 
-function card(title, forecast, state, hasJob) {
-  const isOver = forecast.memory_size_gb !== null && forecast.memory_gb > forecast.memory_size_gb;
-  const memory = _("%(used)s of %(size)s GB", { used: number(forecast.memory_gb, 0), size: number(forecast.memory_size_gb) });
-  const isLight = roleOf(state.role) === "B";
-  const progress = (role) => {
-    const { done, ticks } = forecast.jobs[role];
-    const values = { role: role === "B" && isLight ? state.role : role, done: amountDone(role, done), ticks: number(ticks ?? 0) };
-    if (role === "B" && !hasJob) return h("div", h("p", _("%(role)s has no job", values)), meter(0, role));
-    if (briefing.is_a_race && ticks) return h("p", _("%(role)s is done after %(ticks)s ticks", values));
-    return h("div", h("p", _("%(role)s gets %(done)s done", values)), meter(done, role));
-  };
-  const penalised = state.role === "LA" ? [] : forecast.penalised.filter((who) => who === roleOf(who));
-  return h(
-    "div.forecast",
-    h("p.muted", title),
-    h("p.points", _("%(points)s points", { points: points(forecast.points) })),
-    progress("A"),
-    progress("B"),
-    briefing.has_memory && h(isOver ? "p.over-limit" : "p.muted", memory),
-    penalised.map((who) => h("p.over-limit", _("%(role)s is penalised next round", { role: who === "B" && isLight ? state.role : who }))),
-  );
+/** What the picture cannot show, since it hangs on somebody else's move. */
+export function forecastInWords({ forecasts, if_refused: ifRefused = [] }, state) {
+  const [first, last] = [forecasts[0], forecasts.at(-1)];
+  const own = roleOf(state.role);
+  if (last.penalised.includes(own)) return _("You risk a penalty in the next round.");
+  if (showsPoints(state) && ifRefused.length) return _("If LA refuses, you get %(points)s points.", { points: range(possible(ifRefused, state)) });
+  if (first.lost_cores > 0.05) return _("Memory is full, so the cores waste time swapping.");
+  if (first === last) return "";
+  const cores = coresInWords(last.jobs[own].cores);
+  if (own === "B") return _("If the other Bs do the same, you get %(cores)s.", { cores });
+  return lightSeats().length > 1 ? _("If the Bs come, you keep %(cores)s.", { cores }) : _("If B comes, you keep %(cores)s.", { cores });
 }

@@ -1,136 +1,146 @@
-// The form in which a player picks a move.
+// The form in which A or B picks a move.
 import { roleOf } from "../components.js";
 import { fill, h } from "../dom.js";
 import { payoffTable } from "../game/payoffs.js";
-import { briefing, moveInWords, priceOf, rulesInForce } from "../game/wording.js";
+import { briefing, moveInWords } from "../game/wording.js";
+import { coresInWords } from "../picture/picture.js";
 import { _, number } from "../words.js";
-import { forecasts, pointsRange } from "./forecast.js";
-import { question } from "./question.js";
+import { forecastInWords, pointsRange, previewOf, showsPoints } from "./forecast.js";
+import { answerTiles, asked as askedToPredict, openQuestion, predict } from "./predictions.js";
+import { asked, factBeforeAMove, hasNoJob, secret } from "./question.js";
+
+// Workers come first. Nice follows, unless the lesson is about little else or is too short to wait.
+const NICE_FROM_ROUND = 3;
+
+function bookingInWords({ lever }) {
+  const { name, drawn } = briefing.levers[lever];
+  return drawn.kind === "reservation" ? _("Book %(cores)s for the next round", { cores: coresInWords(drawn.cores) }) : _("Book for the next round: %(rule)s", { rule: name });
+}
 
 // What a move can have besides its workers and nice. Each is a box to tick.
 const EXTRAS = {
-  asks: { has: (choice) => choice.asks, label: () => _("Ask for the cap to be lifted this round") },
-  stops: { has: (choice) => choice.action === "shut_down" && choice.workers > 0, label: () => _("Shut the server down in the next round") },
-  books: {
-    has: (choice) => Boolean(choice.lever) && !choice.action.startsWith("switch"),
-    label: (choice) => _("Book for the next round: %(rule)s", { rule: briefing.levers[choice.lever].description }),
-  },
+  asks: { has: (choice) => choice.asks, label: () => _("Ask for the cap to be lifted") },
+  stops: { has: (choice) => choice.action === "shut_down" && choice.workers > 0, label: () => _("Shut the server down next round") },
+  books: { has: (choice) => Boolean(choice.lever), label: bookingInWords },
 };
+// A B with no job picks no workers, so any shutdown is a box too.
+const EXTRAS_WITH_NO_JOB = { stops: { has: (choice) => choice.action === "shut_down", label: (choice) => (choice.workers ? EXTRAS.stops.label() : _("Shut the server down")) }, books: EXTRAS.books };
 
-const plain = (choice) => ({ ...choice, action: EXTRAS.stops.has(choice) ? "run" : choice.action, lever: EXTRAS.books.has(choice) ? "" : choice.lever });
+const tileOf = ({ choice }) => `${EXTRAS.stops.has(choice) ? "run" : choice.action}:${choice.workers}`;
 
-// What stands in a forecast's place until the server has worked it out.
-const PENDING = "…";
+function boxes(extras, { options, round }) {
+  return Object.entries(extras).map(([name, { has, label }]) => {
+    const { choice } = options.find((option) => has(option.choice)) ?? {};
+    const checked = name === "books" && round.levers.includes(choice?.lever);
+    return choice && h("label.extra", h("input", { type: "checkbox", name, checked }), label(choice));
+  });
+}
 
-const tileOf = ({ choice }) => `${plain(choice).action}:${plain(choice).lever || choice.workers}`;
+/** The first of the options that agrees best with the form's boxes and its nice value. */
+function bestFit(options, extras, { elements }) {
+  const misfits = ({ choice }) =>
+    Boolean(elements.nice && String(choice.nice) !== elements.nice.value) + Object.entries(extras).filter(([name, { has }]) => has(choice) !== Boolean(elements[name]?.checked)).length;
+  return options.reduce((best, option) => (misfits(option) < misfits(best) ? option : best), options[0]);
+}
 
-export function moveForm(state, send) {
-  const isAdministrator = state.role === "LA";
-  let { options } = state;
-  const tiles = [...new Set(options.map(tileOf))];
+/** `page` can `send` a request, `tell` the server something that needs no answer, and `show` a scene. */
+export function moveForm(state, page) {
+  return hasNoJob(state) ? formWithNoJob(state, page) : formWithWorkers(state, page);
+}
+
+function formWithWorkers(first, { send, show }) {
+  let state = first;
+  const tiles = [...new Set(state.options.map(tileOf))];
   const ranges = new Map(tiles.map((tile) => [tile, h("span.hint")]));
-  const niceHints = new Map(options.filter(({ choice }) => choice.workers).map(({ choice }) => [choice.nice, h("span.hint")]));
-  const heading = h("div.stack.question");
-  const preview = h("div.stack.snug");
-  const submit = h("button.button.primary.large");
-
-  const optionFor = (tile) => {
-    const { nice } = form.elements;
-    const onTile = options.filter((option) => tileOf(option) === tile);
-    const misfits = ({ choice }) =>
-      Boolean(nice && String(choice.nice) !== nice.value) +
-      Object.entries(EXTRAS).filter(([name, { has }]) => has(choice) !== Boolean(form.elements[name]?.checked)).length;
-    return onTile.sort((one, other) => misfits(one) - misfits(other))[0];
-  };
+  const [preview, submit] = [h("div.preview", { "aria-live": "polite" }), h("button.button.primary.large")];
+  const optionFor = (tile) => bestFit(state.options.filter((option) => tileOf(option) === tile), EXTRAS, form);
   const chosen = () => optionFor(new FormData(form).get("move"));
-  const showChoice = () => {
-    const isKnown = Boolean(options[0].forecasts);
-    for (const [tile, range] of ranges) range.textContent = isKnown ? pointsRange(optionFor(tile), state) : PENDING;
-    for (const [nice, hint] of niceHints) hint.textContent = niceMeaning(nice, options, state.role);
-    if (briefing.table && !isAdministrator) return fill(preview, markedTable(chosen()?.choice, state));
-    if (!chosen()) return fill(preview, h("p.hint", _("Pick one to see what it would do.")));
-    return fill(preview, isKnown ? forecasts(chosen(), state) : h("p.hint.waiting", _("Working out what it would do")));
-  };
+
   const refresh = () => {
-    showChoice();
-    submit.textContent = chosen() ? confirmation(chosen().choice) : _("Pick a move");
-    submit.disabled = !chosen();
-  };
-  // LA's forecasts change when A moves. The inputs stay, so a half-made choice does too.
-  const showForecasts = (latest) => {
-    // The old ones stay, blurred, until the new have come.
-    if (!latest.awaits) ({ options } = latest);
-    form.classList.toggle("outdated", Boolean(latest.awaits));
-    fill(heading, question(latest));
-    showChoice();
+    const option = chosen();
+    for (const [tile, range] of showsPoints(state) ? ranges : []) range.textContent = state.awaits ? "…" : pointsRange(optionFor(tile), state);
+    show(previewOf(option, state));
+    if (briefing.table) fill(preview, markedTable(option?.choice, state));
+    else if (option && state.awaits) fill(preview, h("p.waiting", _("Working out what it would do")));
+    else fill(preview, h("p", option?.forecasts ? forecastInWords(option, state) : factBeforeAMove(state)));
+    submit.textContent = option ? confirmation(option.choice) : _("Pick a move");
+    submit.disabled = !option;
   };
   const onsubmit = (event) => {
     event.preventDefault();
     if (chosen() && !submit.disabled) send({ type: "move", choice: chosen().choice }, submit);
   };
-
   const tile = (value) => {
-    const { choice } = options.find((option) => tileOf(option) === value);
-    const content = isAdministrator ? leverTile(choice, state, ranges.get(value)) : [workersTile(choice), ranges.get(value)];
-    return h("label.choice", h("input", { type: "radio", name: "move", value, checked: state.round.need === false && value === "run:0" && roleOf(state.role) === "B" }), content);
+    const { choice } = state.options.find((option) => tileOf(option) === value);
+    return h("label.choice", h("input", { type: "radio", name: "move", value }), choice.workers ? h("strong", number(choice.workers)) : h("span", moveInWords({ ...choice, lever: "" })), ranges.get(value));
   };
-  const box = ([name, { has, label }]) => {
-    const { choice } = options.find((option) => has(option.choice)) ?? {};
-    const checked = name === "books" && state.round.levers.includes(choice?.lever);
-    return choice && h("label.extra", h("input", { type: "checkbox", name, checked }), label(choice));
-  };
-  // Asking comes first, since it changes what every tile is worth.
-  const boxes = Object.entries(EXTRAS).map(box);
-  const legend = { LA: _("Change at most one"), answer: _("Your answer") }[state.turn] ?? _("Workers");
-  const assumption = state.role === "A" && h("p.hint.assumption", _("The points assume that B does what is best for B in this round."));
-  const columns = isAdministrator ? ".rows" : tiles.length === 2 || tiles.length === 4 ? ".pairs" : "";
   const form = h(
-    "form.stack.move",
+    "form.move",
     { onchange: refresh, onsubmit },
-    boxes[0],
-    h("fieldset", h("legend", legend), h(`div.choices${columns}`, tiles.map(tile)), assumption),
-    niceChoices(niceHints),
-    boxes.slice(1),
+    secret(state),
+    h("fieldset", h("legend.question", asked(state)), h("div.choices.strip", tiles.map(tile))),
+    niceChoices(state, tiles.length),
+    boxes(EXTRAS, state),
     preview,
     submit,
   );
-  showForecasts(state);
   refresh();
-  return [heading, Object.assign(form, { showForecasts })];
+  return Object.assign(form, { showForecasts: (latest) => ((state = latest), submit.isSent || refresh()) });
+}
+
+/** It takes about as long as a real move, so the time that B takes does not tell A of its secret. */
+function formWithNoJob(first, page) {
+  let state = first;
+  const question = openQuestion(state);
+  const submit = h("button.button.primary.large");
+  const chosen = () => bestFit(state.options.filter(({ choice }) => choice.action !== "on_demand"), EXTRAS_WITH_NO_JOB, form);
+  const refresh = () => {
+    page.show(previewOf(chosen(), state));
+    submit.textContent = confirmation(chosen().choice);
+  };
+  const onsubmit = (event) => {
+    event.preventDefault();
+    const answer = new FormData(form).get("prediction");
+    if (answer) predict(state, question, answer, page.tell);
+    if (!submit.disabled) page.send({ type: "move", choice: chosen().choice }, submit);
+  };
+  const toWorkers = () => {
+    const other = formWithWorkers(state, page);
+    form.replaceWith(other);
+    other.querySelector("input").focus();
+  };
+  const form = h(
+    "form.move.no-job",
+    { onchange: refresh, onsubmit },
+    secret(state),
+    question && h("fieldset", h("legend.question", askedToPredict(question)), answerTiles(question)),
+    boxes(EXTRAS_WITH_NO_JOB, state),
+    h("div.preview", h("button.link", { type: "button", onclick: toWorkers }, _("Choose workers anyway"))),
+    submit,
+  );
+  refresh();
+  return Object.assign(form, { showForecasts: (latest) => ((state = latest), refresh()) });
 }
 
 function markedTable(choice, { role, round }) {
-  if (role === "A") return payoffTable({ row: choice?.workers, urgency: round.urgency });
-  return payoffTable({ row: round.moves.A.workers, column: choice?.workers, need: round.need });
+  if (roleOf(role) === "A") return payoffTable({ row: choice?.workers, urgency: round.urgency, isBrief: true });
+  return payoffTable({ row: round.moves.A.workers, column: choice?.workers, need: round.need, isKnownToB: true, isBrief: true });
 }
 
-function workersTile(choice) {
-  return h("strong", choice.workers ? number(choice.workers) : moveInWords(choice));
-}
-
-function leverTile(choice, state, range) {
-  const lever = briefing.levers[choice.lever];
-  const title = choice.action === "switch_on" ? lever.name : moveInWords(choice);
-  const replaced = choice.action === "switch_on" && lever.family && state.round.levers.map((key) => briefing.levers[key]).find((on) => on.family === lever.family);
-  const about = lever ? [lever.description, priceOf(lever), replaced ? _("It replaces “%(rule)s”.", { rule: replaced.name }) : ""].join(" ") : rulesInForce(state.round);
-  return [h("span.row.spread.tight", h("strong", title), h("span.pill.whole", range)), state.turn === "LA" && h("span.hint", about)];
-}
-
-function niceMeaning(nice, options, role) {
-  const run = options.filter(({ choice }) => choice.workers && choice.nice === nice).at(-1);
-  const afterRules = run.forecasts?.[0].jobs[roleOf(role)].nice;
-  if (afterRules > nice) return _("Forced to %(nice)s", { nice: afterRules });
+function niceMeaning(nice) {
   if (nice <= 0) return nice ? _("Push ahead") : _("Equal terms");
   return nice < 15 ? _("Give way") : _("Go last");
 }
 
-function niceChoices(hints) {
-  if (hints.size < 2) return null;
-  const tile = ([nice, hint], index) => h("label.choice", h("input", { type: "radio", name: "nice", value: nice, checked: index === 0 }), h("strong", nice), hint);
-  return h("fieldset", h("legend", _("Nice")), h("div.choices", [...hints].map(tile)));
+function niceChoices({ options, round }, tiles) {
+  const values = [...new Set(options.filter(({ choice }) => choice.workers).map(({ choice }) => choice.nice))];
+  const isTooEarly = round.number < NICE_FROM_ROUND && tiles > 2 && briefing.least_rounds > NICE_FROM_ROUND;
+  if (values.length < 2 || isTooEarly) return null;
+  const tile = (nice, index) => h("label.choice", h("input", { type: "radio", name: "nice", value: nice, checked: index === 0 }), h("span", niceMeaning(nice)), h("span.hint", _("nice %(nice)s", { nice })));
+  return h("div.choices.strip.slim", { role: "radiogroup", "aria-label": _("Nice") }, values.map(tile));
 }
 
+/** The boxes above it say the rest. */
 function confirmation(choice) {
-  if (choice.workers) return _("Start %(workers)s", { workers: moveInWords(choice) });
-  return choice.action === "keep" ? _("Keep the rules as they are") : moveInWords(choice);
+  return choice.workers ? _("Start %(workers)s", { workers: moveInWords({ action: "run", workers: choice.workers, nice: choice.nice }) }) : moveInWords({ ...choice, lever: "" });
 }

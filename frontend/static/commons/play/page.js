@@ -1,21 +1,25 @@
 import { loadPlotly } from "../charts/plotly.js";
-import { badge, roleOf } from "../components.js";
+import { roleOf } from "../components.js";
 import { Connection } from "../connection.js";
 import { byId, fill, fillIfChanged, h } from "../dom.js";
 import { howToPlay } from "../game/instructions.js";
 import { PlayedRounds } from "../game/rounds.js";
 import { seatList } from "../game/seats.js";
-import { briefing, PRACTICE, roleTitle, roundOf, useBriefing } from "../game/wording.js";
-import { playOutMilliseconds, timer } from "../timer.js";
+import { briefing, roleTitle, useBriefing } from "../game/wording.js";
+import { playOutMilliseconds } from "../picture/film.js";
+import { Picture } from "../picture/picture.js";
 import { _ } from "../words.js";
+import { briefingCards } from "./briefing.js";
 import { Chat } from "./chat.js";
 import { stage, unseatedStage } from "./stage.js";
+import { statusBar } from "./status.js";
 import { showSummary } from "./summary.js";
 
 const MILLISECONDS_FOR_AN_ANSWER = 3000;
 const MILLISECONDS_FOR_FORECASTS = 8000;
 
 const playedRounds = new PlayedRounds();
+const picture = new Picture();
 const connection = new Connection(receive);
 const chat = new Chat((text) => connection.send({ type: "say", text }));
 const moreTime = byId("more-time").querySelector("input");
@@ -27,12 +31,35 @@ let standing;
 // They follow a move form that lacks them, and may overtake it.
 let forecasts;
 let playingOut;
+// The round whose move the picture previews.
+let previewed;
+// A game that ends before this page's eyes shows its last round first.
+let lingers = false;
+// The seat whose briefing has been read here. The server may not have heard yet.
+let briefedFor;
 // The request that has no answer yet, and the button that made it.
 let pending;
 let setbacks = 0;
 // A lesson in real time draws itself. Its code is fetched only when one begins.
 let livePage;
 
+const page = {
+  send,
+  tell: (request) => connection.send({ ...request, round: state.round.number }),
+  show(scene) {
+    previewed = state.turn ? state.round.number : undefined;
+    picture.film = undefined;
+    picture.show(scene);
+  },
+  hasPreview: () => previewed === state.round.number,
+  toTheEnding() {
+    lingers = false;
+    draw();
+    scrollTo({ top: 0 });
+  },
+};
+
+byId("picture").append(picture.element);
 const sync = () => connection.send({ type: "sync" });
 // The server knows what became of the seat, so the page is fetched again. One that never got in would loop.
 const explainLoss = connection.onShutOut;
@@ -47,9 +74,10 @@ function receive(message) {
   if (message.type === "lobby" || message.type === "removed") showUnseated(message);
   if (message.type === "state") update(message);
   if (message.type === "live" && message.part === state?.part) livePage?.then((page) => page.showFrame(message) || sync());
+  if (message.type === "live" && message.changes.countdown === 1 && isReading()) finishBriefing();
   if (message.type === "said") hear(message);
   if (message.type === "accepted" && message.request === pending?.request.type) pending = undefined;
-  if (message.type === "refused") message.request === "say" ? chat.giveBack() : setBack();
+  if (message.type === "refused") message.request === "say" ? chat.giveBack() : message.request === "predict" || setBack();
   if (pending && (message.isFirst || (message.history && isOverdue(pending)))) sendAgain();
 }
 
@@ -82,7 +110,7 @@ function hear({ sequence, message }) {
 }
 
 function setBack() {
-  if (pending?.button) pending.button.disabled = false;
+  if (pending?.button) Object.assign(pending.button, { disabled: false, isSent: false });
   pending = undefined;
   setbacks += 1;
   draw();
@@ -90,7 +118,7 @@ function setBack() {
 
 function send(request, button) {
   pending = { request: { ...request, round: state.round.number }, button, part: state.part, turn: state.turn, sentAt: performance.now() };
-  if (button) button.disabled = true;
+  if (button) Object.assign(button, { disabled: true, isSent: true });
   connection.send(pending.request);
 }
 
@@ -120,12 +148,12 @@ function update(next) {
   if (round.trial && history.at(-1)?.number !== round.number) history = [...history, { ...round, chart: next.chart }];
 
   const justScored = round.trial && before && !(before.round.trial && before.round.number === round.number);
-  if (justScored && next.chart && playOutMilliseconds()) playOut();
+  if (justScored) lingers = next.over && next.finished;
+  if (justScored && !isReading()) playOut(history.at(-1));
   if (!round.trial) playingOut = undefined;
   const isTyping = byId("chat").contains(document.activeElement);
   if (!isTyping && (justScored || before?.round.number !== round.number)) scrollTo({ top: 0 });
-  draw(!before);
-  if (justScored && !playingOut) showScores("instant");
+  draw();
   chat.add(next.chat ?? [], next.seats);
   if (before && (before.status === "paused") !== (next.status === "paused")) announce(next.status === "paused" ? byId("paused").textContent : _("The game goes on."));
 }
@@ -134,10 +162,12 @@ function updateLive(next, isNewLesson) {
   state = next;
   if (isNewLesson) livePage = import("../live/play.js").then(({ LivePage }) => new LivePage(next, (request) => connection.send(request), announce));
   livePage.then((page) => page.showState(next), () => location.reload());
-  byId("game").dataset.phase = "live";
+  byId("game").dataset.phase = isReading() ? "briefing" : "live";
   byId("game").dataset.role = byId("status").dataset.role = roleOf(next.role);
-  for (const id of ["untitled", "paused", "intro", "stage", "more-time"]) byId(id).hidden = true;
-  for (const id of ["status", "live", "seats"]) byId(id).hidden = false;
+  for (const id of ["untitled", "paused", "more-time"]) byId(id).hidden = true;
+  for (const id of ["status", "seats"]) byId(id).hidden = false;
+  byId("live").hidden = isReading();
+  if (isReading()) showBriefing();
   byId("chat").hidden = !next.has_chat || next.over;
   showSummary(["between", "ended"].includes(next.status) && next.part);
   fill(byId("seat-list"), seatList(next, { isDiscreet: true }));
@@ -149,9 +179,9 @@ function beginLesson(given) {
   livePage = undefined;
   byId("live").hidden = true;
   delete byId("status").dataset.role;
-  byId("stage").hidden = false;
   useBriefing(given);
-  playingOut = undefined;
+  playingOut = previewed = undefined;
+  lingers = false;
   playedRounds.update([]);
   chat.clear();
   Object.assign(byId("how-to-play"), { hidden: !given, open: false });
@@ -159,69 +189,64 @@ function beginLesson(given) {
   loadPlotly().catch(() => {});
 }
 
-function playOut() {
-  clearTimeout(playingOut);
-  playingOut = setTimeout(() => {
-    playingOut = undefined;
-    draw();
-    showScores("smooth");
-  }, playOutMilliseconds());
+/** Drawing the plots would make the film stutter, so those that are out of sight wait for its end. */
+async function playOut(round) {
+  if (!playOutMilliseconds() || !round.chart) return;
+  const film = (playingOut = {});
+  if (byId("how-to-play").parentElement.getBoundingClientRect().top < innerHeight / 2) playedRounds.update(history);
+  await playedRounds.playOut(picture, round, state.role);
+  if (playingOut !== film) return;
+  playingOut = undefined;
+  draw();
 }
 
-/** On a phone they are below the plots. */
-function showScores(behavior) {
-  if (!byId("chat").contains(document.activeElement)) byId("stage").scrollIntoView({ block: "nearest", behavior });
+const seatKey = () => `${state.part} ${state.role}`;
+
+function isReading() {
+  if (!state?.reading_briefing.includes(state.role) || state.over) return false;
+  return briefedFor !== seatKey();
 }
 
-function draw(isNewLesson = false) {
+function showBriefing() {
+  if (!fillIfChanged(byId("stage"), ["briefing", seatKey()], () => briefingCards(state.role, finishBriefing))) return;
+  announce(`${briefing.name}. ${_("You are %(role)s, %(title)s", { role: state.role, title: roleTitle(state.role) })}.`);
+}
+
+function finishBriefing() {
+  briefedFor = seatKey();
+  page.tell({ type: "briefed" });
+  scrollTo({ top: 0 });
+  if (!briefing.live) return draw();
+  if (byId("live").dataset.isSolo) connection.send({ type: "pause", is_wanted: false });
+  return updateLive(state, false);
+}
+
+function draw() {
   if (!state || briefing.live) return;
-  const { role, round } = state;
-  const game = byId("game");
-  game.dataset.role = roleOf(role);
-  game.dataset.phase = state.over && !playingOut ? "over" : round.trial ? "result" : "move";
+  const { role } = state;
+  const isAtTheEnding = state.over && !lingers && !playingOut;
+  const current = stage(state, { history, isPlayingOut: Boolean(playingOut), isAtTheEnding, setbacks }, page);
+  byId("game").dataset.role = roleOf(role);
+  byId("game").dataset.phase = isReading() ? "briefing" : current.phase;
   byId("status").hidden = byId("seats").hidden = false;
   byId("untitled").hidden = true;
   byId("paused").hidden = state.status !== "paused" || state.over;
   byId("chat").hidden = !state.has_chat || state.over;
   byId("more-time").hidden = !state.has_timer || state.over || ![1, 2].includes(state.time_factor);
   moreTime.checked = state.time_factor === 2;
-  fill(byId("status"), statusBar());
-  showIntroduction();
-  showSummary(["between", "ended"].includes(state.status) && state.part);
-  playedRounds.update(history, playingOut ? playOutMilliseconds() : 0);
+  fill(byId("status"), statusBar(state, { showsTotal: !playingOut, openChat: !isReading() && (() => chat.open()) }));
+  if (isReading()) return showBriefing();
+  showSummary(["between", "ended"].includes(state.status) && isAtTheEnding && state.part);
+  if (!playingOut) playedRounds.update(history);
+  if (current.phase === "result") playedRounds.playOut(picture, history.at(-1), role, 0);
 
-  const current = stage(state, { isPlayingOut: Boolean(playingOut), setbacks }, send);
   // A button that was disabled when pressed has dropped the focus to the body.
   const hadFocus = byId("stage").contains(document.activeElement) || document.activeElement === document.body;
-  const withGoal = () => [!round.trial && !state.over && h("p.eyebrow.goal", briefing.goals[roleOf(role)]), current.draw()];
-  if (fillIfChanged(byId("stage"), current.key, withGoal)) {
+  if (fillIfChanged(byId("stage"), current.key, current.draw)) {
     if (hadFocus) byId("stage").focus({ preventScroll: true });
-    announce(isNewLesson ? `${briefing.name}. ${ownRole()}. ${current.says}` : current.says);
+    announce(current.says);
   } else byId("stage").querySelector("form.move")?.showForecasts(state);
   if (!playingOut) fill(byId("seat-list"), away(), seatList(state));
-}
-
-const ownRole = () => _("You are %(role)s, %(title)s", { role: state.role, title: roleTitle(state.role) });
-
-/** For whoever has read nothing: until their first result, the story and their own role. */
-function showIntroduction() {
-  const { role, round, over } = state;
-  const hasPlayed = history.some((past) => past.made_by[role] !== "bot" && past.number !== round.number);
-  byId("intro").hidden = over || Boolean(round.trial) || (hasPlayed && round.number !== PRACTICE);
-  fillIfChanged(byId("intro"), [state.part, role, round.number === PRACTICE], () => [
-    h("h2", briefing.name),
-    briefing.story && h("p.prose", briefing.story),
-    h("p.hint", briefing.instructions[roleOf(role)].join(" ")),
-    round.number === PRACTICE && h("p", h("strong", _("This round is for practice. Nothing in it counts."))),
-  ]);
-}
-
-function statusBar() {
-  const { role, round, turn, seconds_left: left } = state;
-  const seconds = turn ? left[turn] : (left.result ?? left.answer ?? left[state.waiting_for[0]]);
-  const where = [roundOf(round), " · ", briefing.name];
-  const toChat = state.has_chat && !state.over && h("button.button.small.wide.to-chat", { onclick: () => chat.open() }, _("Chat"));
-  return [badge(role), h("div.grow", h("h1.role-title", ownRole()), h("p.hint.clipped", where)), toChat, timer(state, seconds)];
 }
 
 function away() {
@@ -230,19 +255,17 @@ function away() {
 }
 
 function showUnseated(message) {
-  state = pending = undefined;
-  clearTimeout(playingOut);
+  state = pending = playingOut = undefined;
   standing = message.status ?? message.type;
   history = [];
   byId("game").dataset.phase = "lobby";
   byId("untitled").hidden = false;
-  for (const id of ["status", "paused", "intro", "chat", "seats", "plots", "history"]) byId(id).hidden = true;
+  for (const id of ["status", "paused", "chat", "seats", "plots", "history"]) byId(id).hidden = true;
   // Its timer would otherwise run on, out of sight.
   fill(byId("status"));
   showSummary(["between", "ended"].includes(message.status) && message.part);
   const isNew = fillIfChanged(byId("stage"), [message.type, message.status, message.is_closed, message.name], () => unseatedStage(message));
   if (!isNew && !livePage) return;
   beginLesson(message.status === "lobby" ? message.briefing : null);
-  byId("how-to-play").open = true;
   announce(byId("stage").querySelector("h2").textContent);
 }

@@ -1,11 +1,12 @@
 // While A decides, B can set a reply to each move that A may make.
 import { fill, h } from "../dom.js";
-import { moveInWords, workers } from "../game/wording.js";
+import { moveInWords } from "../game/wording.js";
+import { workersInWords } from "../picture/picture.js";
 import { _ } from "../words.js";
 
 const key = (choice) => JSON.stringify([choice.action, choice.workers, choice.nice, choice.asks, choice.lever]);
 
-export function planForm({ moves, replies, plan }, send, { need: hasJob, levers }) {
+export function planForm({ moves, replies, plan }, send, { levers }) {
   const isBooked = replies.some((reply) => levers.includes(reply.lever));
   const inWords = (reply) => (isBooked && !reply.lever ? _("%(move)s, and give up the booking", { move: moveInWords(reply) }) : moveInWords(reply));
   const planned = new Map((plan?.replies ?? []).map(({ to, play }) => [key(to), key(play)]));
@@ -27,7 +28,7 @@ export function planForm({ moves, replies, plan }, send, { need: hasJob, levers 
     const option = (reply) => h("option", { value: key(reply), selected: key(reply) === replyTo(group) }, inWords(reply));
     return h("select", { onchange }, h("option", { value: "" }, replyTo(group) === null ? _("It depends") : _("Ask me")), replies.map(option));
   };
-  const row = (group) => h("label.plan-row", group.length > 1 ? workers(group[0].workers) : moveInWords(group[0]), select(group, showAlways));
+  const row = (group) => h("label.plan-row", group.length > 1 ? workersInWords(group[0].workers) : moveInWords(group[0]), select(group, showAlways));
 
   const always = h("label.plan-always");
   const rows = h("div.stack.snug");
@@ -37,20 +38,8 @@ export function planForm({ moves, replies, plan }, send, { need: hasJob, levers 
   const separately = h("input", { type: "checkbox", checked: differsWithin, onchange: showRows });
   showAlways();
   showRows();
-  // The first keeps things as they are: with a booking if B has one, and else without.
-  const ways = replies.filter((reply) => reply.action === "run" && !reply.workers);
-  if (isBooked) ways.reverse();
-  const stayAway = (reply, at) => {
-    const onclick = () => {
-      Object.assign(always.querySelector("select"), { value: key(reply) }).dispatchEvent(new Event("change"));
-      for (const button of buttons) button.disabled = true;
-    };
-    return h(at ? "button.button.large" : "button.button.primary.large", { onclick }, inWords(reply));
-  };
-  const buttons = hasJob || planned.size ? [] : ways.map(stayAway);
   return [
-    buttons,
-    h("p.hint", _("You can reply in advance. It is played the moment A moves.")),
+    h("p.hint", _("Your reply is played the moment A moves.")),
     always,
     h(
       "details.minor",

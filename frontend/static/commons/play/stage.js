@@ -1,13 +1,17 @@
-// The card that says what this player should do now.
+// What this player should do now, beneath the picture.
 import { byId, h } from "../dom.js";
-import { payoffTable } from "../game/payoffs.js";
+import { ideaCard } from "../game/idea.js";
+import { beforeTheRound } from "../game/scenes.js";
 import { scoreList } from "../game/scores.js";
-import { madeMove } from "../game/seats.js";
-import { briefing, PRACTICE, roundOf, scoresTitle, waitingFor, why } from "../game/wording.js";
-import { _, points } from "../words.js";
+import { briefing, pointsInWords, PRACTICE, roundOf, waitingFor, why } from "../game/wording.js";
+import { _ } from "../words.js";
+import { serverCard } from "./briefing.js";
 import { moveForm } from "./move.js";
+import { headline, whatHappened } from "./outcome.js";
 import { planForm } from "./plan.js";
-import { asked, heavyMove, secret, secretInWords } from "./question.js";
+import { predictionPanel, predictionResults, predictionScoreIn } from "./predictions.js";
+import { asked, hasNoJob, heavyMove, secret, secretInWords } from "./question.js";
+import { rulesForm } from "./rules.js";
 
 const message = (heading, text) => [h("h2", heading), h("p.muted", text)];
 
@@ -18,37 +22,44 @@ export function unseatedStage({ type, status, is_closed: isClosed, name }) {
   }
   if (isClosed) return message(_("This game has ended"), _("Ask your teacher for a new code."));
   if (status === "ended") return message(_("You are in, %(name)s", { name }), _("The lesson has ended. Keep this page open, and you play in the next one."));
-  return [h("h2.waiting", _("You are in, %(name)s", { name })), h("p.muted", _("You get a group and a role when the teacher starts the game."))];
+  return [h("h2.waiting", _("You are in, %(name)s", { name })), h("p.muted", _("You get a group and a role when the teacher starts the game.")), h("div.card.stack", serverCard())];
 }
 
-/** Returns what the card depends on, how to draw it, and what a screen reader is told. */
-export function stage(state, { isPlayingOut, setbacks }, send) {
+/** Returns the phase, what the stage depends on, how to draw it, and what a screen reader is told. */
+export function stage(state, { history, isPlayingOut, isAtTheEnding, setbacks }, page) {
   const { round, role } = state;
-  const drawn = (name, dependsOn, says, draw) => ({ key: [name, state.part, role, round.number, dependsOn], says: says.filter(Boolean).join(" "), draw });
-  const scored = () => [_("You scored %(points)s.", { points: points(round.scores[role]) }), why(round, role)];
-  if (isPlayingOut) return drawn("playing out", null, [], () => h("h2.waiting", _("The round is running")));
-  if (state.over) return drawn("over", [round.scores, state.status], [`${endTitle(state)}.`, total(state)], () => gameOver(state));
+  const drawn = (phase, dependsOn, says, draw) => ({ phase, key: [phase, state.part, role, round.number, dependsOn], says: says.filter(Boolean).join(" "), draw });
+  if (isPlayingOut) return drawn("running", null, [], () => h("h2.waiting", _("The round is running")));
+  if (isAtTheEnding) {
+    const happened = [...whatHappened(state, history), predictionScoreIn(history)];
+    return drawn("over", [happened, state.status], [`${endTitle(state.finished)}.`, ...happened], () => ending(state, state.finished, happened));
+  }
   if (round.trial) {
-    const waiting = state.has_left_result && waitingAfter(state);
-    return drawn("result", waiting, waiting ? [waiting] : scored(), () => result(state, waiting, send));
+    const waiting = !state.over && state.has_left_result && waitingAfter(state);
+    const scored = round.scores[role] != null && _("You scored %(points)s.", { points: pointsInWords(round.scores[role]) });
+    return drawn("result", [waiting, state.over, round.scores], waiting ? [waiting] : [headline(round, role), scored, why(round, role)], () => result(state, waiting, page));
   }
   const opening = `${roundOf(round)}.`;
   if (state.turn) {
-    const known = [...secretInWords(state), state.turn.startsWith("B") && heavyMove(state)];
-    return drawn("move", state.turn, [opening, _("Your turn."), ...known, asked(state)], () => moveForm(state, send));
+    const known = [secretInWords(state), state.turn.startsWith("B") && heavyMove(state), !hasNoJob(state) && asked(state)];
+    return drawn("move", state.turn, [opening, _("Your turn."), ...known], () => (role === "LA" ? rulesForm : moveForm)(state, page));
   }
-  if (state.planning) {
-    const waiting = waitingFor({ ...state, waiting_for: [round.moves.A ? "LA" : "A"] });
-    // A reply that the server did not take must not stay on show.
-    return drawn("plan", [waiting, setbacks], [opening, waiting], () => [
-      h("h2.waiting", waiting),
-      secret(state),
-      briefing.table && payoffTable({ need: round.need }),
-      planForm(state.planning, send, round),
-    ]);
-  }
-  const waiting = state.waiting_for.length ? waitingFor(state) : _("Waiting for the teacher");
-  return drawn("waiting", waiting, [waiting], () => [h("h2.waiting", waiting), h("p.muted", idleBecause(state))]);
+  const others = state.planning ? [round.moves.A ? "LA" : "A"] : state.waiting_for;
+  const waiting = others.length ? waitingFor({ ...state, waiting_for: others }) : _("Waiting for the teacher");
+  // A reply that the server did not take must not stay on show.
+  return drawn("waiting", [waiting, setbacks, state.questions.map((each) => each.about)], [opening, waiting], () => waitingRoom(state, waiting, page));
+}
+
+function waitingRoom(state, waiting, page) {
+  const { round, role, planning } = state;
+  // A user who has moved goes on seeing the preview of that move.
+  if (role === "LA" || !round.moves[role] || !page.hasPreview()) page.show(beforeTheRound(state));
+  return [
+    h("p.waiting.muted", waiting),
+    planning ? secret(state) : idleBecause(state),
+    predictionPanel(state, page.tell),
+    planning && h("details.minor.plan", { open: Boolean(planning.plan) }, h("summary", _("Reply in advance")), h("div.stack.snug", planForm(planning, page.send, round))),
+  ];
 }
 
 function waitingAfter(state) {
@@ -57,31 +68,29 @@ function waitingAfter(state) {
 }
 
 function idleBecause({ round, role }) {
-  if (round.made_by[role] === "bot") return _("A bot moved for this seat before you came. You play from the next round.");
-  if (round.moves[role]) return _("Your move: %(move)s.", { move: madeMove(round, role) });
-  return role === "LA"
-    ? _("There is no rule for you to change in this round.")
-    : _("B has shut the server down for this round.");
+  if (round.made_by[role] === "bot") return h("p", _("A bot moved for this seat before you came. You play from the next round."));
+  if (round.made_by[role] === "timeout") return h("p", _("Time ran out, so a bot moved for you."));
+  if (round.moves[role]) return null;
+  return h("p", role === "LA" ? _("There is no rule for you to change in this round.") : _("B has shut the server down for this round."));
 }
 
-function result({ round, role }, waiting, send) {
-  const onclick = ({ target }) => send({ type: "next" }, target);
-  const label = round.number === PRACTICE ? _("Start for real") : _("Next round");
-  return [h("h2", scoresTitle(round)), scoreList(round, role), waiting ? h("p.muted.waiting", waiting) : h("button.button.primary.large", { onclick }, label)];
+function result(state, waiting, page) {
+  const { round, role, over } = state;
+  const onclick = ({ target }) => (over ? page.toTheEnding() : page.send({ type: "next" }, target));
+  const label = over ? _("See how it ended") : round.number === PRACTICE ? _("Start for real") : _("Next round");
+  if (waiting) return [h("p.waiting.muted", waiting), predictionPanel(state, page.tell)];
+  return [h("h2", headline(round, role)), predictionResults(round), scoreList(round, role), h("button.button.primary.large.at-the-foot", { onclick }, label)];
 }
 
-const endTitle = ({ finished }) => (finished ? _("The game is over") : _("The teacher has ended the game"));
+export const endTitle = (isFinished) => (isFinished ? _("The game is over") : _("The teacher has ended the game"));
 
-const total = ({ seats, role }) => _("Your seat scored %(points)s points in all.", { points: points(seats[role].total) });
-
-function gameOver(state) {
-  const { round, role, status } = state;
+export function ending({ status }, isFinished, happened) {
   const next = status === "between" ? _("Keep this page open. The next lesson starts here.") : _("Your summary comes when all groups are done.");
   return [
-    h("h2", endTitle(state)),
-    h("p", total(state)),
+    h("h2", endTitle(isFinished)),
+    h("p.happened", happened.filter(Boolean).join(" ")),
+    ideaCard(briefing.idea),
     status !== "ended" && h("p.callout.waiting", next),
-    round.trial && [h("h3", scoresTitle(round)), scoreList(round, role)],
     byId("after-the-game").content.cloneNode(true),
   ];
 }

@@ -1,7 +1,8 @@
-"""Applying what seated players send: a move, a plan, or leaving a round's result."""
+"""Applying what seated players send: a move, a plan, a prediction, or that they have read on."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from django.db import transaction
 
@@ -9,11 +10,12 @@ from games.classroom.group_state import GroupState
 from games.classroom.models import Move, Plans, Room
 from games.classroom.realtime import notify
 from games.classroom.services.locking import lock_seats
-from games.classroom.services.play import lockstep, round_flow, timers
+from games.classroom.services.play import action_log, lockstep, round_flow, timers
 from games.core import sql
 from server_sim.errors import RefusedError
 from server_sim.i18n import phrase as _
 from server_sim.play.choices import Choice, Plan
+from server_sim.play.predictions import Question, check_prediction
 from server_sim.play.rounds import check_plan
 
 
@@ -21,6 +23,11 @@ from server_sim.play.rounds import check_plan
 class PlayerCommand:
     player_id: int
     round_number: int
+    # Whether the rest of the group must not learn that it was sent, or when.
+    is_private: ClassVar[bool] = False
+
+    def check(self, state: GroupState) -> None:
+        _check_round_is_open(state, self.round_number)
 
     def apply(self, state: GroupState, seat: str) -> None:
         raise NotImplementedError
@@ -48,6 +55,34 @@ class SetPlan(PlayerCommand):
 
 
 @dataclass(frozen=True)
+class Predict(PlayerCommand):
+    """Only a B with no job predicts on its own turn, so any sign of it would tell that secret."""
+
+    question: Question
+    answer: str
+    is_private = True
+
+    def apply(self, state: GroupState, seat: str) -> None:
+        check_prediction(state.game.rules, state.round_state, seat, self.question, self.answer)
+        made = state.predictions
+        answers = made.next_round if self.question.is_for_next_round else made.this_round
+        answers.setdefault(seat, {})[self.question.about] = self.answer
+        state.round.predictions = made.model_dump(mode="json")
+        sql.update(state.round, "predictions")
+
+
+@dataclass(frozen=True)
+class FinishBriefing(PlayerCommand):
+    def check(self, state: GroupState) -> None:
+        """It may come during a pause, or after the round has moved on."""
+
+    def apply(self, state: GroupState, seat: str) -> None:
+        round_flow.mark_as_briefed(state, seat)
+        if state.game.rules.live:
+            transaction.on_commit(lambda: action_log.start_if_all_are_briefed(state.part))
+
+
+@dataclass(frozen=True)
 class LeaveResult(PlayerCommand):
     def apply(self, state: GroupState, seat: str) -> None:
         if not state.is_scored:
@@ -65,12 +100,14 @@ def apply_commands(commands: Sequence[PlayerCommand]) -> list[RefusedError | Non
         for command in commands:
             try:
                 state, seat = seat_among(seats, command.player_id)
-                _check_round_is_open(state, command.round_number)
+                command.check(state)
                 command.apply(state, seat)
             except RefusedError as refusal:
                 refusals.append(refusal)
                 continue
             refusals.append(None)
+            if command.is_private:
+                continue
             if state.players[seat].missed_turns:
                 timers.welcome_back(state, seat)
             round_flow.advance(state)

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from games.classroom.group_state import GroupState, draw_for, draws_of, outcome_of
+from games.classroom.group_state import GroupState, draw_for, outcome_of
 from games.classroom.lesson_cache import CachedLesson
 from games.classroom.models import (
     Group,
@@ -16,6 +16,7 @@ from games.classroom.models import (
     Part,
     Penalties,
     Player,
+    Predictions,
     Room,
     Round,
     Seat,
@@ -45,17 +46,18 @@ def open_group(
 ) -> GroupState:
     game, seed = part.games[treatment - 1], part.seed_in(room)
     # One treatment may be shorter than another.
-    at = (
-        part.setup.first_round
-        if first_round is None
-        else min(first_round, len(draws_of(game, seed)))
-    )
+    at = part.setup.first_round if first_round is None else first_round
+    at = min(at, part.length_of(game, room))
     group = Group(room=room, part=part, treatment=treatment, number=number, round_number=at)
     group.sequence = (part.number - 1) * _CHANGES_IN_A_PART
     sql.insert(group)
     seats = {
         name: Seat(
-            group=group, role=name, player=players.get(name), kept_for_id=(kept_for or {}).get(name)
+            group=group,
+            role=name,
+            player=players.get(name),
+            kept_for_id=(kept_for or {}).get(name),
+            is_briefed=name not in players,
         )
         for name in game.rules.seats
     }
@@ -73,6 +75,15 @@ def record_move(state: GroupState, seat: str, choice: Choice, source: Move.Sourc
     state.round_state = rounds.play(state.game.rules, state.round_state, turn, choice)
     mover = {"role": turn, "player_id": state.seats[seat].player_id, "source": source}
     state.moves[turn] = sql.insert(Move(round_id=state.round.pk, **mover, **dict(choice)))
+    mark_as_briefed(state, seat)
+
+
+def mark_as_briefed(state: GroupState, seat: str) -> None:
+    """The seat's timers start anew, without the time for reading."""
+    if not (row := state.seats[seat]).is_briefed:
+        row.is_briefed = True
+        sql.update(row, "is_briefed")
+        timers.restart(state, seat)
 
 
 def move_by_bot(state: GroupState, turn: str, source: Move.Source) -> None:
@@ -96,7 +107,9 @@ def open_next_round(state: GroupState) -> None:
     draw = draw_for(state.game, state.part.seed_in(state.room), round_state.number + 1)
     following = rounds.next_round(state.game.rules, round_state, draw, outcome.trial.penalties)
     timers.restart(state)
-    state.round = _new_round(state.group, following)
+    made_ahead = state.predictions.next_round if state.round.predictions else None
+    predictions = Predictions(this_round=made_ahead) if made_ahead else None
+    state.round = _new_round(state.group, following, predictions)
     state.group.round_number = following.number
     state.last_heavy_move = round_state.moves.get(Role.A)
     state.round_state, state.moves = following, {}
@@ -116,8 +129,11 @@ def advance(state: GroupState) -> None:
     sql.update(state.group, "round_number", "finished", "sequence")
 
 
-def _new_round(group: Group, round_state: rounds.RoundState) -> Round:
+def _new_round(
+    group: Group, round_state: rounds.RoundState, predictions: Predictions | None = None
+) -> Round:
     row = Round(
+        predictions=predictions and predictions.model_dump(mode="json"),
         group_id=group.pk,
         number=round_state.number,
         levers=" ".join(sorted(round_state.levers)),

@@ -11,6 +11,8 @@ from server_sim.play.choices import Role, seat_of
 
 RESULT = ""
 SECONDS_WHEN_AWAY = 5
+# No timer is shown during the briefing. This limit keeps an absent reader from stalling a group.
+SECONDS_FOR_THE_BRIEFING = 90
 
 
 def set_deadlines(state: GroupState) -> None:
@@ -82,7 +84,7 @@ def _soon(state: GroupState) -> datetime:
 def _seconds_allowed(state: GroupState) -> dict[str, float]:
     if state.is_over or state.waits_for_the_class or state.room.is_solo:
         return {}
-    # In the first round, everyone is still reading what their role is.
+    # In the first round, everyone is new to the screen.
     is_first = state.round.number == state.part.setup.first_round
     seconds = (state.room.move_seconds or 0) * (2 if is_first else 1)
     if state.is_scored:
@@ -95,7 +97,10 @@ def _seconds_allowed(state: GroupState) -> dict[str, float]:
     for turn in state.on_turn:
         if player := state.players.get(seat_of(turn)):
             # LA decides while A and B do, so LA has as long as both.
-            full = seconds * player.time_factor * (2 if turn == Role.LA else 1)
+            own = seconds * (2 if turn == Role.LA else 1)
+            if own and not state.seats[seat_of(turn)].is_briefed:
+                own += SECONDS_FOR_THE_BRIEFING
+            full = own * player.time_factor
             allowed[turn] = (
                 min(full or SECONDS_WHEN_AWAY, SECONDS_WHEN_AWAY) if player.is_away else full
             )

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from games.classroom.models import Clock, Deadline, Room
 from games.classroom.services.play import lockstep, timers
-from games.classroom.services.rooms import parts
+from games.classroom.services.rooms import lengths, parts
 from games.classroom.services.rooms.room_transaction import (
     RoomChange,
     change_room,
@@ -88,6 +88,7 @@ CONTROLS = {
     "next-round": lockstep.next_round,
     "end-lesson": parts.end_lesson,
     "next-lesson": parts.next_lesson,
+    "redraw-length": lengths.redraw,
     "regroup": parts.regroup,
     "rotate-roles": parts.rotate_roles,
     "end": end,

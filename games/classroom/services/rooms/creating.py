@@ -23,6 +23,7 @@ from server_sim.errors import RefusedError
 from server_sim.i18n import phrase as _
 from server_sim.play.bots import Lineup
 from server_sim.play.draws import is_eventful
+from server_sim.play.hints import Hints
 
 MAX_SEEDS_TRIED = 100
 
@@ -38,6 +39,7 @@ class Options:
     has_chat: bool = False
     asks_student_id: bool = False
     bots: Lineup | None = None
+    hints: Hints = Hints.EFFECTS
 
 
 def for_lessons(
@@ -65,7 +67,12 @@ def for_sequence(teacher: Visitor, sequence: Sequence, options: Options) -> Room
 
 @transaction.atomic
 def for_one(
-    visitor: Visitor, row: Lesson, seat: str, nickname: str, bots: Lineup | None = None
+    visitor: Visitor,
+    row: Lesson,
+    seat: str,
+    nickname: str,
+    bots: Lineup | None = None,
+    hints: Hints = Hints.EFFECTS,
 ) -> Room:
     lesson = _with_bots(lesson_lookup.playable(row), bots)
     if seat not in lesson.rules.seats:
@@ -77,6 +84,7 @@ def for_one(
         lesson=row,
         keywords=_keywords([row]),
         seed=_seed_for([[lesson]]),
+        hints=hints.value,
         # A clock waits until its player has read the story.
         status=Room.Status.PAUSED if lesson.rules.live else Room.Status.PLAYING,
         paused_at=timezone.now() if lesson.rules.live else None,
@@ -115,6 +123,7 @@ def _class_room(
         seed=_seed_for([played for played, _how in steps]),
         move_seconds=(options.move_seconds or first.move_seconds) if options.has_timer else None,
         has_own_timer=bool(options.move_seconds) or not options.has_timer,
+        hints=options.hints.value,
         is_lockstep=options.is_lockstep,
         has_chat=options.has_chat,
         asks_student_id=options.asks_student_id,

@@ -128,8 +128,15 @@ def put_in_seat(
 ) -> None:
     """With no player, a bot takes the seat. Lock the group first, and advance it afterwards."""
     seat = state.seats[name]
+    is_coming_back = player is not None and seat.kept_for_id == player.pk
     seat.player, seat.kept_for, seat.done_with_round = player, kept_for, NO_ROUND
-    seat.save(update_fields=["player", "kept_for", "done_with_round"])
+    seat.is_briefed = player is None or is_coming_back
+    seat.save(update_fields=["player", "kept_for", "done_with_round", "is_briefed"])
+    if name in (made := state.predictions).this_round | made.next_round:
+        made.this_round.pop(name, None)
+        made.next_round.pop(name, None)
+        state.round.predictions = made.model_dump(mode="json")
+        state.round.save(update_fields=["predictions"])
     if name in (plans := state.plans).seats:
         del plans.seats[name]
         state.round.plans = plans.model_dump(mode="json")

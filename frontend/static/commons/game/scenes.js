@@ -1,0 +1,70 @@
+// A lesson's rounds as scenes for the picture. They are made only of what the page has been told.
+import { roleOf } from "../components.js";
+import { _, points } from "../words.js";
+import { briefing, jobOf, slowdownOf, userSeats } from "./wording.js";
+
+/** The server under some levers, with nobody on it. */
+export function emptyServer(levers = briefing.first_levers, ownSeat = null) {
+  const rules = levers.map((key) => ({ ...briefing.levers[key].drawn, name: briefing.levers[key].name }));
+  const size = (key) => rules.filter((rule) => rule.kind === "more_capacity").reduce((sum, rule) => sum + rule[key], briefing.server[key]);
+  const jobs = userSeats().map((seat) => ({ seat, name: seat === ownSeat ? _("%(seat)s (you)", { seat }) : seat }));
+  return { cores: size("cores"), memory: briefing.has_memory ? size("memory_gb") : null, rules, jobs };
+}
+
+export const withJobs = (scene, more) => ({ ...scene, jobs: scene.jobs.map((job) => ({ ...job, ...more(job.seat) })) });
+
+/** A penalty's fence, or none at all where a request has lifted the cap. */
+function capOf({ penalties, moves }, seat, move = moves[seat]) {
+  const isLifted = move?.asks && moves.answer?.action !== "refuse";
+  return penalties.find((each) => each.role === seat)?.cores ?? (isLifted ? Number.MAX_SAFE_INTEGER : undefined);
+}
+
+/** A round that has yet to run. The workers that have been chosen wait outside. */
+export function beforeTheRound({ round, role, waiting_for: waitingFor }, moves = round.moves) {
+  const about = (seat) => ({ waiting: moves[seat]?.workers, cap: capOf(round, seat, moves[seat]), note: seat !== role && !moves[seat] && waitingFor.includes(seat) ? _("deciding…") : undefined });
+  return { ...withJobs(emptyServer(round.levers, role), about), isDown: round.server_down };
+}
+
+/** What a forecast says of the seats in `moves`. It was worked out as if this player were the first B. */
+export function forecastScene(scene, forecast, moves, ownSeat) {
+  const swapped = roleOf(ownSeat) === "B" ? { [ownSeat]: "B", B: ownSeat } : {};
+  const about = (seat) => {
+    const job = forecast.jobs[swapped[seat] ?? seat];
+    if (!moves[seat] || !job) return {};
+    const workers = job.cores > 0 ? job.workers : 0;
+    if (job.is_on_demand) return { isOnDemand: true, waiting: 0, note: _("on demand") };
+    const waiting = Math.max(moves[seat].workers ?? 0, job.workers) - workers;
+    return { workers, waiting, cores: job.cores, memory: job.memory_gb, note: waiting && !workers ? _("on no core") : undefined };
+  };
+  return { ...withJobs(scene, about), lost: forecast.lost_cores };
+}
+
+/** How a scored round went. The round's chart makes a film or a still of it. */
+export function endingOf(round, ownSeat) {
+  const isDown = round.trial.heavy.reason === "shut_down";
+  const about = (seat) => {
+    const [job, need, score] = [jobOf(round.trial, seat), seat === "A" || round.needs[seat], round.scores[seat]];
+    const isOnDemand = job?.reason === "on_demand";
+    const gain = score != null && need ? `${score < 0 ? "" : "+"}${points(score)}` : null;
+    if (isDown) return { waiting: round.moves[seat]?.workers, mood: seat === "A" ? "sad" : "worried", points: gain };
+    return {
+      workers: job.workers,
+      waiting: isOnDemand ? 0 : Math.max(0, round.moves[seat].workers - job.workers),
+      isOnDemand,
+      cap: capOf(round, seat),
+      done: need ? job.done : null,
+      due: need && seat !== "A" && briefing.has_deadline ? 1 : null,
+      note: need === false ? _("no job") : isOnDemand ? _("on demand") : undefined,
+      mood: need ? moodOf(round, seat, job) : "calm",
+      points: gain,
+    };
+  };
+  return { ...withJobs(emptyServer(round.levers, ownSeat), about), isDown };
+}
+
+function moodOf(round, seat, job) {
+  const by = (value, good, bad) => (value >= good ? "happy" : value > bad ? "worried" : "sad");
+  if (briefing.is_a_race) return by(1 / slowdownOf(seat, job), 0.8, 0.55);
+  if (seat !== "A" && briefing.has_deadline) return by(job.done, 0.999, 0.8);
+  return by(job.cores / round.cores, 0.6, 0.3).replace("worried", "calm");
+}

@@ -1,0 +1,68 @@
+// Guessing another player's move while there is nothing else to do.
+import { fill, h } from "../dom.js";
+import { workersInWords } from "../picture/picture.js";
+import { _, ngettext, number } from "../words.js";
+
+// The server does not answer a prediction with a new state, since the others would see that.
+const given = new Map();
+
+const keyOf = ({ part, round }, { about, is_for_next_round: isNext }) => [part, round.number + isNext, about].join();
+
+const answerTo = (state, question) => given.get(keyOf(state, question)) ?? question.given;
+
+export function predict(state, question, answer, send) {
+  given.set(keyOf(state, question), answer);
+  send({ type: "predict", about: question.about, is_for_next_round: question.is_for_next_round, answer });
+}
+
+export const openQuestion = (state) => state.questions.find((each) => each.answers.length > 1 && answerTo(state, each) == null);
+
+function inWords(answer, counted = workersInWords) {
+  const named = { 0: _("Stay away"), shut_down: _("Shut down"), on_demand: _("Go on demand"), keep: _("No change"), change: _("Change a rule") };
+  return named[answer] ?? counted(Number(answer));
+}
+
+export function asked({ about, is_for_next_round: isNext }) {
+  if (about === "LA") return _("Will LA change a rule?");
+  return isNext ? _("How many workers will %(seat)s start next round?", { seat: about }) : _("How many workers will %(seat)s start?", { seat: about });
+}
+
+export const answerTiles = ({ answers }, onchange) =>
+  h("div.choices.strip", answers.map((value) => h("label.choice", h("input", { type: "radio", name: "prediction", value, onchange }), h(Number(value) ? "strong" : "span", inWords(value, number)))));
+
+/** One question after another, until none is left. */
+export function predictionPanel(state, send) {
+  const element = h("div.stack.snug.predicting", { tabindex: -1 });
+  const draw = () => {
+    const question = openQuestion(state);
+    const made = state.questions.filter((each) => answerTo(state, each) != null).at(-1);
+    const onsubmit = (event) => {
+      event.preventDefault();
+      predict(state, question, new FormData(event.target).get("prediction"), send);
+      draw();
+      element.focus({ preventScroll: true });
+    };
+    const submit = h("button.button.large", { disabled: true }, _("Predict"));
+    if (!question) return fill(element, made && h("p.muted", _("You predicted for %(seat)s: %(move)s.", { seat: made.about, move: inWords(answerTo(state, made)) })));
+    const tiles = answerTiles(question, () => (submit.disabled = false));
+    return fill(element, h("form.stack.snug", { onsubmit }, h("fieldset", h("legend.question", asked(question)), tiles), submit));
+  };
+  draw();
+  return element;
+}
+
+export function predictionResults({ predictions }) {
+  const told = ({ about, predicted, actual }) =>
+    predicted === actual
+      ? h("p.verdict.right", _("You predicted %(seat)s’s move: %(move)s.", { seat: about, move: inWords(actual) }))
+      : h("p.verdict.wrong", _("You predicted “%(guess)s”, but %(seat)s chose “%(move)s”.", { seat: about, guess: inWords(predicted), move: inWords(actual) }));
+  return predictions.map(told);
+}
+
+export const predictionScore = (right, all) =>
+  all > 0 && ngettext("You got %(right)s of %(count)s prediction right.", "You got %(right)s of %(count)s predictions right.", all, { right });
+
+export function predictionScoreIn(rounds) {
+  const all = rounds.flatMap((round) => round.predictions);
+  return predictionScore(all.filter((each) => each.predicted === each.actual).length, all.length);
+}
