@@ -6,6 +6,7 @@ from django.views.generic import RedirectView
 from django.views.i18n import set_language
 
 from frontend.api.app import api
+from frontend.presenters import navigation
 from frontend.views import (
     catalog,
     history,
@@ -17,6 +18,7 @@ from frontend.views import (
     sandbox,
     shared,
     solver,
+    story,
 )
 from frontend.views.classroom import phone_check, play, rehearsal, rooms
 from frontend.views.site import accounts, home, languages, status, teachers
@@ -46,6 +48,11 @@ def _owning(page: str, **given: str) -> list[URLPattern]:
 
 urlpatterns = [
     path("", home.home, name="home"),
+    path("learn/", home.section, {"section": navigation.LEARN}, name="learn"),
+    path("teach/", home.section, {"section": navigation.TEACH}, name="teach"),
+    path("run-a-server/", home.section, {"section": navigation.RUN}, name="run-a-server"),
+    path("story/", story.chapter, name="story"),
+    path("story/<slug:slug>/", story.chapter, name="chapter"),
     path("healthz", status.healthz),
     path("status/", status.page, name="status"),
     path("status.json", status.as_json),

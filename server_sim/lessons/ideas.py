@@ -110,9 +110,7 @@ _IDEAS = {
     ),
     "live_server": Idea(
         _("Graduated sanctions"),
-        _(
-            "A penalty that starts small and grows keeps people in line, with nobody on guard."
-        ),
+        _("A penalty that starts small and grows keeps people in line, with nobody on guard."),
         _("In football, a warning comes first, then a yellow card, and then a red one."),
     ),
 }

@@ -39,7 +39,7 @@ def create_room(page, site, title, *, rounds, seconds=600):
 
 def join(page, site, code, nickname):
     page.goto(site)
-    page.get_by_label("The code on the teacher’s screen").fill(code)
+    page.get_by_label("the code on the teacher’s screen").fill(code)
     page.get_by_role("button", name="Join").click()
     page.get_by_label("Nickname").fill(nickname)
     page.get_by_role("button", name="Join").click()

@@ -25,6 +25,9 @@ from games.classroom.services.students import joining
 from server_sim.errors import RefusedError
 from server_sim.play.choices import Role, role_of
 
+# The simplest lesson in which each role has something to find out.
+_FIRST_LESSONS = {Role.A: "no-punishment", Role.B: "shutdown", Role.LA: "bigger-server"}
+
 
 @gzip_page
 @never_cache
@@ -77,7 +80,8 @@ def play_now(request: HttpRequest) -> HttpResponse:
         return notice(request, _("No such bot"), _("Go back, and pick another."), 400)
     if not (hints := HintsForm(request.POST)).is_valid():
         return notice(request, _("No such setting for hints"), _("Go back, and pick another."), 400)
-    visitor, slug = remembered_visitor(request), request.POST.get("lesson", OPEN_SERVER)
+    usual = _FIRST_LESSONS[Role(str(role))] if "is_first_game" in request.POST else OPEN_SERVER
+    visitor, slug = remembered_visitor(request), request.POST.get("lesson", usual)
     lesson = get_object_or_404(entries.visible(Lesson, visitor), slug=slug.replace("\0", ""))
     chosen = bots.lineup(), hints.cleaned_data["hints"]
     room = creating.for_one(visitor, lesson, str(role), _("You"), *chosen)

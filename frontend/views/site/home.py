@@ -1,4 +1,4 @@
-"""The home page and the error pages."""
+"""The home page, the front page of each part of the site, and the error pages."""
 
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
@@ -8,11 +8,14 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from frontend import throttling
+from frontend.presenters import navigation
 from frontend.responses import notice, reason_for
 from frontend.visitors import is_suspended, signed_out_message, visitor_of
 from games.classroom.models import Room
 from games.classroom.services.students import joining
 from server_sim.errors import RefusedError
+from server_sim.labs.reporting import rendered
+from server_sim.story import opening_films
 
 MAX_GAMES_TO_CONTINUE = 3
 
@@ -34,8 +37,15 @@ def home(request: HttpRequest) -> HttpResponse:
         "error": error,
         "unfinished": joining.rooms_played_by(visitor).filter(is_of_use)[:MAX_GAMES_TO_CONTINUE],
         "taught": taught[:MAX_GAMES_TO_CONTINUE] if visitor.user_id else (),
+        "sections": navigation.SECTIONS,
+        "films": rendered(opening_films(), _),
     }
     return render(request, "pages/home.html", context)
+
+
+def section(request: HttpRequest, section: navigation.Page) -> HttpResponse:
+    context = {"section": section, "plays": section is navigation.LEARN}
+    return render(request, "pages/section.html", context)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -18,7 +18,7 @@ from frontend.staticfiles import source_of, with_its_imports
 _YEAR = 365 * 24 * 3600
 # A student on the way to a game gets only the words of these.
 _STUDENTS_PAGES = ("home", "join", "play")
-_STUDENTS_SCRIPTS = ("commons/site.js", "commons/play/page.js")
+_STUDENTS_SCRIPTS = ("commons/site.js", "commons/home.js", "commons/play/page.js")
 
 
 class _Catalogue(JavaScriptCatalog):
