@@ -16,6 +16,7 @@ from games.classroom.services import debriefs
 from server_sim.lessons import Lesson, Verdict
 from server_sim.lessons.debrief import Debrief
 from server_sim.lessons.debrief.live import LiveDebrief
+from server_sim.lessons.ideas import idea_behind
 
 MAX_EARLIER_ROOMS = 5
 MAX_LESSONS_COMPARED = 8
@@ -125,6 +126,7 @@ def for_student(player: Player) -> dict[str, Any]:
 def _figures(lesson: Lesson, debrief: Debrief) -> dict[str, Any]:
     return {
         "name": translated(lesson.name),
+        "idea": idea_behind(lesson.claim).name.render(gettext),
         "scores": debrief.overall.scores if debrief.overall else {},
         **debrief.model_dump(include={"includes_bots", "share_of_the_possible", "overreach"}),
     }

@@ -104,7 +104,7 @@ _IDEAS = {
         COMMONS.name,
         _(
             "When a shared thing is free to take, each of us takes too much. A rule can cure that, "
-            "but only if it limits what is really short."
+            "but only if it limits what really runs out."
         ),
         _("Every boat gains by catching more, until the sea is empty. Quotas limit the catch."),
     ),

@@ -22,7 +22,7 @@ def stakes(rules: Rules, role: Role) -> Phrase:
     if role == Role.LA:
         return _(
             "You look after the server. When somebody’s work is late, they knock on your door. "
-            "You can set rules, but every rule has a price."
+            "You can set rules, but most rules cost you points."
         )
     if role == Role.A:
         return _(

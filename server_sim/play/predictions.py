@@ -8,7 +8,7 @@ from typing import NamedTuple
 from server_sim.errors import RefusedError
 from server_sim.i18n import phrase as _
 from server_sim.play.choices import Action, Choice, Role, role_of
-from server_sim.play.rounds import RoundState, may_go_on, menu, turns_in
+from server_sim.play.rounds import RoundState, may_go_on, may_plan, menu, turns_in
 from server_sim.play.rules import Rules
 
 RULE_CHANGE = "change"
@@ -38,7 +38,9 @@ def open_questions(rules: Rules, state: RoundState, seat: str) -> list[Question]
     to_come = (turn for turn in turns_in(rules, state) if turn not in state.moves)
     now = [Question(turn) for turn in to_come if turn in tuple(Role) and turn != role_of(seat)]
     rival = Role.B if seat == Role.A else Role.A
-    return now + [Question(rival.value, is_for_next_round=True)] * may_go_on(rules, state)
+    # It is kept for B's turn, so that a B with no job takes as long over that as one with a job.
+    is_kept = may_plan(rules, state, seat)
+    return now + [Question(rival.value, True)] * (may_go_on(rules, state) and not is_kept)
 
 
 def check_prediction(

@@ -42,8 +42,7 @@ class OverloadPenalty(Policy):
 
     def describe(self) -> Phrase:
         return _(
-            "Taking more than an equal share of a full server holds %(who)s to %(cores)s in the "
-            "next round.",
+            "Taking more than an equal share holds %(who)s to %(cores)s next round.",
             who=self.who,
             cores=quantities.cores(self.cores),
         )

@@ -3,23 +3,17 @@
 from dataclasses import replace
 
 from server_sim import quantities
-from server_sim.i18n import Phrase, numeral, percent
+from server_sim.i18n import Phrase, percent
 from server_sim.i18n import phrase as _
 from server_sim.lessons.ideas import Idea
-from server_sim.story.days import CORES, MEMORY_GB, MINUTES, REPORT_CORES, WORKER_GB, Day, Rule
-from server_sim.story.sharing import FORCED_NICE
+from server_sim.story.days import CORES, MEMORY_GB, REPORT_CORES, WORKER_GB, Day, Rule
 from server_sim.story.steps import Moment, Name, Play, Predict, See, Step, yes_or_no
 
 _LARGE_WORKER_GB = MEMORY_GB / CORES
-# How many times as much a rented core costs by the hour as one of the server's own.
-_RENT = 5
 
-_CAP = Rule(_("A cap"), {"kind": "process_cap", "workers": CORES - REPORT_CORES})
+_CAP = Rule(_("Worker cap"), {"kind": "process_cap", "workers": CORES - REPORT_CORES})
 _FAIR = Rule(_("Fair share"), {"kind": "fair_share"})
 _MEMORY_CAP = Rule(_("Memory cap"), {"kind": "memory_cap", "memory_gb": 0.75 * MEMORY_GB})
-_RESERVED = Rule(
-    _("Reserved for B"), {"kind": "reservation", "applies_to": "B", "cores": REPORT_CORES}
-)
 _ON_DEMAND = Rule(_("On demand"), {"kind": "on_demand", "applies_to": "B", "cores": REPORT_CORES})
 
 
@@ -66,7 +60,7 @@ def _cap(now: Day) -> tuple[list[Step], Day]:
     )
     first = _("%(result)s A’s other workers are kept out.", result=_report(capped))
     then = _(
-        "On most days B is not here. Then %(share)s of the server idles, while A waits.",
+        "For most of the week B is not here. Then %(share)s of the server idles, while A waits.",
         share=percent(idle),
     )
     guesses = sorted([1 - idle, 0.75, 1.0])
@@ -82,11 +76,13 @@ def _fair_share(now: Day) -> tuple[list[Step], Day]:
     fair = replace(now, rules=(_FAIR,), when_memory_is_full="refuse")
     large = replace(fair, heavy_gb=_LARGE_WORKER_GB).once_heavy_adapts()
     opening = _(
-        "Your third idea is fair share. The cores are split equally between the people who are "
+        "Your last idea is fair share. The cores are split equally between the people who are "
         "there, however many workers they start. When B is away, A gets them all."
     )
     first = _("%(result)s Extra workers no longer help A.", result=_report(fair))
-    then = _("A’s new job has large workers, which fill the memory. B’s workers cannot even start.")
+    then = _(
+        "A’s next job needs a lot of memory, and fills the tank. B’s workers cannot even start."
+    )
     return [
         yes_or_no(opening, fair.before("LA"), _("Is B safe now?"), is_so=large.is_in_time),
         _in_two_steps((first, fair), _("A’s next job"), (then, large)),
@@ -94,53 +90,47 @@ def _fair_share(now: Day) -> tuple[list[Step], Day]:
 
 
 def _on_demand(now: Day) -> tuple[list[Step], Day]:
-    reserved = replace(now, light=0, rules=(_RESERVED,))
     rented = replace(now, rules=(_ON_DEMAND,), light_does="on_demand")
-    whole_day = replace(reserved, light=REPORT_CORES, minutes=24 * 60)
-    idle_hours = (1 - whole_day.result.utilisation) * CORES * 24
-    rent_hours = _RENT * rented.report * REPORT_CORES * MINUTES / 60
     opening = _(
-        "B comes for half an hour a day. You could reserve %(cores)s for B. Or you could rent "
-        "them on a second server, only when B comes, at %(times)s the price by the hour.",
-        cores=quantities.cores(REPORT_CORES),
-        times=quantities.times(_RENT),
+        "Your third idea is to rent a small second server, only while B has a report due. That "
+        "is called on demand."
     )
-    first = _(
-        "Reserved cores are locked all day. That wastes %(hours)s hours of core time.",
-        hours=numeral(idle_hours, 0),
-    )
-    then = _(
-        "%(result)s A keeps every core, and the rent is the price of only %(hours)s hours.",
+    loses = [rented.heavy_cores < now.heavy_cores, rented.report < now.report, True]
+    answers = (_("A does"), _("B does"), _("Neither"))
+    text = _(
+        "%(result)s And A, who grabbed, is rewarded with all %(cores)s. The one who pays is you.",
         result=_report(rented),
-        hours=numeral(rent_hours, 0),
+        cores=quantities.cores(rented.heavy_cores),
     )
-    answers = (_("Reserving"), _("Renting"))
+    before = replace(rented, light_does=None).before("LA")
     return [
-        Predict(
-            opening, now.before("LA"), _("Which costs less?"), answers, int(rent_hours < idle_hours)
-        ),
-        _in_two_steps((first, reserved), _("Rent instead"), (then, rented)),
+        Predict(opening, before, _("Who loses cores?"), answers, loses.index(True)),
+        Play({"start": Moment(text, rented.film("LA"), [], is_the_answer=True)}),
     ], rented
 
 
 def four_rules() -> list[Step]:
     now = Day(CORES, heavy_gb=WORKER_GB).once_heavy_adapts()
-    tried = [each(now) for each in (_bigger_server, _cap, _fair_share, _on_demand)]
+    tried = [each(now) for each in (_bigger_server, _cap, _on_demand, _fair_share)]
     labels = [
         _("A bigger server"),
         _("A cap, which leaves cores idle"),
-        _("Fair share alone"),
         _("A second server, which costs rent"),
+        _("Fair share"),
     ]
     return [
         *(step for steps, _day in tried for step in steps),
         See(
-            _("How much of B’s report is done, once A has adapted"),
+            _("How much of B’s report gets done, once A has adapted"),
             [
                 now.bar(_("No rule")),
                 *(day.bar(label) for label, (_steps, day) in zip(labels, tried, strict=True)),
             ],
-            _("Each rule looked good on the first day. What counts is what people do next."),
+            _(
+                "Two ideas failed once A adapted. The other two work, but cost you idle cores or "
+                "rent. "
+                "Fair share came close: only the memory let it down."
+            ),
         ),
         Name(
             Idea(
@@ -157,7 +147,7 @@ def _tricks(*rules: Rule) -> dict[str, tuple[Phrase, Day]]:
     return {
         "many": (_("Many workers"), usual),
         "tiny": (_("Thousands of tiny ones"), replace(usual, heavy=8000, heavy_gb=0.001)),
-        "large": (_("Large workers"), replace(usual, heavy=CORES, heavy_gb=_LARGE_WORKER_GB)),
+        "large": (_("Fill the memory"), replace(usual, heavy=CORES, heavy_gb=_LARGE_WORKER_GB)),
     }
 
 
@@ -188,11 +178,9 @@ def real_server() -> list[Step]:
     )
     moments["away"] = Moment(text, away.film("A"), moves)
     rule_sets = [
-        (_("No rule"), ()),
-        (FORCED_NICE.name, (FORCED_NICE,)),
-        (_MEMORY_CAP.name, (_MEMORY_CAP,)),
-        (_FAIR.name, (_FAIR,)),
-        (_("Fair share and a memory cap"), (_FAIR, _MEMORY_CAP)),
+        (_("Only a memory cap"), (_MEMORY_CAP,)),
+        (_("Only fair share"), (_FAIR,)),
+        (_("Both together"), (_FAIR, _MEMORY_CAP)),
     ]
     worst = [
         (label, min((day for _l, day in _tricks(*rules).values()), key=lambda day: day.report))
@@ -202,7 +190,7 @@ def real_server() -> list[Step]:
         yes_or_no(
             _(
                 "Two things can run out, so try two rules together: fair share for the cores, and "
-                "a cap on each person’s memory. Linux, which most servers run, has both built in."
+                "a cap so that nobody can fill the memory alone. Real servers have both built in."
             ),
             tricks["many"][1].before("LA"),
             _("Can A still make B late?"),
@@ -210,7 +198,7 @@ def real_server() -> list[Step]:
         ),
         Play(moments),
         See(
-            _("How much of B’s report is done, against A’s best trick"),
+            _("How much of B’s report gets done, if A tries every trick"),
             [day.bar(label) for label, day in worst],
             _(
                 "On a real server, find out what runs out, and share that by person. Let anyone "

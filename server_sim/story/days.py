@@ -106,12 +106,13 @@ class Day:
 
     def _job(self, job: ActorResult) -> dict[str, Any]:
         asked = self.heavy if job.name == "A" else self.light
-        shown = {"workers": job.workers, "waiting": asked - job.workers, "done": job.fraction_done}
+        shown = {"workers": job.workers, "waiting": asked - job.workers}
         if job.name == "A":
             share = self.heavy_cores / (CORES * self.size)
             return shown | {"mood": "happy" if share > 0.6 else "calm" if share > 0.45 else "sad"}
         mood = "happy" if self.is_in_time else "sad"
-        return shown | {"due": 1, "mood": mood, "isOnDemand": self.light_does == "on_demand"}
+        is_away = self.light_does == "on_demand"
+        return shown | {"done": job.fraction_done, "due": 1, "mood": mood, "isOnDemand": is_away}
 
     def _scene(self, you: str, jobs: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
         return {

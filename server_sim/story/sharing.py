@@ -1,7 +1,6 @@
 """The chapters in which the player is a user: what users do to each other, left alone."""
 
 from dataclasses import replace
-from fractions import Fraction
 
 from server_sim import quantities
 from server_sim.i18n import Phrase, numeral, percent
@@ -10,13 +9,24 @@ from server_sim.lessons import ideas
 from server_sim.scenario import Scenario
 from server_sim.simulation import simulate
 from server_sim.story.days import CORES, MINUTES, REPORT_CORES, WORKER_GB, Day, Rule, user
-from server_sim.story.steps import Bar, Film, Moment, Name, Play, Predict, See, Step, yes_or_no
-from server_sim.theory.repeated.triggers import Trigger
+from server_sim.story.steps import (
+    Bar,
+    Film,
+    Moment,
+    Name,
+    Play,
+    Predict,
+    See,
+    Step,
+    Tell,
+    yes_or_no,
+)
 
-_MINUTES_ALONE = 120
+_MINUTES_ALONE = 160
 _SERIAL_FRACTION = 0.1
+_TINY_WORKER_GB = 0.003
 
-FORCED_NICE = Rule(_("A must be nice"), {"kind": "forced_nice", "applies_to": "A"})
+_FORCED_NICE = Rule(_("A must be nice"), {"kind": "forced_nice", "applies_to": "A"})
 _SHUTDOWN = Rule(_("B can shut down"), {"kind": "right_to_shut_down", "applies_to": "B"})
 
 
@@ -46,21 +56,26 @@ def more_workers() -> list[Step]:
         text = _("With %(workers)s, it takes %(time)s.", **values)
         if count > CORES:
             text = _(
-                "With %(workers)s, it still takes %(time)s. They have to share the cores.", **values
+                "With %(workers)s, it still takes %(time)s. They take turns at the cores.", **values
             )
         return Moment(text, film, moves, is_the_answer=count >= CORES)
 
-    start = Moment(
-        _("Try it. How many workers do you start?"),
-        {"scene": {"cores": CORES, "jobs": [user("A", "A")]}},
-        moves,
-    )
+    empty = {"scene": {"cores": CORES, "jobs": [user("A", "A")]}}
+    start = Moment(_("Try it. How many workers do you start?"), empty, moves)
     return [
+        Tell(
+            _(
+                "You are A, and your thesis needs a big simulation. So you log in to the "
+                "department’s server, a computer that people share. Each tile is a core, which "
+                "does the computing. Think of a kitchen with %(count)s stoves.",
+                count=CORES,
+            ),
+            empty,
+        ),
         Predict(
             _(
-                "You are A, and your thesis needs a big simulation. This is a server, a computer "
-                "that people share. Each tile is a core, which does the computing. A worker is a "
-                "copy of your program, and uses one core. One worker takes %(time)s.",
+                "To use the cores, you start workers. They are like cooks: they split the job "
+                "between them, and each needs a stove. One worker alone takes %(time)s.",
                 time=_minutes(slowest),
             ),
             first,
@@ -76,11 +91,11 @@ def more_workers() -> list[Step]:
                 for n, (time, _f) in runs.items()
             ],
             _(
-                "The second worker saved you %(first)s. The last four together saved only "
-                "%(last)s. Some steps of a job cannot be split. But the server is free, so why "
-                "not take it all?",
+                "Going from 1 worker to 2 saved you %(first)s. Going from 4 to 8 saved only "
+                "%(last)s, since some steps of a job cannot be split. But the server costs you "
+                "nothing, so why not take it all?",
                 first=_minutes(slowest - runs[2][0]),
-                last=_minutes(runs[CORES - 4][0] - fastest),
+                last=_minutes(runs[4][0] - runs[8][0]),
             ),
         ),
         Name(
@@ -96,7 +111,7 @@ def more_workers() -> list[Step]:
 def _your_report(day: Day) -> Phrase:
     if day.is_in_time:
         return _("Your report is ready in time.")
-    return _("At three, your report is only %(share)s done.", share=percent(day.report))
+    return _("At the deadline, your report is only %(share)s done.", share=percent(day.report))
 
 
 def someone_else() -> list[Step]:
@@ -121,21 +136,21 @@ def someone_else() -> list[Step]:
     return [
         Predict(
             _(
-                "Now you are B. Your report is due at three, in %(time)s. It needs %(cores)s for "
-                "all that time. But A is already there, with %(workers)s, and every worker gets "
-                "an equal share of the server.",
+                "Now you are B. Your report is due at three o’clock, in %(time)s, and needs "
+                "%(cores)s until then. But A is there already, and has started %(workers)s to be "
+                "safe. All workers take equal turns at the cores.",
                 time=_minutes(MINUTES),
                 cores=quantities.cores(REPORT_CORES),
                 workers=quantities.workers(greedy.heavy),
             ),
             replace(greedy, light=0).film("B"),
-            _("You start %(count)s workers. How much is done at three?", count=REPORT_CORES),
+            _("You start %(count)s workers. How much gets done in time?", count=REPORT_CORES),
             [percent(each) for each in guesses],
             guesses.index(greedy.report),
         ),
         Play({"start": start} | moments),
         See(
-            _("How much of your report is done at three"),
+            _("How much of your report gets done in time"),
             [
                 day.bar(_("A runs %(workers)s", workers=quantities.workers(day.heavy)))
                 for day in reversed(days.values())
@@ -159,8 +174,8 @@ def _race_from(day: Day, moments: dict[str, Moment], opening: Phrase) -> Day:
     answered = replace(doubled, heavy=2 * day.heavy)
     if answered.heavy_cores <= doubled.heavy_cores:
         text = _(
-            "Now the memory is full, and the red cores waste their time shuffling it. "
-            "%(result)s Neither of you gains by doubling again, or by going back alone.",
+            "The memory overflows, which slows the whole server: the red cores do no work. "
+            "%(result)s You are both stuck, since whoever cuts back alone gets even less.",
             result=_your_report(doubled),
         )
         moments[double[1]] = Moment(text, doubled.film("B"), [], is_the_answer=True)
@@ -189,8 +204,10 @@ def arms_race() -> list[Step]:
     return [
         Predict(
             _(
-                "You can start more workers too, and win back your share. Of course, A can do the "
-                "same. The tank on the right is the server’s memory, and every worker needs some."
+                "Another day, and this time you fight back: you can start more workers too. But so "
+                "can A. The tank on the right is the server’s memory. It is like counter space, "
+                "and "
+                "every worker needs some."
             ),
             first.film("B"),
             _("Compared with sharing half and half, who ends up better off?"),
@@ -217,7 +234,10 @@ def arms_race() -> list[Step]:
 
 
 def being_nice() -> list[Step]:
-    days = {count: Day(count, rules=(FORCED_NICE,)) for count in (8, 80, 800, 8000)}
+    days = {
+        count: Day(count, rules=(_FORCED_NICE,), heavy_gb=_TINY_WORKER_GB)
+        for count in (8, 80, 800, 8000)
+    }
     moves = [(_("%(count)s", count=numeral(count)), str(count)) for count in days]
 
     def tried(day: Day) -> Moment:
@@ -235,9 +255,9 @@ def being_nice() -> list[Step]:
     return [
         yes_or_no(
             _(
-                "You are A again. Workers can be “nice”: they give way to others, and use what is "
-                "left. The administrator has forced yours to be nice. Look: B is in time, and "
-                "no core is wasted."
+                "You are A again. The administrator has forced your workers to be “nice”: each "
+                "takes only a tiny turn when others want the cores. Look, B is in time. Your new "
+                "job’s workers need hardly any memory."
             ),
             days[8].film("A"),
             _("Can you still push B out?"),
@@ -245,11 +265,12 @@ def being_nice() -> list[Step]:
         ),
         Play({"start": start} | {str(count): tried(day) for count, day in days.items()}),
         See(
-            _("How much of B’s report is done at three"),
+            _("How much of B’s report gets done in time"),
             [day.bar(_("%(count)s nice workers", count=numeral(n))) for n, day in days.items()],
             _(
-                "A nice worker asks for very little. But the rule does not count the workers, and "
-                "thousands of tiny shares add up to almost everything."
+                "A nice worker takes only a tiny turn. But the rule does not count the workers, "
+                "and "
+                "thousands of tiny turns add up to almost everything."
             ),
         ),
         Name(ideas.LOOPHOLE),
@@ -276,7 +297,7 @@ def _week(grabbed: Day, stopped: Day, shared: Day) -> dict[str, Moment]:
         text = _("You pull the plug. Today you get nothing done, and neither does A.")
         moments[f"{at} stopped"] = Moment(text, stopped.film("B"), after, is_the_answer=is_last)
         text = _(
-            "%(day)s. Now A believes you, and leaves room. %(result)s",
+            "%(day)s. Now that you have really done it, A leaves room. %(result)s",
             day=name,
             result=_your_report(shared),
         )
@@ -291,10 +312,6 @@ def tomorrow() -> list[Step]:
     stopped = replace(grabbed, light_does="shuts_down")
     sparing = (replace(grabbed, heavy=count) for count in range(1, grabbed.heavy))
     shared = max((day for day in sparing if day.is_in_time), key=lambda day: day.heavy_cores)
-    # Putting up with it saves today's report, and loses the room on every later day.
-    late, none, whole = (Fraction(str(day.report)) for day in (grabbed, stopped, shared))
-    least = Trigger(cooperate=whole, deviate=whole + late - none, punish=late).min_discount()
-    assert least is not None
     weeks = [
         (_("You put up with it"), [grabbed] * len(_WEEK)),
         (_("You shut down on Monday"), [stopped] + [shared] * (len(_WEEK) - 1)),
@@ -308,18 +325,19 @@ def tomorrow() -> list[Step]:
                 "pull the plug.”"
             ),
             replace(grabbed, light=0).film("B"),
-            _("Is the warning enough to make A leave room?"),
+            _("Are words alone enough to make A leave room?"),
             is_so=stopped.report >= grabbed.report,
         ),
         Play(_week(grabbed, stopped, shared), "0"),
         See(
-            _("How much of your reports you get done, Monday to Thursday"),
+            _("How much of your reports gets done, over four days"),
             [Bar(label, mean, percent(mean), "B") for label, mean in means],
             _(
-                "For one day alone, a late report beats none, so A knows that you are bluffing. "
-                "It changes if you will meet again. Here, pulling the plug pays once the chance "
-                "of another day together is above %(chance)s.",
-                chance=percent(least),
+                "Pulling the plug costs you %(loss)s of a report today. If you never meet A again, "
+                "that is pure loss, and A knows that you are bluffing. If you do, it wins you "
+                "%(gain)s of a report on every later day.",
+                loss=percent(grabbed.report - stopped.report),
+                gain=percent(shared.report - grabbed.report),
             ),
         ),
         Name(ideas.CREDIBLE_THREAT),

@@ -13,6 +13,13 @@ Film = dict[str, Any]
 
 
 @dataclass(frozen=True)
+class Tell:
+    text: Phrase
+    film: Film
+    kind: str = "tell"
+
+
+@dataclass(frozen=True)
 class Predict:
     text: Phrase
     film: Film
@@ -62,7 +69,7 @@ class Name:
     kind: str = "name"
 
 
-Step = Predict | Play | See | Name
+Step = Tell | Predict | Play | See | Name
 
 
 def yes_or_no(text: Phrase, film: Film, question: Phrase, *, is_so: bool) -> Predict:

@@ -74,7 +74,7 @@ def test_the_projector_gets_no_name_and_no_secret(lecture, work):
     lecture.play_out(Random(0))
     work()
     shown += on_the_wall(lecture.room)
-    assert "selfish equilibrium" in shown
+    assert "purely selfish player" in shown
     assert not [each for each in ("student 0", "Otter", "s123", "secret deal") if each in shown]
 
 

@@ -70,6 +70,7 @@ def test_pages_and_scripts_can_be_translated(bracketed, new_class, signed_in, cl
     run = api(signed_in, "post", "simulations", essay({"kind": "fair_share"})).json()
     solo = client.post("/play/", {"role": "A"}).url
     anonymous = ["/", "/sign-in/", "/runs/", "/nowhere/", f"/join/{room.code}/", solo, "/imports/"]
+    anonymous += ["/learn/", "/teach/", "/run-a-server/", "/story/"]
     anonymous += ["/sandbox/", "/sandbox/scaling/", "/sandbox/file/", "/catalog/"]
     anonymous += [
         "/lessons/",

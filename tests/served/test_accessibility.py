@@ -37,19 +37,25 @@ def test_a_whole_game_is_played_by_keyboard_and_each_turn_is_announced(server, n
     expect(heard).to_have_text("You are in, Otter")
     teacher.control(room["page"], "start")
     expect(heard).to_contain_text("Memory. You are A, the heavy user.")
+    for _card in range(3):
+        tab_to(page, "[data-briefing]")
+        page.keyboard.press("Enter")
     for number in (1, 2):
         expect(heard).to_contain_text(f"Round {number} of 2. Your turn. How many workers")
         expect(page.locator("#stage")).to_be_focused()
         for key in ("Tab", "ArrowDown", "ArrowDown", "Tab", "Enter"):
             page.keyboard.press(key)
         if number == 1:
-            expect(heard).to_contain_text(re.compile(r"You scored .*32 workers"))
+            expect(heard).to_contain_text(re.compile(r"B.* You scored .* points"))
+            expect(page.locator("#picture [role=img]")).to_have_accessible_name(
+                re.compile(r"A server with 32 cores. A \(you\): 32 workers, on")
+            )
             teacher.control(room["page"], "pause")
             expect(heard).to_contain_text("paused")
             teacher.control(room["page"], "resume")
             expect(heard).to_have_text("The game goes on.")
-            tab_to(page, "#stage button")
-            page.keyboard.press("Enter")
+        tab_to(page, "#stage > button")
+        page.keyboard.press("Enter")
     expect(heard).to_contain_text("The game is over.")
     assert page.evaluate("document.getAnimations().length") == 0
 
@@ -84,8 +90,13 @@ def every_page(server, page, student):
         on.locator(ready).first.wait_for(state="attached")
         return on
 
-    for path in ("/", "/sign-in/", "/nowhere/"):
+    for path in ("/", "/sign-in/", "/nowhere/", "/learn/", "/teach/", "/run-a-server/"):
         yield visit(path, on=student)
+    yield visit("/story/someone-else/", "[name=guess]", on=student)
+    student.locator("[name=guess]").last.check()
+    for button in ("[data-next]", "[data-to]", "[data-next]", "[data-next]"):
+        student.locator(button).first.click()
+        yield student
     lesson = next(
         each
         for each in teacher.as_a_page("GET", "/api/v1/lessons").json()
@@ -152,10 +163,14 @@ def every_page(server, page, student):
     yield visit(f"/join/{room['code']}/", on=student)
     student.locator("[name=nickname]").fill("Ø")
     student.keyboard.press("Enter")
-    student.locator("#how-to-play .list").wait_for()
+    student.locator("#stage .toy").wait_for()
     yield student
-    yield visit(f"{room['page']}projector/", "#wall p")
+    yield visit(f"{room['page']}projector/", "#arrivals .face")
     teacher.control(room["page"], "start")
+    for _card in range(3):
+        student.locator("[data-briefing]").wait_for()
+        yield student
+        student.locator("[data-briefing]").click()
     student.locator("[name=move]").last.check()
     student.locator("#chat input").fill("?")
     student.keyboard.press("Enter")
@@ -170,7 +185,11 @@ def every_page(server, page, student):
     teacher.control(room["page"], "end-lesson")
     student.locator("#summary li").first.wait_for()
     yield student
-    for end in ("debrief/", "projector/", "review/"):
+    yield visit(f"{room['page']}projector/", ".reveal")
+    while not page.locator("#wall .idea").count():
+        page.keyboard.press("ArrowRight")
+        yield page
+    for end in ("debrief/", "review/"):
         yield visit(room["page"] + end, ".main-svg")
 
 

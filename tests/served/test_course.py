@@ -3,7 +3,17 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import DESKTOP, join, move, new_room, plotted, role_on, sign_in
+from tests.support.browser import (
+    DESKTOP,
+    join,
+    move,
+    new_room,
+    plotted,
+    press,
+    read_briefing,
+    role_on,
+    sign_in,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -51,7 +61,9 @@ def test_a_teacher_edits_a_lesson_and_teaches_a_sequence_with_it(server, new_pag
 
     teacher.get_by_role("button", name="Start the game").click()
     heavy, light = sorted(students, key=role_on)
-    expect(heavy.locator("#intro")).to_contain_text("This round is for practice")
+    expect(heavy.locator("#status")).to_contain_text("Practice round")
+    for page in students:
+        read_briefing(page)
     light.get_by_label("Your message").fill("<b>2 each?")
     light.keyboard.press("Enter")
     for page in (heavy, teacher):
@@ -60,27 +72,40 @@ def test_a_teacher_edits_a_lesson_and_teaches_a_sequence_with_it(server, new_pag
     teacher.get_by_role("button", name="Close the round").click()
     for page in students:
         page.get_by_role("button", name="Start for real").click()
+    light.get_by_text("Reply in advance").click()
     light.get_by_label("Whatever A does").select_option(label="2 workers")
     move(heavy, "run:2")
-    expect(heavy.locator("#summary")).to_contain_text("As A, you scored 1.5 a round.")
-    expect(wall.locator("#wall")).to_contain_text("users got 2.5 points a round together")
-    assert "Heron" not in wall.content()
-
-    teacher.get_by_role("button", name="Next slide").click()
+    press(heavy, "See how it ended")
+    expect(heavy.locator("#summary")).to_contain_text("As A, you scored 1.5 points a round.")
+    for title, shown in (
+        ("What you did", "100%"),
+        ("What theory says", "A selfish A"),
+        ("What happened", "scored 2.5 points a round"),
+        ("Dear workers", "An arms race"),
+        ("To discuss", "a reason to ask for less"),
+    ):
+        expect(wall.locator("#lesson")).to_have_text(title)
+        expect(wall.locator("#wall")).to_contain_text(shown)
+        assert "Heron" not in wall.content()
+        teacher.get_by_role("button", name="Next slide").click()
     expect(wall.locator("#lesson")).to_have_text("Next: Ask for more")
     expect(wall.locator("#room-code")).to_be_visible()
     wall.keyboard.press("PageUp")
-    expect(wall.locator("#lesson")).to_have_text("Dear workers")
+    expect(wall.locator("#lesson")).to_have_text("To discuss")
 
     late = new_page()
     join(late, server.url, code, "Wren")
     expect(late.locator("#stage")).to_contain_text("You are in")
     teacher.get_by_role("button", name="Next: Ask for more").click()
+    for page in (heavy, light, late):
+        page.locator("[data-briefing]").wait_for()
+        read_briefing(page)
     heavy.get_by_label("Ask for the cap to be lifted").check()
     move(heavy, "run:32")
     move(late, "refuse:0")
-    expect(light.locator("#stage")).to_contain_text("LA refused the request.")
+    expect(light.locator("#stage")).to_contain_text("LA refused to lift A’s cap.")
     move(light, "run:16")
+    press(heavy, "See how it ended")
     expect(heavy.locator("#summary h3")).to_have_text(["Ask for more", "Dear workers"])
 
     teacher.goto(f"{teacher.url}debrief/?part=1")
@@ -116,12 +141,15 @@ def test_students_of_one_room_each_read_their_own_language(server, new_page):
     danish.keyboard.press("Enter")
     expect(danish.locator("#stage")).to_contain_text("Søren")
     teacher.control(room["page"], "start")
+    for page in (english, danish):
+        read_briefing(page)
     for page in sorted(
-        (english, danish), key=lambda page: page.locator("#status .badge").inner_text()
+        (english, danish), key=lambda page: page.get_attribute("#game", "data-role")
     ):
         move(page, "run:4")
     expect(english.locator("[data-score=A] .points")).to_have_text("1.6")
     expect(danish.locator("[data-score=A] .points")).to_have_text("1,6")
+    danish.locator("#stage > .primary").click()
     expect(danish.locator("#summary")).to_contain_text("1,6")
     danish.get_by_role("button", name="English").click()
     expect(danish.locator("#summary")).to_contain_text("you scored 1.6")

@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 
 from tests.support import production as set_up
 from tests.support import services
-from tests.support.browser import join, move, new_room, sign_in
+from tests.support.browser import join, move, new_room, read_briefing, sign_in
 from tests.support.live import LiveStudent, check_all_saw_one_game, live_room, play_out
 from tests.support.needs import needs, require
 from tests.support.scenarios import SLOW, essay
@@ -58,6 +58,7 @@ class Phone:
         join(page, site.url, room["code"], "Otter")
         expect(page.get_by_role("heading", name="You are in, Otter")).to_be_visible()
         teacher.control(room["page"], "start")
+        read_briefing(page)
         expect(page.locator("form.move")).to_be_visible()
 
     def seconds_left(self):

@@ -4,7 +4,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.support.browser import DESKTOP, join, role_on, sign_in
+from tests.support.browser import DESKTOP, join, read_briefing, role_on, sign_in
 from tests.support.live import LiveStudent, check_all_saw_one_game, live_room, play_out
 from tests.support.server import Server, wait_until
 
@@ -28,17 +28,21 @@ def test_a_group_plays_in_real_time_and_the_teacher_scrubs_through_it(server, ne
     teacher.control(room["page"], "start")
     seats = {role_on(phone): phone for phone in phones}
 
-    seats["LA"].get_by_role("switch", name="Fair share").click()
+    for phone in phones:
+        read_briefing(phone)
+
+    expect(seats["LA"].get_by_role("switch")).to_have_count(3)
+    seats["LA"].get_by_role("switch", name="Cap with requests").click()
     for role, workers in (("A", 96), ("B", 16)):
-        expect(seats[role].locator(".start").first).to_be_visible()
+        expect(seats[role].locator(".starts button").first).to_be_visible()
         # A tap that comes at once was meant for what stood there before.
         seats[role].wait_for_timeout(500)
-        seats[role].locator(f".start[data-workers='{workers}']").click()
-    expect(seats["LA"].locator(".top [data-user=B] td").nth(2)).to_have_text("16")
+        seats[role].locator(f".starts [data-workers='{workers}']").click()
+    expect(seats["LA"].locator(".top [data-user=B] td").nth(2)).to_have_text("14")
     teacher.control(room["page"], "pause")
     expect(seats["A"].get_by_text("The teacher has paused the game.", exact=True)).to_be_visible()
     seats["A"].reload()
-    expect(seats["A"].locator(".job h2")).to_have_text("Running on 96 workers")
+    expect(seats["A"].locator("#live .picture [data-user=A]")).to_contain_text("96 workers")
     for role in ("A", "LA"):
         assert_is_accessible(seats[role])
     console.goto(server.url + room["page"])
@@ -46,7 +50,7 @@ def test_a_group_plays_in_real_time_and_the_teacher_scrubs_through_it(server, ne
     expect(console.locator("#groups .points")).to_have_text([re.compile(r"\d")] * 3)
     teacher.control(room["page"], "resume")
 
-    expect(seats["B"].locator("#summary")).to_contain_text("met 1 of 1 deadlines", timeout=60_000)
+    expect(seats["B"].locator("#summary")).to_contain_text("1 of 1 job in time", timeout=60_000)
     console.goto(f"{server.url}{room['page']}debrief/")
     expect(console.get_by_text("B met 100% of its deadlines.")).to_be_visible()
     assert_is_accessible(console)
@@ -65,14 +69,19 @@ def test_the_plots_follow_a_room_from_one_live_lesson_through_rounds_to_another(
     wall.goto(f"{server.url}{room['page']}projector/")
     expect(phone.locator("#stage")).to_contain_text("You are in")
     teacher.control(room["page"], "start")
+    read_briefing(phone)
+    phone.locator("#live .scrolling").scroll_into_view_if_needed()
     expect(phone.locator("#live .legend").first).to_contain_text("All 32")
     for slug in ("memory", "live-commons"):
         teacher.control(room["page"], "end-lesson")
         teacher.as_a_page("POST", f"/api/v1{room['page']}parts", json={"lesson": slug})
+        phone.locator("[data-briefing]").wait_for()
+        read_briefing(phone)
         expect(phone.locator("#live")).to_be_visible(visible=slug != "memory")
         phone.wait_for_timeout(1100)
+    phone.locator("#live .scrolling").scroll_into_view_if_needed()
     for page in (phone, wall):
-        expect(page.locator(".scrolling .legend").first).to_contain_text("All 192")
+        expect(page.locator(":is(#live, .live-wall) .legend").first).to_contain_text("All 192")
     teacher.control(room["page"], "end")
 
 

@@ -10,7 +10,8 @@ def test_a_log_with_no_header_becomes_advice_settings_and_a_lesson(server, new_p
     page = new_page(DESKTOP)
     sign_in(page, server).close()
     page.goto(server.url)
-    page.get_by_role("link", name="Logs", exact=True).click()
+    page.get_by_role("link", name="Run a server").first.click()
+    page.get_by_role("link", name="Replay a log").click()
     rows = TWO_USERS.partition("\n")[2].replace("small", MARKUP)
     file = {"name": "jobs.txt", "mimeType": "text/plain", "buffer": rows.encode()}
     page.get_by_label("Job log").set_input_files(file)

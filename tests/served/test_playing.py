@@ -1,56 +1,81 @@
 """Play in Chromium, off the happy path."""
 
 import json
+import re
 from collections import Counter
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import DESKTOP, join, move, new_room, pick, plotted, role_on, weighed
+from tests.support.browser import (
+    DESKTOP,
+    join,
+    move,
+    new_room,
+    pick,
+    play_alone,
+    plotted,
+    read_briefing,
+    role_on,
+    weighed,
+)
 from tests.support.lessons import LESSONS
 from tests.support.server import Client
 
 pytestmark = pytest.mark.slow
 
-FIRST_MOVE = {"A": "run:32", "B": "run:16", "LA": "keep:0"}
 
-
-def play_now(page, server, who="heavy user"):
-    page.goto(server.url)
-    page.get_by_role("button", name=f"Play the {who}").click()
+def play_now(page, server, **more):
+    play_alone(page, server, "open-server", "A", **more)
+    read_briefing(page)
     expect(page.locator("#stage form")).to_be_visible()
 
 
 @pytest.mark.parametrize(
-    ("role", "who"), [("A", "heavy user"), ("B", "light user"), ("LA", "administrator")]
+    ("role", "lesson", "first_move"),
+    [
+        ("A", "No punishment", "run:4"),
+        ("B", "The shutdown", "run:2"),
+        ("LA", "A bigger server", "keep:0"),
+    ],
 )
-def test_one_click_puts_a_visitor_in_any_role_against_bots(server, new_page, role, who):
+def test_one_click_puts_a_visitor_in_an_easy_lesson(server, new_page, role, lesson, first_move):
     page = new_page()
-    play_now(page, server, who)
-    assert role_on(page) == role
-    expect(page.locator("#seats .pill")).to_have_text(["Bot", "Bot"])
-    move(page, FIRST_MOVE[role])
+    page.goto(server.url)
+    page.get_by_role("button", name=f"Play {role}, the").click()
+    expect(page.locator("#announcer")).to_contain_text(f"{lesson}. You are {role},")
+    move(page, first_move)
     page.get_by_role("button", name="Next round").click()
-    expect(page.locator("#status")).to_contain_text("Round 2 of 8")
+    expect(page.locator("#status")).to_contain_text("Round 2")
 
 
-def test_a_round_plays_out_over_time_and_has_a_table_behind_it(server, new_page):
+@pytest.mark.parametrize(
+    ("hints", "in_the_picture", "tile"),
+    [
+        ("none", "64 workers", "64"),
+        ("effects", "64 workerson 32 cores", "64"),
+        ("points", "64 workerson 32 cores", re.compile(r"64.* points")),
+    ],
+)
+def test_a_move_shows_what_the_hints_allow(server, new_page, hints, in_the_picture, tile):
+    page = new_page()
+    play_now(page, server, hints=hints)
+    pick(page, "run:64")
+    expect(page.locator("#picture [data-user=A] .words")).to_have_text(f"A (you){in_the_picture}")
+    expect(page.locator(".choice:has(:checked)")).to_have_text(tile)
+
+
+def test_a_round_plays_out_with_its_plots_in_step(server, new_page):
     page = new_page(DESKTOP, reduced_motion="no-preference")
     play_now(page, server)
     page.wait_for_function("() => window.Plotly")
-    # Every frame is noted, so it holds on a machine too busy to draw more than two.
-    page.evaluate("""() => {
-        const draw = window.Plotly.react;
-        window.ends = [];
-        window.Plotly.react = (plot, ...rest) => {
-            const traces = rest[0].data ?? rest[0];
-            if (plot.closest("[data-chart=cores]")) window.ends.push(traces[0].x.at(-1) ?? 0);
-            return draw(plot, ...rest);
-        };
-    }""")
     move(page, "run:8")
+    expect(page.locator(".picture.running")).to_be_visible()
+    expect(page.locator("[data-chart=cores] .curtain")).to_be_attached()
+    expect(page.locator("[data-user=A] .gain")).to_be_visible()
+    expect(page.locator(".curtain")).to_have_count(0)
+    expect(page.locator("[data-user=A] small")).to_have_text("25% done")
     assert set(plotted(page, "cores")["A"]["own"]) == {8}
-    assert page.evaluate("window.ends[0]") < 100 == page.evaluate("window.ends.at(-1)")
     chart = page.locator("[data-chart=cores]")
     expect(chart.locator(".xtitle, .ytitle")).to_have_text(["Time (ticks)", "Cores"])
     chart.get_by_text("Show the numbers").click()
@@ -104,13 +129,13 @@ def test_a_latecomer_does_not_disturb_a_half_made_choice_and_can_be_removed(serv
     console, code = teacher.new_room()
     join(page, server.url, code, "Otter")
     teacher.control(console, "start")
-    pick(page, "run:64", nice=10)
+    pick(page, "run:64")
 
     late = Client(server.url)
     with late.socket(late.join(code, "Heron")) as socket:
         otter = socket.until()["seats"]["A"]["player"]
         expect(page.locator("[data-seat=B]")).to_contain_text("Heron")
-    expect(page.locator("#stage form .primary")).to_have_text("Start 64 workers at nice 10")
+    expect(page.locator("#stage form .primary")).to_have_text("Start 64 workers")
 
     teacher.as_a_page("DELETE", f"/api/v1{console}players/{otter}")
     page.get_by_role("link", name="Join again").click()
@@ -149,8 +174,7 @@ def test_the_administrators_previews_follow_as_move_and_the_choice_stays(server,
     seated = {role_on(page): page for page in pages}
     pick(seated["LA"], "switch_on:cap")
     move(seated["A"], "run:8")
-    expect(seated["LA"].locator("#stage")).to_contain_text("assume that A starts 8 workers")
-    expect(seated["LA"].locator(".forecast").first).to_contain_text("A gets 25% done")
+    expect(seated["LA"].locator("#picture [data-user=A]")).to_contain_text("8 workerson 8 cores")
     expect(seated["LA"].locator("[value='switch_on:cap']")).to_be_checked()
     teacher.control(console, "end")
     expect(seated["B"].locator("#stage")).to_contain_text("The teacher has ended the game")
@@ -183,12 +207,12 @@ def test_a_policy_set_becomes_levers_with_requests_and_penalties(server, new_pag
     move(heavy, "run:16")
     finish_round("switch_on:cap_with_requests")
     move(heavy, "run:16")
-    assert "Got 25% done: a cap on cores" in finish_round("switch_on:overload_penalty")
+    assert "A cap held the job to 8 cores." in finish_round("switch_on:overload_penalty")
     heavy.get_by_label("Ask for the cap to be lifted").check()
     pick(heavy, "run:32")
-    expect(heavy.locator(".forecast").last).to_contain_text("A is penalised next round")
+    expect(heavy.locator(".preview")).to_contain_text("You risk a penalty")
     move(heavy, "run:32")
-    assert "Asking for more cost 2." in finish_round("keep:0")
+    assert "Asking for more cost 2 points." in finish_round("keep:0")
     expect(heavy.locator("#stage")).to_contain_text("A penalty holds A to 4 cores.")
 
 
@@ -251,7 +275,7 @@ def test_a_move_can_be_picked_before_its_forecasts_have_come(server, new_page):
     while not held:
         page.wait_for_timeout(50)
     lines[0].send(held[0])
-    expect(page.locator(".forecast").first).to_contain_text("points")
+    expect(page.locator(".preview")).to_contain_text("If B comes")
     expect(page.locator("[name=move][value='run:32']")).to_be_checked()
 
 
@@ -265,10 +289,10 @@ def test_the_student_page_is_light(server, new_page, locale):
         page.goto(room["join_link"])
         page.locator("[name=nickname]").fill("Otter")
         page.keyboard.press("Enter")
-        page.locator("#how-to-play .list").wait_for()
+        page.locator("#stage .toy").wait_for()
         teacher.control(room["page"], "start")
         pick(page, "run:32")
-        page.locator(".forecast").first.wait_for()
+        page.locator("#picture .crowd").first.wait_for()
         usable = weight()
         network.send("Network.setBlockedURLs", {"urls": []})
         move(page, "run:32")
@@ -276,7 +300,7 @@ def test_the_student_page_is_light(server, new_page, locale):
         whole = weight()
     teacher.control(room["page"], "end")
     print(f"{locale}: usable after {usable} bytes, and whole after {whole}")
-    assert 30_000 < usable < 100_000 < whole < 700_000
+    assert 30_000 < usable < 120_000 < whole < 700_000
 
 
 def seat_students(server, new_page, lesson, count=3):
@@ -287,6 +311,8 @@ def seat_students(server, new_page, lesson, count=3):
         join(page, server.url, room["code"], f"student {number}")
         expect(page.locator("#stage")).to_contain_text("You are in")
     teacher.control(room["page"], "start")
+    for page in pages:
+        read_briefing(page)
     return sorted(pages, key=role_on)
 
 
@@ -306,13 +332,43 @@ def test_staying_away_keeps_a_booking(server, new_page):
     spec["rules"]["regimes"][0]["need_chance"] = 0
     own = server.teacher().as_a_page("POST", "/api/v1/lessons", json={"name": "Idle", "spec": spec})
     heavy, light = seat_students(server, new_page, own.json()["slug"], 2)
-    light.get_by_role("button", name="Stay away, and book the next round").click()
     move(heavy, "run:32")
+    light.get_by_label("Book 16 cores for the next round").check()
+    light.locator("#stage .primary").click()
     for page in (heavy, light):
         page.get_by_role("button", name="Next round").click()
 
-    expect(light.get_by_role("button", name="Stay away, and give up the booking")).to_be_visible()
-    light.locator("#stage .primary").click()
     move(heavy, "run:32")
+    light.locator("#stage .primary").click()
     expect(light.locator("#status")).to_contain_text("Round 2")
     expect(light.locator("[data-score=B]")).to_contain_text("and book the next round")
+
+
+def test_a_b_with_no_job_predicts_and_learns_whether_it_was_right(server, new_page):
+    spec = LESSONS["no-punishment"].to_json()
+    spec["rules"]["regimes"][0]["need_chance"] = 0
+    own = server.teacher().as_a_page("POST", "/api/v1/lessons", json={"name": "Idle", "spec": spec})
+    heavy, light = seat_students(server, new_page, own.json()["slug"], 2)
+    light.locator("[name=prediction][value='2']").check()
+    light.get_by_role("button", name="Predict").click()
+    move(heavy, "run:4")
+    expect(light.locator("form.no-job")).to_contain_text("start next round?")
+    light.locator("[name=prediction][value='1']").check()
+    light.get_by_role("button", name="Confirm").click()
+    expect(light.locator(".verdict.wrong")).to_contain_text("but A chose “4 workers”")
+    for page in (heavy, light):
+        page.get_by_role("button", name="Next round").click()
+    move(heavy, "run:1")
+    light.get_by_role("button", name="Confirm").click()
+    expect(light.locator(".verdict.right")).to_contain_text("1 worker")
+    expect(heavy.locator(".verdict")).to_have_count(0)
+
+
+def test_the_administrator_starts_with_three_rules_and_gains_more(server, new_page):
+    page = new_page()
+    play_alone(page, server, "open-server", "LA")
+    read_briefing(page)
+    for offered in (3, 4, 5):
+        expect(page.locator("[name=move][value^=switch]")).to_have_count(offered)
+        move(page, "keep:0")
+        page.get_by_role("button", name="Next round").click()

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 from server_sim.play.draws import draw_game
 from server_sim.play.rules import Rules
-from tests.support.browser import DESKTOP, create_room, join, move, plotted, role_on
+from tests.support.browser import DESKTOP, create_room, join, move, plotted, read_briefing, role_on
 from tests.support.server import PASSWORD, Server
 
 NICKNAMES = ["<img src=x onerror=x()>", "=1+1", "Søren 🦦"]
@@ -30,7 +30,12 @@ SCORES = [
 def load_the_dice(server):
     with closing(sqlite3.connect(f"{server.facts['data_dir']}/db.sqlite3")) as database, database:
         [[stored]] = database.execute("SELECT contents FROM classroom_part")
-        rules = Rules.parse(json.loads(stored)["lessons"][0]["rules"])
+        contents = json.loads(stored)
+        # LA starts with the first three levers.
+        spec = contents["lessons"][0]["rules"]
+        spec["levers"].sort(key=lambda lever: lever["key"] not in ("reserve-b", "on-demand-b"))
+        database.execute("UPDATE classroom_part SET contents = ?", [json.dumps(contents)])
+        rules = Rules.parse(spec)
         seed = next(
             seed
             for seed in count()
@@ -74,19 +79,25 @@ def test_a_class_plays_a_whole_game(tmp_path, new_page):
         heavy, light, administrator = seated["A"], seated["B"], seated["LA"]
 
         # Round 1: A crowds B out, and two of them reload in the middle of it.
+        for page in students:
+            read_briefing(page)
         move(heavy, "run:96")
         expect(teacher.locator("[data-group='1'] [data-seat=A]")).to_contain_text("96 workers")
         heavy.reload()
         light.reload()
-        expect(heavy.locator("#stage")).to_contain_text("Your move: 96 workers")
-        expect(light.locator("#stage")).to_contain_text("A is running 96 workers")
+        for page in (heavy, light):
+            expect(page.locator("#picture [data-user=A]")).to_contain_text("96 workers")
+        heavy.locator("[name=prediction][value='16']").check()
+        heavy.get_by_role("button", name="Predict").click()
         assert (role_on(heavy), role_on(light)) == ("A", "B")
         move(light, "run:16")
         move(administrator, "switch_on:reserve-b")
         expect_scores(students, SCORES[0])
-        expect(light.locator("[data-score=B]")).to_contain_text(
-            "Got 29% done: 16 workers shared the cores with A’s 96 workers."
+        expect(heavy.locator("#stage h2")).to_have_text(
+            "At the deadline, B’s report was only 29% done."
         )
+        expect(heavy.locator(".verdict.right")).to_contain_text("16 workers")
+        expect(light.locator("[data-score=B]")).to_contain_text("had to share the cores with A")
         for page in students:
             cores, memory = plotted(page, "cores"), plotted(page, "memory")
             assert cores["A"]["x"] == [0, 100]
@@ -102,6 +113,7 @@ def test_a_class_plays_a_whole_game(tmp_path, new_page):
         go_on(students)
 
         # Round 2: the reservation holds, B replies in advance, and the teacher pauses.
+        light.get_by_text("Reply in advance").click()
         light.get_by_text("Set your reply to each move").click()
         light.locator("label.plan-row").nth(2).locator("select").select_option(label="16 workers")
         teacher.get_by_role("button", name="Pause").click()
@@ -119,7 +131,7 @@ def test_a_class_plays_a_whole_game(tmp_path, new_page):
 
         # Round 3: the server restarts, and B leaves its reserved cores idle.
         move(heavy, "run:8", nice=10)
-        expect(light.locator("#stage")).to_contain_text("A is running 8 workers at nice 10")
+        expect(light.locator("#stage")).to_contain_text("A’s workers give way (nice 10)")
         server.stop()
         expect(light.locator("#toasts")).to_contain_text("The connection is lost")
         server.start()
@@ -132,7 +144,9 @@ def test_a_class_plays_a_whole_game(tmp_path, new_page):
         expect(teacher.locator("#room-status")).to_have_text("Ended")
         for role, page in seated.items():
             total = f"{sum(scores[role] for scores in SCORES):.1f}"
-            expect(page.locator("#stage")).to_contain_text(f"scored {total} points in all")
+            page.get_by_role("button", name="See how it ended").click()
+            expect(page.locator(".happened")).to_contain_text(f"scored {float(total):g} points")
+            expect(page.locator(".idea h2")).to_have_text("The tragedy of the commons")
             expect(teacher.locator(f"[data-seat={role}] .points")).to_have_text(total)
             assert page.evaluate("document.documentElement.scrollWidth") == 390
 

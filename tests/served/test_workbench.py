@@ -134,7 +134,8 @@ def test_a_long_sweep_shows_its_progress_and_can_be_cancelled(page):
 
 
 def test_a_policy_set_is_built_in_the_catalog_and_used_in_the_sandbox(page, server):
-    page.get_by_role("link", name="Catalog").click()
+    page.get_by_role("link", name="Teach", exact=True).first.click()
+    page.get_by_role("link", name="Open the catalog").click()
     page.get_by_role("link", name="New policy set").click()
     press(page, "Core cap")
     press(page, "Save")

@@ -58,7 +58,28 @@ def role_on(page):
     return re.match(r"You are (\w+)", page.locator(".role-title").inner_text())[1]
 
 
+def play_alone(page, server, lesson, role, **more):
+    """Opens a game against bots, at its briefing."""
+    page.goto(f"{server.url}/learn/")
+    token = page.locator("#play-now [name=csrfmiddlewaretoken]").input_value()
+    form = {"csrfmiddlewaretoken": token, "lesson": lesson, "role": role, **more}
+    made = page.request.post(f"{server.url}/play/", form=form, max_redirects=0)
+    page.goto(server.url + made.headers["location"])
+
+
+def read_briefing(page):
+    """Waits for the game to begin, and turns any cards that come before it."""
+    begun = "#game[data-phase]:not([data-phase=lobby])"
+    while page.locator(begun).get_attribute("data-phase") == "briefing":
+        page.locator("[data-briefing]").click()
+
+
 def pick(page, tile, nice=None):
+    read_briefing(page)
+    # A B with no job is asked for a prediction, and has the workers one tap away.
+    page.locator("form.move").wait_for()
+    if page.locator("form.no-job").count():
+        page.locator("form.no-job .link").click()
     page.locator(f"[name=move][value='{tile}']").check()
     if nice is not None:
         page.locator(f"[name=nice][value='{nice}']").check()

@@ -70,7 +70,8 @@ export class Connection {
     this.#failures = 0;
     this.#hideWarning?.();
     this.#hideWarning = undefined;
-    if (message.type === "refused") this.dismissRefusal = toast(message.reason);
+    // A prediction that came too late costs nothing, and is not worth a message over the result.
+    if (message.type === "refused" && message.request !== "predict") this.dismissRefusal = toast(message.reason);
     const isFirst = !this.#hasSnapshot;
     this.#hasSnapshot = true;
     for (const each of message.messages ?? [message]) this.onMessage({ ...each, isFirst, receivedAt: performance.now() });

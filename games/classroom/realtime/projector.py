@@ -11,6 +11,7 @@ from games.classroom.realtime.snapshots import Json
 from server_sim.lessons.debrief.figures import has_a_wide_menu, typical_workers
 from server_sim.lessons.instructions import has_deadline
 from server_sim.play.rounds import PRACTICE
+from server_sim.play.trials import Reason
 
 # Fewer would let a class work out what one student did.
 MIN_IN_A_MEAN = 3
@@ -58,18 +59,24 @@ def _server(part: Part, row: Round) -> Json:
     trial, levers = outcome.trial, row.levers.split()
     shown = dict(zip(rules.user_seats, (trial.heavy, *trial.lights), strict=False))
     jobs: Json = {seat: {"workers": job.workers, "cores": job.cores} for seat, job in shown.items()}
-    if rules.secrets_last == "game":
+    # Treatments share their draws, so one that keeps its secrets needs the others to keep them too.
+    keeps_secrets = any(game.rules.secrets_last == "game" for game in part.games)
+    if keeps_secrets:
         # B's moves would tell the other groups when it had a job, and A's when it was urgent.
         chosen = 0 if rules.urgent_chance else _heavy_move(row)
         jobs = {"A": {"workers": chosen, "cores": min(chosen, rules.server.cores)}}
     elif has_deadline(rules):
         for seat, need in zip(rules.light_seats, round_state_of(row, ()).draw.needs, strict=True):
             jobs.setdefault(seat, {})["done"] = shown.get(seat, trial.light).done if need else None
+    cores = rules.server_with(levers).cores
+    is_swapping = len(jobs) > 1 and any(job.reason == Reason.SWAPPING for job in shown.values())
+    wanted = min(cores, sum(job.workers for job in shown.values()))
     return {
-        "cores": rules.server_with(levers).cores,
+        "cores": cores,
+        "lost": wanted - sum(job.cores for job in shown.values()) if is_swapping else 0,
         # With treatments, the rules would tell the class what is being compared.
         "levers": levers if len(part.games) == 1 else [],
-        "is_down": trial.shut_down and rules.secrets_last == "round",
+        "is_down": trial.shut_down and not keeps_secrets,
         "jobs": jobs,
     }
 

@@ -295,7 +295,7 @@ LESSONS: list[dict[str, Any]] = [
         "name": gettext_noop("The open server"),
         "story": gettext_noop(
             "A department shares one server, and using it is free. The administrator, LA, can set "
-            "rules, but every rule has a price. LA gets more rules to choose from as the game goes "
+            "rules, but rules cost points. LA gets more rules to choose from as the game goes "
             "on, and the jobs can change."
         ),
         "questions": [

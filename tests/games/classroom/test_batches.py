@@ -11,6 +11,7 @@ from games.classroom.realtime.forecasts import Forecaster, ForecastRequest
 from games.classroom.services.play import moves
 from games.core import sql
 from server_sim.play.choices import Choice
+from server_sim.play.hints import Hints
 from server_sim.play.rounds import menu
 from server_sim.play.visibility import observe
 
@@ -110,7 +111,7 @@ def test_forecasts_go_to_those_who_still_wait_for_them(new_class, sent):
         for seat in ("A", "LA")
     }
     heavy, administrator = (
-        ForecastRequest(state.game.stored_rules, each) for each in questions.values()
+        ForecastRequest(state.game.stored_rules, each, Hints.POINTS) for each in questions.values()
     )
     forecaster.order({-1: heavy, -2: heavy, -3: heavy})
     forecaster.order({-2: None, -3: administrator})

@@ -94,6 +94,7 @@ def test_a_game_ends_even_if_everyone_leaves(new_class):
 
 def test_a_broken_room_does_not_stop_the_clock_of_another(new_class, caplog):
     broken, sound = new_class(), new_class()
+    broken.read_briefings()
     broken.room.parts.update(contents={"version": 1})
     sound.wait(60)
     assert Role.A in sound.group_state().moves

@@ -64,6 +64,8 @@ def live_class(new_class, teacher):
         row = entries.create(Lesson, Visitor("", teacher.pk), "Live", spec)
         lecture = new_class(students, slugs=[row.slug])
         lecture.read_briefings()
+        # The clock starts three seconds after the last briefing. Two of those are left.
+        lecture.time.shift(1)
         return lecture
 
     return live_class
@@ -162,14 +164,15 @@ def test_the_teacher_has_the_levers_of_a_classs_server_only(live_class):
     assert console.seen["server"] == [6 * 48, 6 * 90]
 
 
-def test_the_projector_gets_the_sum_of_the_groups_and_nothing_of_one(live_class):
+def test_the_projector_gets_the_sum_of_the_groups_and_what_runs_in_each(live_class):
     lecture, stage = live_class(6), TickLoop()
     wall, *heavy = Screen(lecture, kind="projector"), Screen(lecture), Screen(lecture, group=2)
     for screen in heavy:
         screen.do(stage, START)
     play(lecture, 3, (stage, wall))
     assert wall.samples[-1][:2] == [64, 0]
-    assert wall.seen.keys() == {"is_playing", "countdown", "tick", "layers", "server"}
+    assert wall.seen.keys() == {"is_playing", "countdown", "tick", "layers", "server", "groups"}
+    assert wall.seen["groups"]["2"].keys() == {"top", "levers", "server", "speed", "down_until"}
 
 
 def test_it_ends_by_itself_and_is_debriefed_exported_and_imported(live_class, teacher, work):
@@ -306,7 +309,7 @@ def test_the_console_gets_each_seats_points_and_the_projector_does_not(live_clas
     console, projector = Screen(lecture, kind="console"), Screen(lecture, kind="projector")
     play(lecture, 4, (stage, console, projector))
     assert {"A", "B"} <= console.seen["groups"]["1"]["points"].keys()
-    assert "groups" not in projector.seen
+    assert not [each for each in projector.seen.get("groups", {}).values() if "points" in each]
 
 
 def test_removing_a_student_after_the_lesson_leaves_their_score(live_class, sent):

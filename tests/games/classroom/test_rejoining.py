@@ -221,7 +221,7 @@ def test_a_merged_students_summary_says_which_rounds_it_leaves_out(new_class, wo
     work()
     [summary] = debriefing.for_student(Player.objects.get(pk=light))["summaries"]
     assert summary["sentences"][0].startswith("As A")
-    assert summary["sentences"][-1].endswith("in another role, not counted here: 1.")
+    assert summary["sentences"][-1].endswith("1 round that you played in another role.")
 
 
 def test_merging_days_later_does_not_open_the_room_again(new_class):

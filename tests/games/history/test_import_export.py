@@ -35,6 +35,7 @@ def item(request, new_class, owner, work):
         lecture.play_round(lever=switch_on("overload_penalty"))
         for _round in range(2):
             lecture.next_round()
+            lecture.predict("B", "A", "64")
             lecture.play_round(heavy=64)
         made = lecture.room
     elif request.param == "simulation":

@@ -90,14 +90,14 @@ def test_the_class_stands_beside_equilibrium_and_optimum_with_bots_left_out(foun
 
 def test_the_sentences_say_what_this_class_did(found):
     assert list(map(str, found.sentences)) == [
-        "A group’s users got 4.8 points a round together, of the 8 that were possible under the "
-        "rules they had.",
-        "That beats selfish play, which gives 4.3.",
-        "B got 2 of its 3 jobs done, and scored 7.3 for a job on average.",
+        "Together, the users in a group scored 4.8 points a round. By sharing well, they could "
+        "have scored 8.",
+        "Purely selfish players would score less: 4.3.",
+        "B finished 2 of 3 jobs, and scored 7.3 points for a job on average.",
         "B had a job in one round at most, so its figures say little.",
-        "Shutdowns by B: 1. In 1 of them, B had no job.",
+        "B shut the server down once, and had a job to lose in 0% of the cases.",
         "A started more workers than its share of the cores in 2 of 4 rounds.",
-        "50% of A’s moves were exactly those of the selfish equilibrium.",
+        "In 50% of the rounds, A did just what a purely selfish player would do.",
         "Bots made 2 of the 12 moves, in empty seats or when time ran out. Those are left out.",
     ]
 
@@ -126,7 +126,7 @@ def test_a_move_that_ties_with_the_best_is_selfish_too():
     state = RoundState(1, NEED, frozenset(["tight-cap"]), moves=moves)
     only = GroupRound(1, state, score_round(rules, state)[0].scores, {"A": 1, "B": 2}, frozenset())
     sentences = map(str, debrief(LESSONS["nice-loophole"], [only]).sentences)
-    assert "100% of A’s moves were exactly those of the selfish equilibrium." in sentences
+    assert "In 100% of the rounds, A did just what a purely selfish player would do." in sentences
 
 
 def test_a_round_that_was_shut_down_counts_as_it_was_played():
@@ -147,7 +147,7 @@ def test_a_trend_ends_in_a_round_that_half_of_the_groups_played():
     rounds = [played("shutdown", g, n, n, 1) for g in (1, 2, 3) for n in (1, 2)]
     rounds.append(played("shutdown", 3, 3, 4, 1))
     said = map(str, debrief(LESSONS["shutdown"], rounds).sentences)
-    assert "A went from 1 workers in round 1 to 2 in round 2 (mean)." in said
+    assert "A went from 1 worker in round 1 to 2 in round 2 (mean)." in said
 
 
 def test_many_combinations_of_rules_are_shown_rule_by_rule():
@@ -171,6 +171,6 @@ def test_a_students_summary_leaves_out_the_rounds_that_it_says_it_does():
         found = debrief(LESSONS["shutdown"], rounds)
         return next([*map(str, each.sentences)] for each in found.students if each.role == "B")
 
-    assert "Rounds in which you had a job: 1 of 2." in told(own)
-    left_out = "Rounds that are left out, since a bot moved for you: 1."
+    assert "You had a job in 1 of 2 rounds." in told(own)
+    left_out = "This leaves out 1 round in which a bot moved for you."
     assert told([*own, missed]) == [*told(own), left_out]

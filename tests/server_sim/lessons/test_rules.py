@@ -143,7 +143,7 @@ def test_rules_that_cannot_be_played_say_why(slug, changes, message):
 def test_instructions_are_made_from_the_lessons_numbers():
     rules = edited("memory", light__work=1234, regimes__0__need_chance=0.25).rules
     words = " ".join(map(str, instructions.instructions(rules)[Role.B]))
-    assert "a job of 1,234 units" in words
+    assert "A report needs 12.3 cores" in words
     assert "25% of the rounds" in words
 
 

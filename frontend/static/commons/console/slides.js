@@ -27,9 +27,9 @@ export function slidesAfter({ debrief, briefings, so_far: soFar, next }) {
     ...reveal(only.heavy_choices),
     { title: _("What happened"), draw: () => whatHappened(debrief) },
     only.by_rule?.length > 1 && { title: _("Scores by rule"), draw: () => byRule(only) },
-    ...(only.replays?.length > 2 ? replays(only) : []),
     ...[...new Map(briefings.map(({ idea }) => [idea.name, idea])).values()].map((idea) => ({ draw: () => h("div.whole", ideaCard(idea)) })),
     debrief.some((each) => each.questions.length) && { title: _("To discuss"), draw: () => questions(debrief) },
+    ...(only.replays?.length > 2 && !briefings[0].table ? replays(only) : []),
     soFar.length > debrief.length && { title: _("The lessons so far"), draw: () => whole(sideBySide(soFar, _("Lesson"))) },
     // With treatments, the groups are not told what is being compared.
     next.length === 1 && { title: _("Next: %(lesson)s", { lesson: next[0].name }), isNext: true, draw: () => introduction(next[0]) },
@@ -40,16 +40,22 @@ export function slidesAfter({ debrief, briefings, so_far: soFar, next }) {
 /** A's choice of workers, a row at a time. */
 function reveal(choices) {
   const steps = [
-    ["predicted", _("What you predicted"), _("The others predicted"), "B"],
-    ["played", _("What you did"), _("The As chose"), "A"],
+    ["predicted", _("What you predicted"), _("You predicted"), "B"],
+    ["played", _("What you did"), _("As A, you chose"), "A"],
     ["selfish", _("What theory says"), _("A selfish A would choose"), "series-0"],
   ].filter(([key]) => choices?.played.length && choices[key].length);
+  const most = Math.max(...steps.flatMap(([key]) => choices[key]));
   const row = ([key, , label, colour], isNew) => {
-    const bar = (share) => h("td", h("span", share >= 0.005 && percent(share)), h("i", { style: `height: ${share * 3.4}rem` }));
+    const bar = (share) => h("td", h("span", share >= 0.005 && percent(share)), h("i", { style: `height: ${(3 * share) / most}rem` }));
     return h(isNew ? "tr.new" : "tr", { style: `--role: var(--${colour})` }, h("th", { scope: "row" }, label), choices[key].map(bar));
   };
   const heading = () => h("thead", h("tr", h("th", { scope: "col" }, _("A’s workers")), choices.workers.map((count) => h("th", { scope: "col" }, number(count)))));
-  return steps.map(([, title], at) => ({ title, draw: () => h("table.whole.reveal", heading(), h("tbody", steps.slice(0, at + 1).map((each, place) => row(each, place === at)))) }));
+  return steps.map(([key, title], at) => ({ title, draw: () => h("table.whole.reveal", key === "selfish" && h("caption", aboutTheTheory(choices.selfish)), heading(), h("tbody", steps.slice(0, at + 1).map((each, place) => row(each, place === at)))) }));
+}
+
+function aboutTheTheory(shares) {
+  if (!briefing.rounds) return _("This selfish A thinks of one round only, so threats do not scare it. Did they scare you?");
+  return shares.filter(Boolean).length > 1 ? _("Its best choice changes with the rules, and some choices are equally good.") : "";
 }
 
 function questions(treatments) {
@@ -70,7 +76,7 @@ function byRule({ by_rule: rows, scores: overall }) {
   const row = (each) => [each.name || _("No rule"), number(each.rounds), ...scores(each.scores, roles)];
   return whole(
     table([[_("Rules in force")], [_("Rounds"), true], ...roles.map((role) => [badge(role), true])], rows.slice(0, MOST_ROWS).map(row)),
-    h("p.hint", _("Points in a round, and B’s in one with a job.")),
+    h("p.hint", _("Average points a round. For B, only the rounds with work due count.")),
     rows.length > MOST_ROWS && h("p.hint", _("These are the %(shown)s most played of %(all)s. The debrief has them all.", { shown: MOST_ROWS, all: rows.length })),
   );
 }
@@ -81,7 +87,7 @@ function replays({ replays: [, ...rows] }) {
   const draw = (some) =>
     whole(
       table([[_("Rule")], ...roles.map((role) => [badge(role), true])], some.map(row)),
-      h("p.hint", _("Points with the class’s own moves → once selfish users have adapted.")),
+      h("p.hint", _("Before the arrow: points if you had played the same. After it: once selfish users have adapted.")),
     );
   const count = Math.ceil(rows.length / MOST_ROWS);
   const size = Math.ceil(rows.length / count);

@@ -43,10 +43,10 @@ export function sideBySide(treatments, heading = _("Treatment")) {
   const isLive = "over_time" in treatments[0];
   const share = (value) => (value === null ? "–" : percent(value));
   const row = (each) => [
-    [h("strong", each.name), each.includes_bots && h("span.hint", _("Bots’ moves are in these figures."))],
+    [h("strong", each.name), each.idea && h("span.hint.named", each.idea), each.includes_bots && h("span.hint", _("Bots’ moves are in these figures."))],
     ...(isLive ? [each.on_time, each.idle] : [each.overreach, each.share_of_the_possible]).map(share),
     ...["A", "B"].map((role) => (each.scores[role] == null ? "–" : points(each.scores[role]))),
   ];
-  const columns = [...(isLive ? [_("Deadlines met"), _("Idle")] : [_("A took more than its share"), _("Of the possible points")]), badge("A"), badge("B")];
+  const columns = [...(isLive ? [_("Deadlines met"), _("Idle")] : [_("Rounds in which A took more than an equal share"), _("Share of the best possible score")]), badge("A"), badge("B")];
   return table([[heading], ...columns.map((each) => [each, true])], treatments.map(row));
 }

@@ -14,7 +14,7 @@ export function payoffTable({ row, column, urgency = 1, need = true, isKnownToB 
     return h(isInReach ? "td.marked" : "td", both[0], h("span.muted", { "aria-hidden": "true" }, " | "), both[1]);
   };
   const heading = (scope, role, count) => h("th.in-role", { scope, "data-role": role }, `${role}: ${number(count)}`);
-  const caption = briefing.always_needs || !need || isKnownToB ? _("Points for A | B") : _("Points for A | B, if B has a job");
+  const caption = briefing.always_needs || !need || isKnownToB ? _("Points for A | B") : _("Points for A | B, if B has work due");
   const stop = briefing.shutdown && !isBrief && h("p.hint", briefing.shutdown === "at_once" ? _("Or B shuts down, and both get 0.") : _("If B also shuts down, both get 0 in the next round."));
   return h(
     "div.scrolls",

@@ -1,11 +1,14 @@
 // A lesson's rounds as scenes for the picture. They are made only of what the page has been told.
 import { roleOf } from "../components.js";
 import { _, points } from "../words.js";
-import { briefing, jobOf, slowdownOf, userSeats } from "./wording.js";
+import { briefing, jobOf, oneWordFor, slowdownOf, userSeats } from "./wording.js";
+
+/** A lever's name tells LA what to do. These say what holds, so that they do not look like buttons. */
+const inForce = ({ kind, applies_to: who }) => ({ right_to_shut_down: who && _("%(who)s can shut down", { who }), forced_nice: who && _("%(who)s must be nice", { who }), more_capacity: _("A bigger server") })[kind] || undefined;
 
 /** The server under some levers, with nobody on it. */
 export function emptyServer(levers = briefing.first_levers, ownSeat = null) {
-  const rules = levers.map((key) => ({ ...briefing.levers[key].drawn, name: briefing.levers[key].name }));
+  const rules = levers.map((key) => briefing.levers[key]).map(({ drawn, name }) => ({ ...drawn, name: inForce(drawn) ?? name, short: oneWordFor(drawn.kind) }));
   const size = (key) => rules.filter((rule) => rule.kind === "more_capacity").reduce((sum, rule) => sum + rule[key], briefing.server[key]);
   const jobs = userSeats().map((seat) => ({ seat, name: seat === ownSeat ? _("%(seat)s (you)", { seat }) : seat }));
   return { cores: size("cores"), memory: briefing.has_memory ? size("memory_gb") : null, rules, jobs };
@@ -34,7 +37,7 @@ export function forecastScene(scene, forecast, moves, ownSeat) {
     const workers = job.cores > 0 ? job.workers : 0;
     if (job.is_on_demand) return { isOnDemand: true, waiting: 0, note: _("on demand") };
     const waiting = Math.max(moves[seat].workers ?? 0, job.workers) - workers;
-    return { workers, waiting, cores: job.cores, memory: job.memory_gb, note: waiting && !workers ? _("on no core") : undefined };
+    return { workers, waiting, cores: job.cores, memory: job.memory_gb, note: waiting && !workers ? briefing.table ? _("would crash") : _("cannot start") : undefined };
   };
   return { ...withJobs(scene, about), lost: forecast.lost_cores };
 }
@@ -54,7 +57,7 @@ export function endingOf(round, ownSeat) {
       cap: capOf(round, seat),
       done: need ? job.done : null,
       due: need && seat !== "A" && briefing.has_deadline ? 1 : null,
-      note: need === false ? _("no job") : isOnDemand ? _("on demand") : undefined,
+      note: need === false ? _("nothing due") : isOnDemand ? _("on demand") : undefined,
       mood: need ? moodOf(round, seat, job) : "calm",
       points: gain,
     };

@@ -72,13 +72,15 @@ export function priceOf(lever) {
   return lever.price ? _("Costs %(price)s a round.", values) : _("Free.");
 }
 
-/** By key: the levers' names or, where there are many and no two alike, one word for each. */
-export function leverLabels(keys) {
-  const word = {
+export const oneWordFor = (kind) =>
+  ({
     process_cap: _("Cap"), core_cap: _("Cores"), cap_with_requests: _("Requests"), reservation: _("Reserve"), on_demand: _("On-demand"), memory_cap: _("Memory"),
     fair_share: _("Fair share"), forced_nice: _("Nice"), more_capacity: _("Bigger"), right_to_shut_down: _("Shutdown"), overload_penalty: _("Penalty"), escalating_penalty: _("Penalty"),
-  };
-  const short = keys.map((key) => word[briefing.levers[key].drawn.kind]);
+  })[kind];
+
+/** By key: the levers' names or, where there are many and no two alike, one word for each. */
+export function leverLabels(keys) {
+  const short = keys.map((key) => oneWordFor(briefing.levers[key].drawn.kind));
   const isShort = (at) => keys.length > MOST_LEVERS_BY_NAME && short[at] && short.filter((each) => each === short[at]).length === 1;
   return Object.fromEntries(keys.map((key, at) => [key, isShort(at) ? short[at] : briefing.levers[key].name]));
 }
@@ -109,7 +111,7 @@ export function why(round, seat) {
   const { workers: asked = 0, nice = 0 } = round.moves[seat] ?? {};
   const sentences =
     round.needs[seat] === false
-      ? [_("There was no job to score for."), charged]
+      ? [_("Nothing was due, so there was nothing to score."), charged]
       : [
           seat === "A" && round.moves.answer && (round.moves.answer.action === "grant" ? _("LA granted the request.") : _("LA refused the request.")),
           job.workers > 0 && job.workers < asked && job.reason !== "capped" && _("A cap let only %(workers)s run.", { workers: workers(job.workers) }),
@@ -122,24 +124,22 @@ export function why(round, seat) {
   return sentences.filter(Boolean).join(" ");
 }
 
-function jobsReason({ trial, memory_gb: memory }, seat, job) {
+function jobsReason({ trial }, seat, job) {
   const values = {
     workers: workers(job.workers),
     others: listOf(userSeats().filter((each) => each !== seat && jobOf(trial, each).cores !== 0)),
     other: seat === "A" ? "B" : "A",
-    peak: number(trial.peak_memory_gb, 0),
-    memory: number(memory),
     times: number(slowdownOf(seat, job), 2),
     cores: coresInWords(job.cores ?? 0),
   };
   return {
-    table: () => (job.cores ? _("The job got %(cores)s.", values) : _("The job cannot run with %(workers)s here.", values)),
+    table: () => (job.cores ? _("The job got %(cores)s.", values) : _("This job crashes with %(workers)s.", values)),
     finished: () => (briefing.is_a_race ? _("The job took %(times)s times as long as alone.", values) : _("The job got done.")),
     on_demand: () => _("The job ran on the on-demand server."),
     sat_out: () => _("No worker ran, so nothing got done."),
     killed: () => _("Memory ran out, and this job was killed as the largest."),
     locked_out: () => _("The job had to wait for memory."),
-    swapping: () => _("%(peak)s GB did not fit in %(memory)s GB of memory, which slowed everyone.", values),
+    swapping: () => _("The memory overflowed, which slowed everyone."),
     core_capped: () => _("A cap held the job to %(cores)s.", values),
     capped: () => _("A cap let only %(workers)s run.", values),
     few_workers: () => _("More workers could have used more cores."),
@@ -151,6 +151,6 @@ function jobsReason({ trial, memory_gb: memory }, seat, job) {
 
 function administratorsReason({ needs, trial }) {
   const isAlone = lightSeats().length === 1 && needs.B === false;
-  const from = isAlone ? _("LA gets A’s points, since only A had a job.") : _("LA gets the average of the users who had a job.");
+  const from = isAlone ? _("LA gets A’s points, since B had nothing due.") : _("LA gets the average of the users who had work to do.");
   return trial.price ? `${from} ${_("The rules cost %(points)s.", { points: pointsInWords(trial.price, 2) })}` : from;
 }

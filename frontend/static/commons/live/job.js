@@ -36,7 +36,7 @@ export function jobPanel(send, hints) {
     if (given !== null) return h("p.muted.waiting", _("You predict that %(seat)s starts %(workers)s next.", { seat, workers: workersInWords(given) }));
     return [
       last && (last[0] === last[1] ? h("p.verdict.right", _("You predicted %(seat)s’s move: %(move)s.", values)) : h("p.verdict.wrong", _("You predicted “%(guess)s”, but %(seat)s chose “%(move)s”.", values))),
-      answers.length > 1 && [h("p.question", _("How many workers will %(seat)s start next?", { seat })), h("div.choices.strip.guesses", answers.map((workers) => tile(workers, () => ({ kind: "predict", number: 0, workers }))))],
+      answers.length > 1 && [h("p.question", _("Predict: how many workers will %(seat)s start next?", { seat })), h("div.choices.strip.guesses", answers.map((workers) => tile(workers, () => ({ kind: "predict", number: 0, workers }))))],
     ];
   }
 

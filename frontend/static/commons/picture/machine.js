@@ -17,7 +17,7 @@ const isHeavy = (job) => roleOf(job.seat) === "A";
 export class Machine {
   #grid;
   #drawn = new WeakMap();
-  #layers = Object.fromEntries(["case", "held", "tiles", "workers", "tank", "rules", "yard"].map((name) => [name, svg(`g.${name}`)]));
+  #layers = Object.fromEntries(["case", "locks", "tiles", "held", "workers", "tank", "rules", "yard"].map((name) => [name, svg(`g.${name}`)]));
   element = svg("svg.machine", {}, Object.values(this.#layers));
 
   show(scene) {
@@ -27,9 +27,10 @@ export class Machine {
     this.#fill(layers.case, [cores, Boolean(memory)], () => this.#case(cores, Boolean(memory)));
     const spans = this.#spans(scene);
     this.#fill(layers.tiles, [cores, memory, spans], () => this.#tiles(spans));
-    this.#fill(layers.held, [cores, memory, rules], () => this.#held(rules));
+    this.#fill(layers.locks, [cores, memory, rules], () => this.#held(rules, (boxes) => boxes.map((box) => this.#lock(box))));
+    this.#fill(layers.held, [cores, memory, rules], () => this.#held(rules, (boxes) => path("reserved", boxes.map(outline).join(""))));
     const caps = jobs.map(({ seat, cap }) => ({ seat, cap }));
-    this.#fill(layers.rules, [cores, memory, rules, caps, isDown], () => [this.#fences(rules, caps), memory && this.#memoryLine(rules, memory), isDown && this.#sign("right_to_shut_down", 150 - 24, this.#bottom / 2 - 24, 2, "stopped")]);
+    this.#fill(layers.rules, [cores, memory, rules, caps, isDown], () => [this.#fences(rules, caps), memory && this.#memoryLine(rules, memory), isDown && this.#sign("right_to_shut_down", (memory ? TANK.x : WIDTH) / 2 - 24, this.#bottom / 2 - 24, 2, "stopped")]);
     const levels = jobs.map((job) => (job.isOnDemand || !memory ? 0 : Math.round((200 * (job.memory ?? 0)) / memory) / 200));
     this.#fill(layers.tank, [cores, memory, levels], () => memory && this.#tank(jobs, levels));
     const outside = jobs.map(({ seat, waiting, isOnDemand, bought }) => ({ seat, waiting: Math.min(waiting ?? 0, MOST_WAITING + 1), isAway: Boolean(isOnDemand || bought) }));
@@ -54,6 +55,7 @@ export class Machine {
   #case(cores, hasMemory) {
     const width = hasMemory ? TANK.x - 8 : WIDTH;
     const grid = (this.#grid = new Grid(cores, { x: MARGIN, y: MARGIN, width: width - 2 * MARGIN }));
+    this.element.classList.toggle("dense", grid.rows > 1);
     this.element.setAttribute("viewBox", `0 0 ${WIDTH} ${this.#bottom + CAPTION + YARD}`);
     return [
       svg("rect.chassis", { x: 1, y: 1, width: width - 2, height: this.#bottom - 2, rx: 12 }),
@@ -102,14 +104,17 @@ export class Machine {
     });
   }
 
-  #held(rules) {
+  #held(rules, draw) {
     const grid = this.#grid;
     return rules.filter((rule) => rule.kind === "reservation").map(({ applies_to: seat, cores }) => {
       const boxes = seat === "A" ? grid.boxes(0, grid.tilesOf(cores)) : grid.boxes(grid.tilesOf(grid.cores - cores), grid.tiles);
-      const scale = Math.min(grid.across, grid.down) / 44;
-      const locks = boxes.map(({ x, y, width, height }) => this.#sign("reservation", x + width / 2 - 12 * scale, y + height / 2 - 12 * scale, scale));
-      return svg("g", { style: colourOf(seat) }, path("reserved", boxes.map(outline).join("")), locks);
+      return svg("g", { style: colourOf(seat) }, draw(boxes));
     });
+  }
+
+  #lock({ x, y, width, height }) {
+    const scale = Math.min(this.#grid.across, this.#grid.down) / 44;
+    return this.#sign("reservation", x + width / 2 - 12 * scale, y + height / 2 - 12 * scale, scale);
   }
 
   #fences(rules, caps) {

@@ -24,27 +24,31 @@ class User {
   #words = h("div.words");
   #bar = h("span");
   #clock = h("i.deadline");
-  #progress = h("div.progress", h("div.meter", this.#bar), this.#clock);
+  #share = h("small");
+  #progress = h("div.progress", h("div.meter", this.#bar), this.#share, this.#clock);
 
   constructor(seat) {
     this.element = h("div.user", { "data-user": seat, "data-role": roleOf(seat), style: colourOf(seat) }, this.#face, this.#words, this.#progress);
   }
 
-  show(job) {
+  show(job, isBrief) {
     const { seat, name = seat, mood = "calm", points, done, due } = job;
     fillIfChanged(this.#face, mood, () => face(seat, mood));
-    const lines = linesAbout(job);
+    const lines = linesAbout(job, isBrief);
     fillIfChanged(this.#words, [name, lines, points], () => [h("p", h("strong", name), points != null && h("b.gain", points)), lines.map((line) => h("p", line))]);
     this.#progress.style.visibility = done == null ? "hidden" : "";
     this.#bar.style.transform = `scaleX(${done ?? 0})`;
+    const share = done == null ? "" : _("%(share)s done", { share: percent(Math.min(done, 1)) });
+    if (this.#share.textContent !== share) this.#share.textContent = share;
     this.#clock.hidden = due == null;
     this.#clock.style.setProperty("--due", `${Math.round(360 * (due ?? 0))}deg`);
   }
 }
 
-function linesAbout({ note, workers, waiting, cores }) {
+function linesAbout({ note, workers, waiting, cores }, isBrief = false) {
   const count = workers || waiting;
-  return [count > 0 && workersInWords(count), note ?? (workers > 0 && cores != null && _("on %(cores)s", { cores: coresInWords(cores) }))].filter(Boolean);
+  const own = workers > 0 && cores != null && coresInWords(cores);
+  return [count > 0 && workersInWords(count), note ?? (own && !isBrief ? _("on %(cores)s", { cores: own }) : own)].filter(Boolean);
 }
 
 export class Picture {
@@ -63,7 +67,7 @@ export class Picture {
       this.#users = new Map(seats.map((seat) => [seat, new User(seat)]));
       return [...this.#users.values()].map((user) => user.element);
     });
-    for (const job of scene.jobs) this.#users.get(job.seat).show(job);
+    for (const job of scene.jobs) this.#users.get(job.seat).show(job, seats.length > 2);
     this.#showCaption(scene);
     this.element.classList.toggle("running", isRunning);
     if (!isRunning || performance.now() > this.#describedAt + MILLISECONDS_A_DESCRIPTION) {
@@ -75,7 +79,7 @@ export class Picture {
 
   #showCaption({ cores, memory, jobs, rules = [] }) {
     const [used, each] = [Math.round(memoryInUse(jobs)), this.#machine.coresInATile];
-    const rule = ({ kind, name }) => h("span.rule", { title: name }, sign(kind), rules.length <= MOST_RULES_NAMED && h("span.clipped", name));
+    const rule = ({ kind, name, short = name }) => h("span.rule", { title: name }, sign(kind), rules.length <= MOST_RULES_NAMED && h("span.clipped", rules.length > 1 ? short : name));
     fillIfChanged(this.#caption, [cores, memory, used, rules], () => [
       h("span", each > 1 ? _("%(cores)s, %(each)s to a tile", { cores: coresInWords(cores), each }) : coresInWords(cores)),
       h("span.rules", rules.map(rule)),

@@ -52,7 +52,7 @@ export function forecastInWords({ forecasts, if_refused: ifRefused = [] }, state
   const own = roleOf(state.role);
   if (last.penalised.includes(own)) return _("You risk a penalty in the next round.");
   if (showsPoints(state) && ifRefused.length) return _("If LA refuses, you get %(points)s points.", { points: range(possible(ifRefused, state)) });
-  if (first.lost_cores > 0.05) return _("Memory is full, so the cores waste time swapping.");
+  if (first.lost_cores > 0.05) return _("The memory overflows, which slows everyone.");
   if (first === last) return "";
   const cores = coresInWords(last.jobs[own].cores);
   if (own === "B") return _("If the other Bs do the same, you get %(cores)s.", { cores });

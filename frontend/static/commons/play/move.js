@@ -91,12 +91,12 @@ function formWithWorkers(first, { send, show }) {
 /** It takes about as long as a real move, so the time that B takes does not tell A of its secret. */
 function formWithNoJob(first, page) {
   let state = first;
-  const question = openQuestion(state);
-  const submit = h("button.button.primary.large");
+  const question = openQuestion({ ...state, questions: state.questions.filter((each) => each.is_for_next_round) });
+  const [own, submit] = [h("span"), h("button.button.primary.large", _("Confirm"))];
   const chosen = () => bestFit(state.options.filter(({ choice }) => choice.action !== "on_demand"), EXTRAS_WITH_NO_JOB, form);
   const refresh = () => {
     page.show(previewOf(chosen(), state));
-    submit.textContent = confirmation(chosen().choice);
+    own.textContent = _("Your own move: %(move)s.", { move: moveInWords({ ...chosen().choice, lever: "" }) });
   };
   const onsubmit = (event) => {
     event.preventDefault();
@@ -115,7 +115,7 @@ function formWithNoJob(first, page) {
     secret(state),
     question && h("fieldset", h("legend.question", askedToPredict(question)), answerTiles(question)),
     boxes(EXTRAS_WITH_NO_JOB, state),
-    h("div.preview", h("button.link", { type: "button", onclick: toWorkers }, _("Choose workers anyway"))),
+    h("p.preview", own, " ", h("button.link", { type: "button", onclick: toWorkers }, _("Change it"))),
     submit,
   );
   refresh();

@@ -14,17 +14,18 @@ export function headline(round, ownSeat) {
   const seat = isOwn ? ownSeat : "B";
   const [job, need] = [jobOf(round.trial, seat), round.needs[seat]];
   if (round.trial.heavy.reason === "shut_down") return _("The server was shut down. Nobody scored.");
-  if (!isOwn && lightSeats().length > 1 && need !== null) return reportsInTime([round], false) || _("No B had a job this time.");
-  if (need === null) return _("You cannot tell whether B had a job.");
-  if (!need) return isOwn ? _("You had no job, and A had %(cores)s.", { cores: coresInWords(round.trial.heavy.cores) }) : _("B had no job this time.");
+  if (!isOwn && lightSeats().length > 1 && need !== null) return reportsInTime([round], false) || _("No B had anything due this time.");
+  if (need === null) return _("You cannot tell whether B had anything due.");
+  if (!need) return isOwn ? _("You had nothing due, and A had %(cores)s.", { cores: coresInWords(round.trial.heavy.cores) }) : _("B had nothing due this time.");
   if (briefing.is_a_race) {
     const times = number(slowdownOf(seat, job), 1);
     return isOwn ? _("Your job took %(times)s times as long as on an empty server.", { times }) : _("B’s job took %(times)s times as long as on an empty server.", { times });
   }
   if (!briefing.has_deadline) return _("A got %(heavy)s, and B got %(light)s.", { heavy: coresInWords(round.trial.heavy.cores), light: coresInWords(job.cores) });
   if (job.done >= FINISHED) return isOwn ? _("Your report was ready in time!") : _("B’s report was ready in time.");
+  if (job.done < 0.005) return isOwn ? _("You missed the deadline, with nothing done.") : _("B missed the deadline, with nothing done.");
   const done = percent(job.done);
-  return isOwn ? _("At three, your report was only %(done)s done.", { done }) : _("At three, B’s report was only %(done)s done.", { done });
+  return isOwn ? _("At the deadline, your report was only %(done)s done.", { done }) : _("At the deadline, B’s report was only %(done)s done.", { done });
 }
 
 function reportsInTime(rounds, ownSeat) {

@@ -140,6 +140,7 @@ function update(next) {
   const revealsSecrets = next.over && history.some((past) => Object.values(past.needs).includes(null) || past.urgency === null);
   if (!next.history && (next.sequence > before.sequence + 1 || revealsSecrets)) sync();
   if (!before) beginLesson(next.briefing);
+  byId("group-number").textContent = _("Number %(number)s", { number: next.group });
   if (briefing.live) return void updateLive(next, !before);
   if (before?.status === "paused" && next.status !== "paused") connection.dismissRefusal?.();
   state = withForecasts(next);

@@ -23,8 +23,8 @@ function inWords(answer, counted = workersInWords) {
 }
 
 export function asked({ about, is_for_next_round: isNext }) {
-  if (about === "LA") return _("Will LA change a rule?");
-  return isNext ? _("How many workers will %(seat)s start next round?", { seat: about }) : _("How many workers will %(seat)s start?", { seat: about });
+  if (about === "LA") return _("Predict: will LA change a rule?");
+  return isNext ? _("Predict: how many workers will %(seat)s start next round?", { seat: about }) : _("Predict: how many workers will %(seat)s start?", { seat: about });
 }
 
 export const answerTiles = ({ answers }, onchange) =>

@@ -7,7 +7,7 @@ import { _, number } from "../words.js";
 
 export function asked({ turn }) {
   if (turn === "answer") return _("A asks you to lift the cap. Do you?");
-  return turn === "LA" ? _("Change a rule for the next round?") : _("How many workers do you start?");
+  return turn === "LA" ? _("Change a rule?") : _("How many workers do you start?");
 }
 
 export const hasNoJob = ({ role, round }) => roleOf(role) === "B" && round.need === false;
@@ -16,7 +16,9 @@ export function secretInWords(state) {
   const { role, round } = state;
   if (role === "A" && round.urgency > 1) return _("Urgent! Your points count %(times)s times.", { times: round.urgency });
   if (roleOf(role) !== "B" || briefing.always_needs) return "";
-  return hasNoJob(state) ? _("You have no job this round.") : briefing.has_deadline ? _("Your report is due at three!") : _("You have a job this round.");
+  if (hasNoJob(state)) return _("You have nothing due this round.");
+  if (!briefing.has_deadline) return _("You have a job this round.");
+  return briefing.table ? _("Your report is due!") : _("Your report is due! It needs %(cores)s.", { cores: coresInWords(briefing.work.B / briefing.ticks) });
 }
 
 export function secret(state) {

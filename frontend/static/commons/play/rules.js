@@ -50,9 +50,9 @@ export function rulesForm(first, { send, show }) {
 
 function assumption({ turn, hints }) {
   if (turn === "answer") return _("You cannot tell whether A’s need is urgent.");
-  return hints === "none" ? _("Tap a rule to read what it does.") : _("The picture shows a round in which B has a job and A does not adapt.");
+  return hints === "none" ? _("Tap a rule to read what it does.") : _("The picture shows a round with B there, before A adapts.");
 }
 
 function confirmation(choice) {
-  return { keep: _("Keep the rules"), switch_on: _("Add this rule"), switch_off: _("Lift this rule") }[choice.action] ?? moveInWords(choice);
+  return { keep: _("Keep the rules"), switch_on: _("Add it next round"), switch_off: _("Lift it next round") }[choice.action] ?? moveInWords(choice);
 }

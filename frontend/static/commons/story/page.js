@@ -44,6 +44,11 @@ function foot(button) {
 
 const nextButton = (label = _("Next")) => h("button.button.primary.large", { "data-next": true, onclick: () => turnTo(place.at + 1) }, label);
 
+function tell({ text, film }) {
+  show(film, false);
+  return [h("p.told", text), foot(nextButton())];
+}
+
 function predict({ text, film, question, answers }) {
   show(film, false);
   const next = Object.assign(nextButton(_("Find out")), { disabled: true });
@@ -58,7 +63,7 @@ function predict({ text, film, question, answers }) {
 function verdict() {
   const { question, answers, right } = steps[place.at - 1];
   const values = { guess: answers[place.guess], answer: answers[right] };
-  const told = place.guess === right ? h("p.verdict.right", _("“%(answer)s”, as you predicted.", values)) : h("p.verdict.wrong", _("“%(answer)s”. You predicted “%(guess)s”.", values));
+  const told = place.guess === right ? h("p.verdict.right", _("You predicted “%(guess)s”, and you were right.", values)) : h("p.verdict.wrong", _("You predicted “%(guess)s”. The answer is “%(answer)s”.", values));
   return h("div", h("p.hint", question), told);
 }
 
@@ -99,9 +104,9 @@ function name({ idea }) {
 function draw() {
   const step = steps[place.at];
   picture.film = undefined;
-  byId("picture").hidden = !["predict", "play"].includes(step.kind);
+  byId("picture").hidden = ["see", "name"].includes(step.kind);
   byId("step").dataset.kind = step.kind;
-  fill(byId("step"), { predict, play, see, name }[step.kind](step));
+  fill(byId("step"), { tell, predict, play, see, name }[step.kind](step));
 }
 
 const leftOff = resumes && saved?.slug !== slug && links.find((link) => link.dataset.chapter === saved?.slug);
