@@ -30,39 +30,53 @@ class Forecast:
 
     @cached_property
     def effects(self) -> dict[str, Any]:
-        """What the moves do to the cores and the memory, with no word of what that is worth."""
+        """What the moves do to the cores and the memory, with no word of what that is worth.
+
+        Whatever is zero or empty is left out, since a form can have a hundred of these.
+        """
         trial = self.trial
         first = trial.first_step or FirstStep({}, {}, 0.0)
-        return {
-            "lost_cores": first.lost_cores,
-            "penalised": sorted({each.user for each in trial.penalties if each.tier}),
-            "moves": {"A": self.situation.heavy.to_json()},
-            "jobs": {
-                seat: {
-                    "workers": job.workers,
-                    "nice": job.nice,
-                    "cores": first.cores.get(seat, 0),
-                    "memory_gb": first.memory_gb.get(seat, 0),
-                    "is_on_demand": job.reason == Reason.ON_DEMAND,
-                }
-                for seat, job in zip(USERS, (trial.heavy, *trial.lights), strict=False)
-            },
+        jobs = {
+            seat: _without_blanks(
+                workers=job.workers,
+                cores=first.cores.get(seat),
+                memory_gb=first.memory_gb.get(seat),
+                is_on_demand=job.reason == Reason.ON_DEMAND,
+            )
+            for seat, job in zip(USERS, (trial.heavy, *trial.lights), strict=False)
         }
+        return _without_blanks(
+            jobs=jobs,
+            lost_cores=first.lost_cores,
+            kept_out=max(0, self.situation.heavy.workers - trial.heavy.workers),
+            penalised=sorted({each.user for each in trial.penalties if each.tier}),
+        )
 
     @cached_property
     def json(self) -> dict[str, Any]:
-        jobs = zip(
-            self.effects["jobs"].items(), (self.trial.heavy, *self.trial.lights), strict=True
-        )
+        trial = self.trial
+        jobs = zip(self.effects["jobs"].items(), (trial.heavy, *trial.lights), strict=True)
         return self.effects | {
             "points": round(self.points, 3),
-            "memory_gb": round(self.trial.peak_memory_gb, 1),
+            "memory_gb": round(trial.peak_memory_gb, 1),
             "memory_size_gb": self.memory_size_gb,
+            "penalised": self.effects.get("penalised", []),
+            "moves": {"A": self.situation.heavy.to_json()},
             "jobs": {
-                seat: told | {"done": round(job.done, 4), "ticks": job.ticks}
+                seat: told
+                | {
+                    "done": round(job.done, 4),
+                    "workers": job.workers,
+                    "nice": job.nice,
+                    "ticks": job.ticks,
+                }
                 for (seat, told), job in jobs
             },
         }
+
+
+def _without_blanks(**values: object) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value}
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,10 @@ class Rule:
 
 @dataclass(frozen=True)
 class Day:
-    """`heavy` and `light` are the workers of A and B. With no `heavy_gb`, memory plays no part."""
+    """`heavy` and `light` are the workers of A and B. With no `heavy_gb`, memory plays no part.
+
+    Both keep their workers running until the report is due, since B can always improve it.
+    """
 
     heavy: int
     light: int = REPORT_CORES
@@ -53,7 +56,7 @@ class Day:
         extra = {self.light_does: True} if self.light_does else {}
         jobs = {
             "A": heavy | {"work": CORES * self.size * self.minutes},
-            "B": light | extra | {"work": REPORT_CORES * MINUTES},
+            "B": light | extra | {"work": CORES * self.size * self.minutes},
         }
         memory = {"memory_gb": self._memory_gb, "when_memory_is_full": self.when_memory_is_full}
         scenario = {
@@ -68,7 +71,7 @@ class Day:
     @property
     def report(self) -> float:
         """The share of B's report that is done when it is due."""
-        return round(self.result.actor("B").fraction_done, 6)
+        return min(1.0, round(self._cores_of("B") / REPORT_CORES, 6))
 
     @property
     def is_in_time(self) -> bool:
@@ -76,7 +79,10 @@ class Day:
 
     @property
     def heavy_cores(self) -> float:
-        return round(self.result.actor("A").fraction_done * CORES * self.size, 6)
+        return round(self._cores_of("A"), 6)
+
+    def _cores_of(self, seat: str) -> float:
+        return self.result.actor(seat).fraction_done * CORES * self.size
 
     def once_heavy_adapts(self, menu: Iterable[int] = MENU) -> "Day":
         """A's best reply: the fewest workers that get it the most cores."""
@@ -112,7 +118,7 @@ class Day:
             return shown | {"mood": "happy" if share > 0.6 else "calm" if share > 0.45 else "sad"}
         mood = "happy" if self.is_in_time else "sad"
         is_away = self.light_does == "on_demand"
-        return shown | {"done": job.fraction_done, "due": 1, "mood": mood, "isOnDemand": is_away}
+        return shown | {"done": self.report, "due": 1, "mood": mood, "isOnDemand": is_away}
 
     def _scene(self, you: str, jobs: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
         return {

@@ -131,3 +131,27 @@ def test_a_replay_for_the_projector_has_no_name_and_no_chat(lecture, signed_in):
     )
     for private in ("between us", lecture.group_state().players["A"].nickname):
         assert (private in named, private in nameless) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("slugs", "seats"),
+    [(["shutdown"], {"A", "B"}), (["private-need"], {"A"}), (["shutdown", "private-need"], {"A"})],
+)
+def test_the_wall_shows_b_only_where_its_need_has_been_told(new_class, slugs, seats):
+    lecture = new_class(4, slugs=slugs, practice=False)
+    for group in (1, 2):
+        assert projector.for_projector(lecture.room.pk)["servers"]["groups"] == []
+        lecture.play_round(2, 2, group=group)
+        lecture.next_round(group)
+    servers = projector.for_projector(lecture.room.pk)["servers"]
+    assert [set(each["jobs"]) for _number, each in servers["groups"]] == [seats, seats]
+
+
+def test_the_reveal_has_what_was_predicted_what_was_played_and_the_theory(new_class, work):
+    lecture = new_class(2, slugs=["no-punishment"], rounds=1, practice=False)
+    lecture.predict("B", "A", "1")
+    lecture.play_round(2, 2)
+    work()
+    [shown] = json.loads(on_the_wall(lecture.room))["debrief"]
+    rows = {"predicted": [1, 0, 0], "played": [0, 1, 0], "selfish": [0, 0, 1]}
+    assert shown["heavy_choices"] == {"workers": [1, 2, 4], **rows}

@@ -109,6 +109,7 @@ def test_its_database_opens_and_its_games_go_on(
     assert "A" in Run.open_to(owner).filter(kind="simulation").first().keywords.splitlines()
     under_way, lobby = (Room.objects.get(title=title) for title in ("Under way", "Lobby"))
     assert set(Room.objects.filter(is_closed=True)) == set(Room.objects.filter(status="ended"))
+    assert set(Room.objects.values_list("hints", flat=True)) == {"points"}
     student = under_way.players.first()
     assert joining.rejoin(under_way.pk, Visitor("laptop"), student.personal_code) == student
     controls.resume(under_way.pk)

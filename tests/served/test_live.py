@@ -4,7 +4,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.support.browser import DESKTOP, join, read_briefing, role_on, sign_in
+from tests.support.browser import DESKTOP, join, play_alone, read_briefing, role_on, sign_in
 from tests.support.live import LiveStudent, check_all_saw_one_game, live_room, play_out
 from tests.support.server import Server, wait_until
 
@@ -100,3 +100,10 @@ def test_a_live_game_survives_a_killed_web_process(tmp_path):
         play_out(teacher, room, students, kill_and_restart)
         assert all(student.reconnections for student in students)
         check_all_saw_one_game(teacher, room, students)
+
+
+def test_a_student_gets_a_live_lesson_in_their_own_language(server, new_page):
+    page = new_page(locale="da-DK")
+    play_alone(page, server, "live-server", "LA")
+    read_briefing(page)
+    expect(page.locator("#controls")).to_contain_text("Priserne er pr. minut")

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from server_sim.theory import load_game
-from tests.support.browser import DESKTOP, PHONE, move, plotted
+from tests.support.browser import DESKTOP, PHONE, move, plotted, read_briefing
 from tests.support.games import random_game
 
 pytestmark = pytest.mark.slow
@@ -122,6 +122,7 @@ def test_a_tournament_leads_to_a_game_against_a_bot_and_to_its_fit(server, new_p
     assert fits(page)
 
     page.locator("#ranking-B [value=grim]").click()
+    read_briefing(page)
     expect(page.locator("[data-seat=B]")).to_contain_text("Bot: Grim")
     move(page, "run:96")
     expect(page.locator("[data-score=A]")).to_be_visible()

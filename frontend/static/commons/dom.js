@@ -22,6 +22,8 @@ export function fill(element, ...content) {
   return element;
 }
 
+export const loadScript = (src) => new Promise((onload, onerror) => document.head.append(h("script", { src, onload, onerror })));
+
 const drawnFrom = new WeakMap();
 
 /** Redraws only when `key` has changed, so that a half-made choice and the focus survive. */

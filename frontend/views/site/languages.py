@@ -16,9 +16,14 @@ from django.views.i18n import JavaScriptCatalog
 from frontend.staticfiles import source_of, with_its_imports
 
 _YEAR = 365 * 24 * 3600
-# A student on the way to a game gets only the words of these.
+# A student on the way to a game gets only the words of these. A live lesson fetches the rest.
 _STUDENTS_PAGES = ("home", "join", "play")
-_STUDENTS_SCRIPTS = ("commons/site.js", "commons/home.js", "commons/play/page.js")
+_STUDENTS_SCRIPTS = (
+    "commons/site.js",
+    "commons/home.js",
+    "commons/play/page.js",
+    "commons/game/plots.js",
+)
 
 
 class _Catalogue(JavaScriptCatalog):
@@ -46,9 +51,13 @@ def _fingerprint() -> str:
 
 def for_templates(request: HttpRequest) -> dict[str, Any]:
     query = f"language={translation.get_language()}&v={_fingerprint()}"
-    if request.resolver_match and request.resolver_match.url_name in _STUDENTS_PAGES:
-        query += "&student"
-    return {"languages": settings.LANGUAGES, "scripts_words": f"{reverse('translations')}?{query}"}
+    all_words = f"{reverse('translations')}?{query}"
+    is_students = request.resolver_match and request.resolver_match.url_name in _STUDENTS_PAGES
+    return {
+        "languages": settings.LANGUAGES,
+        "scripts_words": all_words + "&student" * bool(is_students),
+        "all_scripts_words": all_words,
+    }
 
 
 @gzip_page

@@ -60,7 +60,8 @@ class Viewer:
         )
         heading = {"type": "live", "part": replica.part.number, "is_whole": not self._sent}
         self._version, self._sent, self.is_done = version, self._sent | seen, replica.has_ended
-        return as_text(heading | {"changes": changes, "samples": samples})
+        # Even an empty frame would tell the others when somebody made a prediction.
+        return as_text(heading | {"changes": changes, "samples": samples}) if changes else None
 
     def _of_teacher(self, replica: Replica) -> Json:
         """The projector gets what runs on each group's server, but no group's points."""

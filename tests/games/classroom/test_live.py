@@ -297,6 +297,7 @@ def test_a_live_lesson_stays_listed_when_the_next_one_starts(live_class):
     lecture = live_class()
     parts.regroup(lecture.room.pk)
     lecture.status()
+    lecture.read_briefings()
     play(lecture, 4, (TickLoop(), Screen(lecture)))
     parts.regroup(lecture.room.pk)
     lecture.status()
@@ -334,3 +335,13 @@ def test_merging_in_mid_game_keeps_the_seat_that_the_student_is_playing(live_cla
     again.do(stage, START)
     merging.merge(lecture.room.pk, first, again.player_id)
     assert lecture.seating()[1] == {"A": first}
+
+
+def test_a_prediction_sends_no_frame_to_the_others(live_class):
+    lecture, stage = live_class(), TickLoop()
+    heavy, light = Screen(lecture), Screen(lecture, "B")
+    play(lecture, 4, (stage, heavy, light))
+    before = len(heavy.frames)
+    light.do(stage, LiveAction(kind="predict", workers=32))
+    step(stage, heavy, light)
+    assert (len(heavy.frames), light.seen["predicting"]["given"]) == (before, 32)

@@ -267,3 +267,25 @@ def test_bots_that_get_no_time_do_nothing():
     wait(game, 8)
     assert list(bots.bot_actions(game, Lineup()))
     assert not list(bots.bot_actions(game, Lineup(), has_time=lambda: False))
+
+
+def test_a_draft_saves_some_points_of_a_job_that_would_be_late():
+    def points_after(kind):
+        game = new_game()
+        do(game, "A", "start", workers=96)
+        until_b_has_a_job(game)
+        do(game, "B", kind, workers=32)
+        wait(game, game.live.deadline)
+        return game.users["B"].tally.points + 32 * game.rules.payoffs.charge
+
+    assert (points_after("start"), points_after("draft")) == pytest.approx((0, 3))
+
+
+def test_a_prediction_is_settled_by_the_others_next_start_and_earns_no_points():
+    game = new_game()
+    do(game, "B", "predict", workers=64)
+    with pytest.raises(RefusedError):
+        do(game, "B", "predict", workers=32)
+    do(game, "A", "start", workers=64)
+    tally = game.users["B"].tally
+    assert (tally.right_predictions, tally.predictions, tally.points) == (1, 1, 0)

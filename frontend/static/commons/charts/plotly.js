@@ -1,5 +1,5 @@
 // Loading Plotly, and the look that all charts share.
-import { h } from "../dom.js";
+import { loadScript } from "../dom.js";
 import { usesDecimalComma } from "../words.js";
 
 export const CONFIG = { displayModeBar: false };
@@ -8,14 +8,13 @@ let loading;
 
 /** Plotly is most of a page's weight, so it is fetched only once the page can be used. */
 export function loadPlotly() {
-  loading ??= new Promise((resolve, reject) => {
-    const onerror = () => {
+  loading ??= loadScript(document.body.dataset.plotly).then(
+    () => window.Plotly,
+    () => {
       loading = undefined;
-      reject(new Error("Plotly did not load"));
-    };
-    const onload = () => resolve(window.Plotly);
-    document.head.append(h("script", { src: document.body.dataset.plotly, onload, onerror }));
-  });
+      throw new Error("Plotly did not load");
+    },
+  );
   return loading;
 }
 

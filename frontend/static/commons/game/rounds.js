@@ -1,5 +1,3 @@
-import { Charts } from "../charts/chart.js";
-import { roundFigures } from "../charts/timeline.js";
 import { badge, table } from "../components.js";
 import { byId, fill, fillIfChanged, h } from "../dom.js";
 import { playOut, playOutMilliseconds } from "../picture/film.js";
@@ -13,13 +11,13 @@ export class PlayedRounds {
   #rounds = [];
   #shown;
   #drawing;
-  #plots = new Charts();
+  #plots = h("div");
   #heading = h("div");
   #nothingRan = h("p.muted");
 
   constructor(onPick = () => {}) {
     this.onPick = onPick;
-    fill(byId("plots"), this.#heading, this.#nothingRan, this.#plots.element);
+    fill(byId("plots"), this.#heading, this.#nothingRan, this.#plots);
   }
 
   /** Turns to the latest round when there is a new one. */
@@ -40,8 +38,7 @@ export class PlayedRounds {
   /** Plays a round on a picture, with the plots in step if they show that round. */
   async playOut(picture, round, ownSeat, milliseconds = playOutMilliseconds()) {
     if (milliseconds && this.#shown === round.number && window.Plotly) {
-      await this.#drawing;
-      this.#plots.uncover(milliseconds);
+      (await this.#drawing)?.uncover(milliseconds);
     }
     await playOut(picture, endingOf(round, ownSeat), round.chart, briefing.ticks, round.chart ? milliseconds : 0);
   }
@@ -53,9 +50,18 @@ export class PlayedRounds {
     const wasDown = round.trial.heavy.reason === "shut_down";
     this.#nothingRan.textContent = wasDown ? _("It was shut down, so nothing ran.") : _("Nobody started a worker.");
     this.#nothingRan.hidden = Boolean(round.chart);
-    this.#plots.element.hidden = !round.chart;
-    if (round.chart) this.#drawing = this.#plots.show(roundFigures(round.chart, briefing.has_memory));
+    this.#plots.hidden = !round.chart;
+    if (round.chart) this.#drawing = this.#draw(round).catch(() => void fill(this.#plots, h("p.hint", _("The plots did not load. Reload the page."))));
     this.onPick(round);
+  }
+
+  async #draw(round) {
+    this.#plots.setAttribute("aria-busy", true);
+    const { charts, plot } = await import("./plots.js").finally(() => this.#plots.removeAttribute("aria-busy"));
+    if (this.#shown !== round.number) return null;
+    if (!charts.element.isConnected) fill(this.#plots, charts.element);
+    await plot(round.chart);
+    return charts;
   }
 
   #list() {

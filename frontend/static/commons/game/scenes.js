@@ -35,8 +35,9 @@ export function forecastScene(scene, forecast, moves, ownSeat) {
     const job = forecast.jobs[swapped[seat] ?? seat];
     if (!moves[seat] || !job) return {};
     const workers = job.cores > 0 ? job.workers : 0;
+    const keptOut = seat === "A" ? (forecast.kept_out ?? 0) : 0;
     if (job.is_on_demand) return { isOnDemand: true, waiting: 0, note: _("on demand") };
-    const waiting = Math.max(moves[seat].workers ?? 0, job.workers) - workers;
+    const waiting = Math.max(moves[seat].workers ?? 0, (job.workers ?? 0) + keptOut) - workers;
     return { workers, waiting, cores: job.cores, memory: job.memory_gb, note: waiting && !workers ? briefing.table ? _("would crash") : _("cannot start") : undefined };
   };
   return { ...withJobs(scene, about), lost: forecast.lost_cores };

@@ -1,7 +1,7 @@
 // What a move would do, as far as the room's hints tell: in the picture, and in a sentence.
 import { roleOf } from "../components.js";
 import { beforeTheRound, emptyServer, forecastScene, withJobs } from "../game/scenes.js";
-import { briefing, lightSeats, pointsInWords } from "../game/wording.js";
+import { briefing, lightSeats, pointsInWords, userSeats } from "../game/wording.js";
 import { coresInWords } from "../picture/picture.js";
 import { _, number } from "../words.js";
 
@@ -31,7 +31,7 @@ export function previewOf(option, state) {
   const forecasts = (option ?? options.find(({ choice }) => !choice.workers && ["run", "keep"].includes(choice.action)))?.forecasts;
   if (role === "LA") {
     const scene = emptyServer(leversAfter(round.levers, option?.choice ?? {}), role);
-    const moves = Object.fromEntries([["A", forecasts?.[1].moves.A], ...lightSeats().map((seat) => [seat, {}])]);
+    const moves = Object.fromEntries(userSeats().map((seat) => [seat, {}]));
     return forecasts ? forecastScene(scene, forecasts[1], moves, role) : withJobs(scene, (seat) => ({ waiting: round.moves[seat]?.workers }));
   }
   const moves = { A: round.moves.A, [role]: option?.choice };
@@ -50,11 +50,11 @@ export function previewOf(option, state) {
 export function forecastInWords({ forecasts, if_refused: ifRefused = [] }, state) {
   const [first, last] = [forecasts[0], forecasts.at(-1)];
   const own = roleOf(state.role);
-  if (last.penalised.includes(own)) return _("You risk a penalty in the next round.");
+  if (last.penalised?.includes(own)) return _("You risk a penalty in the next round.");
   if (showsPoints(state) && ifRefused.length) return _("If LA refuses, you get %(points)s points.", { points: range(possible(ifRefused, state)) });
   if (first.lost_cores > 0.05) return _("The memory overflows, which slows everyone.");
   if (first === last) return "";
-  const cores = coresInWords(last.jobs[own].cores);
+  const cores = coresInWords(last.jobs[own].cores ?? 0);
   if (own === "B") return _("If the other Bs do the same, you get %(cores)s.", { cores });
   return lightSeats().length > 1 ? _("If the Bs come, you keep %(cores)s.", { cores }) : _("If B comes, you keep %(cores)s.", { cores });
 }

@@ -1,7 +1,7 @@
 import { loadPlotly } from "../charts/plotly.js";
 import { roleOf } from "../components.js";
 import { Connection } from "../connection.js";
-import { byId, fill, fillIfChanged, h } from "../dom.js";
+import { byId, fill, fillIfChanged, h, loadScript } from "../dom.js";
 import { howToPlay } from "../game/instructions.js";
 import { PlayedRounds } from "../game/rounds.js";
 import { seatList } from "../game/seats.js";
@@ -161,7 +161,7 @@ function update(next) {
 
 function updateLive(next, isNewLesson) {
   state = next;
-  if (isNewLesson) livePage = import("../live/play.js").then(({ LivePage }) => new LivePage(next, (request) => connection.send(request), announce));
+  if (isNewLesson) livePage = Promise.all([import("../live/play.js"), loadScript(byId("live").dataset.words)]).then(([{ LivePage }]) => new LivePage(next, (request) => connection.send(request), announce));
   livePage.then((page) => page.showState(next), () => location.reload());
   byId("game").dataset.phase = isReading() ? "briefing" : "live";
   byId("game").dataset.role = byId("status").dataset.role = roleOf(next.role);

@@ -128,9 +128,9 @@ def put_in_seat(
 ) -> None:
     """With no player, a bot takes the seat. Lock the group first, and advance it afterwards."""
     seat = state.seats[name]
-    is_coming_back = player is not None and seat.kept_for_id == player.pk
+    is_new_to_it = player is not None and player.pk not in (seat.player_id, seat.kept_for_id)
     seat.player, seat.kept_for, seat.done_with_round = player, kept_for, NO_ROUND
-    seat.is_briefed = player is None or is_coming_back
+    seat.is_briefed = not is_new_to_it
     seat.save(update_fields=["player", "kept_for", "done_with_round", "is_briefed"])
     if name in (made := state.predictions).this_round | made.next_round:
         made.this_round.pop(name, None)
