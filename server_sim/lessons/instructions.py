@@ -43,7 +43,7 @@ def goal(rules: Rules, role: Role) -> Phrase:
     if rules.live:
         return live.GOALS[role]
     if role == Role.B and has_deadline(rules):
-        return _("You score when you have a report and get it done in time.")
+        return _("You score by far the most when a report is all done in time.")
     if rules.payoffs.table:
         return _("Score as many points as you can. A table shows what each choice gives.")
     if rules.payoffs.scored_on == "finish_time":

@@ -48,6 +48,7 @@ class Forecast:
         return _without_blanks(
             jobs=jobs,
             lost_cores=first.lost_cores,
+            heavy_ends_early=trial.heavy_ends_first,
             kept_out=max(0, self.situation.heavy.workers - trial.heavy.workers),
             penalised=sorted({each.user for each in trial.penalties if each.tier}),
         )

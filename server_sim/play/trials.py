@@ -94,6 +94,12 @@ class Trial:
     )
 
     @property
+    def heavy_ends_first(self) -> bool:
+        """Whether A finishes while B is still running, and so frees its cores for B."""
+        heavy, light = self.heavy.ticks, self.light.ticks
+        return bool(heavy and self.light.workers and (light is None or heavy < light - 1e-6))
+
+    @property
     def lights(self) -> tuple[JobOutcome, ...]:
         return (self.light, *self.other_lights)
 

@@ -33,7 +33,7 @@ def _bigger_server(now: Day) -> tuple[list[Step], Day]:
     bought = replace(now, size=2)
     adapted = bought.once_heavy_adapts()
     opening = _(
-        "Now you are LA, the administrator. B knocks on your door: the report was only %(share)s "
+        "Now you run the server. You are the administrator, LA for short. B knocks on your door: the report was only %(share)s "
         "done. You have four ideas. The first is to buy a server that is twice as big.",
         share=percent(now.report),
     )
@@ -81,7 +81,7 @@ def _fair_share(now: Day) -> tuple[list[Step], Day]:
     )
     first = _("%(result)s Extra workers no longer help A.", result=_report(fair))
     then = _(
-        "A’s next job needs a lot of memory, and fills the tank. B’s workers cannot even start."
+        "A’s next job fills the memory to the brim. There is no room for B’s workers to start."
     )
     return [
         yes_or_no(opening, fair.before("LA"), _("Is B safe now?"), is_so=large.is_in_time),
@@ -104,7 +104,13 @@ def _on_demand(now: Day) -> tuple[list[Step], Day]:
     )
     before = replace(rented, light_does=None).before("LA")
     return [
-        Predict(opening, before, _("Who loses cores?"), answers, loses.index(True)),
+        Predict(
+            opening,
+            before,
+            _("Who gets fewer cores than with no rule?"),
+            answers,
+            loses.index(True),
+        ),
         Play({"start": Moment(text, rented.film("LA"), [], is_the_answer=True)}),
     ], rented
 
@@ -113,23 +119,22 @@ def four_rules() -> list[Step]:
     now = Day(CORES, heavy_gb=WORKER_GB).once_heavy_adapts()
     tried = [each(now) for each in (_bigger_server, _cap, _on_demand, _fair_share)]
     labels = [
-        _("A bigger server"),
-        _("A cap, which leaves cores idle"),
-        _("A second server, which costs rent"),
-        _("Fair share"),
+        _("Bigger server"),
+        _("Worker cap, with idle cores"),
+        _("Second server, with rent to pay"),
+        _("Fair share, when A fills the memory"),
     ]
     return [
         *(step for steps, _day in tried for step in steps),
         See(
-            _("How much of B’s report gets done, once A has adapted"),
+            _("How much of B’s report got done in the end"),
             [
                 now.bar(_("No rule")),
                 *(day.bar(label) for label, (_steps, day) in zip(labels, tried, strict=True)),
             ],
             _(
-                "Two ideas failed once A adapted. The other two work, but cost you idle cores or "
-                "rent. "
-                "Fair share came close: only the memory let it down."
+                "The bigger server failed once A adapted. The cap and the second server work, but "
+                "both have a cost. Fair share worked with no waste, until the memory ran out."
             ),
         ),
         Name(
@@ -166,12 +171,11 @@ def real_server() -> list[Step]:
         )
     }
     for key, (_label, day) in tricks.items():
-        text = _(
-            "You get %(cores)s. %(result)s",
-            cores=quantities.cores(day.heavy_cores),
-            result=_report(day),
-        )
-        moments[key] = Moment(text, day.film("A"), moves, is_the_answer=True)
+        values = {"cores": quantities.cores(day.heavy_cores), "result": _report(day)}
+        text = _("You get %(cores)s. %(result)s Try another trick.", **values)
+        if is_capped := day.result.actor("A").workers < day.heavy:
+            text = _("The memory cap keeps some of your workers out. %(result)s", **values)
+        moments[key] = Moment(text, day.film("A"), moves, is_the_answer=is_capped)
     text = _(
         "With B gone you get %(cores)s, so nothing is wasted.",
         cores=quantities.cores(away.heavy_cores),

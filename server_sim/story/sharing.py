@@ -1,9 +1,10 @@
 """The chapters in which the player is a user: what users do to each other, left alone."""
 
 from dataclasses import replace
+from statistics import fmean
 
 from server_sim import quantities
-from server_sim.i18n import Phrase, numeral, percent
+from server_sim.i18n import Phrase, listed, numeral, percent
 from server_sim.i18n import phrase as _
 from server_sim.lessons import ideas
 from server_sim.scenario import Scenario
@@ -30,6 +31,10 @@ _FORCED_NICE = Rule(_("A must be nice"), {"kind": "forced_nice", "applies_to": "
 _SHUTDOWN = Rule(_("B can shut down"), {"kind": "right_to_shut_down", "applies_to": "B"})
 
 
+def _bare(value: object) -> Phrase:
+    return Phrase("%(value)s", {"value": value})
+
+
 def _minutes(value: float) -> Phrase:
     return _("%(count)s minutes", count=numeral(value, 0))
 
@@ -48,7 +53,7 @@ def more_workers() -> list[Step]:
     runs = {count: _alone(count) for count in (1, 2, 4, CORES, 2 * CORES)}
     (slowest, first), (fastest, _film) = runs[1], runs[CORES]
     guesses = sorted([slowest / CORES, fastest, slowest / 2])
-    moves = [(_("%(count)s", count=count), str(count)) for count in runs]
+    moves = [(_bare(count), str(count)) for count in runs]
 
     def tried(count: int) -> Moment:
         minutes, film = runs[count]
@@ -137,8 +142,8 @@ def someone_else() -> list[Step]:
         Predict(
             _(
                 "Now you are B. Your report is due at three o’clock, in %(time)s, and needs "
-                "%(cores)s until then. But A is there already, and has started %(workers)s to be "
-                "safe. All workers take equal turns at the cores.",
+                "%(cores)s until then. But A is there already, and has started %(workers)s. All "
+                "workers take equal turns at the cores, so more workers mean a bigger share.",
                 time=_minutes(MINUTES),
                 cores=quantities.cores(REPORT_CORES),
                 workers=quantities.workers(greedy.heavy),
@@ -156,7 +161,7 @@ def someone_else() -> list[Step]:
                 for day in reversed(days.values())
             ],
             _(
-                "A is not being mean. More workers get A a bigger share, and cost A nothing. The "
+                "A is not being mean. Extra workers are free, and each one wins more turns. The "
                 "whole cost lands on you, and A does not even see it."
             ),
         ),
@@ -238,7 +243,7 @@ def being_nice() -> list[Step]:
         count: Day(count, rules=(_FORCED_NICE,), heavy_gb=_TINY_WORKER_GB)
         for count in (8, 80, 800, 8000)
     }
-    moves = [(_("%(count)s", count=numeral(count)), str(count)) for count in days]
+    moves = [(_bare(numeral(count)), str(count)) for count in days]
 
     def tried(day: Day) -> Moment:
         values = {"cores": quantities.cores(day.heavy_cores), "share": percent(day.report)}
@@ -307,16 +312,22 @@ def _week(grabbed: Day, stopped: Day, shared: Day) -> dict[str, Moment]:
     return moments | {str(len(_WEEK)): Moment(text, grabbed.film("B"), again, is_the_answer=True)}
 
 
+def _daily(days: list[Day]) -> Phrase:
+    return _bare(listed([percent(day.report) for day in days]))
+
+
 def tomorrow() -> list[Step]:
     grabbed = Day(2 * CORES, rules=(_SHUTDOWN,))
     stopped = replace(grabbed, light_does="shuts_down")
     sparing = (replace(grabbed, heavy=count) for count in range(1, grabbed.heavy))
     shared = max((day for day in sparing if day.is_in_time), key=lambda day: day.heavy_cores)
     weeks = [
-        (_("You put up with it"), [grabbed] * len(_WEEK)),
-        (_("You shut down on Monday"), [stopped] + [shared] * (len(_WEEK) - 1)),
+        (_("If you put up with it"), [grabbed] * len(_WEEK)),
+        (_("If you shut down on the first day"), [stopped] + [shared] * (len(_WEEK) - 1)),
     ]
-    means = [(label, sum(day.report for day in days) / len(days)) for label, days in weeks]
+    bars = [
+        Bar(label, fmean(day.report for day in days), _daily(days), "B") for label, days in weeks
+    ]
     return [
         yes_or_no(
             _(
@@ -330,14 +341,11 @@ def tomorrow() -> list[Step]:
         ),
         Play(_week(grabbed, stopped, shared), "0"),
         See(
-            _("How much of your reports gets done, over four days"),
-            [Bar(label, mean, percent(mean), "B") for label, mean in means],
+            _("How much of your report gets done on each of four days"),
+            bars,
             _(
-                "Pulling the plug costs you %(loss)s of a report today. If you never meet A again, "
-                "that is pure loss, and A knows that you are bluffing. If you do, it wins you "
-                "%(gain)s of a report on every later day.",
-                loss=percent(grabbed.report - stopped.report),
-                gain=percent(shared.report - grabbed.report),
+                "Pulling the plug loses today’s report, but A leaves room from then on. If there "
+                "were no tomorrow, it would be pure loss, and A would be right to call your bluff."
             ),
         ),
         Name(ideas.CREDIBLE_THREAT),

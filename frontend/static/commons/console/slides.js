@@ -1,6 +1,6 @@
 // What the projector can show after a lesson. Each slide has a title, and a function that draws it.
 import { chartsOf } from "../charts/chart.js";
-import { badge, table } from "../components.js";
+import { badge, meter, table } from "../components.js";
 import { byRole, overTime, sideBySide } from "../debrief/figures.js";
 import { h } from "../dom.js";
 import { ideaCard } from "../game/idea.js";
@@ -12,6 +12,8 @@ import { _, number, percent, points } from "../words.js";
 const MOST_SENTENCES = 4;
 const MOST_QUESTIONS = 4;
 const MOST_ROWS = 9;
+// A lesson with few levers is about those, and a slide full of other rules would only distract.
+const MOST_LEVERS_WITHOUT_REPLAYS = 4;
 
 const whole = (...content) => h("section.whole.compared", content);
 const scores = (given, roles) => roles.map((role) => (given?.[role] == null ? "–" : points(given[role])));
@@ -29,7 +31,7 @@ export function slidesAfter({ debrief, briefings, so_far: soFar, next }) {
     only.by_rule?.length > 1 && { title: _("Scores by rule"), draw: () => byRule(only) },
     ...[...new Map(briefings.map(({ idea }) => [idea.name, idea])).values()].map((idea) => ({ draw: () => h("div.whole", ideaCard(idea)) })),
     debrief.some((each) => each.questions.length) && { title: _("To discuss"), draw: () => questions(debrief) },
-    ...(only.replays?.length > 2 && !briefings[0].table ? replays(only) : []),
+    ...(only.replays?.length > 2 && Object.keys(briefings[0].levers).length > MOST_LEVERS_WITHOUT_REPLAYS ? replays(only) : []),
     soFar.length > debrief.length && { title: _("The lessons so far"), draw: () => whole(sideBySide(soFar, _("Lesson"))) },
     // With treatments, the groups are not told what is being compared.
     next.length === 1 && { title: _("Next: %(lesson)s", { lesson: next[0].name }), isNext: true, draw: () => introduction(next[0]) },
@@ -71,11 +73,13 @@ function whatHappened(treatments) {
   return [h("section.stack", sentences), h("section.stack", figure && chartsOf(figure))];
 }
 
-function byRule({ by_rule: rows, scores: overall }) {
-  const roles = Object.keys(overall);
-  const row = (each) => [each.name || _("No rule"), number(each.rounds), ...scores(each.scores, roles)];
+function byRule({ by_rule: rows }) {
+  const roles = ["A", "B"];
+  const most = Math.max(...rows.flatMap((each) => roles.map((role) => each.scores[role] ?? 0))) || 1;
+  const bar = ({ scores: own }, role) => h("div.row.tight", meter(Math.max(0, own[role] ?? 0) / most, role), scores(own, [role]));
+  const row = (each) => [each.name || _("No rule"), number(each.rounds), ...roles.map((role) => bar(each, role))];
   return whole(
-    table([[_("Rules in force")], [_("Rounds"), true], ...roles.map((role) => [badge(role), true])], rows.slice(0, MOST_ROWS).map(row)),
+    table([[_("Rules in force")], [_("Rounds"), true], ...roles.map((role) => [badge(role)])], rows.slice(0, MOST_ROWS).map(row)),
     h("p.hint", _("Average points a round. For B, only the rounds with work due count.")),
     rows.length > MOST_ROWS && h("p.hint", _("These are the %(shown)s most played of %(all)s. The debrief has them all.", { shown: MOST_ROWS, all: rows.length })),
   );

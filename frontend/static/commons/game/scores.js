@@ -8,7 +8,7 @@ import { briefing, why } from "./wording.js";
 export function scoreList(round, ownSeat) {
   const seats = [...briefing.seats].sort((one, other) => (other === ownSeat) - (one === ownSeat));
   // A user needs to know when LA's change holds, and not how LA is scored.
-  const reason = (seat) => (seat !== "LA" || [undefined, "LA"].includes(ownSeat) ? why(round, seat) : round.moves.LA?.lever && _("It holds from the next round."));
+  const reason = (seat) => (seat !== "LA" || [undefined, "LA"].includes(ownSeat) ? why(round, seat) : round.moves.LA?.lever && _("The change holds from the next round."));
   return h(
     "ul.list",
     seats.map((seat) =>

@@ -34,8 +34,10 @@ export const scoresTitle = ({ number: at }) =>
 export const pointsInWords = (value, digits = 1) =>
   ngettext("%(count)s point", "%(count)s points", Number(value.toFixed(digits)), { count: number(value, digits) });
 
-export const running = (job) =>
-  job.nice ? _("%(workers)s at nice %(nice)s", { workers: workers(job.workers), nice: job.nice }) : workers(job.workers);
+export function running({ workers: count, nice }) {
+  const values = { workers: workers(count), nice };
+  return nice > 0 ? _("%(workers)s, giving way (nice %(nice)s)", values) : nice ? _("%(workers)s at nice %(nice)s", values) : values.workers;
+}
 
 export function moveInWords(choice) {
   const rule = briefing.levers[choice.lever]?.name;
@@ -125,6 +127,7 @@ export function why(round, seat) {
 }
 
 function jobsReason({ trial }, seat, job) {
+  const waited = seat !== "A" && trial.heavy.ticks != null && trial.heavy.ticks < job.ticks;
   const values = {
     workers: workers(job.workers),
     others: listOf(userSeats().filter((each) => each !== seat && jobOf(trial, each).cores !== 0)),
@@ -134,7 +137,7 @@ function jobsReason({ trial }, seat, job) {
   };
   return {
     table: () => (job.cores ? _("The job got %(cores)s.", values) : _("This job crashes with %(workers)s.", values)),
-    finished: () => (briefing.is_a_race ? _("The job took %(times)s times as long as alone.", values) : _("The job got done.")),
+    finished: () => (briefing.is_a_race ? _("The job took %(times)s times as long as alone.", values) : waited ? _("The job got the cores once A had finished.") : _("The job got done.")),
     on_demand: () => _("The job ran on the on-demand server."),
     sat_out: () => _("No worker ran, so nothing got done."),
     killed: () => _("Memory ran out, and this job was killed as the largest."),

@@ -10,8 +10,6 @@ import { leverPanel } from "./levers.js";
 import { LivePlots } from "./plots.js";
 import { liveScene } from "./scene.js";
 
-const MOST_ON_THE_WALL = 3;
-
 // With treatments, a group's rules may be of another lesson than the one that the page words.
 const everyGroup = ({ groups = {}, tick }) => Object.entries(groups).map(([number, group]) => [Number(number), liveScene({ ...group, tick, levers: group.levers.filter((key) => key in briefing.levers) })]);
 
@@ -64,8 +62,7 @@ export class Wall {
     const mean = (role) => h("span.row.tight", badge(role), h("span.points", points(seen.points[role] ?? 0)));
     fillIfChanged(this.#side, [seen.top, seen.points, seen.news], () => [
       h("p.row.spread", h("span.muted", _("Mean points")), mean("A"), mean("B")),
-      topTable(this.#servers ? { ...seen, top: seen.top.slice(0, MOST_ON_THE_WALL) } : seen),
-      this.#sendAction && newsList(seen.news),
+      this.#sendAction && [topTable(seen), newsList(seen.news)],
     ]);
     return true;
   }

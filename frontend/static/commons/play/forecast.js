@@ -53,8 +53,10 @@ export function forecastInWords({ forecasts, if_refused: ifRefused = [] }, state
   if (last.penalised?.includes(own)) return _("You risk a penalty in the next round.");
   if (showsPoints(state) && ifRefused.length) return _("If LA refuses, you get %(points)s points.", { points: range(possible(ifRefused, state)) });
   if (first.lost_cores > 0.05) return _("The memory overflows, which slows everyone.");
+  if (own === "B" && first.heavy_ends_early) return _("A will finish first, and then you get its cores.");
   if (first === last) return "";
   const cores = coresInWords(last.jobs[own].cores ?? 0);
   if (own === "B") return _("If the other Bs do the same, you get %(cores)s.", { cores });
-  return lightSeats().length > 1 ? _("If the Bs come, you keep %(cores)s.", { cores }) : _("If B comes, you keep %(cores)s.", { cores });
+  if (last.jobs.A.cores >= first.jobs.A.cores) return _("You can expect to keep these cores if B comes.");
+  return lightSeats().length > 1 ? _("If the Bs come, you may keep only %(cores)s.", { cores }) : _("If B comes, you may keep only %(cores)s.", { cores });
 }

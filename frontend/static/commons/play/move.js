@@ -3,7 +3,7 @@ import { roleOf } from "../components.js";
 import { fill, h } from "../dom.js";
 import { payoffTable } from "../game/payoffs.js";
 import { briefing, moveInWords } from "../game/wording.js";
-import { coresInWords } from "../picture/picture.js";
+import { coresInWords, workersInWords } from "../picture/picture.js";
 import { _, number } from "../words.js";
 import { forecastInWords, pointsRange, previewOf, showsPoints } from "./forecast.js";
 import { answerTiles, asked as askedToPredict, openQuestion, predict } from "./predictions.js";
@@ -140,7 +140,7 @@ function niceChoices({ options, round }, tiles) {
   return h("div.choices.strip.slim", { role: "radiogroup", "aria-label": _("Nice") }, values.map(tile));
 }
 
-/** The boxes above it say the rest. */
+/** The choices above it say the rest. */
 function confirmation(choice) {
-  return choice.workers ? _("Start %(workers)s", { workers: moveInWords({ action: "run", workers: choice.workers, nice: choice.nice }) }) : moveInWords({ ...choice, lever: "" });
+  return choice.workers ? _("Start %(workers)s", { workers: workersInWords(choice.workers) }) : moveInWords({ ...choice, lever: "" });
 }

@@ -92,7 +92,7 @@ function play({ moments, first }) {
 }
 
 function see({ title, bars, text }) {
-  const bar = ({ label, value, shown, seat }) => h("li", { "data-role": seat }, h("p.row.spread.tight", h("span", label), h("strong", shown)), h("div.meter", h("span", { style: `width: ${100 * value}%` })));
+  const bar = ({ label, value, shown, seat }) => h("li", { "data-role": seat }, h("p.row.spread", h("span", label), h("strong", shown)), h("div.meter", h("span", { style: `width: ${100 * value}%` })));
   return [h("h2", title), h("ul.bars", bars.map(bar)), h("p", text), foot(nextButton())];
 }
 
