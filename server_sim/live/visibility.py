@@ -103,6 +103,10 @@ def seen_by(game: LiveGame, user: User, forecasts: Forecasts, hints: Hints = Hin
     }
 
 
+def without_its_cap(row: Sequence[object]) -> list[object]:
+    return [*row[:6], None, *row[7:]] if len(row) > 1 else list(row)
+
+
 def rounded(sample: Sequence[float]) -> list[float]:
     return [round(each, 1) for each in sample]
 

@@ -33,7 +33,8 @@ def _bigger_server(now: Day) -> tuple[list[Step], Day]:
     bought = replace(now, size=2)
     adapted = bought.once_heavy_adapts()
     opening = _(
-        "Now you run the server. You are the administrator, LA for short. B knocks on your door: the report was only %(share)s "
+        "Now you run the server. You are the administrator, LA for short. B knocks on your door: "
+        "the report was only %(share)s "
         "done. You have four ideas. The first is to buy a server that is twice as big.",
         share=percent(now.report),
     )

@@ -334,11 +334,13 @@ def test_staying_away_keeps_a_booking(server, new_page):
     heavy, light = seat_students(server, new_page, own.json()["slug"], 2)
     move(heavy, "run:32")
     light.get_by_label("Book 16 cores for the next round").check()
+    light.locator("[name=prediction]").first.check()
     light.locator("#stage .primary").click()
     for page in (heavy, light):
         page.get_by_role("button", name="Next round").click()
 
     move(heavy, "run:32")
+    light.locator("form.no-job [name=prediction]").first.check()
     light.locator("#stage .primary").click()
     expect(light.locator("#status")).to_contain_text("Round 2")
     expect(light.locator("[data-score=B]")).to_contain_text("and book the next round")
@@ -359,9 +361,41 @@ def test_a_b_with_no_job_predicts_and_learns_whether_it_was_right(server, new_pa
     for page in (heavy, light):
         page.get_by_role("button", name="Next round").click()
     move(heavy, "run:1")
+    light.locator("form.no-job [name=prediction]").first.check()
     light.get_by_role("button", name="Confirm").click()
     expect(light.locator(".verdict.right")).to_contain_text("1 worker")
     expect(heavy.locator(".verdict")).to_have_count(0)
+
+
+def test_the_administrators_move_leaves_a_half_made_prediction_alone(server, new_page):
+    _heavy, light, administrator = seat_students(server, new_page, "bigger-server")
+    light.locator("[name=prediction][value='64']").check()
+    move(administrator, "keep:0")
+    expect(light.locator("[data-seat=LA]")).to_contain_text("Has decided")
+    expect(light.locator("[name=prediction][value='64']")).to_be_checked()
+
+
+def test_a_briefing_that_was_finished_offline_is_reported_later(server, new_page):
+    page, sent = new_page(), []
+
+    def relay(browser_side):
+        server_side = browser_side.connect_to_server()
+
+        def lose_the_first(text):
+            sent.append(json.loads(text)["type"])
+            is_lost = sent[-1] == "briefed" and sent.count("briefed") == 1
+            browser_side.close() if is_lost else server_side.send(text)
+
+        browser_side.on_message(lose_the_first)
+
+    page.route_web_socket("**/socket*", relay)
+    teacher = server.teacher()
+    room = new_room(teacher, has_timer=True, move_seconds=600)
+    join(page, server.url, room["code"], "Otter")
+    expect(page.locator("#stage")).to_contain_text("You are in")
+    teacher.control(room["page"], "start")
+    read_briefing(page)
+    expect(page.locator("#status .timer")).to_be_visible()
 
 
 def test_the_administrator_starts_with_three_rules_and_gains_more(server, new_page):

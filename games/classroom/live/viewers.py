@@ -82,7 +82,14 @@ class Viewer:
                 number: {key: server.seen_by_all()[key] for key in keys}
                 for number, server in replica.servers.items()
             }
+            if self._screen == "projector" and len(replica.part.games) > 1:
+                seen["groups"] = {n: _without_rules(each) for n, each in seen["groups"].items()}
         return seen
+
+
+def _without_rules(group: Json) -> Json:
+    """With treatments, the rules would tell the class what is being compared."""
+    return group | {"levers": [], "top": list(map(visibility.without_its_cap, group["top"]))}
 
 
 def _points_by_group(game: LiveGame) -> dict[int, Json]:

@@ -4,11 +4,13 @@ import json
 
 import pytest
 
+from server_sim.play.choices import Choice
 from server_sim.play.hints import Hints, levers_offered_after
 from server_sim.play.previews import as_hinted
+from server_sim.play.trials import Situation, run_trial
 from server_sim.play.visibility import observe
 from tests.support.exports import exported, rows_in
-from tests.support.lessons import LESSONS
+from tests.support.lessons import LESSONS, edited
 
 
 def options_as_sent(lecture, hints):
@@ -46,3 +48,9 @@ def test_la_starts_with_three_levers_at_most_and_has_all_halfway(slug):
     offered = list(levers_offered_after(LESSONS[slug].rules).values())
     assert offered.count(0) == min(3, len(offered))
     assert max(offered, default=0) <= 0.5
+
+
+def test_a_job_that_arrives_late_is_previewed_with_the_cores_that_it_then_gets():
+    rules = edited("bigger-server", light__start=10).rules
+    moves = Situation(frozenset(), 1, Choice(workers=16), Choice(workers=8))
+    assert run_trial(rules, moves)[0].first_step.cores == {"A": 16, "B": 8}

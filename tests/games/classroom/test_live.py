@@ -345,3 +345,10 @@ def test_a_prediction_sends_no_frame_to_the_others(live_class):
     light.do(stage, LiveAction(kind="predict", workers=32))
     step(stage, heavy, light)
     assert (len(heavy.frames), light.seen["predicting"]["given"]) == (before, 32)
+
+
+def test_the_projector_gets_no_rules_where_groups_play_treatments(new_class):
+    lecture = new_class(6, slugs=["live-server", "live-server"], rounds=None)
+    console, projector = Screen(lecture, kind="console"), Screen(lecture, kind="projector")
+    play(lecture, 1, (TickLoop(), console, projector))
+    assert [s.seen["groups"]["1"]["levers"] for s in (console, projector)] == [["shutdown"], []]

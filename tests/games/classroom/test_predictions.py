@@ -2,6 +2,7 @@
 
 import pytest
 
+from games.classroom.services.rooms import controls
 from server_sim.errors import RefusedError
 from tests.support.exports import exported, rows_in
 
@@ -50,3 +51,10 @@ def test_a_move_that_is_made_or_impossible_cannot_be_predicted(new_class, about,
     with pytest.raises(RefusedError) as refusal:
         lecture.predict("B", about, answer)
     assert refusal.value.code == code
+
+
+def test_a_prediction_can_be_made_during_a_pause(new_class):
+    lecture = new_class()
+    controls.pause(lecture.room.pk)
+    lecture.predict("B", "A", "64")
+    assert lecture.view("B")["questions"][0]["given"] == "64"

@@ -34,11 +34,12 @@ export function forecastScene(scene, forecast, moves, ownSeat) {
   const about = (seat) => {
     const job = forecast.jobs[swapped[seat] ?? seat];
     if (!moves[seat] || !job) return {};
-    const workers = job.cores > 0 ? job.workers : 0;
+    // A job that swapping has stalled has no cores, but it has started.
+    const workers = job.cores > 0 || job.memory_gb > 0 ? job.workers : 0;
     const keptOut = seat === "A" ? (forecast.kept_out ?? 0) : 0;
     if (job.is_on_demand) return { isOnDemand: true, waiting: 0, note: _("on demand") };
     const waiting = Math.max(moves[seat].workers ?? 0, (job.workers ?? 0) + keptOut) - workers;
-    return { workers, waiting, cores: job.cores, memory: job.memory_gb, note: waiting && !workers ? briefing.table ? _("would crash") : _("cannot start") : undefined };
+    return { workers, waiting, cores: job.cores ?? 0, memory: job.memory_gb, note: waiting && !workers ? briefing.table ? _("would crash") : _("cannot start") : undefined };
   };
   return { ...withJobs(scene, about), lost: forecast.lost_cores };
 }

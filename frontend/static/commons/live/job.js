@@ -3,6 +3,7 @@ import { meter, roleOf } from "../components.js";
 import { fill, fillIfChanged, h } from "../dom.js";
 import { briefing, pointsInWords } from "../game/wording.js";
 import { coresInWords, workersInWords } from "../picture/picture.js";
+import { niceMeaning } from "../play/move.js";
 import { _, number } from "../words.js";
 import { jobOf, seatOf, secondsOf } from "./feed.js";
 
@@ -20,7 +21,7 @@ export function jobPanel(send, hints) {
   function starts() {
     const [counts, nices] = [0, 1].map((at) => [...new Set(seen.options.map((option) => option[at]))]);
     [nice, isDraft] = [nice ?? nices[0], false];
-    const pick = (value) => h("label.choice", h("input", { type: "radio", name: "nice", value, checked: value === nice, onchange: () => ((nice = value), update(seen)) }), h("span", value > nices[0] ? _("Give way") : _("Equal terms")));
+    const pick = (value) => h("label.choice", h("input", { type: "radio", name: "nice", value, checked: value === nice, onchange: () => ((nice = value), update(seen)) }), h("span", niceMeaning(value)), h("span.hint", _("nice %(nice)s", { nice: value })));
     const draft = seen.draft && h("label.extra", h("input", { type: "checkbox", name: "draft", onchange: ({ target }) => ((isDraft = target.checked), update(seen)) }), _("Only a draft, for %(points)s", { points: pointsInWords(seen.draft[1]) }));
     return [
       h("p.question", _("How many workers do you start?")),

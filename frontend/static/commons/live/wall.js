@@ -1,7 +1,6 @@
 // A live lesson on the teacher's screens: the class's one server, or all the groups' as one.
 import { badge } from "../components.js";
 import { fill, fillIfChanged, h } from "../dom.js";
-import { briefing } from "../game/wording.js";
 import { Picture } from "../picture/picture.js";
 import { _, points } from "../words.js";
 import { newsList, rulesInForce, topTable, trouble } from "./board.js";
@@ -10,8 +9,7 @@ import { leverPanel } from "./levers.js";
 import { LivePlots } from "./plots.js";
 import { liveScene } from "./scene.js";
 
-// With treatments, a group's rules may be of another lesson than the one that the page words.
-const everyGroup = ({ groups = {}, tick }) => Object.entries(groups).map(([number, group]) => [Number(number), liveScene({ ...group, tick, levers: group.levers.filter((key) => key in briefing.levers) })]);
+const everyGroup = ({ groups = {}, tick }) => Object.entries(groups).map(([number, group]) => [Number(number), liveScene({ ...group, tick })]);
 
 /** With `sendAction`, it has the levers of a server that the whole class shares. With `servers`, it shows each group's. */
 export class Wall {

@@ -23,7 +23,7 @@ export function sceneAt(ending, chart, time) {
     const now = bands.find((band) => band.name === last.seat);
     if (!now) return last;
     const isFinished = last.done >= 1 && now.progress >= 1;
-    const workers = now.cores > 0 ? last.workers : 0;
+    const workers = now.cores > 0 || now.memory > 0 ? last.workers : 0;
     const waiting = isFinished ? 0 : (last.waiting ?? 0) + last.workers - workers;
     return { ...last, workers, waiting, cores: now.cores, memory: now.memory, progress: now.progress, isOnDemand: last.isOnDemand && !isFinished };
   };

@@ -45,7 +45,8 @@ function bestFit(options, extras, { elements }) {
 
 /** `page` can `send` a request, `tell` the server something that needs no answer, and `show` a scene. */
 export function moveForm(state, page) {
-  return hasNoJob(state) ? formWithNoJob(state, page) : formWithWorkers(state, page);
+  const question = hasNoJob(state) && openQuestion({ ...state, questions: state.questions.filter((each) => each.is_for_next_round) });
+  return question ? formWithNoJob(state, question, page) : formWithWorkers(state, page);
 }
 
 function formWithWorkers(first, { send, show }) {
@@ -85,24 +86,24 @@ function formWithWorkers(first, { send, show }) {
     submit,
   );
   refresh();
-  return Object.assign(form, { showForecasts: (latest) => ((state = latest), submit.isSent || refresh()) });
+  return Object.assign(form, { update: (latest) => ((state = latest), submit.isSent || refresh()) });
 }
 
 /** It takes about as long as a real move, so the time that B takes does not tell A of its secret. */
-function formWithNoJob(first, page) {
+function formWithNoJob(first, question, page) {
   let state = first;
-  const question = openQuestion({ ...state, questions: state.questions.filter((each) => each.is_for_next_round) });
   const [own, submit] = [h("span"), h("button.button.primary.large", _("Confirm"))];
   const chosen = () => bestFit(state.options.filter(({ choice }) => choice.action !== "on_demand"), EXTRAS_WITH_NO_JOB, form);
   const refresh = () => {
     page.show(previewOf(chosen(), state));
+    submit.disabled = !new FormData(form).get("prediction");
     own.textContent = _("Your own move: %(move)s.", { move: moveInWords({ ...chosen().choice, lever: "" }) });
   };
   const onsubmit = (event) => {
     event.preventDefault();
-    const answer = new FormData(form).get("prediction");
-    if (answer) predict(state, question, answer, page.tell);
-    if (!submit.disabled) page.send({ type: "move", choice: chosen().choice }, submit);
+    if (submit.disabled) return;
+    predict(state, question, new FormData(form).get("prediction"), page.tell);
+    page.send({ type: "move", choice: chosen().choice }, submit);
   };
   const toWorkers = () => {
     const other = formWithWorkers(state, page);
@@ -113,13 +114,13 @@ function formWithNoJob(first, page) {
     "form.move.no-job",
     { onchange: refresh, onsubmit },
     secret(state),
-    question && h("fieldset", h("legend.question", askedToPredict(question)), answerTiles(question)),
+    h("fieldset", h("legend.question", askedToPredict(question)), answerTiles(question)),
     boxes(EXTRAS_WITH_NO_JOB, state),
     h("p.preview", own, " ", h("button.link", { type: "button", onclick: toWorkers }, _("Change it"))),
     submit,
   );
   refresh();
-  return Object.assign(form, { showForecasts: (latest) => ((state = latest), refresh()) });
+  return Object.assign(form, { update: (latest) => ((state = latest), submit.isSent || refresh()) });
 }
 
 function markedTable(choice, { role, round }) {
@@ -127,7 +128,7 @@ function markedTable(choice, { role, round }) {
   return payoffTable({ row: round.moves.A.workers, column: choice?.workers, need: round.need, isKnownToB: true, isBrief: true });
 }
 
-function niceMeaning(nice) {
+export function niceMeaning(nice) {
   if (nice <= 0) return nice ? _("Push ahead") : _("Equal terms");
   return nice < 15 ? _("Give way") : _("Go last");
 }

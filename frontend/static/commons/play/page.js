@@ -74,7 +74,8 @@ function receive(message) {
   if (message.type === "lobby" || message.type === "removed") showUnseated(message);
   if (message.type === "state") update(message);
   if (message.type === "live" && message.part === state?.part) livePage?.then((page) => page.showFrame(message) || sync());
-  if (message.type === "live" && message.changes.countdown === 1 && isReading()) finishBriefing();
+  if (message.type === "live" && (message.changes.countdown === 1 || message.changes.tick > 0) && isReading()) finishBriefing();
+  if (message.type === "state" && message.history && state?.reading_briefing.includes(state.role) && briefedFor === seatKey()) page.tell({ type: "briefed" });
   if (message.type === "said") hear(message);
   if (message.type === "accepted" && message.request === pending?.request.type) pending = undefined;
   if (message.type === "refused") message.request === "say" ? chat.giveBack() : message.request === "predict" || setBack();
@@ -95,7 +96,7 @@ function showForecasts(message) {
   forecasts = message;
   if (state?.awaits !== message.about) return;
   state = withForecasts(state);
-  byId("stage").querySelector("form.move")?.showForecasts(state);
+  byId("stage").querySelector("form.move")?.update(state);
 }
 
 function announce(text) {
@@ -246,7 +247,10 @@ function draw() {
   if (fillIfChanged(byId("stage"), current.key, current.draw)) {
     if (hadFocus) byId("stage").focus({ preventScroll: true });
     announce(current.says);
-  } else byId("stage").querySelector("form.move")?.showForecasts(state);
+  } else {
+    byId("stage").querySelector("form.move, .predicting")?.update(state);
+    if (current.waiting) byId("stage").querySelector(".waiting").textContent = current.waiting;
+  }
   if (!playingOut) fill(byId("seat-list"), away(), seatList(state));
 }
 

@@ -1,5 +1,5 @@
 // Guessing another player's move while there is nothing else to do.
-import { fill, h } from "../dom.js";
+import { fillIfChanged, h } from "../dom.js";
 import { workersInWords } from "../picture/picture.js";
 import { _, ngettext, number } from "../words.js";
 
@@ -11,8 +11,8 @@ const keyOf = ({ part, round }, { about, is_for_next_round: isNext }) => [part, 
 const answerTo = (state, question) => given.get(keyOf(state, question)) ?? question.given;
 
 export function predict(state, question, answer, send) {
-  given.set(keyOf(state, question), answer);
-  send({ type: "predict", about: question.about, is_for_next_round: question.is_for_next_round, answer });
+  // With no connection, the question stays open.
+  if (send({ type: "predict", about: question.about, is_for_next_round: question.is_for_next_round, answer })) given.set(keyOf(state, question), answer);
 }
 
 export const openQuestion = (state) => state.questions.find((each) => each.answers.length > 1 && answerTo(state, each) == null);
@@ -30,8 +30,9 @@ export function asked({ about, is_for_next_round: isNext }) {
 export const answerTiles = ({ answers }, onchange) =>
   h("div.choices.strip", answers.map((value) => h("label.choice", h("input", { type: "radio", name: "prediction", value, onchange }), h(Number(value) ? "strong" : "span", inWords(value, number)))));
 
-/** One question after another, until none is left. */
-export function predictionPanel(state, send) {
+/** One question after another, until none is left. A half-made answer stays for as long as its question does. */
+export function predictionPanel(first, send) {
+  let state = first;
   const element = h("div.stack.snug.predicting", { tabindex: -1 });
   const draw = () => {
     const question = openQuestion(state);
@@ -43,12 +44,12 @@ export function predictionPanel(state, send) {
       element.focus({ preventScroll: true });
     };
     const submit = h("button.button.large", { disabled: true }, _("Predict"));
-    if (!question) return fill(element, made && h("p.muted", _("You predicted for %(seat)s: %(move)s.", { seat: made.about, move: inWords(answerTo(state, made)) })));
-    const tiles = answerTiles(question, () => (submit.disabled = false));
-    return fill(element, h("form.stack.snug", { onsubmit }, h("fieldset", h("legend.question", asked(question)), tiles), submit));
+    const form = () => h("form.stack.snug", { onsubmit }, h("fieldset", h("legend.question", asked(question)), answerTiles(question, () => (submit.disabled = false))), submit);
+    const told = () => made && h("p.muted", _("You predicted for %(seat)s: %(move)s.", { seat: made.about, move: inWords(answerTo(state, made)) }));
+    fillIfChanged(element, question ? keyOf(state, question) : null, question ? form : told);
   };
   draw();
-  return element;
+  return Object.assign(element, { update: (latest) => ((state = latest), draw()) });
 }
 
 export function predictionResults({ predictions }) {

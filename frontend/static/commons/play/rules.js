@@ -8,7 +8,8 @@ import { asked } from "./question.js";
 
 const valueOf = ({ choice }) => `${choice.action}:${choice.lever || 0}`;
 
-const isOffered = (key, number) => briefing.levers[key].offered_after <= Math.max(number - 1, PRACTICE) / briefing.least_rounds;
+/** LA's last turn is in the last round but one, so a short game offers everything by then. */
+const isOffered = (key, number) => number >= briefing.least_rounds - 1 || briefing.levers[key].offered_after <= Math.max(number - 1, PRACTICE) / briefing.least_rounds;
 
 export function rulesForm(first, { send, show }) {
   let state = first;
@@ -34,18 +35,18 @@ export function rulesForm(first, { send, show }) {
   };
   const tile = (option) => {
     const { action, lever: key } = option.choice;
-    const mark = action === "switch_off" ? _("on") : key && !isOffered(key, number - 1) && _("new");
+    const mark = action === "switch_off" ? _("on") : key && number > 1 && !isOffered(key, number - 1) && _("new");
     const input = h("input", { type: "radio", name: "move", value: valueOf(option), "aria-label": moveInWords(option.choice) });
     return h(action === "switch_off" ? "label.choice.is-on" : "label.choice", input, key && sign(briefing.levers[key].drawn.kind), h("span", key ? labels[key] : moveInWords(option.choice)), mark && h("b.mark", mark));
   };
   const form = h("form.move", { onchange: refresh, onsubmit }, h("fieldset", h("legend.question", asked(state)), h("div.choices.rules", offered.map(tile))), preview, submit);
   refresh();
   // The forecasts change when A moves. The old ones stay until the new have come, and so does a half-made choice.
-  const showForecasts = (latest) => {
+  const update = (latest) => {
     state = latest.awaits ? { ...latest, options: state.options } : latest;
     if (!submit.isSent) refresh();
   };
-  return Object.assign(form, { showForecasts });
+  return Object.assign(form, { update });
 }
 
 function assumption({ turn, hints }) {

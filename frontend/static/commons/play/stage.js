@@ -37,7 +37,8 @@ export function stage(state, { history, isPlayingOut, isAtTheEnding, setbacks },
   if (round.trial) {
     const waiting = !state.over && state.has_left_result && waitingAfter(state);
     const scored = round.scores[role] != null && _("You scored %(points)s.", { points: pointsInWords(round.scores[role]) });
-    return drawn("result", [waiting, state.over, round.scores], waiting ? [waiting] : [headline(round, role), scored, why(round, role)], () => result(state, waiting, page));
+    const says = waiting ? [waiting] : [headline(round, role), scored, why(round, role)];
+    return { ...drawn("result", [Boolean(waiting), state.over, round.scores], says, () => result(state, waiting, page)), waiting };
   }
   const opening = `${roundOf(round)}.`;
   if (state.turn) {
@@ -47,13 +48,15 @@ export function stage(state, { history, isPlayingOut, isAtTheEnding, setbacks },
   const others = state.planning ? [round.moves.A ? "LA" : "A"] : state.waiting_for;
   const waiting = others.length ? waitingFor({ ...state, waiting_for: others }) : _("Waiting for the teacher");
   // A reply that the server did not take must not stay on show.
-  return drawn("waiting", [waiting, setbacks, state.questions.map((each) => each.about)], [opening, waiting], () => waitingRoom(state, waiting, page));
+  const dependsOn = [setbacks, Boolean(state.planning), round.moves.A, round.moves.answer, round.made_by[role]];
+  return { ...drawn("waiting", dependsOn, [opening, waiting], () => waitingRoom(state, waiting, page)), waiting };
 }
 
 function waitingRoom(state, waiting, page) {
   const { round, role, planning } = state;
   // A user who has moved goes on seeing the preview of that move.
-  if (role === "LA" || !round.moves[role] || !page.hasPreview()) page.show(beforeTheRound(state));
+  const isAsPreviewed = role !== "LA" && round.made_by[role] === "player" && round.moves.answer?.action !== "refuse" && page.hasPreview();
+  if (!isAsPreviewed) page.show(beforeTheRound(state));
   return [
     h("p.waiting.muted", waiting),
     planning ? secret(state) : idleBecause(state),

@@ -16,8 +16,8 @@ const nextChapter = links[links.findIndex((link) => link.dataset.chapter === slu
 const picture = new Picture();
 const saved = readStored(PROGRESS, { lasts: true });
 
-// `at` is the step, `moment` the place in a play, and `guess` the answer to the latest prediction.
-let place = saved?.slug === slug && saved.at < steps.length ? saved : { version: 1, slug, at: 0 };
+// `at` is the step, `moment` the place in a play, and `guesses` the answers to the predictions, by step.
+let place = saved?.slug === slug && saved.at < steps.length ? saved : { version: 1, slug, at: 0, guesses: {} };
 
 function go(to) {
   place = { ...place, ...to };
@@ -53,7 +53,7 @@ function predict({ text, film, question, answers }) {
   show(film, false);
   const next = Object.assign(nextButton(_("Find out")), { disabled: true });
   const pick = (at) => {
-    go({ guess: at });
+    go({ guesses: { ...place.guesses, [place.at]: at } });
     next.disabled = false;
   };
   const tile = (answer, at) => h("label.choice", h("input", { type: "radio", name: "guess", onchange: () => pick(at) }), h("span", answer));
@@ -62,8 +62,9 @@ function predict({ text, film, question, answers }) {
 
 function verdict() {
   const { question, answers, right } = steps[place.at - 1];
-  const values = { guess: answers[place.guess], answer: answers[right] };
-  const told = place.guess === right ? h("p.verdict.right", _("You predicted “%(guess)s”, and you were right.", values)) : h("p.verdict.wrong", _("You predicted “%(guess)s”. The answer is “%(answer)s”.", values));
+  const guess = place.guesses[place.at - 1];
+  const values = { guess: answers[guess], answer: answers[right] };
+  const told = guess === right ? h("p.verdict.right", _("You predicted “%(guess)s”, and you were right.", values)) : h("p.verdict.wrong", _("You predicted “%(guess)s”. The answer is “%(answer)s”.", values));
   return h("div", h("p.hint", question), told);
 }
 
@@ -81,7 +82,7 @@ function play({ moments, first }) {
     fill(told);
     await show(film, isNew);
     if (place.moment !== key || !told.isConnected) return;
-    fill(told, h("p", text), isFirstAnswer && place.guess !== undefined && verdict());
+    fill(told, h("p", text), isFirstAnswer && verdict());
     fill(buttons, moves.map(move));
     next.disabled = !place.isAnswered;
     if (hadFocus) (buttons.querySelector("[aria-pressed]") ?? buttons.firstChild ?? next).focus({ preventScroll: true });

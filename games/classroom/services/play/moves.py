@@ -62,6 +62,10 @@ class Predict(PlayerCommand):
     answer: str
     is_private = True
 
+    def check(self, state: GroupState) -> None:
+        """A pause is a good time to think, so it does not stop a prediction."""
+        _check_round_is_open(state, self.round_number, even_in_a_pause=True)
+
     def apply(self, state: GroupState, seat: str) -> None:
         check_prediction(state.game.rules, state.round_state, seat, self.question, self.answer)
         made = state.predictions
@@ -126,12 +130,14 @@ def seat_among(
     return seats[player_id]
 
 
-def _check_round_is_open(state: GroupState, round_number: int) -> None:
+def _check_round_is_open(
+    state: GroupState, round_number: int, *, even_in_a_pause: bool = False
+) -> None:
     if state.is_over:
         raise RefusedError("ended", _("The game is over."))
     if state.game.rules.live:
         raise RefusedError("illegal", _("This lesson has no rounds."))
-    if state.room.status == Room.Status.PAUSED:
+    if state.room.status == Room.Status.PAUSED and not even_in_a_pause:
         raise RefusedError("paused", _("The teacher has paused the game."))
     if round_number < state.round.number:
         raise RefusedError("late", _("Round %(number)s is already over.", number=round_number))
