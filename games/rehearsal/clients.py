@@ -32,7 +32,8 @@ class Screen:
             if frame.type != aiohttp.WSMsgType.TEXT:
                 break
             message = orjson.loads(frame.data)
-            if message["type"] == "refused":
+            # A prediction may lose its race with the move that it is about.
+            if message["type"] == "refused" and message.get("request") != "predict":
                 raise InputError.because(_("the server refused: %(why)s", why=message["reason"]))
             await self.hear(message)
         raise InputError.because(_("the server closed a socket"))
@@ -111,7 +112,9 @@ class Student(Screen):
 
     async def play(self, delay: float) -> None:
         """Until the round has its result."""
-        await asyncio.sleep(delay)
+        await asyncio.sleep(delay / 2)
+        await self._read_and_predict()
+        await asyncio.sleep(delay / 2)
         made = None
         while True:
             await self.until(lambda now, made=made: now["turn"] not in (None, made) or _scored(now))  # type: ignore[misc]
@@ -123,6 +126,17 @@ class Student(Screen):
             self._stop_waiting_for_forecasts()
             self._stopwatch.move_sent(number, self.state["group"])
             await self.send({"type": "move", "round": number, "choice": choice})
+
+    async def _read_and_predict(self) -> None:
+        """What a student does before their own move, which loads the server too."""
+        state = self.state
+        in_round = {"round": state["round"]["number"]}
+        if state["role"] in state["reading_briefing"]:
+            await self.send({"type": "briefed", **in_round})
+        for question in state["questions"][:1]:
+            about = {key: question[key] for key in ("about", "is_for_next_round")}
+            answer = self._chance.choice(question["answers"])
+            await self.send({"type": "predict", **in_round, **about, "answer": answer})
 
     async def go_on(self, delay: float) -> None:
         """Until the next round is open."""

@@ -32,7 +32,6 @@ class Autopilot(Policy):
 
     def describe(self) -> Phrase:
         return _(
-            "LA’s autopilot buys cores for jobs that would be late. It lets the costliest go, so "
-            "that about %(share)s miss their deadline.",
+            "The autopilot buys cores for late jobs, except about the costliest %(share)s.",
             share=percent(self.target),
         )

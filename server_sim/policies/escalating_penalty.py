@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from server_sim import quantities
 from server_sim.engine.arrays import Floats, Indices, least
 from server_sim.engine.limits import Demand, Limits, Penalty
 from server_sim.engine.spec import Actor, Cores, Span
@@ -69,10 +70,10 @@ class EscalatingPenalty(Policy):
 
     def describe(self) -> Phrase:
         return _(
-            "At most %(cores)s cores go to %(who)s. Running more workers than that lowers the cap "
-            "every %(patience)s ticks, down to %(least)s.",
+            "A cap holds %(who)s to %(cores)s. Extra workers lower it every %(patience)s ticks, "
+            "down to %(least)s.",
             who=self.who,
-            cores=self.cores,
+            cores=quantities.cores(self.cores),
             patience=self.patience,
             least=round(self.cores * self.tiers[-1], 2),
         )

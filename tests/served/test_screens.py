@@ -1,5 +1,7 @@
 """The one-screen rule: a decision fits a small phone, in few words."""
 
+from contextlib import closing
+
 import pytest
 
 from tests.support.browser import sign_in
@@ -13,7 +15,7 @@ pytestmark = pytest.mark.slow
 @pytest.mark.parametrize("slug", LESSONS)
 def test_every_decision_fits_one_screen(server, new_page, slug, locale):
     page = new_page(SMALL_PHONE, locale=locale)
-    with sign_in(page, server) as teacher:
+    with closing(sign_in(page, server)) as teacher:
         for role in roles_in(slug):
             screens = decision_screens(page, server, teacher, slug, role)
             assert len(screens) > 3

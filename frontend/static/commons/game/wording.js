@@ -3,7 +3,7 @@ import { roleOf } from "../components.js";
 import { coresInWords, workersInWords as workers } from "../picture/picture.js";
 import { _, listOf, ngettext, number } from "../words.js";
 
-const MOST_LEVERS_BY_NAME = 4;
+const MOST_LEVERS_BY_NAME = 3;
 
 export const PRACTICE = 0;
 

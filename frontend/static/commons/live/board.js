@@ -38,7 +38,7 @@ export const rulesInForce = (levers) =>
 export function trouble({ tick, down_until: downUntil, speed, over }) {
   if (over) return "";
   if (tick < downUntil) return _("The server is shut down for %(seconds)s s more.", { seconds: Math.ceil(secondsOf(downUntil - tick)) });
-  return speed < 0.995 && tick > downUntil ? _("Memory is full, so everything runs at %(speed)s speed.", { speed: percent(speed) }) : "";
+  return speed < 0.995 && tick > downUntil ? _("Everything runs at %(speed)s speed.", { speed: percent(speed) }) : "";
 }
 
 export function inWords([, kind, user, about]) {

@@ -99,10 +99,10 @@ export class LivePage {
     const [parts, state] = [this.#parts, this.#state];
     const score = seen.tally?.[0] ?? seen.points.LA;
     parts.clock.textContent = clockOf(ticksLeft(seen.tick));
-    parts.score.textContent = [pointsInWords(score), seen.crowd && _("%(user)s in the table", seen)].filter(Boolean).join(" · ");
+    parts.score.textContent = pointsInWords(score);
     if (!seen.over) this.#picture.show(liveScene(seen), { isRunning: state.status === "playing" && seen.tick > 0 });
     const latest = notable(seen);
-    const isFresh = latest && !seen.over && secondsOf(seen.tick - latest[0]) < SECONDS_IN_THE_HEADLINE;
+    const isFresh = latest && !(seen.user === "LA" && latest[2] === "LA") && !seen.over && secondsOf(seen.tick - latest[0]) < SECONDS_IN_THE_HEADLINE;
     parts.trouble.textContent = trouble(seen) || (isFresh ? inWords(latest) : "");
     parts.trouble.classList.toggle("mild", !trouble(seen));
     parts.rules.textContent = rulesInForce(seen.levers);
