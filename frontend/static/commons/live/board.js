@@ -20,7 +20,7 @@ export function topTable({ top, points: scores, crowd }, own) {
   };
   const headings = [_("Workers"), _("Nice"), _("Cores"), "GB"].map((heading) => h("th.numeric", heading));
   return [
-    h("table.top", h("thead", h("tr", h("th", h("span.hidden-label", _("User"))), headings, h("th", _("Done")), !crowd && h("th.numeric", _("Points")))), h("tbody", top.map(jobOf).map(row))),
+    h(crowd ? "table.top.crowded" : "table.top", h("thead", h("tr", h("th", h("span.hidden-label", _("User"))), headings, h("th", _("Done")), !crowd && h("th.numeric", _("Points")))), h("tbody", top.map(jobOf).map(row))),
     crowd && h("p.hint", _("Jobs running: %(running)s, the largest first. %(all)s users share the server.", { running: number(crowd[0]), all: number(crowd[1]) })),
   ];
 }

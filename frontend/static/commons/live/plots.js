@@ -6,8 +6,9 @@ import { briefing } from "../game/wording.js";
 import { _, number } from "../words.js";
 import { secondsOf, TICKS_IN_VIEW } from "./feed.js";
 
-// Drawing takes at most a third of the time, so that a slow phone still answers a tap.
-const REST_FOR_EACH_MILLISECOND = 2;
+// Drawing takes at most a tenth of the time, so that the picture beside the plots runs smoothly.
+const REST_FOR_EACH_MILLISECOND = 9;
+const LONGEST_REST_MILLISECONDS = 3000;
 
 export class LivePlots {
   #charts = new Charts();
@@ -40,8 +41,9 @@ export class LivePlots {
       this.#latest = undefined;
       // The room may have gone on to a lesson in rounds.
       if (!document.hidden && (this.#isInSight || shown[0].over || now !== undefined)) await this.#charts.show(briefing?.live ? figures(...shown) : []);
-      const isStill = matchMedia("(prefers-reduced-motion: reduce)").matches && now === undefined;
-      await new Promise((resolve) => setTimeout(resolve, isStill ? 1000 : Math.min(2000, REST_FOR_EACH_MILLISECOND * (performance.now() - startedAt))));
+      const rest = matchMedia("(prefers-reduced-motion: reduce)").matches ? 1000 : Math.min(LONGEST_REST_MILLISECONDS, REST_FOR_EACH_MILLISECOND * (performance.now() - startedAt));
+      // A replay's plots follow its scrubber at once.
+      await new Promise((resolve) => setTimeout(resolve, now === undefined ? rest : 0));
     }
     this.#isBusy = false;
   }

@@ -24,8 +24,8 @@ class User {
   #words = h("div.words");
   #bar = h("span");
   #clock = h("i.deadline");
-  #share = h("small");
-  #progress = h("div.progress", h("div.meter", this.#bar), this.#share, this.#clock);
+  #share = new Text();
+  #progress = h("div.progress", h("div.meter", this.#bar), h("small", this.#share), this.#clock);
 
   constructor(seat) {
     this.element = h("div.user", { "data-user": seat, "data-role": roleOf(seat), style: colourOf(seat) }, this.#face, this.#words, this.#progress);
@@ -39,8 +39,8 @@ class User {
     this.#progress.style.visibility = done == null ? "hidden" : "";
     this.#bar.style.transform = `scaleX(${done ?? 0})`;
     const share = done == null ? "" : _("%(share)s done", { share: percent(Math.min(done, 1)) });
-    if (this.#share.textContent !== share) this.#share.textContent = share;
-    this.#clock.hidden = due == null;
+    if (this.#share.data !== share) this.#share.data = share;
+    this.#clock.toggleAttribute("hidden", due == null);
     this.#clock.style.setProperty("--due", `${Math.round(360 * (due ?? 0))}deg`);
   }
 }
@@ -63,6 +63,7 @@ export class Picture {
   show(scene, { isRunning = false } = {}) {
     this.#machine.show(scene);
     const seats = scene.jobs.map((job) => job.seat);
+    this.#people.classList.toggle("many", seats.length > 2);
     fillIfChanged(this.#people, seats, () => {
       this.#users = new Map(seats.map((seat) => [seat, new User(seat)]));
       return [...this.#users.values()].map((user) => user.element);

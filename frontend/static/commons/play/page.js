@@ -141,6 +141,7 @@ function update(next) {
   const revealsSecrets = next.over && history.some((past) => Object.values(past.needs).includes(null) || past.urgency === null);
   if (!next.history && (next.sequence > before.sequence + 1 || revealsSecrets)) sync();
   if (!before) beginLesson(next.briefing);
+  document.body.classList.add("seated");
   byId("group-number").textContent = _("Number %(number)s", { number: next.group });
   if (briefing.live) return void updateLive(next, !before);
   if (before?.status === "paused" && next.status !== "paused") connection.dismissRefusal?.();
@@ -263,6 +264,7 @@ function showUnseated(message) {
   state = pending = playingOut = undefined;
   standing = message.status ?? message.type;
   history = [];
+  document.body.classList.remove("seated");
   byId("game").dataset.phase = "lobby";
   byId("untitled").hidden = false;
   for (const id of ["status", "paused", "chat", "seats", "plots", "history"]) byId(id).hidden = true;
