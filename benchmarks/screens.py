@@ -17,7 +17,7 @@ from tests.support.screens import SMALL_PHONE, decision_screens, roles_in
 from tests.support.server import Server
 
 CPU_SLOWDOWN = 4
-REPEATS = 3
+REPEATS = 5
 
 # Frames a second for as long as the picture runs, or for five seconds of a live game.
 _FRAME_RATE = """async () => {

@@ -11,6 +11,7 @@ import { colourOf, face, sign } from "./art.js";
 import { Machine } from "./machine.js";
 
 const MOST_RULES_NAMED = 2;
+const MILLISECONDS_A_HOP = 330;
 const MILLISECONDS_A_DESCRIPTION = 1000;
 
 export const workersInWords = (count) => ngettext("%(count)s worker", "%(count)s workers", count);
@@ -31,17 +32,18 @@ class User {
     this.element = h("div.user", { "data-user": seat, "data-role": roleOf(seat), style: colourOf(seat) }, this.#face, this.#words, this.#progress);
   }
 
-  show(job, isBrief) {
+  show(job, isBrief, isRunning) {
     const { seat, name = seat, mood = "calm", points, done, due } = job;
     fillIfChanged(this.#face, mood, () => face(seat, mood));
     const lines = linesAbout(job, isBrief);
     fillIfChanged(this.#words, [name, lines, points], () => [h("p", h("strong", name), points != null && h("b.gain", points)), lines.map((line) => h("p", line))]);
     this.#progress.style.visibility = done == null ? "hidden" : "";
     this.#bar.style.transform = `scaleX(${done ?? 0})`;
-    const share = done == null ? "" : _("%(share)s done", { share: percent(Math.min(done, 1)) });
+    // Each new text costs a layout, so a running job counts in steps of five percent.
+    const share = done == null ? "" : _("%(share)s done", { share: percent(Math.min(isRunning ? Math.floor(20 * done) / 20 : done, 1)) });
     if (this.#share.data !== share) this.#share.data = share;
     this.#clock.toggleAttribute("hidden", due == null);
-    this.#clock.style.setProperty("--due", `${Math.round(360 * (due ?? 0))}deg`);
+    this.#clock.style.setProperty("--due", `${15 * Math.round(24 * (due ?? 0))}deg`);
   }
 }
 
@@ -68,9 +70,11 @@ export class Picture {
       this.#users = new Map(seats.map((seat) => [seat, new User(seat)]));
       return [...this.#users.values()].map((user) => user.element);
     });
-    for (const job of scene.jobs) this.#users.get(job.seat).show(job, seats.length > 2);
+    for (const job of scene.jobs) this.#users.get(job.seat).show(job, seats.length > 2, isRunning);
     this.#showCaption(scene);
     this.element.classList.toggle("running", isRunning);
+    // A CSS animation would repaint every worker at every frame.
+    this.element.classList.toggle("hopping", isRunning && Math.floor(performance.now() / MILLISECONDS_A_HOP) % 2 === 0);
     if (!isRunning || performance.now() > this.#describedAt + MILLISECONDS_A_DESCRIPTION) {
       this.element.setAttribute("aria-label", inWords(scene));
       this.#describedAt = performance.now();
