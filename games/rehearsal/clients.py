@@ -113,7 +113,7 @@ class Student(Screen):
     async def play(self, delay: float) -> None:
         """Until the round has its result."""
         await asyncio.sleep(delay / 2)
-        await self._read_and_predict()
+        await self._predict()
         await asyncio.sleep(delay / 2)
         made = None
         while True:
@@ -127,13 +127,17 @@ class Student(Screen):
             self._stopwatch.move_sent(number, self.state["group"])
             await self.send({"type": "move", "round": number, "choice": choice})
 
-    async def _read_and_predict(self) -> None:
-        """What a student does before their own move, which loads the server too."""
-        state = self.state
-        in_round = {"round": state["round"]["number"]}
-        if state["role"] in state["reading_briefing"]:
-            await self.send({"type": "briefed", **in_round})
-        for question in state["questions"][:1]:
+    async def read_briefing(self, delay: float) -> None:
+        """Until the whole group has read it."""
+        await self.until(lambda now: "round" in now)
+        await asyncio.sleep(delay)
+        await self.send({"type": "briefed", "round": self.state["round"]["number"]})
+        await self.until(lambda now: not now["reading_briefing"])
+
+    async def _predict(self) -> None:
+        """Whoever is waiting does, which loads the server too."""
+        in_round = {"round": self.state["round"]["number"]}
+        for question in self.state["questions"][:1]:
             about = {key: question[key] for key in ("about", "is_for_next_round")}
             answer = self._chance.choice(question["answers"])
             await self.send({"type": "predict", **in_round, **about, "answer": answer})

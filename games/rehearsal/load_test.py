@@ -90,7 +90,7 @@ class _Hall:
         students = await self._all([self._join(number + 1) for number in range(script.players)])
         joining = time.perf_counter() - began_at
         await teacher.api("POST", f"rooms/{self._room['id']}/controls/start")
-        await self._all([each.until(lambda state: "round" in state) for each in students])
+        await self._all([each.read_briefing(self._moment()) for each in students])
 
         for number in range(1, script.rounds + 1):
             await asyncio.to_thread(report, number / (script.rounds + 1))
