@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from server_sim.errors import RefusedError
 from server_sim.i18n import phrase as _
-from server_sim.play.choices import Action, Choice, Role, role_of
+from server_sim.play.choices import ANSWER, Action, Choice, Role
 from server_sim.play.rounds import RoundState, may_go_on, may_plan, menu, turns_in
 from server_sim.play.rules import Rules
 
@@ -34,9 +34,9 @@ def possible_answers(rules: Rules, levers: frozenset[str], about: str) -> tuple[
 
 
 def open_questions(rules: Rules, state: RoundState, seat: str) -> list[Question]:
-    """One for each other role that has yet to move, and then one about the next round."""
+    """One for each other seat that has yet to move, and then one about the next round."""
     to_come = (turn for turn in turns_in(rules, state) if turn not in state.moves)
-    now = [Question(turn) for turn in to_come if turn in tuple(Role) and turn != role_of(seat)]
+    now = [Question(turn) for turn in to_come if turn not in (seat, ANSWER)]
     rival = Role.B if seat == Role.A else Role.A
     # It is kept for B's turn, so that a B with no job takes as long over that as one with a job.
     is_kept = may_plan(rules, state, seat)
