@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import services
-from tests.support.browser import move
+from tests.support.browser import move, read_briefing
 from tests.support.needs import needs
 from tests.support.scenarios import essay
 from tests.support.server import COMMAND, Client, Server, clean_environment
@@ -124,9 +124,10 @@ def test_a_page_that_stayed_open_follows_the_game_back(tmp_path, new_page):
         page = new_page()
         page.goto(server.url)
         page.locator("[name=role][value=A]").first.click()
+        read_briefing(page)
         page.locator("form.move").wait_for()
         assert command(tmp_path, "backup", tmp_path / "early").returncode == 0
-        move(page, "run:32")
+        move(page, "run:4")
         expect(page.get_by_role("button", name="Next round")).to_be_visible()
         server.stop()
         assert command(tmp_path, "restore", tmp_path / "early", "--replace").returncode == 0

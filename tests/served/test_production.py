@@ -88,6 +88,7 @@ def test_a_class_plays_through_a_tls_proxy_under_a_path(site, new_page):
     teacher.get_by_role("button", name="Start the game").click()
     move(student, "run:32")
     assert "A" in plotted(student, "cores")
+    student.get_by_role("button", name="See how it ended").click()
     expect(student.locator("#summary li").first).to_be_visible()
     student.get_by_role("button", name="Dansk").click()
     expect(student.locator("html")).to_have_attribute("lang", "da")
