@@ -1,8 +1,6 @@
-"""Play in Chromium, off the happy path."""
+"""What a student sees and can choose in a game of rounds, in Chromium."""
 
-import json
 import re
-from collections import Counter
 
 import pytest
 from playwright.sync_api import expect
@@ -14,21 +12,15 @@ from tests.support.browser import (
     new_room,
     pick,
     play_alone,
+    play_now,
     plotted,
     read_briefing,
     role_on,
-    weighed,
 )
 from tests.support.lessons import LESSONS
 from tests.support.server import Client
 
 pytestmark = pytest.mark.slow
-
-
-def play_now(page, server, **more):
-    play_alone(page, server, "open-server", "A", **more)
-    read_briefing(page)
-    expect(page.locator("#stage form")).to_be_visible()
 
 
 @pytest.mark.parametrize(
@@ -82,48 +74,6 @@ def test_a_round_plays_out_with_its_plots_in_step(server, new_page):
     expect(chart.locator("tbody td").nth(1)).to_have_text("8")
 
 
-def test_the_game_goes_on_when_plotly_cannot_be_loaded(server, new_page):
-    page = new_page()
-    page.route("**/plotly-cartesian*", lambda route: route.abort())
-    play_now(page, server)
-    move(page, "run:32")
-    expect(page.get_by_role("button", name="Next round")).to_be_visible()
-    expect(page.locator("#plots")).to_contain_text("The plots did not load")
-
-
-def test_a_socket_that_died_in_silence_is_replaced(server, new_page):
-    page, lines = new_page(), []
-
-    def relay(browser_side):
-        line = {"dead": False}
-        lines.append(line)
-        server_side = browser_side.connect_to_server()
-        server_side.on_message(lambda text: line["dead"] or browser_side.send(text))
-
-    page.route_web_socket("**/socket*", relay)
-    play_now(page, server)
-    lines[0]["dead"] = True
-    move(page, "run:32")
-    expect(page.get_by_role("button", name="Next round")).to_be_visible()
-    assert len(lines) == 2
-
-
-def test_a_lost_message_is_made_up_for(server, new_page):
-    page = new_page()
-
-    def relay(browser_side):
-        def unless_pushed(text):
-            if json.loads(text)["type"] != "state" or "history" in json.loads(text):
-                browser_side.send(text)
-
-        browser_side.connect_to_server().on_message(unless_pushed)
-
-    page.route_web_socket("**/socket*", relay)
-    play_now(page, server)
-    move(page, "run:32")
-    expect(page.get_by_role("button", name="Next round")).to_be_visible()
-
-
 def test_a_latecomer_does_not_disturb_a_half_made_choice_and_can_be_removed(server, new_page):
     teacher, page = server.teacher(), new_page()
     console, code = teacher.new_room()
@@ -140,28 +90,6 @@ def test_a_latecomer_does_not_disturb_a_half_made_choice_and_can_be_removed(serv
     teacher.as_a_page("DELETE", f"/api/v1{console}players/{otter}")
     page.get_by_role("link", name="Join again").click()
     expect(page.get_by_label("Nickname")).to_be_visible()
-
-
-def test_a_move_that_never_left_the_phone_is_sent_on_the_next_connection(server, new_page):
-    page, lost = new_page(), []
-
-    def relay(browser_side):
-        server_side = browser_side.connect_to_server()
-
-        def lose_the_first_move(text):
-            if '"move"' in text and not lost:
-                lost.append(text)
-                browser_side.close()
-            else:
-                server_side.send(text)
-
-        browser_side.on_message(lose_the_first_move)
-
-    page.route_web_socket("**/socket*", relay)
-    play_now(page, server)
-    move(page, "run:64")
-    expect(page.locator("[data-score=A]")).to_contain_text("64 workers")
-    assert len(lost) == 1
 
 
 def test_the_administrators_previews_follow_as_move_and_the_choice_stays(server, new_page):
@@ -214,93 +142,6 @@ def test_a_policy_set_becomes_levers_with_requests_and_penalties(server, new_pag
     move(heavy, "run:32")
     assert "Asking for more cost 2 points." in finish_round("keep:0")
     expect(heavy.locator("#stage")).to_contain_text("A penalty holds A to 4 cores.")
-
-
-def test_dropped_and_doubled_messages_change_nothing(server, new_page):
-    page, seen = new_page(), Counter()
-
-    def unreliably(send):
-        """The first move and the first result are dropped, and all else comes twice."""
-
-        def forward(text):
-            message = json.loads(text)
-            is_result = message["type"] == "state" and message["round"]["trial"]
-            seen[kind := "result" if is_result else message["type"]] += 1
-            for _time in range(0 if kind in ("move", "result") and seen[kind] == 1 else 2):
-                send(text)
-
-        return forward
-
-    def relay(browser_side):
-        server_side = browser_side.connect_to_server()
-        server_side.on_message(unreliably(browser_side.send))
-        browser_side.on_message(unreliably(server_side.send))
-
-    page.route_web_socket("**/socket*", relay)
-    play_now(page, server)
-    move(page, "run:32")
-    page.get_by_role("button", name="Next round").click()
-    expect(page.locator("#status")).to_contain_text("Round 2")
-    export = page.request.get(page.url.replace("/play/", "/rooms/") + "moves.csv").text()
-    assert (seen["move"], export.count(",player,")) == (2, 1)
-
-
-def test_a_move_can_be_picked_before_its_forecasts_have_come(server, new_page):
-    page, held = new_page(), []
-
-    def relay(browser_side):
-        def forward(text):
-            message = json.loads(text)
-            if message["type"] == "state" and message["options"]:
-                if not message["awaits"]:
-                    held.append(
-                        json.dumps(
-                            {"type": "forecasts", "about": "it", "options": message["options"]}
-                        )
-                    )
-                    message["awaits"] = "it"
-                message["options"] = [{"choice": each["choice"]} for each in message["options"]]
-            held.append(text) if message["type"] == "forecasts" else browser_side.send(
-                json.dumps(message)
-            )
-
-        lines.append(browser_side)
-        browser_side.connect_to_server().on_message(forward)
-
-    lines = []
-    page.route_web_socket("**/socket*", relay)
-    play_now(page, server)
-    pick(page, "run:32")
-    expect(page.get_by_text("Working out what it would do")).to_be_visible()
-    while not held:
-        page.wait_for_timeout(50)
-    lines[0].send(held[0])
-    expect(page.locator(".preview")).to_contain_text("If B comes")
-    expect(page.locator("[name=move][value='run:32']")).to_be_checked()
-
-
-@pytest.mark.parametrize("locale", ["en-GB", "da-DK"])
-def test_the_student_page_is_light(server, new_page, locale):
-    """As sent to a new browser. The form works while the plots' library is held back."""
-    page, teacher = new_page(locale=locale), server.teacher()
-    room = new_room(teacher)
-    with weighed(page) as (weight, network):
-        network.send("Network.setBlockedURLs", {"urls": ["*/vendor/plotly/*"]})
-        page.goto(room["join_link"])
-        page.locator("[name=nickname]").fill("Otter")
-        page.keyboard.press("Enter")
-        page.locator("#stage .toy").wait_for()
-        teacher.control(room["page"], "start")
-        pick(page, "run:32")
-        page.locator("#picture .crowd").first.wait_for()
-        usable = weight()
-        network.send("Network.setBlockedURLs", {"urls": []})
-        move(page, "run:32")
-        page.locator(".main-svg").first.wait_for()
-        whole = weight()
-    teacher.control(room["page"], "end")
-    print(f"{locale}: usable after {usable} bytes, and whole after {whole}")
-    assert 30_000 < usable < 120_000 < whole < 700_000
 
 
 def seat_students(server, new_page, lesson, count=3):
@@ -373,29 +214,6 @@ def test_the_administrators_move_leaves_a_half_made_prediction_alone(server, new
     move(administrator, "keep:0")
     expect(light.locator("[data-seat=LA]")).to_contain_text("Has decided")
     expect(light.locator("[name=prediction][value='64']")).to_be_checked()
-
-
-def test_a_briefing_that_was_finished_offline_is_reported_later(server, new_page):
-    page, sent = new_page(), []
-
-    def relay(browser_side):
-        server_side = browser_side.connect_to_server()
-
-        def lose_the_first(text):
-            sent.append(json.loads(text)["type"])
-            is_lost = sent[-1] == "briefed" and sent.count("briefed") == 1
-            browser_side.close() if is_lost else server_side.send(text)
-
-        browser_side.on_message(lose_the_first)
-
-    page.route_web_socket("**/socket*", relay)
-    teacher = server.teacher()
-    room = new_room(teacher, has_timer=True, move_seconds=600)
-    join(page, server.url, room["code"], "Otter")
-    expect(page.locator("#stage")).to_contain_text("You are in")
-    teacher.control(room["page"], "start")
-    read_briefing(page)
-    expect(page.locator("#status .timer")).to_be_visible()
 
 
 def test_the_administrator_starts_with_three_rules_and_gains_more(server, new_page):

@@ -74,6 +74,13 @@ def read_briefing(page):
         page.locator("[data-briefing]").click()
 
 
+def play_now(page, server, **more):
+    """Opens `open-server` as A against bots, at the first move."""
+    play_alone(page, server, "open-server", "A", **more)
+    read_briefing(page)
+    expect(page.locator("#stage form")).to_be_visible()
+
+
 def pick(page, tile, nice=None):
     read_briefing(page)
     # A B with no job is asked for a prediction, and has the workers one tap away.
