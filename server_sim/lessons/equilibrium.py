@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations_with_replacement, product
 
 from server_sim.engine.limits import Penalty
@@ -110,6 +110,12 @@ class LessonSolver:
             else game.solved(self.rules.patience)
         )
         return SelfishPlay(self, game, solution, levers, regime, grant_chance)
+
+
+@lru_cache(maxsize=4)
+def shared_solver(rules: Rules) -> LessonSolver:
+    """Each student's homework has a debrief of its own, and they all solve the same game."""
+    return LessonSolver(rules)
 
 
 @dataclass(frozen=True)

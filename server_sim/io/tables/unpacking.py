@@ -173,7 +173,7 @@ def _sheet_with_jobs(sheets: list[Any], vocabulary: Vocabulary) -> Any:
     ranked = sorted(((likeness(each), each) for each in sheets), key=lambda pair: pair[0])
     if len(ranked) > 1 and ranked[-2][0][0] == ranked[-1][0][0] >= 3:
         cause = _(
-            "the sheets “%(one)s” and “%(other)s” both hold jobs; keep one",
+            "the sheets “%(one)s” and “%(other)s” both hold such a table; keep one",
             one=ranked[-2][1].title,
             other=ranked[-1][1].title,
         )

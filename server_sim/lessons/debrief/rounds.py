@@ -7,7 +7,7 @@ from statistics import fmean
 
 from server_sim.engine.limits import Penalty
 from server_sim.errors import InputError
-from server_sim.lessons.equilibrium import LessonSolver, PossibleRound, SelfishPlay
+from server_sim.lessons.equilibrium import LessonSolver, PossibleRound, SelfishPlay, shared_solver
 from server_sim.play.choices import LIGHTS, Choice, Role, role_of, seat_of
 from server_sim.play.draws import Draw
 from server_sim.play.rounds import RoundState
@@ -79,7 +79,7 @@ class Review:
     """
 
     def __init__(self, rules: Rules, rounds: Sequence[GroupRound], progress: Progress) -> None:
-        self.rules, self.theory = rules, LessonSolver(rules)
+        self.rules, self.theory = rules, shared_solver(rules)
         self._benchmarks = cache(self._solve)
         self.rounds: list[Compared] = []
         for each in rounds:

@@ -222,7 +222,7 @@ def test_every_row_is_used_or_has_a_reason():
         (gzip.compress(CLEAN.encode())[:-12], "is damaged or cut short"),
         (zipped(one=CLEAN, other=CLEAN), "several files"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), "is an old .xls file"),
-        (workbook(march=SHEET, april=SHEET), "both hold jobs"),
+        (workbook(march=SHEET, april=SHEET), "both hold such a table"),
         (changed("5400", "long", "90.5", "short"), "line 2 with “long”.*no run time"),
         (CLEAN + '"bo,2026-03-15,1,60\n' + "bo,2026-03-15,1,60\n" * 2, "line 4: a quotation mark"),
         ("x" * 600_000, "line 1 is longer than"),
