@@ -44,10 +44,13 @@ def own_content_only(get_response: Handler) -> Handler:
         host = request.get_host()
         sockets = "ws: wss:" if host.startswith("[") else f"ws://{host} wss://{host}"
         response = get_response(request)
+        # The few pages that a platform shows in a frame hold no session, and may answer it.
+        is_framed = getattr(response, "xframe_options_exempt", False)
+        forms, ancestors = ("*", "*") if is_framed else ("'self'", "'none'")
         response.headers["Content-Security-Policy"] = (
             f"default-src 'self'; connect-src 'self' {sockets}; img-src 'self' data:; "
-            "style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'self'; "
-            "object-src 'none'; frame-ancestors 'none'"
+            f"style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action {forms}; "
+            f"object-src 'none'; frame-ancestors {ancestors}"
         )
         return response
 

@@ -10,6 +10,8 @@ from django.utils.text import slugify
 from django.utils.translation import gettext
 
 from frontend.slow_requests import FILES, run_in_pool
+from games.courses.exports import files
+from games.courses.models import Course, Student
 from games.history import import_export
 from games.labels.models import HistoryItem
 from server_sim.errors import RefusedError
@@ -48,6 +50,10 @@ def download(item: HistoryItem, name: str, *, for_others: bool = False) -> FileR
     words = (
         f"{item.title} {item.created_at:%Y-%m-%d} {'' if table == import_export.WHOLE else table}"
     )
+    return as_file(content, words, ending)
+
+
+def as_file(content: bytes, words: str, ending: str) -> FileResponse:
     response = FileResponse(
         BytesIO(content),
         as_attachment=True,
@@ -56,6 +62,21 @@ def download(item: HistoryItem, name: str, *, for_others: bool = False) -> FileR
     )
     response["Cache-Control"] = "no-store"
     return response
+
+
+def download_of_course(course: Course, name: str) -> FileResponse:
+    return _named(run_in_pool(FILES, files.of_course, course, name), course.title, name)
+
+
+def download_of_student(student: Student, name: str) -> FileResponse:
+    return _named(run_in_pool(FILES, files.of_student, student, name), student.name, name)
+
+
+def _named(content: bytes | None, title: str, name: str) -> FileResponse:
+    if content is None:
+        raise Http404
+    table, ending = name.split(".")
+    return as_file(content, f"{title} {'' if table == import_export.WHOLE else table}", ending)
 
 
 def redirect_showing(request: HttpRequest, page: str, **shown: str) -> HttpResponse:

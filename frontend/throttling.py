@@ -4,6 +4,8 @@ A whole class may share one address, so a browser that is known to have the code
 """
 
 import secrets
+from collections.abc import Callable
+from typing import TypeVar
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
@@ -11,20 +13,27 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 
 from frontend.visitors import address_of, visitor_of
 from games.accounts.rate_limits import RateLimit, in_cache
+from games.classroom import codes
 from games.classroom.models import Room
 from games.classroom.services.students import joining
+from games.courses.models import Course, Student
+from games.courses.services import roster
 from server_sim.errors import RefusedError
 from server_sim.i18n import phrase as _
 
 WRONG_CODES = RateLimit("codes", most=100, seconds=600)
 WRONG_PERSONAL_CODES = RateLimit("personal-codes", most=10, seconds=600)
 WRONG_PERSONAL_CODES_BY_ADDRESS = RateLimit("personal-codes-by-address", most=100, seconds=600)
+# These codes are long, so the limit can be far above a whole hall's mistakes.
+WRONG_COURSE_CODES = RateLimit("course-codes", most=1000, seconds=600)
 SECONDS_VOUCHED_FOR = 12 * 3600
 
 WRONG_PASSWORDS = RateLimit("passwords", most=10, seconds=300)
 WRONG_PASSWORDS_BY_ADDRESS = RateLimit("passwords-by-address", most=50, seconds=300)
 WRONG_PASSWORDS_BY_NAME = RateLimit("passwords-by-name", most=30, seconds=300)
 _KNOWN_BROWSER = "server_sim_known"
+
+_Found = TypeVar("_Found")
 
 
 def room_with_code(request: HttpRequest, typed: str) -> Room:
@@ -63,6 +72,46 @@ def rejoin(request: HttpRequest, room: Room, personal_code: str) -> None:
         for rate, who in counts:
             rate.spend(who)
         raise
+
+
+def course_with_code(request: HttpRequest, typed: str) -> Course:
+    def find() -> Course:
+        listed = Course.objects.filter(is_hidden=False, code=codes.normalised(typed))
+        if (course := listed.first()) is None:
+            raise RefusedError("no_course", _("No course has that code. Ask your teacher for it."))
+        return course
+
+    return _counting_mistakes(request, find)
+
+
+def student_with_code(request: HttpRequest, typed: str) -> Student:
+    return _counting_mistakes(request, lambda: roster.student_with_code(typed))
+
+
+def enrol(request: HttpRequest, course: Course, name: str, typed_id: str) -> Student:
+    """A browser cannot try id after id until it finds an entry that is free."""
+    browser = visitor_of(request).token
+    if WRONG_PERSONAL_CODES.is_spent(browser):
+        raise _too_many_mistakes()
+    try:
+        return _counting_mistakes(request, lambda: roster.enrol(course.pk, name, typed_id))
+    except RefusedError:
+        WRONG_PERSONAL_CODES.spend(browser)
+        raise
+
+
+def _counting_mistakes(request: HttpRequest, find: Callable[[], _Found]) -> _Found:
+    if WRONG_COURSE_CODES.is_spent(address_of(request)):
+        raise _too_many_mistakes()
+    try:
+        return find()
+    except RefusedError:
+        WRONG_COURSE_CODES.spend(address_of(request))
+        raise
+
+
+def _too_many_mistakes() -> RefusedError:
+    return RefusedError("too_fast", _("Too many wrong tries. Wait ten minutes, and try again."))
 
 
 def remember_code_is_known(request: HttpRequest, room: Room) -> None:

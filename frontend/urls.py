@@ -20,7 +20,17 @@ from frontend.views import (
     solver,
     story,
 )
-from frontend.views.classroom import phone_check, play, rehearsal, rooms
+from frontend.views.classroom import phone_check, play, questions, rehearsal, rooms
+from frontend.views.courses import (
+    assignments,
+    course_settings,
+    courses,
+    homework,
+    roster,
+    signing_in,
+    studying,
+)
+from frontend.views.lti import entering, launching, platforms
 from frontend.views.site import accounts, home, languages, status, teachers
 from games.classroom.models import Room
 from games.experiments.models import Run
@@ -69,6 +79,37 @@ urlpatterns = [
     path("play/", play.play_now, name="play-now"),
     path("play/<uuid:uid>/", play.play, name="play"),
     path("play/<uuid:uid>/summary/", play.summary),
+    path("play/<uuid:uid>/questions/", questions.panel),
+    path("enrol/<str:code>/", signing_in.enrol, name="enrol"),
+    path("me/<str:code>/", signing_in.personal_link, name="personal-link"),
+    path("study/<uuid:uid>/", studying.course_page, name="study"),
+    path("study/<uuid:uid>/play/", studying.own_play, name="own-play"),
+    path("homework/<uuid:uid>/", homework.page, name="homework"),
+    path("courses/", courses.index, name="courses"),
+    path("courses/example/", courses.example_page, name="example-course"),
+    path("courses/<uuid:uid>/", courses.overview, name="course"),
+    path("courses/<uuid:uid>/gradebook/", courses.gradebook_page, name="gradebook"),
+    path("courses/<uuid:uid>/settings/", course_settings.page, name="course-settings"),
+    path("courses/<uuid:uid>/copy/", course_settings.copy, name="copy-course"),
+    path("courses/<uuid:uid>/classes/<uuid:key>/", course_settings.of_class, name="class-settings"),
+    path("courses/<uuid:uid>/assignments/new/", assignments.new, name="new-assignment"),
+    path("courses/<uuid:uid>/students/", roster.index, name="students"),
+    path("courses/<uuid:uid>/students/codes/", roster.code_slips, name="code-slips"),
+    path("courses/<uuid:uid>/students/links.csv", roster.links_file, name="personal-links"),
+    path("courses/<uuid:uid>/students/<int:pk>/", roster.student_page, name="student"),
+    path("courses/<uuid:uid>/students/<int:pk>/<str:name>", roster.export),
+    path("courses/<uuid:uid>/<str:name>", courses.export, name="course-file"),
+    path("assignments/<uuid:uid>/", assignments.progress, name="assignment"),
+    path("assignments/<uuid:uid>/edit/", assignments.edit),
+    path("assignments/<uuid:uid>/debrief/", assignments.debrief, name="homework-debrief"),
+    path("assignments/<uuid:uid>/delete/", assignments.delete),
+    path("lti/", platforms.page, name="platforms"),
+    path("lti/<int:pk>/", platforms.page, name="platform"),
+    path("lti/keys/", launching.keys, name="lti-keys"),
+    path("lti/login/", launching.log_in, name="lti-login"),
+    path("lti/launch/", launching.launch, name="lti-launch"),
+    path("lti/choose/<slug:ticket>/", launching.choose, name="lti-choose"),
+    path("lti/enter/<slug:ticket>/", entering.enter, name="lti-enter"),
     path("check/", phone_check.teachers_side, name="phone-check"),
     path("check/<slug:token>/", phone_check.phones_side, name="probe"),
     path("check/<slug:token>/progress/", phone_check.progress, name="probe-progress"),

@@ -6,12 +6,16 @@ from ipaddress import IPv6Address, IPv6Network
 from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import User
 from django.contrib.sessions.backends.base import SessionBase
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from games.accounts.models import Visitor
+from games.courses.models import Course, Student
+from games.courses.services import attending, roster
 
 _KEY = "visitor"
+_STUDENTS = "students"
 
 
 def visitor_in(session: SessionBase, user_id: int | None, address: str = "") -> Visitor:
@@ -36,6 +40,35 @@ def visitor_of(request: HttpRequest) -> Visitor:
 def remembered_visitor(request: HttpRequest) -> Visitor:
     request.session.setdefault(_KEY, secrets.token_urlsafe(24))
     return visitor_of(request)
+
+
+def students_of(request: HttpRequest) -> QuerySet[Student]:
+    """One for each course. The session holds their personal codes, so a new code signs it out."""
+    return Student.objects.filter(
+        personal_code__in=request.session.get(_STUDENTS, ()),
+        has_left=False,
+        course__is_hidden=False,
+    ).select_related("course")
+
+
+def student_in(request: HttpRequest, course: Course) -> Student | None:
+    return students_of(request).filter(course=course).first()
+
+
+def sign_in_student(request: HttpRequest, student: Student) -> None:
+    if student_in(request, student.course) != student:
+        sign_out_student(request, student.course)
+        request.session.cycle_key()
+        request.session[_STUDENTS] += [student.personal_code]
+    remembered_visitor(request)
+    roster.mark_signed_in(student)
+
+
+def sign_out_student(request: HttpRequest, course: Course) -> None:
+    present = list(students_of(request))
+    for student in (each for each in present if each.course == course):
+        attending.leave_browser(student, visitor_of(request))
+    request.session[_STUDENTS] = [each.personal_code for each in present if each.course != course]
 
 
 def signed_out_message(request: HttpRequest) -> str:

@@ -7,7 +7,18 @@ from ninja import NinjaAPI, Swagger
 from ninja.errors import AuthenticationError, HttpError, ValidationErrorContext
 from ninja.parser import Parser
 
-from frontend.api import catalog, history, labs, logs, rooms, runs, sandbox, solver
+from frontend.api import (
+    assignments,
+    catalog,
+    courses,
+    history,
+    labs,
+    logs,
+    rooms,
+    runs,
+    sandbox,
+    solver,
+)
 from frontend.api.auth import Token, own_page
 from frontend.api.errors import ErrorOut, problems_out
 from frontend.responses import reason_for
@@ -44,7 +55,7 @@ api = _Api(
     parser=_LimitedJson(),
     docs=Swagger({"validatorUrl": None, "deepLinking": False}),
 )
-for module in (catalog, runs, solver, logs, labs, rooms, history, sandbox):
+for module in (catalog, runs, solver, logs, labs, rooms, courses, assignments, history, sandbox):
     api.add_router("", module.router)
 
 
@@ -67,7 +78,7 @@ def _explain(request: HttpRequest, error: Exception) -> HttpResponse:
             detail = gettext("There is no such thing. It has been deleted, or it is not yours.")
             status, out = 404, ErrorOut(code="not_found", detail=detail)
         case PermissionDenied():
-            detail = gettext("Only the room’s owner can do that.")
+            detail = gettext("Only its owner can do that.")
             status, out = 403, ErrorOut(code="forbidden", detail=detail)
         case HttpError() as refusal:
             status, out = refusal.status_code, ErrorOut(code="refused", detail=str(refusal))

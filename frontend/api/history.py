@@ -40,7 +40,7 @@ class Filters(services.Search):
 
 
 class ImportOut(HistoryItemOut):
-    type: Literal["room", "run"]
+    type: Literal["room", "run", "course"]
 
 
 def history_item_fields(request: Request, item: HistoryItem) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 from typing import Annotated, Literal
 from uuid import UUID
 
+from django.db import transaction
 from django.shortcuts import get_object_or_404
 from ninja import Router, Status
 from ninja.errors import AuthenticationError
@@ -8,7 +9,9 @@ from pydantic import BaseModel, Field
 
 from frontend.api import history
 from frontend.api.auth import Request
+from frontend.presenters import room_questions
 from frontend.presenters.links import join_link
+from frontend.presenters.questions import Tally
 from games.catalog import entries, lesson_lookup
 from games.catalog.models import Lesson, PolicySet, Sequence
 from games.catalog.presets import OPEN_SERVER
@@ -16,12 +19,16 @@ from games.catalog.sequences import MAX_TREATMENTS, Arrangement
 from games.classroom import codes
 from games.classroom.models import Player, Room
 from games.classroom.queries.groups import load_groups
+from games.classroom.services.questions import asking
 from games.classroom.services.rooms import controls, creating, parts, privacy
 from games.classroom.services.students import joining, merging, seating
+from games.courses.models import Course
+from games.courses.services import courses
 from games.history.services import require_owner
 from server_sim.errors import InputError
 from server_sim.i18n import phrase as _
 from server_sim.lessons.lesson import MoveSeconds
+from server_sim.lessons.questions import WrittenQuestion
 from server_sim.play.bots import Lineup
 from server_sim.play.choices import SeatName
 from server_sim.play.hints import Hints
@@ -54,6 +61,10 @@ class RoomIn(Schema):
     has_chat: bool = False
     asks_student_id: bool = False
     hints: Hints = Hints.EFFECTS
+    seed: Annotated[WholeNumber, Field(ge=0, le=creating.MAX_SEED)] | None = None
+    rematches: bool = False
+    asks_lessons_questions: bool = False
+    course: UUID | None = None
 
 
 class PartIn(Arrangement):
@@ -70,6 +81,10 @@ class MergeIn(Schema):
     other: Annotated[int, Field(ge=1, lt=2**63)]
 
 
+class PickIn(Schema):
+    is_picked: bool
+
+
 class PersonalCodeOut(BaseModel):
     personal_code: str
 
@@ -82,6 +97,9 @@ class RoomOut(history.HistoryItemOut):
     co_teachers: list[str]
     is_anonymised: bool
     hints: Hints
+    seed: int
+    rematches: bool
+    course: UUID | None
 
 
 class SeatOut(BaseModel):
@@ -108,6 +126,9 @@ def room_out(request: Request, room: Room) -> RoomOut:
         co_teachers=[each.username for each in room.co_teachers.all()],
         is_anonymised=room.is_anonymised,
         hints=Hints(room.hints),
+        seed=room.seed,
+        rematches=room.rematches,
+        course=room.activity.course.uid if room.is_in_course else None,
     )
 
 
@@ -118,7 +139,19 @@ history.add_routes(router, Room, RoomOut, room_out)
 def create_room(request: Request, room: RoomIn) -> Status[RoomOut]:
     if not request.auth.user_id:
         raise AuthenticationError
+    course = Course.open_to(request.auth).filter(uid=room.course).first() if room.course else None
+    if room.course and course is None:
+        raise InputError.because(_("you teach no course with this id"), "course")
+    with transaction.atomic():
+        made = _new_room(request, room)
+        if course:
+            courses.add_room(course, made)
+    return Status(201, room_out(request, made))
+
+
+def _new_room(request: Request, room: RoomIn) -> Room:
     keys = {"move_seconds", "has_timer", "is_lockstep", "has_chat", "asks_student_id", "hints"}
+    keys |= {"seed", "rematches", "asks_lessons_questions"}
     options = creating.Options(room.title or "", bots=room.bots, **room.model_dump(include=keys))
     if room.sequence:
         if mixed := room.model_fields_set & {
@@ -133,14 +166,12 @@ def create_room(request: Request, room: RoomIn) -> Status[RoomOut]:
             sequence := entries.visible(Sequence, request.auth).filter(slug=room.sequence).first()
         ):
             raise InputError.because(_("no sequence has this slug"), "sequence")
-        return Status(
-            201, room_out(request, creating.for_sequence(request.auth, sequence, options))
-        )
+        return creating.for_sequence(request.auth, sequence, options)
     sets = entries.visible(PolicySet, request.auth)
     levers = sets.filter(uid=room.levers).first() if room.levers else None
     if room.levers and levers is None:
         raise InputError.because(_("you have no policy set with this id"), "levers")
-    made = creating.for_lessons(
+    return creating.for_lessons(
         request.auth,
         _lessons(request, room),
         options,
@@ -148,7 +179,6 @@ def create_room(request: Request, room: RoomIn) -> Status[RoomOut]:
         levers=levers,
         practice=room.practice,
     )
-    return Status(201, room_out(request, made))
 
 
 @router.get("/rooms/{id}/groups", response=list[GroupOut], summary="See where each group is")
@@ -190,6 +220,9 @@ def control_room(
         "redraw-length",
         "regroup",
         "rotate-roles",
+        "ask",
+        "show-answers",
+        "put-away",
         "end",
     ],
 ) -> RoomOut:
@@ -210,6 +243,23 @@ def play_another(request: Request, id: UUID, part: PartIn) -> RoomOut:
     room = _own(request, id)
     parts.play_next(room.pk, list(map(lesson_lookup.playable, _lessons(request, part))), part)
     return room_out(request, _own(request, id))
+
+
+@router.get("/rooms/{id}/questions", summary="Count the answers to the questions it has asked")
+def read_questions(request: Request, id: UUID) -> list[Tally]:
+    return room_questions.asked_in(_own(request, id))
+
+
+@router.post("/rooms/{id}/questions", response=RoomOut, summary="Ask a question, between lessons")
+def ask_question(request: Request, id: UUID, question: WrittenQuestion) -> RoomOut:
+    asking.ask_now(_own(request, id).pk, question)
+    return room_out(request, _own(request, id))
+
+
+@router.put("/rooms/{id}/answers/{answer_id}", response={204: None}, include_in_schema=False)
+def pick_answer(request: Request, id: UUID, answer_id: int, given: PickIn) -> Status[None]:
+    asking.pick(_own(request, id).pk, answer_id, given.is_picked)
+    return Status(204, None)
 
 
 @router.post("/rooms/{id}/anonymise", response=RoomOut, summary="Forget who its students were")
@@ -252,7 +302,8 @@ def hand_over_seat(request: Request, id: UUID, player_id: int) -> PersonalCodeOu
 
 @router.post("/rooms/{id}/players/{player_id}/merge", response={204: None}, include_in_schema=False)
 def merge_players(request: Request, id: UUID, player_id: int, given: MergeIn) -> Status[None]:
-    merging.merge(_own(request, id).pk, player_id, given.other)
+    joining.check_is_not_in_course(room := _own(request, id))
+    merging.merge(room.pk, player_id, given.other)
     return Status(204, None)
 
 

@@ -24,6 +24,7 @@ from games.core import disk_space, process_pool
 from games.core.pubsub import pubsub
 from games.experiments.requeue import requeue_lost_runs
 from games.history import cleanup
+from games.lti import sync
 from games.operations.web import exit_with_parent
 
 PeriodicTask = Callable[[], Awaitable[object]]
@@ -54,6 +55,7 @@ SECONDS_BETWEEN: dict[PeriodicTask, float] = {
     mark_connected_as_seen: 4,
     # A broker that is down keeps it waiting.
     partial(sync_bridge.call_aside, requeue_lost_runs): 5,
+    partial(sync_bridge.call_aside, sync.queue_those_due): 3,
     partial(sync_bridge.call, tick_loop.drop_unwatched_replicas): 15,
     _warn_of_a_low_disk: 60,
     partial(sync_bridge.call_aside, cleanup.delete_expired): 600,

@@ -1,6 +1,8 @@
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
+from django.db import transaction
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -13,6 +15,8 @@ from games.classroom.models.rooms import HINTS, Room
 from games.classroom.sanitising import MAX_NICKNAME_LENGTH
 from games.classroom.services.rooms import creating
 from games.classroom.services.students.joining import MAX_STUDENT_ID_LENGTH
+from games.courses.models import Course
+from games.courses.services import courses
 from server_sim.play.bots import MAX_TRIGGER_ROUNDS, Lineup, bots_for
 from server_sim.play.choices import Role
 from server_sim.play.hints import Hints
@@ -61,7 +65,35 @@ class RoomForm(HintsForm):
         required=False,
         help_text=_("Students see it, and you find the room by it later."),
     )
+    course = forms.ModelChoiceField(
+        Course.objects.none(),
+        label=_("Course"),
+        to_field_name="uid",
+        required=False,
+        empty_label=_("None: students join with a nickname alone"),
+    )
     lesson = forms.ChoiceField(label=_("What to play"))
+    asks_lessons_questions = forms.BooleanField(
+        label=_("Ask each lesson’s questions"),
+        required=False,
+        help_text=_(
+            "A check, a prediction and first guesses before it, and a short quiz after it."
+        ),
+    )
+    rematches = forms.BooleanField(
+        label=_("Rematch the groups every round"),
+        required=False,
+        help_text=_(
+            "A and B meet strangers each round, and keep their roles. LA keeps its server."
+        ),
+    )
+    seed = WholeNumberField(
+        label=_("Seed"),
+        min_value=0,
+        max_value=creating.MAX_SEED,
+        required=False,
+        help_text=_("Two rooms with the same seed get the same random draws. Empty: a new one."),
+    )
     other = forms.ChoiceField(
         label=_("Compare with"),
         required=False,
@@ -108,25 +140,39 @@ class RoomForm(HintsForm):
         help_text=_("It is optional, and only you see it, in the participation export."),
     )
 
-    def __init__(self, teacher: Visitor, data: Any, asked_for: str | None = None) -> None:
+    def __init__(self, teacher: Visitor, data: Any, asked_for: Mapping[str, str]) -> None:
         self._teacher = teacher
         self._lessons = {str(row.pk): row for row in lesson_lookup.lessons_of(teacher)}
         self._sequences = {f"sequence-{row.pk}": row for row in entries.visible(Sequence, teacher)}
         usual = next((key for key, row in self._lessons.items() if row.slug == OPEN_SERVER), None)
-        super().__init__(data, initial={"lesson": asked_for or usual})
+        super().__init__(
+            data,
+            initial={"lesson": asked_for.get("lesson", usual), "course": asked_for.get("course")},
+        )
         fields: dict[str, Any] = self.fields
         fields["levers"].queryset = entries.visible(PolicySet, teacher)
+        fields["course"].queryset = Course.open_to(teacher).filter(is_anonymised=False)
         fields["other"].choices = [("", gettext("Nothing")), *self._lessons.items()]
         fields["lesson"].choices = [
             (gettext("Sequences"), list(self._sequences.items())),
             (gettext("Lessons"), list(self._lessons.items())),
         ]
 
+    @transaction.atomic
     def open_room(self, bots: Lineup) -> Room:
+        room = self._room(bots)
+        if course := self.cleaned_data["course"]:
+            courses.add_room(course, room)
+        return room
+
+    def _room(self, bots: Lineup) -> Room:
         given = self.cleaned_data
         keys = ("title", "move_seconds", "is_lockstep", "has_chat", "asks_student_id", "hints")
+        more = ("seed", "rematches", "asks_lessons_questions")
         options = creating.Options(
-            **{key: given[key] for key in keys}, has_timer=not given["no_timer"], bots=bots
+            **{key: given[key] for key in (*keys, *more)},
+            has_timer=not given["no_timer"],
+            bots=bots,
         )
         if sequence := self._sequences.get(given["lesson"]):
             return creating.for_sequence(self._teacher, sequence, options)

@@ -37,9 +37,13 @@ def verdict_in_words(verdict: Verdict) -> dict[str, Any]:
 def for_the_class(part: Part) -> list[dict[str, Any]] | None:
     """No name is in it. None until a worker has made it."""
     found = debriefs.result_of(part.debrief)
-    if found and found.live:
-        return list(map(_anonymous_live, part.setup.lessons, found.live))
-    return list(map(_anonymous, part.setup.lessons, found.treatments)) if found else None
+    return without_names(part.setup.lessons, found) if found else None
+
+
+def without_names(lessons: Sequence[Lesson], found: Debriefs) -> list[dict[str, Any]]:
+    if found.live:
+        return list(map(_anonymous_live, lessons, found.live))
+    return list(map(_anonymous, lessons, found.treatments))
 
 
 def so_far(room_id: int) -> list[dict[str, Any]]:

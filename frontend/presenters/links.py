@@ -12,6 +12,7 @@ from games.accounts.models import Owned
 from games.catalog.entries import kind_of
 from games.catalog.models import Lesson, Reusable, Sequence
 from games.classroom.models import Room
+from games.courses.models import Activity, Course, Student
 from games.labels.models import HistoryItem
 
 
@@ -30,7 +31,22 @@ def share_link(request: HttpRequest, item: Owned) -> str | None:
 
 
 def page_of(item: HistoryItem) -> str:
+    if isinstance(item, Course):
+        return reverse("course", args=[item.uid])
     return reverse("console" if isinstance(item, Room) else "run", args=[item.uid])
+
+
+def page_of_activity(activity: Activity) -> str:
+    """For a teacher."""
+    return page_of(activity.room) if activity.room else reverse("assignment", args=[activity.uid])
+
+
+def enrol_link(request: HttpRequest, course: Course) -> str:
+    return site_address(request) + reverse("enrol", args=[course.code])
+
+
+def personal_link(request: HttpRequest, student: Student) -> str:
+    return site_address(request) + reverse("personal-link", args=[student.personal_code])
 
 
 def page_of_entry(entry: Reusable) -> str:

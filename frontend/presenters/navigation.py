@@ -57,6 +57,13 @@ TEACH = Page(
             _("Create a room"),
         ),
         Page(
+            "courses",
+            _("Courses"),
+            _("A whole term: a roster, homework, questions and a gradebook."),
+            _("Open your courses"),
+            also=("/assignments/",),
+        ),
+        Page(
             "lessons",
             _("Lessons"),
             _("Single lessons, and whole classes of 45 or 90 minutes with a teacher’s guide."),

@@ -1,5 +1,6 @@
 """The schemas as descriptions of forms, for the browser to draw."""
 
+from datetime import datetime
 from fractions import Fraction
 from types import UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -23,7 +24,7 @@ from server_sim.schema.keys import title_from
 from server_sim.sweeps import Axis
 
 MAX_JOBS = 50
-_TYPES = {bool: "switch", int: "number", float: "number", Fraction: "number"}
+_TYPES = {bool: "switch", int: "number", float: "number", Fraction: "number", datetime: "moment"}
 
 
 def described(*schemas: type[Schema], **named: type[Schema]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from django.utils import timezone, translation
 from pydantic import Field
 
 from frontend import sync_bridge
-from frontend.presenters import debriefing
+from frontend.presenters import debriefing, room_questions
 from frontend.presenters.lessons import briefings, translated
 from frontend.sockets import live
 from frontend.sockets.base import Json, Socket
@@ -112,6 +112,7 @@ class ConsoleSocket(_TeachersSocket):
             "briefings": briefings(current),
             "random_length": lengths.to_come(row),
             "disk": disk_space.state(),
+            "questions": room_questions.for_console(row, current),
         }
 
 
@@ -125,15 +126,17 @@ class ProjectorSocket(_TeachersSocket):
 
     def snapshot(self) -> Json:
         shown = projector.for_projector(self.subject_id)
-        part = Part.objects.select_related("debrief").get(
+        part = Part.objects.select_related("debrief", "room").get(
             room=self.subject_id, number=shown["part"]
         )
         shown["briefings"] = briefings(part)
+        shown["questions"] = room_questions.for_projector(part.room)
         if not part.ended_at:
             return shown
         following = Part.objects.filter(room=self.subject_id, started_at=None).first()
         return shown | {
             "debrief": debriefing.for_the_class(part),
+            "beliefs": room_questions.beliefs_about(part),
             "so_far": debriefing.so_far(self.subject_id),
             "next": briefings(following) if following and shown["status"] != "ended" else [],
         }

@@ -59,7 +59,7 @@ def import_file(request: HttpRequest) -> HttpResponse:
     form = FileForm(
         request.FILES if request.method == "POST" else None,
         _("JSON export"),
-        _("Of a game or a run, from this or another installation."),
+        _("Of a game, a course or a run, from this or another installation."),
         import_export.largest_import(visitor_of(request)),
     )
     if form.is_valid():

@@ -28,6 +28,7 @@ from games.experiments import runs
 from server_sim import lessons
 from server_sim.errors import InputError, RefusedError
 from server_sim.io.documents import MAX_BYTES
+from server_sim.lessons.questions import WrittenQuestion
 from server_sim.play.choices import role_of
 
 
@@ -137,9 +138,8 @@ def edit_sequence(request: HttpRequest, uid: str | None = None) -> HttpResponse:
         row.spec() if row else {"steps": [{"lessons": [offered[0][0]], "practice": True}]}
     )
     texts = [spec.get("introduction", ""), *(step.get("note", "") for step in spec["steps"])]
-    forms = schema_forms.described(sequences.Sequence, sequences.Step, lessons.Lesson) | {
-        "offered": offered
-    }
+    schemas = sequences.Sequence, sequences.Step, lessons.Lesson
+    forms = schema_forms.described(*schemas, question=WrittenQuestion) | {"offered": offered}
     return render(
         request, "pages/sequence_edit.html", _editing(row, spec, texts) | {"forms": forms}
     )

@@ -19,14 +19,18 @@ def chapter(request: HttpRequest, slug: str | None = None) -> HttpResponse:
     shown = slug or slugs[0]
     if shown not in slugs:
         raise Http404
-    number = slugs.index(shown) + 1
-    context = {
+    return render(request, "pages/story.html", chapter_context(shown, resumes=not slug))
+
+
+def chapter_context(slug: str, *, resumes: bool = False, saved_as: str = "story") -> dict[str, Any]:
+    """The browser remembers its place within the chapter under `saved_as`."""
+    steps = _steps(slug, get_language())
+    return {
         "chapters": [(each, title.render(gettext)) for each, title in story.TITLES.items()],
-        "number": number,
-        "title": story.TITLES[shown].render(gettext),
-        "chapter": {"slug": shown, "resumes": not slug, "steps": _steps(shown, get_language())},
+        "number": list(story.TITLES).index(slug) + 1,
+        "title": story.TITLES[slug].render(gettext),
+        "chapter": {"slug": slug, "resumes": resumes, "saved_as": saved_as, "steps": steps},
     }
-    return render(request, "pages/story.html", context)
 
 
 @cache

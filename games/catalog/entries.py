@@ -140,7 +140,7 @@ def why_it_must_stay(lesson: Lesson) -> Phrase | None:
         Sequence.objects.filter(owner=lesson.owner) if lesson.owner else Sequence.objects.all()
     )
     for sequence in may_use_it:
-        if any(lesson.slug in step["lessons"] for step in sequence.contents["steps"]):
+        if any(lesson.slug in step.get("lessons", ()) for step in sequence.contents["steps"]):
             return _("The sequence “%(name)s” uses it.", name=str(sequence))
     return None
 

@@ -1,5 +1,6 @@
 """Finding a teacher's lessons, and what the solvers say of them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -15,6 +16,8 @@ from server_sim import lessons
 from server_sim.errors import InputError, RefusedError
 from server_sim.i18n import phrase as _
 
+MINUTES_FOR_A_LESSONS_QUESTIONS = 4
+
 
 @dataclass(frozen=True)
 class ResolvedStep:
@@ -26,7 +29,9 @@ class ResolvedStep:
 
     @property
     def minutes(self) -> int:
-        return max(each.minutes(practice=self.step.practice) for each in self.lessons)
+        played = [each.minutes(practice=self.step.practice) for each in self.lessons]
+        own = MINUTES_FOR_A_LESSONS_QUESTIONS * self.step.asks_lessons_questions
+        return max(played, default=len(self.step.questions)) + own
 
 
 def lessons_of(visitor: Visitor) -> list[Lesson]:
@@ -62,9 +67,13 @@ def playable(row: Lesson, **rules: object) -> lessons.Lesson:
 
 
 def resolve_steps(row: Sequence, visitor: Visitor) -> list[ResolvedStep]:
+    return resolve(sequences.Sequence.parse(row.contents).steps, visitor)
+
+
+def resolve(steps: Iterable[sequences.Step], visitor: Visitor) -> list[ResolvedStep]:
     by_slug = {each.slug: each for each in lessons_of(visitor)}
     stops = []
-    for number, step in enumerate(sequences.Sequence.parse(row.contents).steps, start=1):
+    for number, step in enumerate(steps, start=1):
         if not by_slug.keys() >= set(step.lessons):
             cause = _("Step %(number)s has a lesson that is gone, or is not yours.", number=number)
             raise RefusedError("no_lesson", cause)

@@ -1,13 +1,14 @@
 """Lessons one after another, for one class."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from server_sim.errors import RefusedError
+from server_sim.errors import InputError, RefusedError
 from server_sim.i18n import phrase as _
 from server_sim.lessons import Lesson
 from server_sim.lessons.lesson import MAX_STORY_LENGTH, Prose
+from server_sim.lessons.questions import MAX_IN_A_STEP, WrittenQuestion
 from server_sim.play.rules import MAX_ROUNDS
 from server_sim.schema import About, FirstVersion, Keyword, Name, Schema, WholeNumber
 
@@ -15,6 +16,14 @@ MAX_TREATMENTS = 4
 MAX_STEPS = 20
 
 _Note = Annotated[Prose, Field(max_length=MAX_STORY_LENGTH)]
+
+AsksLessonsQuestions = Annotated[
+    bool,
+    About(
+        _("Ask the lesson’s own questions"),
+        _("A check, a prediction and first guesses before it, and a short quiz after it."),
+    ),
+]
 
 
 class Arrangement(Schema):
@@ -31,9 +40,14 @@ class Arrangement(Schema):
 
 
 class Step(Arrangement):
-    """With several lessons, by their slugs, each group is drawn one of them as its treatment."""
+    """It has either `lessons` or `questions`.
 
-    lessons: Annotated[tuple[Name, ...], Field(min_length=1, max_length=MAX_TREATMENTS)]
+    With several lessons, by their slugs, each group is drawn one of them as its treatment.
+    """
+
+    lessons: Annotated[tuple[Name, ...], Field(max_length=MAX_TREATMENTS)] = ()
+    questions: Annotated[tuple[WrittenQuestion, ...], Field(max_length=MAX_IN_A_STEP)] = ()
+    asks_lessons_questions: AsksLessonsQuestions = False
     rounds: Annotated[
         Annotated[WholeNumber, Field(ge=1, le=MAX_ROUNDS)] | None,
         About(_("Rounds"), _("Empty: as the lesson says.")),
@@ -42,6 +56,15 @@ class Step(Arrangement):
         WholeNumber, Field(ge=0, le=600), About(_("Minutes to talk afterwards"))
     ] = 5
     note: Annotated[_Note, About(_("Note for the teacher"))] = ""
+
+    @model_validator(mode="after")
+    def _is_of_one_kind(self) -> Self:
+        if bool(self.lessons) == bool(self.questions):
+            raise InputError.because(_("a step needs either a lesson or questions"))
+        if self.asks_lessons_questions and len(self.lessons) != 1:
+            cause = _("needs one lesson alone, since the questions would give treatments away")
+            raise InputError.because(cause, "asks_lessons_questions")
+        return self
 
 
 def check_go_together(lessons: list[Lesson]) -> None:
@@ -63,3 +86,9 @@ class Sequence(Schema):
         WholeNumber, Field(ge=0, le=600), About(_("Minutes to join and to introduce it"))
     ] = 5
     steps: Annotated[tuple[Step, ...], Field(min_length=1, max_length=MAX_STEPS)]
+
+    @model_validator(mode="after")
+    def _has_a_lesson(self) -> Self:
+        if not any(step.lessons for step in self.steps):
+            raise InputError.because(_("a sequence needs at least one lesson"), "steps")
+        return self

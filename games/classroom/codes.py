@@ -2,6 +2,7 @@
 
 import re
 import secrets
+import textwrap
 from collections.abc import Callable
 
 # Letters alone, so that a phone needs one keyboard; no vowels, so that no word is spelt.
@@ -22,6 +23,5 @@ def normalised(typed: str) -> str:
 
 
 def spaced(personal_code: str) -> str:
-    """In two halves, which are easier to read out and to remember."""
-    half = len(personal_code) // 2
-    return f"{personal_code[:half]} {personal_code[half:]}".strip()
+    """In groups of a few letters, which are easier to read out and to remember."""
+    return " ".join(textwrap.wrap(personal_code, 3 if len(personal_code) <= 6 else 4))

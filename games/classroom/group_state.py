@@ -64,6 +64,9 @@ class GroupState:
 
     @property
     def waits_for_the_class(self) -> bool:
+        if self.room.rematches:
+            read = (seat.done_with_round == self.round.number for seat in self.seats.values())
+            return self.is_scored and not self.is_over and all(read)
         is_at_the_front = self.room.is_lockstep and self.round.number >= self.part.open_round
         return is_at_the_front and self.is_scored and not self.is_over
 

@@ -20,7 +20,7 @@ def write_csv(table: ExportTable, file: IO[bytes]) -> None:
     # Excel reads a file as UTF-8 only when it has the byte order mark.
     text = io.TextIOWrapper(file, "utf-8-sig", newline="")
     writer = csv.writer(text)
-    writer.writerow(table.columns)
+    writer.writerow(map(_csv_cell, table.columns))
     writer.writerows(map(_csv_cell, row) for row in table.rows())
     text.detach()
 

@@ -17,11 +17,14 @@ from games.accounts.models import Invitation, Owned, Visitor
 from games.accounts.quotas import ANONYMOUS
 from games.catalog.entries import PARTS
 from games.classroom.models import Room
-from games.classroom.services.rooms.deleting import delete_room, purge
+from games.classroom.services.rooms.deleting import delete_room, purge_all
 from games.core.wal_checkpoint import truncate_wal
+from games.courses.models import Course
+from games.courses.services import privacy as courses
 from games.experiments.models import Run
 from games.logs import storage
 from games.logs.models import AN_EXPORT, Log
+from games.lti.models import Login
 
 # Of each kind in one call, so that no class waits long for the database.
 MAX_AT_ONCE = 100
@@ -45,8 +48,12 @@ def delete_expired() -> None:
         storage.delete(upload)
     # What a crash left half imported, or half deleted.
     being_imported = exports.filter(survey__status__in=Run.UNFINISHED).values("uid")
-    for room in Room.objects.filter(is_hidden=True).exclude(uid__in=being_imported):
-        purge(room.pk)
+    for course in Course.objects.filter(is_hidden=True).exclude(uid__in=being_imported):
+        courses.hide_and_purge(course)
+    # A worker may be busy with the many rooms of a course.
+    if not Course.objects.filter(is_hidden=True).exists():
+        purge_all(Room.objects.filter(is_hidden=True).exclude(uid__in=being_imported))
+    Login.objects.filter(created_at__lt=now - Login.LIFETIME).delete()
     Session.objects.filter(expire_date__lt=now).delete()
     Invitation.objects.filter(expires_at__lt=now).delete()
     truncate_wal()

@@ -1,6 +1,7 @@
 """Exporting a room or a run to a file, and importing a JSON export."""
 
 import json
+from dataclasses import replace
 from io import BytesIO
 from typing import IO, NoReturn
 from uuid import UUID, uuid4
@@ -10,7 +11,9 @@ from pydantic import ValidationError
 
 from games.accounts.models import Visitor
 from games.classroom.exports import archive as rooms
+from games.classroom.exports import research
 from games.classroom.models import Room
+from games.courses.exports import archive as courses
 from games.experiments import archive as runs
 from games.experiments.models import Run
 from games.exports import writers
@@ -41,6 +44,10 @@ def dataset_of(item: HistoryItem, *, for_others: bool = False) -> Dataset:
 def export(item: HistoryItem, name: str, *, for_others: bool = False) -> bytes | None:
     """`name` is `all.xlsx`, `all.json`, a table's and `.csv`, or a file's. Else there is None."""
     dataset = dataset_of(item, for_others=for_others)
+    if name == research.NAME and isinstance(item, Room) and not for_others:
+        about = {"title": item.title, "seed": str(item.seed), "rematches": str(item.rematches)}
+        dataset = replace(dataset, about=about, tables=research.tables(item, dataset.tables))
+        name = f"{WHOLE}.xlsx"
     tables = {f"{key}.csv": table for key, table in dataset.with_codebook().items()}
     whole = {f"{WHOLE}.xlsx": writers.write_xlsx, f"{WHOLE}.json": writers.write_json}
     if name not in {*tables, *whole, *dataset.files}:
@@ -64,6 +71,8 @@ def import_file(
     try:
         if document.get("type") == "room":
             return rooms.restore(owner, document, uid or uuid4(), progress)
+        if document.get("type") == "course":
+            return courses.restore(owner, document, uid or uuid4(), progress)
         return runs.restore(owner, document, uid or uuid4())
     except ValidationError as error:
         raise InputError(problems_in(error)) from None

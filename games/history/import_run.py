@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from games.accounts.models import Visitor
 from games.classroom.models import Room
+from games.courses.models import Course
 from games.experiments.models import Run
 from games.experiments.run_kinds.base import ProgressReporter, RunKind, as_progress
 from games.history import import_export
@@ -40,7 +41,8 @@ class ImportResult(BaseModel):
 
 def made_from(upload: UUID) -> HistoryItem | None:
     room = Room.objects.filter(uid=upload, is_hidden=False).first()
-    return room or Run.objects.filter(uid=upload).first()
+    course = Course.objects.filter(uid=upload, is_hidden=False).first()
+    return room or course or Run.objects.filter(uid=upload).first()
 
 
 def _execute(upload: ImportParameters, _part: int, report: ProgressReporter) -> ImportResult:

@@ -56,6 +56,12 @@ def require_owner(item: _Item, visitor: Visitor) -> _Item:
 def share(item: HistoryItem, is_shared: bool) -> None:
     if is_shared and not item.is_complete:
         raise RefusedError("unfinished", _("It can be shared once it has come to its end."))
+    if is_shared and isinstance(item, Room) and item.players.filter(consents=False).exists():
+        cause = _(
+            "A student in this room has declined consent, and a link would show their moves. Pass "
+            "on the export for research instead."
+        )
+        raise RefusedError("no_consent", cause)
     item.set_shared(is_shared)
 
 

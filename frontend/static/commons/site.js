@@ -47,6 +47,14 @@ document.addEventListener("click", async ({ target }) => {
 
 for (const button of document.querySelectorAll("[data-prints]")) button.addEventListener("click", () => print());
 
+for (const form of document.querySelectorAll("[data-submits-itself]")) form.submit();
+
+// A new course most likely keeps the teacher's own time.
+for (const select of document.querySelectorAll("[data-own-zone]")) {
+  const own = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  if (select.value === "UTC" && !document.querySelector(".errorlist li") && [...select.options].some(({ value }) => value === own)) select.value = own;
+}
+
 // A part that a worker has yet to fill is fetched again. One that names an address takes the page there.
 for (const part of document.querySelectorAll("[data-pending]")) {
   const address = part.dataset.pending || location.href;
@@ -56,6 +64,7 @@ for (const part of document.querySelectorAll("[data-pending]")) {
     if (!text || now?.hasAttribute("data-pending")) return setTimeout(look, LOOK_AGAIN_MILLISECONDS);
     if (part.dataset.pending) return location.replace(address);
     part.removeAttribute("data-pending");
+    if (now) part.className = now.className;
     return part.replaceChildren(...(now?.childNodes ?? []));
   };
   setTimeout(look, LOOK_AGAIN_MILLISECONDS);

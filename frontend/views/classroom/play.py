@@ -14,6 +14,7 @@ from frontend import throttling
 from frontend.forms.rooms import BotsForm, HintsForm, NicknameForm, PersonalCodeForm
 from frontend.presenters import debriefing
 from frontend.responses import notice, reason_for
+from frontend.views.courses import attending
 from frontend.visitors import remembered_visitor, visitor_of
 from games.catalog import entries
 from games.catalog.models import Lesson
@@ -22,6 +23,7 @@ from games.classroom import codes
 from games.classroom.models import Room
 from games.classroom.services.rooms import creating
 from games.classroom.services.students import joining
+from games.courses.models import Game
 from server_sim.errors import RefusedError
 from server_sim.play.choices import Role, role_of
 
@@ -39,6 +41,8 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
         return notice(request, _("No such room"), reason_for(refusal), status)
     # Remembered before the form is shown, so that a double tap comes from one visitor.
     visitor = remembered_visitor(request)
+    if room.is_in_course:
+        return attending.join(request, room)
     is_returning = "personal_code" in request.POST
     earlier = joining.player_in(room, visitor, even_removed=True)
     if earlier and not (earlier.removed or is_returning):
@@ -95,6 +99,9 @@ def play(request: HttpRequest, uid: UUID) -> HttpResponse:
         text = _("Whoever made it has deleted it, or the link is not complete.")
         return notice(request, _("This room no longer exists"), text, 404)
     if not (player := joining.player_in(room, visitor_of(request))):
+        if room.is_solo and room.is_in_course:
+            game = get_object_or_404(Game, room=room)
+            return redirect("homework", game.attempt.assignment.uid)
         if room.is_solo:
             # Its owner may be signed in on another device; for anyone else it is not found.
             return redirect("review", room.uid)
@@ -103,6 +110,8 @@ def play(request: HttpRequest, uid: UUID) -> HttpResponse:
     seats = room.current_part().games[0].rules.seats if room.is_solo else ()
     context = {"room": room, "roles": list(dict.fromkeys(map(role_of, seats)))}
     context["personal_code"] = codes.spaced(player.personal_code)
+    if room.is_in_course:
+        context |= attending.play_context(room, player)
     return render(request, "pages/play.html", context)
 
 

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 
 from frontend import throttling
 from frontend.forms.rooms import BotsForm, RoomForm
-from frontend.presenters import debriefing
+from frontend.presenters import debriefing, room_questions
 from frontend.presenters.lessons import briefings
 from frontend.presenters.links import invitation, join_link, page_of
 from frontend.responses import reason_for
@@ -21,7 +21,7 @@ from frontend.slow_requests import FILES, run_in_pool
 from frontend.views import history_item
 from frontend.visitors import visitor_of
 from games.catalog import lesson_lookup
-from games.classroom.exports import participation, rounds
+from games.classroom.exports import participation, research, rounds
 from games.classroom.models import Part, Player, Room
 from games.classroom.queries import live_games
 from games.classroom.queries.groups import load_groups
@@ -29,12 +29,13 @@ from games.classroom.realtime import snapshots
 from games.classroom.services import debriefs
 from games.classroom.services.rooms import privacy
 from games.core import sql
+from games.courses.models import Course
 from server_sim.errors import RefusedError
 
 
 @login_required
 def new_room(request: HttpRequest) -> HttpResponse:
-    form = RoomForm(visitor_of(request), request.POST or None, asked_for=request.GET.get("lesson"))
+    form = RoomForm(visitor_of(request), request.POST or None, request.GET.dict())
     bots = BotsForm(request.POST or None)
     if form.is_valid() and bots.is_valid():
         try:
@@ -56,8 +57,11 @@ def console(request: HttpRequest, uid: str) -> HttpResponse:
     context = history_item.history_item_context(request, room) | {"room": room}
     if not (link := join_link(request, room)):
         return review_page(request, room, context)
+    has_questions = room.question_sets.exists()
     context |= {
-        "tables": [*_tables(room), *participation.TABLE_NAMES],
+        "tables": [*_tables(room), *participation.TABLE_NAMES, *["answers"] * has_questions],
+        "files": [research.NAME],
+        "course": Course.objects.filter(activities__room=room).first(),
         "words": {"statuses": dict(Room.Status.choices), "times": Player.Time.choices},
         "lessons": lesson_lookup.lessons_of(visitor_of(request)),
     }
@@ -95,6 +99,7 @@ def debrief(request: HttpRequest, uid: str) -> HttpResponse:
             "briefings": briefings(part),
             "treatments": [each["shown"] for each in treatments],
             "so_far": debriefing.so_far(room.pk),
+            "beliefs": room_questions.asked_about(part),
         },
         "groups": part.groups.all(),
     }

@@ -12,7 +12,14 @@ from pydantic import AliasChoices, AwareDatetime, BaseModel, ConfigDict, FailFas
 from games.accounts.models import Visitor
 from games.accounts.quotas import check_quota
 from games.catalog.sequences import check_go_together
-from games.classroom.exports import live_archive, live_games, participation, predictions, rounds
+from games.classroom.exports import (
+    answers,
+    live_archive,
+    live_games,
+    participation,
+    predictions,
+    rounds,
+)
 from games.classroom.lesson_cache import PartSetup
 from games.classroom.models import (
     Clock,
@@ -29,15 +36,15 @@ from games.classroom.models import (
     Seat,
 )
 from games.classroom.queries.live_games import final_scores
-from games.classroom.services.rooms import creating
 from games.classroom.services.rooms.deleting import purge
-from games.classroom.services.rooms.parts import MAX_PARTS
+from games.classroom.services.rooms.plans import MAX_PARTS, MAX_QUESTION_SETS, unused_code
 from games.core.batches import insert_in_batches
 from games.exports.archive import Archive
 from games.exports.tables import Dataset
 from games.labels.models import as_keywords
 from server_sim.errors import InputError, RefusedError
 from server_sim.i18n import phrase as _
+from server_sim.play.bots.recorded import Recording
 from server_sim.play.choices import Action, SeatName, TurnName
 from server_sim.play.hints import Hints
 from server_sim.play.rules import Rules
@@ -71,6 +78,7 @@ class _Move(_Row):
     asks: bool
     lever: Annotated[str, Field(max_length=80)]
     made_at: AwareDatetime
+    decision_seconds: float | None = None
 
 
 class _Round(_Row):
@@ -93,6 +101,7 @@ class _Seat(_Row):
     role: SeatName
     player_id: int | None
     score: float
+    recording: Recording | None = None
 
 
 class _Message(_Row):
@@ -118,6 +127,7 @@ class _Player(_Row):
     nickname: Annotated[str, Field(min_length=1, max_length=24)]
     student_id: Annotated[str, Field(max_length=40)] = ""
     removed: bool
+    consents: bool | None = None
 
 
 class RoomArchive(Archive):
@@ -129,6 +139,8 @@ class RoomArchive(Archive):
     hints: Hints = Hints.POINTS
     # For each part, how often its length was drawn again.
     redraws: Annotated[list[_Count], Field(max_length=MAX_PARTS)] = []
+    rematches: bool = False
+    question_sets: Annotated[list[answers.ArchivedSet], Field(max_length=MAX_QUESTION_SETS)] = []
     players: _Many[_Player]
     groups: _Many[_Group]
     parts: Annotated[list[PartSetup], Field(min_length=1, max_length=MAX_PARTS)]
@@ -139,6 +151,8 @@ def dataset(room: Room, *, for_others: bool) -> Dataset:
     names = rounds.nicknames(room, for_others=for_others)
     live_scores = cache(partial(final_scores, room))
     private = {} if for_others else participation.private_tables(room, live_scores)
+    if not for_others and room.question_sets.exists():
+        private["answers"] = answers.table(room, names)
     return Dataset(
         about=Archive.about(room, for_others=for_others),
         tables={
@@ -147,11 +161,11 @@ def dataset(room: Room, *, for_others: bool) -> Dataset:
             **live_games.tables(room, names, live_scores),
             **private,
         },
-        archive=lambda: _archive(room, names, for_others=for_others),
+        archive=lambda: archive_of(room, names, for_others=for_others),
     )
 
 
-def _archive(room: Room, names: dict[int, str], *, for_others: bool) -> RoomArchive:
+def archive_of(room: Room, names: dict[int, str], *, for_others: bool) -> RoomArchive:
     parts = list(room.parts.filter(number__lte=room.part_number))
     return RoomArchive(
         **Archive.heading(room, for_others=for_others),
@@ -159,6 +173,8 @@ def _archive(room: Room, names: dict[int, str], *, for_others: bool) -> RoomArch
         seed=room.seed,
         move_seconds=room.move_seconds,
         hints=Hints(room.hints),
+        rematches=room.rematches,
+        question_sets=[] if for_others else answers.archived(room),
         redraws=[part.redraws for part in parts],
         players=[
             _Player(
@@ -166,6 +182,7 @@ def _archive(room: Room, names: dict[int, str], *, for_others: bool) -> RoomArch
                 nickname=names[each.pk],
                 student_id="" if for_others else each.student_id,
                 removed=each.removed,
+                consents=None if for_others else each.consents,
             )
             for each in room.players.all()
         ],
@@ -195,12 +212,13 @@ def restore(owner: Visitor, document: object, uid: UUID, progress: Progress) -> 
         seed=archive.seed,
         move_seconds=archive.move_seconds,
         hints=archive.hints.value,
+        rematches=archive.rematches,
         status=Room.Status.ENDED,
         is_closed=True,
     )
     try:
         _fill(room, archive, progress)
-        code = None if archive.is_solo else creating.unused_code()
+        code = None if archive.is_solo else unused_code()
         Room.objects.filter(pk=room.pk).update(**owner.as_owner(), code=code, is_hidden=False)
     except Exception:
         purge(room.pk)
@@ -238,6 +256,7 @@ def _fill(room: Room, archive: RoomArchive, progress: Progress) -> None:
         part = parts[group.part - 1]
         _check(group, part.games[group.treatment - 1].rules, index)
         _restore_group(room, part, group, new_ids)
+    answers.restore(parts, archive.question_sets, new_ids)
     for log in archive.live_logs:
         live_archive.restore(parts[log.part - 1], log, new_ids, is_solo=archive.is_solo)
     for part in parts:

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterator, Mapping
 
+from django.db.models import QuerySet
+
 from games.classroom.exports.rounds import COLUMNS
-from games.classroom.models import Room
+from games.classroom.models import Part, Room
 from games.classroom.queries.live_games import Score
 from games.exports.tables import ExportTable
 from server_sim.live.actions import ActionKind, role_of_user
@@ -52,15 +54,7 @@ def tables(
     players = {pk: (number, names[pk]) for number, pk in enumerate(names, start=1)}
 
     def actions() -> Iterator[list[object]]:
-        for part in parts:
-            beat = part.setup.live.ticks_per_second if part.setup.live else 1
-            for row in part.actions.exclude(kind=ActionKind.OPEN).iterator():
-                move = (row.workers, row.nice) if row.workers else (None, None)
-                yield [
-                    *(part.number, row.server, row.tick, row.tick / beat, row.user),
-                    *players.get(row.player_id or 0, (None, None)),
-                    *(row.source, row.kind, row.number or None, *move, row.target),
-                ]
+        return (row for _room_id, row in rows_of(Room.objects.filter(pk=room.pk), players))
 
     def scores() -> Iterator[list[object]]:
         for each in scores_once():
@@ -76,3 +70,17 @@ def tables(
         if parts
         else {}
     )
+
+
+def rows_of(
+    rooms: QuerySet[Room], players: Mapping[int, tuple[int, str]]
+) -> Iterator[tuple[int, list[object]]]:
+    """Each action with its room's id. `players` has the number and the name of each one."""
+    for part in Part.objects.filter(room__in=rooms, clock__isnull=False):
+        beat = part.setup.live.ticks_per_second if part.setup.live else 1
+        for row in part.actions.exclude(kind=ActionKind.OPEN).iterator():
+            when = part.number, row.server, row.tick, row.tick / beat, row.user
+            who = players.get(row.player_id or 0, (None, None))
+            move = (row.workers, row.nice) if row.workers else (None, None)
+            what = row.source, row.kind, row.number or None, *move, row.target
+            yield part.room_id, [*when, *who, *what]

@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Mapping
 from statistics import fmean, median
 
+from django.db.models import QuerySet
+
 from games.classroom.group_state import outcome_of, round_state_of
-from games.classroom.models import Move, Room
+from games.classroom.models import Move, Part, Room, Seat
 from games.classroom.queries.rounds import counted_rounds, group_rounds, students_in
 from games.exports.tables import ExportTable
 from server_sim.lessons.debrief.rounds import points_of
@@ -46,6 +48,9 @@ COLUMNS = {
     "peak_memory_gb": "The most memory in use on the shared server",
     "utilisation": "The share of its core-ticks that did work",
     "hints": "What the room showed before a move: none, effects (cores and memory) or points",
+    "decision_seconds": "From when the student's turn came until their move. It starts anew after "
+    "the briefing and after a pause. Empty for a bot's move, and for one set in advance",
+    "is_recorded": "1 if a classmate's recorded strategy played the seat, else 0",
 }
 SUMMARY = {
     **{key: COLUMNS[key] for key in ("part", "lesson", "treatment")},
@@ -73,7 +78,9 @@ def nicknames(room: Room, *, for_others: bool) -> dict[int, str]:
 
 def tables(room: Room, names: Mapping[int, str]) -> dict[str, ExportTable]:
     def moves() -> Iterator[list[object]]:
-        return ([row.get(column) for column in COLUMNS] for row in _rows(room, names))
+        players = {pk: (number, names[pk]) for number, pk in enumerate(names, start=1)}
+        rows = rows_of(Room.objects.filter(pk=room.pk), players)
+        return (row for _room_id, row in rows)
 
     return {
         "moves": ExportTable(COLUMNS, moves),
@@ -114,16 +121,20 @@ def _levers(room: Room) -> Iterator[list[object]]:
                 yield [part.number, treatment, lever.key, lever.name, rule, price]
 
 
-def _rows(room: Room, names: Mapping[int, str]) -> Iterator[dict[str, object]]:
-    numbers = {pk: number for number, pk in enumerate(names, start=1)}
-    parts = {part.pk: part for part in room.parts.all()}
+def rows_of(
+    rooms: QuerySet[Room], players: Mapping[int, tuple[int, str]]
+) -> Iterator[tuple[int, list[object]]]:
+    """Each with its room's id. `players` has the number and the name that each one is given."""
+    parts = Part.objects.filter(room__in=rooms).select_related("room").in_bulk()
+    with_a_recording = Seat.objects.filter(group__room__in=rooms, recording__isnull=False)
+    recorded = set(with_a_recording.values_list("group", "role"))
     rounds = (
         counted_rounds()
-        .filter(group__room=room)
+        .filter(group__room__in=rooms)
         .defer("chart")
         .select_related("group")
         .prefetch_related("moves")
-        .order_by("group__part__number", "group__number", "number")
+        .order_by("group__room_id", "group__part__number", "group__number", "number")
     )
     for row in rounds.iterator(chunk_size=500):
         outcome, state, part = outcome_of(row), round_state_of(row, ()), parts[row.group.part_id]
@@ -136,18 +147,19 @@ def _rows(room: Room, names: Mapping[int, str]) -> Iterator[dict[str, object]]:
             zip(lesson.rules.user_seats, (outcome.trial.heavy, *outcome.trial.lights), strict=False)
         )
         for seat in lesson.rules.seats:
-            player_id = students.get(seat, 0)
+            number, nickname = players.get(students.get(seat, 0), (None, None))
             cells: dict[str, object] = {
-                "room": room.title,
-                "hints": room.hints,
+                "room": part.room.title,
+                "hints": part.room.hints,
+                "is_recorded": (row.group_id, seat) in recorded,
                 "part": part.number,
                 "lesson": lesson.name,
                 "treatment": row.group.treatment,
                 "group": row.group.number,
                 "round": row.number,
                 "role": seat,
-                "player_id": numbers.get(player_id),
-                "nickname": names.get(player_id),
+                "player_id": number,
+                "nickname": nickname,
                 "penalty_cores": min((p.cores for p in penalties if p.user == seat), default=None),
                 "score": outcome.scores[seat],
                 "levers_in_force": row.levers,
@@ -170,13 +182,14 @@ def _rows(room: Room, names: Mapping[int, str]) -> Iterator[dict[str, object]]:
                     "fraction_done": job.done,
                     "reason": job.reason.value,
                 }
-            yield cells
+            yield part.room_id, [cells.get(column) for column in COLUMNS]
 
 
 def _move_cells(move: Move) -> dict[str, object]:
     cells: dict[str, object] = {
         "made_by": move.source,
         "made_at": move.made_at,
+        "decision_seconds": move.decision_seconds,
         "action": move.action,
         "lever": move.lever,
     }

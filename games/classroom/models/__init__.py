@@ -10,6 +10,7 @@ from games.classroom.models.groups import (
     Seat,
 )
 from games.classroom.models.live import WHOLE_CLASS, Clock, LoggedAction
+from games.classroom.models.questions import Answer, BaseAnswer, QuestionSet
 from games.classroom.models.rooms import (
     MISSED_WHEN_AWAY,
     OFFLINE_AFTER,
@@ -25,6 +26,8 @@ __all__ = [
     "NO_ROUND",
     "OFFLINE_AFTER",
     "WHOLE_CLASS",
+    "Answer",
+    "BaseAnswer",
     "Clock",
     "Deadline",
     "Group",
@@ -39,6 +42,7 @@ __all__ = [
     "Player",
     "Predictions",
     "Probe",
+    "QuestionSet",
     "Rehearsal",
     "Room",
     "Round",

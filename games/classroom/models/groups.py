@@ -74,6 +74,9 @@ class Seat(models.Model):
     done_with_round = models.IntegerField(default=NO_ROUND, editable=False)
     # False while its student reads the briefing, during which their timer waits.
     is_briefed = models.BooleanField(default=True, editable=False)
+    briefed_at = models.DateTimeField(null=True, editable=False)
+    # A classmate's earlier moves, which then play in place of a bot.
+    recording = models.JSONField(null=True, editable=False)
     # Until the room goes on to another part.
     is_current = models.BooleanField(default=True, editable=False)
     # A member of the group who was not there when this part began, or who has been removed.
@@ -110,6 +113,7 @@ class Round(models.Model):
     predictions = models.JSONField(_("predictions"), null=True, blank=True)
     outcome = models.JSONField(_("outcome"), null=True, blank=True)
     chart = models.JSONField(_("chart"), null=True, blank=True)
+    opened_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
         ordering = ["group_id", "number"]
@@ -158,6 +162,8 @@ class Move(models.Model):
     asks = models.BooleanField(_("asks for the cap to be lifted"), default=False)
     lever = models.CharField(_("lever"), max_length=80, blank=True)
     made_at = models.DateTimeField(_("made at"), default=timezone.now)
+    # Only of a move that a student made when their turn had come.
+    decision_seconds = models.FloatField(null=True, editable=False)
 
     class Meta:
         verbose_name = _("move")

@@ -62,11 +62,17 @@ class Room(HistoryItem):
     )
     status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.LOBBY)
     paused_at = models.DateTimeField(_("paused at"), null=True, blank=True)
+    resumed_at = models.DateTimeField(null=True, editable=False)
     part_number = models.PositiveIntegerField(default=1, editable=False)
     # Whether `move_seconds` is the teacher's, or each lesson sets its own.
     has_own_timer = models.BooleanField(default=True, editable=False)
     hints = models.CharField(_("hints"), max_length=8, choices=HINTS, default=Hints.EFFECTS.value)
     is_lockstep = models.BooleanField(_("groups wait for each other"), default=False)
+    rematches = models.BooleanField(default=False, editable=False)
+    # The number of the questions that are on the screens, and "open" or "closed". Empty: none are.
+    asking = models.CharField(max_length=16, blank=True, editable=False)
+    # Its players are then students of the course, which is where they are merged and erased.
+    is_in_course = models.BooleanField(default=False, editable=False)
     has_chat = models.BooleanField(_("group chat"), default=False)
     asks_student_id = models.BooleanField(_("ask for a student id"), default=False)
     is_locked = models.BooleanField(_("closed to newcomers"), default=False)
@@ -109,6 +115,11 @@ class Room(HistoryItem):
     @property
     def is_solo(self) -> bool:
         return self.code is None
+
+    @property
+    def standing(self) -> str:
+        """Changes whenever a student with no seat has something new to see."""
+        return f"{self.status} {self.asking}".strip()
 
     def clock(self) -> datetime:
         """The time that deadlines are measured against. It stands still during a pause."""
@@ -192,6 +203,8 @@ class Player(models.Model):
     last_seen = models.DateTimeField(_("last seen"), default=timezone.now)
     missed_turns = models.PositiveIntegerField(_("turns missed in a row"), default=0)
     removed = models.BooleanField(_("removed"), default=False)
+    # To the use of their data in research. None until they have answered.
+    consents = models.BooleanField(null=True, editable=False)
 
     class Meta:
         ordering = ["pk"]

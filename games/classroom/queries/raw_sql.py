@@ -54,13 +54,13 @@ def other_players(room_id: int, player_id: int) -> list[tuple[str, str, bool]]:
     )
 
 
-def sequences_and_statuses(player_ids: Collection[int]) -> list[tuple[int, int | None, str]]:
-    """Each player's id, their group's sequence number if they have a seat, and the room's status.
+def sequences_and_statuses(player_ids: Collection[int]) -> list[tuple[int, int | None, str, str]]:
+    """Each player's id, their group's sequence number if they have a seat, and the room's standing.
 
     Players who are removed or deleted are left out.
     """
     return fetch(
-        "SELECT player.id, sequence, status FROM classroom_player AS player "
+        "SELECT player.id, sequence, status, asking FROM classroom_player AS player "
         "JOIN classroom_room AS room ON room.id = player.room_id "
         "LEFT JOIN classroom_seat ON player_id = player.id AND is_current "
         "LEFT JOIN classroom_group ON classroom_group.id = group_id "

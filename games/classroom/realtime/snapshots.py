@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import orjson
@@ -44,6 +45,7 @@ class GroupSnapshot:
         self._for_all = {
             "sequence": state.group.sequence,
             "status": state.room.status,
+            "asking": state.room.asking,
             "part": state.part.number,
             "treatment": state.group.treatment,
             "group": state.group.number,
@@ -107,6 +109,9 @@ class GroupSnapshot:
             name: {"player": None, "name": None, "total": visible.get(name)}
             for name in self._totals
         }
+        for name, seat in self._state.seats.items():
+            if seat.recording is not None:
+                seats[name]["is_recorded"] = True
         for name, player in self._players.items():
             seats[name] |= {"player": player.pk, "name": player.nickname}
         return {**self._for_all, "round": self._round.as_seen(sight), "seats": seats}
@@ -143,6 +148,8 @@ def for_unseated(player: Player, room: Room) -> Json:
     return {
         "type": "lobby",
         "status": room.status,
+        "standing": room.standing,
+        "asking": room.asking,
         "is_closed": room.is_closed,
         "name": player.nickname,
         "part": room.part_number,
@@ -192,6 +199,8 @@ class GroupHistories:
     def __init__(self, states: Sequence[GroupState]) -> None:
         group_ids = {state.group.pk for state in states}
         scored = raw_sql.scored_rounds(group_ids)
+        self._elsewhere = _rounds_of_rematched_users(states)
+        scored = list({row.pk: row for row in chain(scored, *self._elsewhere.values())}.values())
         self._rounds: dict[int, list[Round]] = defaultdict(list)
         self._moves: dict[int, list[Move]] = defaultdict(list)
         for row in sorted(scored, key=lambda row: row.number):
@@ -203,14 +212,33 @@ class GroupHistories:
 
     def history(self, state: GroupState, seat: str | None) -> list[Json]:
         told = []
-        for row in self._rounds[state.group.pk]:
+        who = state.seats[seat].player_id if seat else None
+        for row in self._elsewhere.get(who or 0, self._rounds[state.group.pk]):
             moves = self._moves[row.pk]
             played = _Round(state, row, round_state_of(row, moves), moves)
             told.append(played.as_seen(played.sight(seat)) | {"chart": row.chart})
         return told
 
     def chat(self, state: GroupState) -> list[Json]:
-        return self._chats.get(state.group.pk, [])
+        """A rematched group must not read what its server's earlier groups wrote."""
+        messages = self._chats.get(state.group.pk, [])
+        return [m for m in messages if not state.room.rematches or m["round"] == state.round.number]
+
+
+def _rounds_of_rematched_users(states: Sequence[GroupState]) -> dict[int, list[Round]]:
+    """By player. Their rounds were on many servers."""
+    rematched = [state for state in states if state.room.rematches]
+    found: dict[int, list[Round]] = {
+        player.pk: [] for t in rematched for seat, player in t.players.items() if seat != Role.LA
+    }
+    if found:
+        parts = {state.part.pk for state in rematched}
+        moves = Move.objects.filter(
+            player__in=found, round__group__part__in=parts, round__outcome__isnull=False
+        )
+        for move in moves.select_related("round").order_by("round__number"):
+            found[move.player_id or 0].append(move.round)
+    return found
 
 
 def chat_message(message: Message) -> Json:

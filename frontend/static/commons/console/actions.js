@@ -3,6 +3,7 @@ import { call } from "../api.js";
 import { toast } from "../components.js";
 import { byId, fill, fillIfChanged, h, pageData } from "../dom.js";
 import { _ } from "../words.js";
+import { wireUpQuestions } from "./questions.js";
 
 // A second tap that comes sooner was not meant.
 const REST_MILLISECONDS = 700;
@@ -68,6 +69,8 @@ export function wireUp(afterwards) {
   byId("remove").addEventListener("click", () => {
     if (confirm(_("Remove %(name)s? A bot takes over the seat.", edited))) actInDialog(student, "DELETE", path(), undefined);
   });
+
+  wireUpQuestions(act, onSubmit, open);
 
   const another = byId("another-lesson");
   byId("another").addEventListener("click", () => open(another));

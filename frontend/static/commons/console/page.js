@@ -8,6 +8,7 @@ import { Wall } from "../live/wall.js";
 import { timer } from "../timer.js";
 import { _, ngettext } from "../words.js";
 import { editStudent, showSettings, wireUp, words } from "./actions.js";
+import { showQuestions } from "./questions.js";
 import { onTurn, remote } from "./remote.js";
 
 const LAST = 1e6;
@@ -114,7 +115,10 @@ function showRoom() {
   byId("next-lesson").hidden = !(isAfter && next);
   byId("next-lesson").textContent = next ? _("Next: %(lesson)s", { lesson: next.name }) : "";
   byId("to-debrief").hidden = !(isAfter && room.parts[0].has_begun);
-  byId("to-debrief").classList.toggle("primary", !next);
+  const isAsking = showQuestions(room);
+  for (const id of ["start", "next-lesson"]) byId(id).classList.toggle("primary", !isAsking);
+  byId("to-debrief").classList.toggle("primary", !next && !isAsking);
+  byId("slide-turning").hidden = !(isAfter || room.questions.shown);
   const noted = room.parts.filter((part) => part.note && (part.number === room.part || (isAfter && part === next)));
   fillIfChanged(byId("notes"), noted, () => noted.map(({ name, note }) => h("p.prose", h("strong", `${name}. `), note)));
   fillIfChanged(byId("parts"), [room.parts, room.part, room.status], () => room.parts.map(step));

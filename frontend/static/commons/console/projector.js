@@ -7,13 +7,11 @@ import { byId, fillIfChanged, h } from "../dom.js";
 import { briefing, PRACTICE, roundOf, useBriefing } from "../game/wording.js";
 import { Wall } from "../live/wall.js";
 import { _, ngettext } from "../words.js";
-import { onTurn, remote } from "./remote.js";
+import { onTurn, onTurningKeys, remote } from "./remote.js";
 import { sceneOnTheWall, Servers, showArrivals } from "./servers.js";
-import { slidesAfter, story, whatToAimFor } from "./slides.js";
+import { slidesAfter, slidesOfQuestions, story, whatToAimFor } from "./slides.js";
 
 const SYNC_MILLISECONDS = 2000;
-// A presenter's clicker sends the last two.
-const KEYS = { ArrowLeft: -1, ArrowRight: 1, PageUp: -1, PageDown: 1 };
 
 const connection = new Connection((message) => {
   if (message.type === "projection") show(message);
@@ -35,17 +33,20 @@ function turn(by) {
 
 onTurn(turn);
 remote.onmessage = ({ data }) => turn(data);
-document.addEventListener("keydown", ({ key }) => key in KEYS && turn(KEYS[key]));
+onTurningKeys(turn);
 
 function show(room) {
-  const { status, briefings, debrief } = (latest = room);
+  const occasion = (each) => `${each?.part} ${each?.questions?.asking ?? ""}`;
+  if (occasion(room) !== occasion(latest)) at = 0;
+  const { status, briefings, debrief, questions } = (latest = room);
   const isInPlay = ["playing", "paused"].includes(status);
-  const slides = debrief ? slidesAfter(room) : [];
+  const slides = questions ? slidesOfQuestions(questions, room.here) : debrief ? slidesAfter(room) : [];
   at = Math.max(0, Math.min(at, slides.length - 1));
   const slide = slides[at];
-  document.body.dataset.status = status;
-  byId("invitation").hidden = !room.admits || Boolean(slide && !slide.isNext);
-  byId("invitation").classList.toggle("compact", status !== "lobby");
+  const isLobby = status === "lobby" && !questions;
+  document.body.dataset.status = questions ? "between" : status;
+  byId("invitation").hidden = !room.admits || Boolean(slide && !slide.isNext && !questions);
+  byId("invitation").classList.toggle("compact", !isLobby);
   byId("slides").hidden = slides.length < 2;
   byId("slide").textContent = `${at + 1} / ${slides.length}`;
   // While the groups play, the treatments' names would tell them what is being compared.
@@ -53,13 +54,13 @@ function show(room) {
   byId("lesson").textContent = slide?.title ?? (isBlind ? document.querySelector(".masthead .clipped").textContent : briefings.map((each) => each.name).join(" / "));
   const tally = ngettext("%(count)s student here", "%(count)s students here", room.here);
   fillIfChanged(byId("tally"), tally, () => tally);
-  byId("arrivals").hidden = status !== "lobby";
-  showArrivals(byId("arrivals"), status === "lobby" ? room.here : 0);
+  byId("arrivals").hidden = !isLobby;
+  showArrivals(byId("arrivals"), isLobby ? room.here : 0);
   byId("paused").hidden = status !== "paused";
   useBriefing(briefings[0]);
   if (part !== undefined && part !== room.part) wall.close();
   part = room.part;
-  const key = isInPlay && briefing.live ? part : isInPlay ? [room.part, room.in_round, room.further, room.workers, room.servers] : [room.part, status, debrief, at];
+  const key = isInPlay && briefing.live ? part : isInPlay ? [room.part, room.in_round, room.further, room.workers, room.servers] : [room.part, status, debrief, at, room.beliefs, questions && [questions, room.here]];
   fillIfChanged(byId("wall"), key, () => {
     if (slide) return slide.draw();
     if (isInPlay && briefing.live) return wall.element;

@@ -7,6 +7,7 @@ import { ideaCard } from "../game/idea.js";
 import { payoffTable } from "../game/payoffs.js";
 import { briefing, useBriefing } from "../game/wording.js";
 import { face } from "../picture/art.js";
+import { tallySlides } from "../questions/tally.js";
 import { _, number, percent, points } from "../words.js";
 
 const MOST_SENTENCES = 4;
@@ -23,13 +24,14 @@ export const story = () => h("p.prose", briefing.story);
 export const whatToAimFor = () =>
   briefing.table ? payoffTable() : h("ul.list", Object.keys(briefing.instructions).map((role) => h("li.aim", face(role), h("p", h("strong", role), ": ", briefing.goals[role]))));
 
-export function slidesAfter({ debrief, briefings, so_far: soFar, next }) {
+export function slidesAfter({ debrief, briefings, so_far: soFar, next, beliefs = [] }) {
   const only = debrief.length === 1 ? debrief[0] : {};
   const slides = [
     ...reveal(only.heavy_choices),
     { title: _("What happened"), draw: () => whatHappened(debrief) },
     only.by_rule?.length > 1 && { title: _("Scores by rule"), draw: () => byRule(only) },
     ...[...new Map(briefings.map(({ idea }) => [idea.name, idea])).values()].map((idea) => ({ draw: () => h("div.whole", ideaCard(idea)) })),
+    ...beliefs.flatMap(tallySlides),
     debrief.some((each) => each.questions.length) && { title: _("To discuss"), draw: () => questions(debrief) },
     ...(only.replays?.length > 2 && Object.keys(briefings[0].levers).length > MOST_LEVERS_WITHOUT_REPLAYS ? replays(only) : []),
     soFar.length > debrief.length && { title: _("The lessons so far"), draw: () => whole(sideBySide(soFar, _("Lesson"))) },
@@ -37,6 +39,13 @@ export function slidesAfter({ debrief, briefings, so_far: soFar, next }) {
     next.length === 1 && { title: _("Next: %(lesson)s", { lesson: next[0].name }), isNext: true, draw: () => introduction(next[0]) },
   ];
   return slides.filter(Boolean);
+}
+
+/** An open quiz begins with a count alone, so that nobody can follow the majority unless the teacher turns to it. */
+export function slidesOfQuestions({ asking, done, tallies }, here) {
+  const isGuarded = asking.endsWith("open") && tallies.some(({ kind }) => kind === "quiz");
+  const count = () => h("p.whole.headcount", _("%(done)s of %(all)s have answered", { done, all: Math.max(done, here) }));
+  return [...(isGuarded ? [{ title: _("Answer on your phone"), draw: count }] : []), ...tallies.flatMap(tallySlides)];
 }
 
 /** A's choice of workers, a row at a time. */

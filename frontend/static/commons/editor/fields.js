@@ -15,7 +15,7 @@ const SLIDERS = {
   overhead: [0, 5, 0.05],
 };
 
-const PROSE = ["story", "questions", "note", "introduction"];
+const PROSE = ["story", "questions", "note", "introduction", "instructions", "text", "explanation"];
 const LISTS_OF_COUNTS = ["workers", "rows", "columns", "heavy_workers", "light_workers"];
 
 let count = 0;
@@ -82,6 +82,7 @@ const typed = (description, value, set) =>
 const CONTROLS = {
   text: typed,
   number: typed,
+  moment: (_description, value, set) => h("input", { type: "datetime-local", value, oninput: ({ target }) => set(target.value) }),
   prose: (_description, value, set) => h("textarea", { rows: 4, oninput: ({ target }) => set(target.value) }, value ?? ""),
   switch: (_description, value, set) => h("input", { type: "checkbox", checked: value, onchange: ({ target }) => set(target.checked) }),
   choice: ({ choices, default: usual }, value, set) =>

@@ -44,6 +44,8 @@ export function part(path, draw) {
   return show();
 }
 
+export const smallButton = (label, onclick) => h("button.button.small.wide", { type: "button", onclick }, label);
+
 export function drop(list, index, redraw) {
   list.splice(index, 1);
   redraw();

@@ -1,6 +1,6 @@
 // The cards that come before a lesson: who you are, what a server is, and this lesson's story.
 import { roleOf } from "../components.js";
-import { fill, h } from "../dom.js";
+import { byId, fill, h } from "../dom.js";
 import { emptyServer } from "../game/scenes.js";
 import { briefing, roleTitle } from "../game/wording.js";
 import { face } from "../picture/art.js";
@@ -44,6 +44,7 @@ function lessonCard(seat) {
     new Picture().show(emptyServer(undefined, seat)).element,
     h("h2", briefing.name),
     h("p.prose", briefing.story || briefing.instructions[roleOf(seat)].join(" ")),
+    byId("rematching") && !briefing.live && h("p.callout", byId("rematching").textContent),
     briefing.has_memory && !alreadyRead().includes("memory") && h("p.muted", _("The tank is the server’s memory. Every worker needs some.")),
   ];
 }

@@ -42,6 +42,8 @@ let pending;
 let setbacks = 0;
 // A lesson in real time draws itself. Its code is fetched only when one begins.
 let livePage;
+// So is the code for the teacher's questions.
+let questions;
 
 const page = {
   send,
@@ -73,6 +75,7 @@ function receive(message) {
   if (message.type === "forecasts") showForecasts(message);
   if (message.type === "lobby" || message.type === "removed") showUnseated(message);
   if (message.type === "state") update(message);
+  if (["lobby", "removed", "state"].includes(message.type)) followQuestions((state ?? message).asking ?? "");
   if (message.type === "live" && message.part === state?.part) livePage?.then((page) => page.showFrame(message) || sync());
   if (message.type === "live" && (message.changes.countdown === 1 || message.changes.tick > 0) && isReading()) finishBriefing();
   if (message.type === "state" && message.history && state?.reading_briefing.includes(state.role) && briefedFor === seatKey()) page.tell({ type: "briefed" });
@@ -80,6 +83,11 @@ function receive(message) {
   if (message.type === "accepted" && message.request === pending?.request.type) pending = undefined;
   if (message.type === "refused") message.request === "say" ? chat.giveBack() : message.request === "predict" || setBack();
   if (pending && (message.isFirst || (message.history && isOverdue(pending)))) sendAgain();
+}
+
+function followQuestions(asking) {
+  if (asking) questions ??= import("./questions.js");
+  questions?.then(({ showQuestions }) => showQuestions(asking), () => location.reload());
 }
 
 const isOverdue = ({ sentAt }) => performance.now() - sentAt > MILLISECONDS_FOR_AN_ANSWER;
@@ -262,7 +270,7 @@ function away() {
 
 function showUnseated(message) {
   state = pending = playingOut = undefined;
-  standing = message.status ?? message.type;
+  standing = message.standing ?? message.type;
   history = [];
   document.body.classList.remove("seated");
   byId("game").dataset.phase = "lobby";

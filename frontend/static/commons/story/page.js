@@ -6,22 +6,21 @@ import { Picture } from "../picture/picture.js";
 import { readStored, store } from "../storage.js";
 import { _ } from "../words.js";
 
-const PROGRESS = "story";
 // The story has many films, so each is shorter than a round's.
 const SHARE_OF_A_ROUND = 0.55;
 
-const { slug, resumes, steps } = pageData("chapter");
-const links = [...byId("chapters").querySelectorAll("a")];
+const { slug, resumes, saved_as: savedAs, steps } = pageData("chapter");
+const links = [...document.querySelectorAll("#chapters a")];
 const nextChapter = links[links.findIndex((link) => link.dataset.chapter === slug) + 1];
 const picture = new Picture();
-const saved = readStored(PROGRESS, { lasts: true });
+const saved = readStored(savedAs, { lasts: true });
 
 // `at` is the step, `moment` the place in a play, and `guesses` the answers to the predictions, by step.
 let place = saved?.slug === slug && saved.at < steps.length ? saved : { version: 1, slug, at: 0, guesses: {} };
 
 function go(to) {
   place = { ...place, ...to };
-  store(PROGRESS, place, { lasts: true });
+  store(savedAs, place, { lasts: true });
 }
 
 function turnTo(at) {

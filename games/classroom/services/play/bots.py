@@ -10,8 +10,9 @@ from server_sim.errors import InputError
 from server_sim.play.bots import Lineup
 from server_sim.play.bots.base import RoundView, View
 from server_sim.play.bots.behaviours import best_response
+from server_sim.play.bots.recorded import Recording
 from server_sim.play.choices import Choice, role_of
-from server_sim.play.rounds import PRACTICE
+from server_sim.play.rounds import PRACTICE, menu
 from server_sim.play.visibility import observe
 
 logger = logging.getLogger(__name__)
@@ -33,6 +34,11 @@ def choose(state: GroupState, seat: str, lineup: Lineup) -> Choice:
         ]
 
     now = RoundView(previewer, observe(rules, state.round_state, seat), state.last_heavy_move)
+    if (recording := state.seats[seat].recording) is not None:
+        turn, before = state.turns_of(seat)[0], past()[-1].sight if past() else None
+        legal = menu(rules, state.round_state.levers, turn)
+        if choice := Recording.model_validate(recording).choose(now.sight, before, legal):
+            return choice
     seed = state.part.seed_in(state.room)
     rng = Random(f"{seed} {state.group.number} {state.round.number} {seat}")
     view = View(now, past, rng, lineup.trigger_rounds)

@@ -99,7 +99,7 @@ def _is_due(state: GroupState, turn: str) -> bool:
 def _run_out(state: GroupState, turn: str) -> None:
     sql.delete(state.deadlines.pop(turn))
     if turn == timers.RESULT:
-        round_flow.open_next_round(state)
+        round_flow.leave_result(state)
     elif turn in state.on_turn:
         round_flow.move_by_bot(state, turn, Move.Source.TIMEOUT)
         if player := state.players.get(seat_of(turn)):

@@ -1,4 +1,4 @@
-"""What waits for every group: the end of a lesson and, in lockstep, the next round."""
+"""What waits for every group: the end of a lesson and, in some rooms, the next round."""
 
 import logging
 from collections.abc import Iterable
@@ -7,9 +7,9 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q
 
 from games.classroom.group_state import GroupState
-from games.classroom.models import Group, Room, Round
+from games.classroom.models import Group, Room, Round, Seat
 from games.classroom.services.locking import lock_room
-from games.classroom.services.play import round_flow
+from games.classroom.services.play import rematching, round_flow
 from games.classroom.services.rooms.room_transaction import change_room
 
 logger = logging.getLogger(__name__)
@@ -34,6 +34,8 @@ def go_on_if_all_are_ready(room_id: int) -> None:
         with change_room(room_id, Room.Status.PLAYING) as change:
             change.part.open_round += 1
             change.part.save(update_fields=["open_round"])
+            if change.room.rematches:
+                rematching.open_next_round(change.states)
 
 
 def close_round(room_id: int) -> None:
@@ -49,12 +51,19 @@ def next_round(room_id: int) -> None:
     with change_room(room_id, Room.Status.PLAYING) as change:
         for state in change.states:
             if state.is_scored and not (state.is_over or state.waits_for_the_class):
-                round_flow.open_next_round(state)
+                round_flow.leave_result(state)
+        is_rematched = change.room.rematches
+    if is_rematched:
+        go_on_if_all_are_ready(room_id)
 
 
 def _all_are_ready(room_id: int) -> bool:
     scored = Round.objects.filter(
         group=OuterRef("pk"), number=OuterRef("round_number"), outcome__isnull=False
     )
-    is_waiting = Q(room__is_lockstep=True, round_number__gte=F("part__open_round")) & Exists(scored)
+    reading = Seat.objects.filter(
+        group=OuterRef("pk"), done_with_round__lt=OuterRef("round_number")
+    )
+    is_at_the_front = Q(room__is_lockstep=True, round_number__gte=F("part__open_round"))
+    is_waiting = (is_at_the_front | (Q(room__rematches=True) & ~Exists(reading))) & Exists(scored)
     return not Group.under_way().filter(room=room_id).exclude(is_waiting).exists()

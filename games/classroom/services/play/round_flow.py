@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
+from django.utils import timezone
+
 from games.classroom.group_state import GroupState, draw_for, outcome_of
 from games.classroom.lesson_cache import CachedLesson
 from games.classroom.models import (
@@ -25,7 +27,7 @@ from games.classroom.services.play import action_log, bots, timers
 from games.core import sql
 from server_sim.play import rounds
 from server_sim.play.bots import Lineup
-from server_sim.play.choices import Choice, Role, seat_of
+from server_sim.play.choices import ANSWER, Choice, Role, seat_of
 from server_sim.play.draws import Draw
 from server_sim.play.scoring import score
 from server_sim.play.trials import Situation
@@ -73,7 +75,13 @@ def open_group(
 def record_move(state: GroupState, seat: str, choice: Choice, source: Move.Source) -> None:
     turn = choice.turn_of(seat)
     state.round_state = rounds.play(state.game.rules, state.round_state, turn, choice)
-    mover = {"role": turn, "player_id": state.seats[seat].player_id, "source": source}
+    mover: dict[str, Any] = {
+        "role": turn,
+        "player_id": state.seats[seat].player_id,
+        "source": source,
+    }
+    if source == Move.Source.PLAYER:
+        mover["decision_seconds"] = _seconds_on_turn(state, turn)
     state.moves[turn] = sql.insert(Move(round_id=state.round.pk, **mover, **dict(choice)))
     mark_as_briefed(state, seat)
 
@@ -81,8 +89,8 @@ def record_move(state: GroupState, seat: str, choice: Choice, source: Move.Sourc
 def mark_as_briefed(state: GroupState, seat: str) -> None:
     """The seat's timers start anew, without the time for reading."""
     if not (row := state.seats[seat]).is_briefed:
-        row.is_briefed = True
-        sql.update(row, "is_briefed")
+        row.is_briefed, row.briefed_at = True, timezone.now()
+        sql.update(row, "is_briefed", "briefed_at")
         timers.restart(state, seat)
 
 
@@ -99,6 +107,16 @@ def close_round(state: GroupState) -> None:
     while state.on_turn:
         if not _make_an_automatic_move(state):
             move_by_bot(state, state.on_turn[0], Move.Source.TIMEOUT)
+
+
+def leave_result(state: GroupState) -> None:
+    """A group that is to be rematched then waits for all the others."""
+    if not state.room.rematches:
+        open_next_round(state)
+        return
+    for seat in state.seats.values():
+        seat.done_with_round = state.round.number
+        sql.update(seat, "done_with_round")
 
 
 def open_next_round(state: GroupState) -> None:
@@ -119,7 +137,7 @@ def advance(state: GroupState) -> None:
     """Do all that needs no person, and set the timers of those who are waited for."""
     if state.room.status == Room.Status.PLAYING and not (state.is_over or state.game.rules.live):
         if state.is_scored and not state.waits_for_the_class and _result_has_been_read(state):
-            open_next_round(state)
+            leave_result(state)
         while _make_an_automatic_move(state):
             pass
         if not state.is_scored and not state.on_turn:
@@ -135,6 +153,7 @@ def _new_round(
     row = Round(
         predictions=predictions and predictions.model_dump(mode="json"),
         group_id=group.pk,
+        opened_at=timezone.now(),
         number=round_state.number,
         levers=" ".join(sorted(round_state.levers)),
         server_down=round_state.server_down,
@@ -147,6 +166,18 @@ def _new_round(
         worker_memory_factor=round_state.draw.worker_memory_factor,
     )
     return sql.insert(row)
+
+
+def _seconds_on_turn(state: GroupState, turn: str) -> float | None:
+    """Since the turn came, the briefing was read or a pause ended, whichever was last."""
+    waited_for = () if turn in (Role.A, Role.LA) else (Role.A, ANSWER)
+    moments = [
+        *(state.round.opened_at, state.seats[seat_of(turn)].briefed_at, state.room.resumed_at),
+        *(state.moves[each].made_at for each in waited_for if each in state.moves),
+    ]
+    if state.round.opened_at is None:
+        return None
+    return round((timezone.now() - max(filter(None, moments))).total_seconds(), 2)
 
 
 def _result_has_been_read(state: GroupState) -> bool:

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from games.classroom.models import Clock, Deadline, Room
 from games.classroom.services.play import lockstep, timers
+from games.classroom.services.questions import asking
 from games.classroom.services.rooms import lengths, parts
 from games.classroom.services.rooms.room_transaction import (
     RoomChange,
@@ -39,6 +40,7 @@ def resume(room_id: int) -> None:
     with change_room(room_id, Room.Status.PAUSED) as change:
         _postpone(change, timezone.now() - change.room.clock())
         change.room.status, change.room.paused_at = Room.Status.PLAYING, None
+        change.room.resumed_at = timezone.now()
 
 
 def pause_alone(player_id: int, is_wanted: bool) -> None:
@@ -59,6 +61,7 @@ def end(room_id: int) -> None:
     with change_room(room_id, *Room.Status) as change:
         _check_is_open(change.room)
         change.end_part()
+        change.put_questions_away()
         change.room.status, change.room.is_closed = Room.Status.ENDED, True
 
 
@@ -91,6 +94,9 @@ CONTROLS = {
     "redraw-length": lengths.redraw,
     "regroup": parts.regroup,
     "rotate-roles": parts.rotate_roles,
+    "ask": asking.ask_next,
+    "show-answers": asking.show_answers,
+    "put-away": asking.put_away,
     "end": end,
 }
 

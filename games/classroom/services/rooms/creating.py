@@ -1,9 +1,10 @@
 """Making a room, for a class or for one player."""
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -13,19 +14,23 @@ from games.accounts.quotas import check_quota
 from games.catalog import lesson_lookup
 from games.catalog.models import Entry, Lesson, PolicySet, Sequence
 from games.catalog.sequences import Arrangement, Step
-from games.classroom import codes
 from games.classroom.lesson_cache import PartSetup
-from games.classroom.models import Clock, Part, Player, Room
-from games.classroom.services.play import round_flow
+from games.classroom.models import Clock, Player, Room
+from games.classroom.services.play import rematching, round_flow
+from games.classroom.services.rooms import plans
 from games.labels.models import as_keywords
 from server_sim import lessons
 from server_sim.errors import RefusedError
 from server_sim.i18n import phrase as _
+from server_sim.lessons.questions import Questions, questions_around
 from server_sim.play.bots import Lineup
+from server_sim.play.bots.recorded import Recording
 from server_sim.play.draws import is_eventful
 from server_sim.play.hints import Hints
 
 MAX_SEEDS_TRIED = 100
+# JSON readers hold whole numbers exactly up to about here.
+MAX_SEED = 10**15
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,9 @@ class Options:
     asks_student_id: bool = False
     bots: Lineup | None = None
     hints: Hints = Hints.EFFECTS
+    seed: int | None = None
+    rematches: bool = False
+    asks_lessons_questions: bool = False
 
 
 def for_lessons(
@@ -54,15 +62,25 @@ def for_lessons(
     """With several, each group is drawn one of them."""
     changes = {"rounds": rounds, "levers": levers and levers.as_levers()}
     played = [lesson_lookup.playable(row, **changes) for row in rows]
-    steps = [(played, Arrangement(practice=practice))]
+    steps = [(played, Step(lessons=tuple(row.slug for row in rows), practice=practice))]
     return _class_room(teacher, rows[0], str(rows[0]), steps, options, [*rows, levers])
 
 
 def for_sequence(teacher: Visitor, sequence: Sequence, options: Options) -> Room:
-    stops = lesson_lookup.resolve_steps(sequence, teacher)
-    steps: list[tuple[list[lessons.Lesson], Arrangement]] = [(s.lessons, s.step) for s in stops]
-    used = [sequence, *(row for stop in stops for row in stop.rows)]
-    return _class_room(teacher, stops[0].rows[0], str(sequence), steps, options, used)
+    return for_steps(teacher, lesson_lookup.resolve_steps(sequence, teacher), options, sequence)
+
+
+def for_steps(
+    teacher: Visitor,
+    stops: list[lesson_lookup.ResolvedStep],
+    options: Options,
+    sequence: Sequence | None = None,
+) -> Room:
+    steps = [(stop.lessons, stop.step) for stop in stops]
+    rows = [row for stop in stops for row in stop.rows]
+    return _class_room(
+        teacher, rows[0], str(sequence or rows[0]), steps, options, [sequence, *rows]
+    )
 
 
 @transaction.atomic
@@ -78,68 +96,97 @@ def for_one(
     if seat not in lesson.rules.seats:
         raise RefusedError("no_seat", _("This lesson has no seat for %(role)s.", role=str(seat)))
     check_quota(Room, visitor)
-    room = Room.objects.create(
+    room = Room(
         **visitor.as_owner(),
         title=str(row),
         lesson=row,
         keywords=_keywords([row]),
-        seed=_seed_for([[lesson]]),
+        seed=seed_for([[lesson]]),
         hints=hints.value,
-        # A clock waits until its player has read the story.
-        status=Room.Status.PAUSED if lesson.rules.live else Room.Status.PLAYING,
-        paused_at=timezone.now() if lesson.rules.live else None,
     )
-    contents = PartSetup.of([lesson], Arrangement()).to_json()
-    part = room.parts.create(number=1, contents=contents, started_at=timezone.now())
-    player = Player.objects.create(room=room, visitor=visitor.token, nickname=nickname)
-    round_flow.advance(round_flow.open_group(room, part, 1, {seat: player}))
-    # Overdue, so that it begins with the short count that follows a pause.
-    Clock.objects.filter(part=part).update(due_at=room.created_at - timedelta(days=1))
+    player = Player(visitor=visitor.token, nickname=nickname)
+    begin_alone(room, PartSetup.of([lesson], Arrangement()), seat, player)
     return room
 
 
-def unused_code() -> str:
-    """Codes are never reused, so an old link cannot lead into a new class."""
-    return codes.new_code(
-        codes.ROOM_CODE_LENGTH, lambda code: Room.objects.filter(code=code).exists()
-    )
+def begin_alone(
+    room: Room,
+    setup: PartSetup,
+    seat: str,
+    player: Player,
+    recordings: Mapping[str, Recording] | None = None,
+) -> None:
+    """Saves a new room and its one player. Bots or `recordings` take the other seats."""
+    # A clock waits until its player has read the story.
+    room.status = Room.Status.PAUSED if setup.live else Room.Status.PLAYING
+    room.paused_at = timezone.now() if setup.live else None
+    room.save()
+    part = room.parts.create(number=1, contents=setup.to_json(), started_at=timezone.now())
+    player.room = room
+    player.save()
+    state = round_flow.open_group(room, part, 1, {seat: player})
+    for name, recording in (recordings or {}).items():
+        state.seats[name].recording = recording.model_dump(mode="json")
+        state.seats[name].save(update_fields=["recording"])
+    round_flow.advance(state)
+    # Overdue, so that it begins with the short count that follows a pause.
+    Clock.objects.filter(part=part).update(due_at=room.created_at - timedelta(days=1))
 
 
-@transaction.atomic
+def from_plan(teacher: Visitor, plan: plans.RoomPlan, seed: int | None = None, **more: Any) -> Room:
+    played = [list(setup.lessons) for setup, _note in plan.parts]
+    return plans.create_room(teacher, plan, seed_for(played) if seed is None else seed, **more)
+
+
 def _class_room(
     teacher: Visitor,
     first: Lesson,
     title: str,
-    steps: list[tuple[list[lessons.Lesson], Arrangement]],
+    steps: list[tuple[list[lessons.Lesson], Step]],
     options: Options,
     made_from: Iterable[Entry | None],
 ) -> Room:
-    room = Room.objects.create(
-        **teacher.as_owner(),
+    games = [(played, step) for played, step in steps if played]
+    if options.rematches:
+        rematching.check_can_be_rematched(each for played, _step in games for each in played)
+    settings = plans.RoomSettings(
         title=options.title or title,
-        lesson=first,
         keywords=_keywords(made_from),
-        code=unused_code(),
-        seed=_seed_for([played for played, _how in steps]),
         move_seconds=(options.move_seconds or first.move_seconds) if options.has_timer else None,
         has_own_timer=bool(options.move_seconds) or not options.has_timer,
-        hints=options.hints.value,
-        is_lockstep=options.is_lockstep,
+        hints=options.hints,
+        is_lockstep=options.is_lockstep and not options.rematches,
+        rematches=options.rematches,
         has_chat=options.has_chat,
         asks_student_id=options.asks_student_id,
     )
-    Part.objects.bulk_create(
-        Part(
-            room=room,
-            number=number,
-            contents=PartSetup.of(
-                [_with_bots(each, options.bots) for each in played], how
-            ).to_json(),
-            note=how.note if isinstance(how, Step) else "",
+    parts = [
+        (PartSetup.of([_with_bots(each, options.bots) for each in played], step), step.note)
+        for played, step in games
+    ]
+    questions = [
+        plans.PlannedQuestions(
+            part=min(place, len(parts) - 1), is_after=is_after or place == len(parts), asked=asked
         )
-        for number, (played, how) in enumerate(steps, start=1)
-    )
-    return room
+        for place, is_after, asked in _questions_in(steps, options)
+    ]
+    plan = plans.RoomPlan(settings=settings, parts=parts, questions=questions)
+    return from_plan(teacher, plan, options.seed, lesson=first)
+
+
+def _questions_in(
+    steps: list[tuple[list[lessons.Lesson], Step]], options: Options
+) -> Iterator[tuple[int, bool, Questions]]:
+    """Each with the place of a part, from 0, and whether it comes after that part."""
+    place = 0
+    for played, step in steps:
+        if step.questions:
+            yield place, False, Questions.of(step.questions)
+            continue
+        if (options.asks_lessons_questions or step.asks_lessons_questions) and len(played) == 1:
+            before, after = questions_around(played[0])
+            yield from ((place, False, before), (place, True, after))
+        place += 1
 
 
 def _keywords(made_from: Iterable[Entry | None]) -> str:
@@ -149,7 +196,7 @@ def _keywords(made_from: Iterable[Entry | None]) -> str:
     return as_keywords(name for entry in used for name in (entry.name, str(entry)))
 
 
-def _seed_for(parts: list[list[lessons.Lesson]]) -> int:
+def seed_for(parts: list[list[lessons.Lesson]]) -> int:
     """All groups get the same draws, so a seed with few jobs would leave every B idle."""
     games = [
         (at, each.rules) for at, own in enumerate(parts) for each in own if not each.rules.live

@@ -7,8 +7,10 @@ from django.utils import timezone
 from games.catalog.sequences import Arrangement
 from games.classroom.lesson_cache import PartSetup
 from games.classroom.models import Part, Room, Seat
-from games.classroom.services.play import round_flow
+from games.classroom.queries import question_sets
+from games.classroom.services.play import rematching, round_flow
 from games.classroom.services.rooms import grouping
+from games.classroom.services.rooms.plans import MAX_PARTS
 from games.classroom.services.rooms.room_transaction import (
     RoomChange,
     change_room,
@@ -19,14 +21,12 @@ from server_sim.errors import RefusedError
 from server_sim.i18n import phrase as _
 from server_sim.lessons import Lesson
 
-MAX_PARTS = 100
-
 _AFTER_A_LESSON = (Room.Status.BETWEEN, Room.Status.ENDED)
 
 
 def start(room_id: int) -> None:
     with change_room(room_id, Room.Status.LOBBY) as change:
-        _begin(change, change.part)
+        _begin_as_planned(change, change.part)
 
 
 def end_lesson(room_id: int) -> None:
@@ -39,7 +39,7 @@ def next_lesson(room_id: int) -> None:
     with change_room(room_id, *_AFTER_A_LESSON) as change:
         if (part := change.room.parts.filter(started_at=None).first()) is None:
             raise wrong_state_error()
-        _begin(change, part)
+        _begin_as_planned(change, part)
 
 
 def play_next(room_id: int, lessons: list[Lesson], arrangement: Arrangement) -> None:
@@ -66,6 +66,8 @@ def _insert(change: RoomChange, setup: PartSetup) -> Part:
     room = change.room
     if room.parts.count() >= MAX_PARTS:
         raise RefusedError("too_many", _("A room plays at most %(most)s lessons.", most=MAX_PARTS))
+    if room.rematches:
+        rematching.check_can_be_rematched(setup.lessons)
     number = room.parts.exclude(started_at=None).count() + 1
     for later in room.parts.filter(number__gte=number).order_by("-number"):
         Part.objects.filter(pk=later.pk).update(number=later.number + 1)
@@ -73,6 +75,12 @@ def _insert(change: RoomChange, setup: PartSetup) -> Part:
     room.keywords = as_keywords(names)
     room.save(update_fields=["keywords", "search_text"])
     return room.parts.create(number=number, contents=setup.to_json())
+
+
+def _begin_as_planned(change: RoomChange, part: Part) -> None:
+    """Questions that were planned before it, and have not been asked, are skipped."""
+    question_sets.due(change.room).update(closed_at=timezone.now())
+    _begin(change, part)
 
 
 def _begin(change: RoomChange, part: Part) -> None:
@@ -98,6 +106,7 @@ def _begin(change: RoomChange, part: Part) -> None:
         for state in change.states
     ]
     change.end_part()
+    change.put_questions_away()
     change.advance()
     Seat.objects.filter(group__part=change.part).update(is_current=False)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.utils import timezone
 
+from games.classroom import signals
 from games.classroom.group_state import GroupState
 from games.classroom.models import Group, Part, Room
 from games.classroom.realtime import notify
@@ -35,8 +36,17 @@ class RoomChange:
             part.ended_at = timezone.now()
             part.save(update_fields=["ended_at"])
             debriefs.debrief_run(part.pk)
+            signals.lesson_ended.send(Room, room=room)
         has_more = room.parts.filter(number__gt=part.number).exists()
         room.status, room.paused_at = Room.Status.BETWEEN if has_more else Room.Status.ENDED, None
+
+    def put_questions_away(self) -> None:
+        """Nobody can answer them after this."""
+        if self.room.asking:
+            self.room.asking = ""
+            still_open = self.room.question_sets.filter(opened_at__isnull=False, closed_at=None)
+            still_open.update(closed_at=timezone.now())
+            signals.questions_closed.send(Room, room=self.room)
 
 
 def wrong_state_error() -> RefusedError:
@@ -72,6 +82,6 @@ def change_room(
 
 
 _CHANGEABLE = [
-    *("status", "paused_at", "part_number", "controlled_at"),
+    *("status", "paused_at", "resumed_at", "asking", "part_number", "controlled_at"),
     *("move_seconds", "has_own_timer", "has_chat", "is_locked", "is_closed"),
 ]

@@ -27,8 +27,9 @@ def release_groups() -> None:
         player__last_seen__lte=now - GONE_AFTER, player__missed_turns__lt=MISSED_WHEN_AWAY
     )
     has_read = Q(done_with_round=OuterRef("round_number"))
-    # In lockstep, those who have read the result wait for the other groups.
+    # In lockstep or when rematching, those who have read the result wait for the other groups.
     may_go_on = Q(room__is_lockstep=False) | Q(round_number__lt=F("part__open_round"))
+    may_go_on &= Q(room__rematches=False) | Q(Exists(seats.filter(~has_read)))
     reading = seats.filter(~has_read, player__last_seen__gt=now - OFFLINE_AFTER)
     playing = Room.objects.filter(status=Room.Status.PLAYING, code__isnull=False)
     held = (

@@ -106,11 +106,22 @@ def rejoin(room_id: int, visitor: Visitor, personal_code: str) -> Player:
         raise RefusedError("already_in", cause)
     if player.removed:
         check_admits(room)
-    player.visitor = visitor.token
+    return move_to_browser(player, visitor.token)
+
+
+def move_to_browser(player: Player, token: str) -> Player:
+    """The room is locked."""
+    player.visitor = token
     _let_back_in(player, "visitor")
     notify.players_changed([player.pk])
-    notify.room_changed(room.pk)
+    notify.room_changed(player.room_id)
     return player
+
+
+def check_is_not_in_course(room: Room) -> None:
+    if room.is_in_course:
+        cause = _("This room belongs to a course. Do that on the course’s page of the student.")
+        raise RefusedError("in_course", cause)
 
 
 @transaction.atomic
@@ -119,6 +130,7 @@ def hand_over(room_id: int, player_id: int) -> str:
     room = lock_room(room_id)
     if room.is_anonymised or room.is_solo:
         raise wrong_state_error()
+    check_is_not_in_course(room)
     player = seating.find_player(room, player_id)
     lock_groups(Group.of_player(player.pk))
     player.personal_code = codes.new_code(

@@ -1,6 +1,6 @@
 """Making one student of two entries, as when they joined again under another nickname."""
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
 from games.classroom.models import LoggedAction, Message, Move, Occupants, Player, Room, Round, Seat
 from games.classroom.queries.rounds import occupants_of
@@ -32,6 +32,11 @@ def merge(room_id: int, one_id: int, other_id: int) -> None:
         _merge_seats(change, first, second, is_removed=latest.removed)
         for model in (Move, LoggedAction, Message):
             model.objects.filter(player=second).update(player=first)
+        answered = first.answers.filter(
+            question_set=OuterRef("question_set"), question=OuterRef("question")
+        )
+        second.answers.exclude(Exists(answered)).update(player=first)
+        first.consents = merged_consent(first.consents, second.consents)
         notify.players_changed([first.pk, second.pk])
         first.student_id = first.student_id or second.student_id
         second.delete()
@@ -43,6 +48,11 @@ def merge(room_id: int, one_id: int, other_id: int) -> None:
                 state.seats[seat].player = first
         for part in change.room.parts.exclude(debrief=None):
             debriefs.debrief_anew(part)
+
+
+def merged_consent(*answers: bool | None) -> bool | None:
+    """A no in either entry stands."""
+    return min((each for each in answers if each is not None), default=None)
 
 
 def _merge_rounds(first: Player, second: Player) -> None:

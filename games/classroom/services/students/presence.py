@@ -14,7 +14,7 @@ from games.core import sql
 
 REMOVED = "removed"
 
-# How far a player's game has come: the group's sequence or, with no seat, the room's status.
+# How far a player's game has come: the group's sequence or, with no seat, the room's standing.
 Position = int | str
 
 
@@ -47,12 +47,17 @@ def enter(player_ids: Sequence[int]) -> list[tuple[snapshots.Json, Part | None]]
 
 
 def position_in(snapshot: snapshots.Json) -> Position:
-    return int(snapshot["sequence"]) if "sequence" in snapshot else snapshot.get("status", REMOVED)
+    return (
+        int(snapshot["sequence"]) if "sequence" in snapshot else snapshot.get("standing", REMOVED)
+    )
 
 
 def positions_of(player_ids: Collection[int]) -> dict[int, Position]:
     found = raw_sql.sequences_and_statuses(player_ids)
-    positions = {pk: status if sequence is None else sequence for pk, sequence, status in found}
+    positions: dict[int, Position] = {
+        pk: f"{status} {asking}".strip() if sequence is None else sequence
+        for pk, sequence, status, asking in found
+    }
     return {pk: positions.get(pk, REMOVED) for pk in player_ids}
 
 

@@ -1,0 +1,1 @@
+"""The pages of a course, for its teachers and for its students."""

@@ -1,0 +1,1 @@
+"""The pages that a launch from Canvas or Moodle passes through."""

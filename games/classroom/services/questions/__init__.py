@@ -1,0 +1,1 @@
+"""Asking a class questions between its lessons."""

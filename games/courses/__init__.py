@@ -1,0 +1,1 @@
+"""A term: its students, its rooms and homework, and the gradebook."""
