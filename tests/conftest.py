@@ -20,6 +20,7 @@ from games.experiments import execution
 from server_sim.play.bots import BOTS
 from server_sim.policies import base as policies
 from tests.support.classroom import Class
+from tests.support.courses import Term
 from tests.support.server import PASSWORD
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -93,6 +94,16 @@ def sent(monkeypatch):
 @pytest.fixture
 def new_class(lesson, teacher, frozen, sent, queued):
     return partial(Class, lesson, teacher, frozen)
+
+
+@pytest.fixture
+def new_term(new_class, teacher, frozen):
+    return partial(Term, new_class, teacher, frozen)
+
+
+@pytest.fixture
+def term(new_term):
+    return new_term()
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import asyncio
 import copy
 import json
+from functools import partial
 from io import BytesIO
 from types import SimpleNamespace
 
@@ -21,12 +22,15 @@ from games.accounts.models import Visitor
 from games.catalog import entries
 from games.classroom.services import phone_checks
 from games.classroom.services.rooms import privacy
+from games.courses.services import courses
 from games.history import import_queue
 from games.logs import services, storage
+from games.lti.models import Platform
 from server_sim.labs import LABS
 from server_sim.traces import AdviceRequest
 from tests.support.api import api
 from tests.support.classroom import Class
+from tests.support.courses import QUIZ, Term
 from tests.support.logs import TWO_USERS
 from tests.support.scenarios import essay
 
@@ -35,12 +39,16 @@ OWN_TEACHERS = OWNER | {"co-teacher"}
 ADMINISTRATOR = {"administrator"}
 TEACHERS = OWN_TEACHERS | ADMINISTRATOR | {"another teacher"}
 STUDENTS = {"student", "another group's student"}
-ANYONE = TEACHERS | STUDENTS | {"stranger"}
+ENROLLED = {"course's student"}
+ANYONE = TEACHERS | STUDENTS | ENROLLED | {"stranger"}
 NOBODY = set()
 
 PARTS = ("servers", "actors", "policy-sets")
 KINDS = (*PARTS, "lessons", "sequences")
 OWNING = ("copy/", "share/", "delete/")
+COURSE = "/api/v1/courses/{course}"
+# A platform posts to these from its own pages. Each needs its signature, or a ticket.
+FROM_A_PLATFORM = ["POST /lti/login/", "POST /lti/launch/", "POST /lti/choose/ticket/"]
 
 
 def each(template, values):
@@ -78,6 +86,10 @@ ROUTES = [
             *each("GET /solver/*", ["", "threats/", "policies/", "tournament/"]),
             *each("POST /*/", ["language", "sign-out", "play"]),
             "GET /catalog/servers/new/",
+            *each("GET /*/", ["enrol/{course_code}", "me/{personal_code}", "courses/example"]),
+            *each("GET /lti/*/", ["keys", "enter/ticket"]),
+            *FROM_A_PLATFORM,
+            *each("GET /api/v1/*", ["courses", "assignments"]),
             "GET /join/{code}/",
             "GET /setup/{invitation}/",
             "GET /check/{probe}/",
@@ -91,13 +103,16 @@ ROUTES = [
         ],
     ),
     (STUDENTS, ["GET /play/{room}/", "GET /play/{room}/summary/", "SOCKET /play/{room}/socket"]),
+    (STUDENTS, each("* /play/{room}/questions/", ["GET", "POST"])),
+    (ENROLLED, each("GET /study/{course}/*", ["", "play/"])),
+    (ENROLLED, each("* /homework/{assignment}/", ["GET", "POST"])),
     (ANYONE, ["SOCKET /check/{probe}/socket"]),
     (
         TEACHERS,
         [
             *each("GET /*/", ["account", "account/password", "rehearsal", "check", "rooms/new"]),
-            *each("GET /*/", ["lessons/import", "sequences/new"]),
-            *each("POST /api/v1/*", ["rooms", "lessons", "sequences"]),
+            *each("GET /*/", ["lessons/import", "sequences/new", "courses"]),
+            *each("POST /api/v1/*", ["rooms", "lessons", "sequences", "courses"]),
         ],
     ),
     (
@@ -112,6 +127,24 @@ ROUTES = [
             *each("POST /api/v1/rooms/{room}/*", ["controls/pause", "parts", "rationality"]),
             *each("POST /api/v1/rooms/{room}/players/{player}/*", ["hand-over", "merge"]),
             "DELETE /api/v1/rooms/{room}/players/{player}",
+            *each("* /api/v1/rooms/{room}/questions", ["GET", "POST"]),
+            "PUT /api/v1/rooms/{room}/answers/1",
+            *each("GET /courses/{course}/*", ["", "gradebook/", "settings/", "copy/", "all.json"]),
+            *each("GET /courses/{course}/*", ["classes/{class}/", "assignments/new/"]),
+            *each("GET /courses/{course}/students/*", ["", "codes/", "links.csv"]),
+            *each("GET /courses/{course}/students/{student}/*", ["", "all.json"]),
+            *each("GET /assignments/{assignment}/*", ["", "edit/", "debrief/"]),
+            "POST /assignments/{assignment}/delete/",
+            *each(f"GET {COURSE}*", ["", "/gradebook", "/students", "/exports/canvas.csv"]),
+            *each(f"POST {COURSE}/*", ["copy", "students", "roster"]),
+            *each(f"PATCH {COURSE}*", ["", "/students/{student}"]),
+            *each(f"POST {COURSE}/students/{{student}}/*", ["reissue", "merge"]),
+            f"GET {COURSE}/students/{{student}}/exports/all.json",
+            f"PUT {COURSE}/students/{{student}}/adjustments/{{assignment}}",
+            f"DELETE {COURSE}/students/{{student}}",
+            "POST /api/v1/assignments",
+            *each("* /api/v1/assignments/{assignment}", ["GET", "PUT", "PATCH", "DELETE"]),
+            *each("GET /api/v1/assignments/{assignment}/*", ["attempts", "questions"]),
         ],
     ),
     (
@@ -121,6 +154,9 @@ ROUTES = [
             *each("DELETE /api/v1/rooms/{room}*", ["", "/share", "/co-teachers/co-teacher"]),
             *each("PUT /api/v1/rooms/{room}/*", ["share", "co-teachers/administrator"]),
             "POST /api/v1/rooms/{room}/anonymise",
+            *each(f"DELETE {COURSE}*", ["", "/co-teachers/co-teacher"]),
+            f"PUT {COURSE}/co-teachers/administrator",
+            f"POST {COURSE}/anonymise",
             "GET /check/{probe}/progress/",
             "GET /imports/{upload}/",
             *each("GET /runs/{run}/*", ["", "all.json"]),
@@ -148,6 +184,7 @@ ROUTES = [
         ],
     ),
     (ADMINISTRATOR, ["GET /teachers/", "POST /teachers/", "GET /admin/classroom/room/"]),
+    (ADMINISTRATOR, ["GET /lti/", "POST /lti/{platform}/"]),
     (NOBODY, ["GET /admin/login/", "GET /api/v1/"]),
 ]
 ROWS = {row: people for people, rows in ROUTES for row in rows}
@@ -172,6 +209,10 @@ def world(lesson, teacher, frozen, sent, work):
         session["visitor"] = lecture.group_state(group).players["A"].visitor
         session.save()
 
+    term = Term(partial(Class, lesson, users["owner"], frozen), users["owner"], frozen)
+    courses.add_teacher(term.course, users["co-teacher"])
+    clients["course's student"].post(f"/me/{term.ada.personal_code}/")
+
     owner, ids, bodies = Visitor("", users["owner"].pk), {}, {}
     for kind, model in entries.KINDS.items():
         entry = entries.copy(entries.visible(model, owner).first(), owner)
@@ -187,6 +228,13 @@ def world(lesson, teacher, frozen, sent, work):
         "room": lecture.room.uid,
         "code": lecture.room.code,
         "player": lecture.id_of("B"),
+        "course": term.course.uid,
+        "course_code": term.course.code,
+        "personal_code": term.bo.personal_code,
+        "student": term.ada.pk,
+        "assignment": term.assign().uid,
+        "class": term.hold_class(start=False).activity.uid,
+        "platform": Platform.objects.create(issuer="i", client_id="c").pk,
         "run": run,
         "log": log.uid,
         "upload": import_queue.start(owner, "export.json", BytesIO(b"{}")).uid,
@@ -196,11 +244,17 @@ def world(lesson, teacher, frozen, sent, work):
         "invitation": invitations.invite("new", is_administrator=False),
         "probe": phone_checks.begin(users["owner"].pk).token,
     }
-    return SimpleNamespace(
-        clients=clients,
-        ids=ids,
-        bodies=bodies | {"parts": {"lesson": "memory"}, "merge": {"other": lecture.id_of("A")}},
-    )
+    bodies |= {
+        "parts": {"lesson": "memory"},
+        "merge": {"other": term.bo.pk},
+        "questions": QUIZ,
+        "answers": {"is_picked": True},
+        "copy": {"title": "t", "first_day": "2030-01-01"},
+        "students": {"students": []},
+        "adjustments": {},
+        "assignments": {"title": "t", "steps": [{"story": True}]},
+    }
+    return SimpleNamespace(clients=clients, ids=ids, bodies=bodies)
 
 
 def ask(world, person, row, *, with_token=True):
@@ -209,9 +263,11 @@ def ask(world, person, row, *, with_token=True):
     client = Client(enforce_csrf_checks=True, headers={"X-CSRFToken": CSRF if with_token else "x"})
     client.cookies = copy.deepcopy(world.clients[person].cookies)
     client.cookies["server_sim_csrf"] = CSRF
-    body = next((world.bodies[key] for key in path.split("/") if key in world.bodies), {})
+    body = next((world.bodies[key] for key in path.split("/")[::-1] if key in world.bodies), {})
+    of_new = {"courses": {"title": "t"}, "assignments": {"course": str(world.ids["course"])}}
+    body = body | of_new.get(path.split("/")[-1], {})
     with transaction.atomic():
-        if path.endswith(("/imports", "/games", "/logs", "/files")) and method == "POST":
+        if path.endswith(("/imports", "/games", "/logs", "/files", "/roster")) and method == "POST":
             response = client.post(path, {"file": SimpleUploadedFile("file.json", b"{}")})
         else:
             response = client.generic(method, path, json.dumps(body), "application/json")
@@ -221,7 +277,8 @@ def ask(world, person, row, *, with_token=True):
 
 def got_through(response):
     assert response.status_code not in (405, 500)
-    is_sent_away = response.get("Location", "").startswith(("/sign-in/", "/join/", "/admin/login/"))
+    doors = "/sign-in/", "/join/", "/enrol/", "/admin/login/"
+    is_sent_away = response.get("Location", "").startswith(doors)
     needs_an_account = response.status_code == 409 and b'"sign_in"' in response.content
     return not (response.status_code in (401, 403, 404) or is_sent_away or needs_an_account)
 
@@ -269,7 +326,7 @@ def test_a_student_is_shown_their_own_group_alone(world):
 
 
 def test_nothing_is_changed_without_the_token_of_our_own_page(world):
-    changing = [row for row in ROWS if not row.startswith(("GET", "SOCKET"))]
+    changing = [row for row in ROWS if not row.startswith(("GET", "SOCKET", *FROM_A_PLATFORM))]
     assert {ask(world, "owner", row, with_token=False).status_code for row in changing} == {403}
 
 

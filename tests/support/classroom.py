@@ -118,7 +118,8 @@ class Class:
                 for turn in state.on_turn[:1]:
                     choice = rng.choice(menu(state.game.rules, state.round_state.levers, turn))
                     self.move(seat_of(turn), choice, state.group.number)
-                if state.is_scored and not state.is_over:
+                # In a rematched room, the last group to have read opens the round for all.
+                if state.is_scored and state.still_reading() and not state.is_over:
                     self.next_round(state.group.number)
         raise AssertionError("The lesson never ended")
 

@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -6,6 +7,7 @@ from django.test import Client
 from games.accounts import tokens
 from games.accounts.models import ApiToken
 from tests.support.api import api
+from tests.support.courses import QUIZ
 from tests.support.scenarios import essay
 
 
@@ -19,7 +21,7 @@ def operations(client):
 
 
 def filled(path, id):
-    return path.format(id=id, name="all.json", action="end")
+    return path.format(id=id, name="all.json", action="end", student=1, activity=id)
 
 
 def test_a_token_is_shown_once_and_works_until_revoked(signed_in):
@@ -52,10 +54,10 @@ def test_no_operation_reaches_what_is_anothers(
     work()
     other = script(tokens.create(django_user_model.objects.create_user("other").pk, "theirs"))
     own = [(m, path) for m, path in operations(other) if f"/{kept_at}/" in path]
-    body = {True: '{"lesson": "memory"}', False: "{}"}
+    bodies = {"parts": '{"lesson": "memory"}', "questions": json.dumps(QUIZ)}
     answers = {
         other.generic(
-            m.upper(), filled(path, id), body["parts" in path], "application/json"
+            m.upper(), filled(path, id), bodies.get(path.split("/")[-1], "{}"), "application/json"
         ).status_code
         for m, path in own
     }

@@ -20,11 +20,11 @@ def test_each_lesson_has_a_check_a_prediction_and_two_questions_that_are_asked_t
         assert question.explanation
 
 
-@pytest.mark.parametrize(("cores", "answer"), [(32, "8 cores"), (48, "12 cores")])
-def test_the_check_follows_the_size_of_the_server(cores, answer):
+@pytest.mark.parametrize(("cores", "heavy"), [(32, 32), (48, 64)])
+def test_the_check_follows_the_size_of_the_server(cores, heavy):
     check = questions_around(edited("open-server", server__cores=cores))[0].questions[0]
-    assert "A starts 48 workers, and B starts 16 workers" in str(check.text)
-    assert right_answer(check) == answer
+    assert f"A starts {heavy} workers, and B starts 16 workers" in str(check.text)
+    assert right_answer(check) == f"{cores * 16 / (heavy + 16):.1f} cores"
 
 
 def test_a_quiz_answer_changes_when_an_edit_changes_the_theory():
