@@ -64,7 +64,14 @@ class CopyForm(forms.Form):
 
 class CourseForm(NewCourseForm):
     time_zone = _zone_field()
-    enrolment = forms.ChoiceField(label=_("Who can join"), choices=Course.Enrolment)
+    enrolment = forms.ChoiceField(
+        label=_("Who can join"),
+        choices=Course.Enrolment,
+        help_text=_(
+            "With the first two, the first to type a student’s id gets their entry. The last is "
+            "the safest. Students who come from Canvas or Moodle can always join."
+        ),
+    )
     drop_lowest = WholeNumberField(
         label=_("Lowest results to drop"),
         min_value=0,

@@ -97,7 +97,8 @@ def task_in_words(task: Task) -> str:
         names = " / ".join(translated(each.name) for each in task.game.lessons)
         return gettext("Play “%(lesson)s” as %(role)s") % {"lesson": names, "role": task.game.role}
     count = len(task.asked.questions) if task.asked else 0
-    return ngettext("%(count)s question", "%(count)s questions", count) % {"count": count}
+    words = ngettext("Answer %(count)s question", "Answer %(count)s questions", count)
+    return words % {"count": count}
 
 
 def homework_tallies(assignment: Activity) -> list[tuple[Tally, Any]]:

@@ -6,6 +6,8 @@ from tests.support.browser import PHONE, chromium
 from tests.support.needs import require
 from tests.support.server import Server
 
+THIS_COMPUTER = ("http://127.0.0.1:", "https://127.0.0.1:", "http://localhost:", "data:")
+
 
 def pytest_collection_modifyitems(items):
     for item in items:
@@ -34,7 +36,7 @@ def new_page(browser):
     problems = []
 
     def check_request(request):
-        if not request.url.startswith(("http://127.0.0.1:", "https://127.0.0.1:", "data:")):
+        if not request.url.startswith(THIS_COMPUTER):
             problems.append(request.url)
 
     def check_console(message):

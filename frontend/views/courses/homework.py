@@ -17,6 +17,7 @@ from frontend.responses import reason_for
 from frontend.views import story
 from frontend.views.courses.access import to_sign_in
 from frontend.visitors import student_in, visitor_of
+from games.classroom import codes
 from games.courses.models import Activity, Attempt, HomeworkAnswer, Student
 from games.courses.queries.gradebook import gradebook
 from games.courses.queries.recordings import has_recordings
@@ -43,6 +44,7 @@ def page(request: HttpRequest, uid: UUID) -> HttpResponse:
         return render(request, "pages/courses/homework_question.html", context | feedback)
     if attempt := terms.under_way:
         return _task(request, terms, attempt, context)
+    context["personal_code"] = codes.spaced(student.personal_code)
     return render(request, "pages/courses/homework.html", context | _overview(terms))
 
 

@@ -36,11 +36,13 @@ def course_page(request: HttpRequest, uid: UUID) -> HttpResponse:
         return redirect("study", uid)
     book, now = gradebook(course, student), timezone.now()
     entries = courses.own_row(book)
+    begun = set(student.attempts.values_list("assignment", flat=True))
     for entry in entries:
         activity, cell = entry["column"].activity, entry["cell"]
         entry |= {
             "due_at": due_time(activity, cell.adjustment),
             "is_ahead": activity.opens_at > now and not activity.room_id,
+            "is_begun": activity.pk in begun,
             "page": courses.page_for_a_student(activity),
         }
         is_wanted = cell.status != "missing" or activity.accepts_late_work

@@ -54,14 +54,14 @@ class Migration(migrations.Migration):
                     "enrolment",
                     models.CharField(
                         choices=[
-                            ("open", "Anyone with a code: the roster grows as students join"),
+                            ("open", "Anyone with the course’s code"),
                             (
                                 "roster",
-                                "Those on the roster, by typing their student id or e-mail address",
+                                "Only those on the roster",
                             ),
                             (
                                 "personal",
-                                "Only those with a personal link, or from Canvas or Moodle",
+                                "Only those with a personal link",
                             ),
                         ],
                         default="open",

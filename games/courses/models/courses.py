@@ -23,9 +23,9 @@ STUDENT_CODE_LENGTH = 12
 
 class Course(HistoryItem):
     class Enrolment(models.TextChoices):
-        OPEN = "open", _("Anyone with a code: the roster grows as students join")
-        ROSTER = "roster", _("Those on the roster, by typing their student id or e-mail address")
-        PERSONAL = "personal", _("Only those with a personal link, or from Canvas or Moodle")
+        OPEN = "open", _("Anyone with the course’s code")
+        ROSTER = "roster", _("Only those on the roster")
+        PERSONAL = "personal", _("Only those with a personal link")
 
     code = models.CharField(max_length=COURSE_CODE_LENGTH, unique=True)
     time_zone = models.CharField(max_length=64)

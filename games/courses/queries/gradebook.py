@@ -99,7 +99,9 @@ def columns_of(course: Course) -> list[Column]:
     held = set(
         Part.objects.filter(in_course, ended_at__isnull=False).values_list("room", flat=True)
     )
-    asked = QuestionSet.objects.filter(in_course, opened_at__isnull=False, closed_at__isnull=False)
+    # Until a class is held, its quiz is as planned. After that, only what was asked counts.
+    counts = Q(opened_at__isnull=False, closed_at__isnull=False) | ~Q(room__in=held)
+    asked = QuestionSet.objects.filter(in_course, counts)
     quizzes: Counter[int] = Counter()
     for room_id, contents in asked.order_by().values_list("room", "contents"):
         quizzes[room_id] += sum(each["kind"] == Kind.QUIZ for each in contents["questions"])

@@ -76,6 +76,14 @@ def test_a_quiz_in_class_counts_only_once_it_is_closed(term):
     assert term.row(term.ada)[2:] == (10, 10)
 
 
+def test_a_planned_quiz_is_in_the_most_for_a_class_unless_it_is_skipped(term):
+    lecture = term.hold_class(term.ada, start=False, asks_lessons_questions=True)
+    assert gradebook(term.course).columns[0].out_of == 10
+    parts.start(lecture.room.pk)
+    lecture.play_out(Random(1))
+    assert term.row(term.ada)[2:] == (5, 5)
+
+
 @pytest.mark.parametrize(("settings", "expected"), [({}, 1), ({"game_points": 4}, 2)])
 def test_points_in_a_game_are_graded_only_when_the_teacher_asks(term, settings, expected):
     assignment = term.assign(playing(rounds=1), **settings)

@@ -45,7 +45,7 @@ function show(room) {
   const slide = slides[at];
   const isLobby = status === "lobby" && !questions;
   document.body.dataset.status = questions ? "between" : status;
-  byId("invitation").hidden = !room.admits || Boolean(slide && !slide.isNext && !questions);
+  byId("invitation").hidden = !room.admits || Boolean(slide && !slide.isNext && !questions?.asking.endsWith("open"));
   byId("invitation").classList.toggle("compact", !isLobby);
   byId("slides").hidden = slides.length < 2;
   byId("slide").textContent = `${at + 1} / ${slides.length}`;

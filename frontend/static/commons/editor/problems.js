@@ -9,7 +9,7 @@ export function showProblems(form, problems = [], cautions = []) {
   for (const { path, message } of cautions) listOf(nearest(form, path)).append(h("p.caution", sentence(message)));
   for (const { path, message } of problems) {
     const part = nearest(form, path);
-    listOf(part).append(h("p.errorlist", sentence(message)));
+    if (!listOf(part).textContent.includes(sentence(message))) listOf(part).append(h("p.errorlist", sentence(message)));
     part.querySelector(":scope > :is(input:not([type=range]), select, textarea)")?.setAttribute("aria-invalid", true);
     for (let around = part.closest("details"); around; around = around.parentElement.closest("details")) around.open = true;
   }

@@ -10,7 +10,8 @@ const inForce = ({ kind, applies_to: who }) => ({ right_to_shut_down: who && _("
 export function emptyServer(levers = briefing.first_levers, ownSeat = null) {
   const rules = levers.map((key) => briefing.levers[key]).map(({ drawn, name }) => ({ ...drawn, name: inForce(drawn) ?? name, short: oneWordFor(drawn.kind) }));
   const size = (key) => rules.filter((rule) => rule.kind === "more_capacity").reduce((sum, rule) => sum + rule[key], briefing.server[key]);
-  const jobs = userSeats().map((seat) => ({ seat, name: seat === ownSeat ? _("%(seat)s (you)", { seat }) : seat }));
+  const others = (seat) => (briefing.recorded?.includes(seat) ? _("%(seat)s (recorded)", { seat }) : seat);
+  const jobs = userSeats().map((seat) => ({ seat, name: seat === ownSeat ? _("%(seat)s (you)", { seat }) : others(seat) }));
   return { cores: size("cores"), memory: briefing.has_memory ? size("memory_gb") : null, rules, jobs };
 }
 

@@ -148,7 +148,7 @@ function update(next) {
   if (!next.history && !before) return void sync();
   const revealsSecrets = next.over && history.some((past) => Object.values(past.needs).includes(null) || past.urgency === null);
   if (!next.history && (next.sequence > before.sequence + 1 || revealsSecrets)) sync();
-  if (!before) beginLesson(next.briefing);
+  if (!before) beginLesson({ ...next.briefing, recorded: Object.keys(next.seats).filter((seat) => next.seats[seat].is_recorded) });
   document.body.classList.add("seated");
   byId("group-number").textContent = _("Number %(number)s", { number: next.group });
   if (briefing.live) return void updateLive(next, !before);
