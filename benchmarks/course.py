@@ -1,13 +1,13 @@
 """A large course: `python -m benchmarks.course [gradebook] [homework]`. It takes 25 minutes."""
 
 import argparse
-import os
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
 from functools import partial
 from multiprocessing import get_context
+from pathlib import Path
 
 from benchmarks import homework_students
 from benchmarks.hall import CLASS, FULL, embedded, ours, seeded, waits
@@ -38,7 +38,7 @@ def gradebook(_repeats):
             ).strip()
         book = teacher.as_a_page("GET", f"/api/v1/courses/{course}/gradebook").json()
         graded = sum(c["points"] is not None for each in book["students"] for c in each["cells"])
-        size = os.path.getsize(f"{data}/db.sqlite3") / 1e6
+        size = Path(data, "db.sqlite3").stat().st_size / 1e6
         print(
             f"  {len(book['students'])} × {len(book['activities'])}, {graded} graded, {size:.0f} MB"
         )
@@ -60,7 +60,7 @@ def open_the_gradebook(browser, server, course):
         page.wait_for_function("() => window.painted.whole")
         times = page.evaluate("window.painted")
     print(
-        "  Answered in {answer:.0f} ms, on the screen in {first:.0f}, all rows in {whole:.0f}".format(
+        "  Answer {answer:.0f} ms, on the screen {first:.0f}, all rows {whole:.0f}".format(
             **times
         )
     )

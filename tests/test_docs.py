@@ -3,6 +3,7 @@ import re
 import pytest
 from django.utils.text import slugify
 
+from games.classroom.exports.answers import ANSWERS
 from games.classroom.exports.participation import CHAT, PARTICIPATION
 from games.classroom.exports.rounds import COLUMNS, LEVERS, SUMMARY
 from games.cli import main
@@ -65,6 +66,7 @@ def test_every_key_and_column_is_in_the_manual():
         *CHAT,
         *SUMMARY,
         *LEVERS,
+        *ANSWERS,
         *main.commands,
         *shipped_lessons(),
         *BOTS,

@@ -64,9 +64,9 @@ WEEKS = (
     Week(
         gettext_noop("Week 3: Rules and loopholes"),
         gettext_noop(
-            "Open with the debrief of the homework. Now there is an administrator. Most expect a "
-            "bigger server to help, so dwell on the slide that compares their answers before and "
-            "after. Ask an A who beat the forced nice to explain how."
+            "Open with the debrief of the homework. Now there is an administrator. Students may "
+            "expect a bigger server to help, so dwell on the slide that compares their answers "
+            "before and after. Ask an A who beat the forced nice to explain how."
         ),
         ("bigger-server", "nice-loophole"),
         gettext_noop("Homework 3: What runs out?"),

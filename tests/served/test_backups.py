@@ -3,6 +3,7 @@ import sqlite3
 import stat
 import subprocess
 from contextlib import closing
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -10,6 +11,7 @@ from playwright.sync_api import expect
 
 from tests.support import services
 from tests.support.browser import move, read_briefing
+from tests.support.courses import QUIZ, asking
 from tests.support.needs import needs
 from tests.support.scenarios import essay
 from tests.support.server import COMMAND, Client, Server, clean_environment
@@ -63,10 +65,19 @@ def saved(server, tmp_path_factory):
         run = visitor.run(essay())
     with visitor.socket(run) as socket:
         socket.until(lambda message: message["status"] == "done")
+    call = partial(hall.teacher.as_a_page, "POST")
+    course = call("/api/v1/courses", json={"title": "Commons"}).json()
+    spec = {"course": course["id"], "title": "H", "steps": [asking(QUIZ)]}
+    homework = f"/homework/{call('/api/v1/assignments', json=spec).json()['id']}/"
+    visitor.submit(course["enrol_link"], name="Ada")
+    visitor.submit(homework, start="")
+    visitor.submit(homework, asked=0, question=0, choice=0)
+    visitor.get("/lti/keys/")
     file = tmp_path_factory.mktemp("backups") / "første backup"
     assert command(server.folder, "backup", file, SERVER_SIM_SECRET_KEY="another").returncode == 0
     export = hall.teacher.get(f"{hall.room['page']}moves.csv").text
-    return SimpleNamespace(file=file, hall=hall, visitor=visitor, run=run, export=export)
+    kept = {"run": run, "export": export, "course": course["id"]}
+    return SimpleNamespace(file=file, hall=hall, visitor=visitor, **kept)
 
 
 @needs("postgresql")
@@ -83,6 +94,7 @@ def test_from_embedded_to_postgresql_and_back(saved, tmp_path):
             assert teacher.get(f"{saved.hall.room['page']}moves.csv").text == saved.export
             visitor.cookies.update(dict(saved.visitor.cookies))
             assert visitor.get(saved.run).status_code == 200
+            assert "10 / 10" in visitor.get(f"/study/{saved.course}/").text
             signed_in.cookies.update(dict(saved.hall.teacher.cookies))
             assert signed_in.get("/account/").url.path == "/sign-in/"
             # New rows get ids that are free.

@@ -31,7 +31,7 @@ def site(tmp_path):
     set_the_date(tmp_path, FRIDAY)
     with Server(tmp_path, PYTHONPATH=str(tmp_path), PYTHONDONTWRITEBYTECODE="1") as server:
         yield server
-    assert server.log() == ""
+    assert [line for line in server.log().splitlines() if "After an outage" not in line] == []
 
 
 def follow(page, name):

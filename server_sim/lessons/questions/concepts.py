@@ -10,7 +10,7 @@ from server_sim.lessons.questions.question import Kind, Question
 _COMMONS = (
     _("Why do people overuse something that is shared and free?"),
     _("Each keeps the gain from taking more, and everyone shares the harm"),
-    _("They do not know that it can run out"),
+    _("They do not know that it can run out, and would stop if someone told them"),
     _("They want to hurt each other"),
 )
 
@@ -37,14 +37,14 @@ _CONCEPTS: dict[str, tuple[Phrase, ...]] = {
     "shutdown": (
         _("Punishing costs the punisher too. What can still make the threat of it credible?"),
         _("The two will meet again, and sharing then is worth the cost"),
-        _("The threat is repeated loudly and often"),
+        _("The threat is repeated loudly and often, so that nobody can overlook it"),
         _("Both know that this is the last round"),
     ),
     "private_need": (
         _("B says: “I need the server today.” Why might A not believe it?"),
         _("It costs B nothing to say so, whether it is true or not"),
         _("B cannot know what it needs"),
-        _("A can see B’s work for itself"),
+        _("A can see B’s work for itself, and so has no need to listen to B"),
     ),
     "delayed_punishment": (
         _("The punishment for taking too much comes tomorrow. Whom does it stop?"),
@@ -68,13 +68,13 @@ _CONCEPTS: dict[str, tuple[Phrase, ...]] = {
         _("Why do free bookings leave things standing empty?"),
         _("People book just in case, since an unused booking costs them nothing"),
         _("People forget how to book"),
-        _("People book too late"),
+        _("People book too late, when the time that they wanted is nearly over"),
     ),
     "ask_for_more": (
         _("Why does a fee for asking tell the administrator something?"),
         _("It is worth paying only for those who have much to gain"),
         _("It pays for a bigger server"),
-        _("It makes every request less urgent"),
+        _("It makes every request less urgent than it would have been for free"),
     ),
     "memory": (
         _("The cores are shared fairly, but one user has filled the memory. What helps?"),
@@ -92,24 +92,24 @@ _CONCEPTS: dict[str, tuple[Phrase, ...]] = {
         _("No user of a server is big, and yet it is crowded. Why?"),
         _("Each user ignores the small delay that they cause all the others"),
         _("One of them must be cheating"),
-        _("Small jobs cannot share a core"),
+        _("Small jobs cannot share a core, so each of them blocks a whole one for itself"),
     ),
     "overload_penalty": (
         _("When does a penalty stop a selfish user?"),
         _("When it costs more than breaking the rule gains"),
-        _("Whenever it is announced in advance"),
+        _("Whenever it is announced in advance, however small it is"),
         _("Whenever it is the same for everyone"),
     ),
     "open_server": (
         _("Why can a rule that cures one server fail on another?"),
         _("It limits one thing, and on the other server something else runs out"),
         _("Rules work only on large servers"),
-        _("A rule works only while it is new"),
+        _("A rule works only while it is new, and those users have met it before"),
     ),
     "live_server": (
         _("What is the advantage of a penalty that starts small and grows?"),
         _("A slip costs little, but going on does not pay"),
-        _("Nobody is ever punished"),
+        _("Nobody is ever punished, so nobody has cause to complain"),
         _("It makes the server faster"),
     ),
 }

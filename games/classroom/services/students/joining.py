@@ -120,7 +120,7 @@ def move_to_browser(player: Player, token: str) -> Player:
 
 def check_is_not_in_course(room: Room) -> None:
     if room.is_in_course:
-        cause = _("This room belongs to a course. Do that on the course’s page of the student.")
+        cause = _("This room belongs to a course. Do that on the student’s page in the course.")
         raise RefusedError("in_course", cause)
 
 
