@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.utils.text import slugify
 from django.utils.translation import gettext
 
-from frontend.slow_requests import FILES, run_in_pool
+from frontend.slow_requests import COURSE_FILES, FILES, run_in_pool
 from games.courses.exports import files
 from games.courses.models import Course, Student
 from games.history import import_export
@@ -65,7 +65,8 @@ def as_file(content: bytes, words: str, ending: str) -> FileResponse:
 
 
 def download_of_course(course: Course, name: str) -> FileResponse:
-    return _named(run_in_pool(FILES, files.of_course, course, name), course.title, name)
+    pool = COURSE_FILES if name in files.WITH_EVERY_MOVE else FILES
+    return _named(run_in_pool(pool, files.of_course, course, name), course.title, name)
 
 
 def download_of_student(student: Student, name: str) -> FileResponse:

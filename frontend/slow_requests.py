@@ -41,6 +41,8 @@ class LimitedPool:
 
 # Two, so that a slider need not wait for an export. A preview is over in a moment.
 PREVIEWS, FILES = LimitedPool(PAGE_THREADS), LimitedPool(2)
+# A large course takes a minute to export, and a class may begin meanwhile.
+COURSE_FILES = LimitedPool(2, fewest_sockets=0)
 # A stranger's file is never parsed in the web process, whether or not a class is connected.
 UPLOADS = LimitedPool(3, fewest_sockets=0)
 

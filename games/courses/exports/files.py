@@ -16,6 +16,7 @@ FOR_PLATFORMS: dict[str, Callable[[Gradebook], ExportTable]] = {
     "canvas.csv": grades.for_canvas,
     "moodle.csv": grades.for_moodle,
 }
+WITH_EVERY_MOVE = (research.NAME, "all.json")
 
 
 class _Heading(BaseModel):

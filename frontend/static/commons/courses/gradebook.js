@@ -5,7 +5,7 @@ import { showProblems } from "../editor/problems.js";
 import { _, number, usesDecimalComma } from "../words.js";
 
 // The first screenful is drawn at once, and the rest follows without holding the page up.
-const ROWS_AT_ONCE = 50;
+const ROWS_AT_ONCE = 40;
 
 const { course, activities, students } = pageData("gradebook");
 const dialog = byId("adjusting");
