@@ -60,9 +60,7 @@ def open_the_gradebook(browser, server, course):
         page.wait_for_function("() => window.painted.whole")
         times = page.evaluate("window.painted")
     print(
-        "  Answer {answer:.0f} ms, on the screen {first:.0f}, all rows {whole:.0f}".format(
-            **times
-        )
+        "  Answer {answer:.0f} ms, on the screen {first:.0f}, all rows {whole:.0f}".format(**times)
     )
 
 
@@ -87,14 +85,15 @@ def beside_homework():
         spec = {"course": course["id"], "title": "H", "steps": [LESSON], "attempts_allowed": 10}
         page = f"/homework/{call('/api/v1/assignments', json=spec).json()['id']}/"
         spawn = get_context("spawn")
-        ours_, theirs = spawn.Pipe()
+        pipe, theirs = spawn.Pipe()
         given = server.url, f"/enrol/{course['code']}/", page, AT_HOME, theirs
         (students := spawn.Process(target=homework_students.work, args=given)).start()
+        theirs.close()
         try:
-            ours_.recv()
+            pipe.recv()
             yield server, webs
-            ours_.send("stop")
-            found = ours_.recv()
+            pipe.send("stop")
+            found = pipe.recv()
         finally:
             students.terminate()
         for kind, seconds in found.items():

@@ -18,7 +18,13 @@ class Student:
     def __init__(self, url, number, waits):
         self._rng, self._name, self._waits = Random(number), f"Student {number}", waits
         self._browser = httpx.AsyncClient(
-            base_url=url, follow_redirects=True, trust_env=False, verify=False, timeout=120
+            base_url=url,
+            follow_redirects=True,
+            trust_env=False,
+            verify=False,
+            timeout=120,
+            # Unlike a browser, it does not try again on a connection that the server has closed.
+            limits=httpx.Limits(keepalive_expiry=1),
         )
 
     async def work(self, enrolling, homework):

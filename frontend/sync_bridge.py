@@ -1,6 +1,7 @@
 """Calling the synchronous services from async code, on threads that keep their connections."""
 
 import asyncio
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
@@ -16,6 +17,9 @@ _Result = TypeVar("_Result")
 OUTAGE = (OperationalError, InterfaceError)
 
 PAGE_THREADS = 6
+# Even beside a class that leaves no lull, homework gets a turn this often.
+MAX_SECONDS_GIVEN_WAY = 0.1
+_SECONDS_OF_AN_IDLE_TURN = 0.0003
 
 _IS_SQLITE = connection.vendor == "sqlite"
 
@@ -41,10 +45,25 @@ class ThreadBridge:
         async with self._free:
             async with self._turn:
                 # The loop goes round between two calls, so that a queue of them starves no socket.
-                await asyncio.sleep(0)
+                await self._let_others_run()
                 work = self._pool.submit(_closing_the_connection, partial(service, *args, **kwargs))
                 wait([work], self._head_start)
             return work.result() if work.done() else await asyncio.wrap_future(work)
+
+    async def _let_others_run(self) -> None:
+        await asyncio.sleep(0)
+
+
+class PatientBridge(ThreadBridge):
+    """For homework and games for one. Its calls wait for a lull, so that a class comes first."""
+
+    async def _let_others_run(self) -> None:
+        give_up_at, idle_turns = time.perf_counter() + MAX_SECONDS_GIVEN_WAY, 0
+        # A message takes a few turns of the loop to reach its service.
+        while idle_turns < 4 and (began_at := time.perf_counter()) < give_up_at:
+            await asyncio.sleep(0)
+            is_idle = time.perf_counter() - began_at < _SECONDS_OF_AN_IDLE_TURN
+            idle_turns = idle_turns + 1 if is_idle else 0
 
 
 def _closing_the_connection(work: Callable[[], _Result]) -> _Result:
@@ -60,6 +79,7 @@ def _closing_the_connection(work: Callable[[], _Result]) -> _Result:
 call = ThreadBridge("game", 1 if _IS_SQLITE else 2, head_start=0.1 if _IS_SQLITE else 0)
 # For what may be slow, and that no move should wait behind.
 call_aside = ThreadBridge("aside", 3, head_start=0.02)
+call_in_a_lull = PatientBridge("alone", 2, head_start=0.05)
 
 
 class BatchedCalls(Generic[_Request, _Result]):
@@ -69,9 +89,12 @@ class BatchedCalls(Generic[_Request, _Result]):
     """
 
     def __init__(
-        self, service: Callable[[Sequence[_Request]], Sequence[_Result | Exception]], most: int
+        self,
+        service: Callable[[Sequence[_Request]], Sequence[_Result | Exception]],
+        most: int,
+        bridge: ThreadBridge = call,
     ) -> None:
-        self._service, self._most = service, most
+        self._service, self._most, self._bridge = service, most, bridge
         self._waiting: list[tuple[_Request, asyncio.Future[_Result]]] = []
         self._serving: asyncio.Task[None] | None = None
 
@@ -85,7 +108,7 @@ class BatchedCalls(Generic[_Request, _Result]):
     async def _serve(self) -> None:
         while self._waiting:
             batch, self._waiting = self._waiting[: self._most], self._waiting[self._most :]
-            found = await call(self._answer, [request for request, _answer in batch])
+            found = await self._bridge(self._answer, [request for request, _answer in batch])
             for (_request, answer), each in zip(batch, found, strict=True):
                 if answer.done():
                     continue

@@ -11,6 +11,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from games.accounts.models import Visitor
+from games.core import sql
 from games.courses.models import Course, Student
 from games.courses.services import attending, roster
 
@@ -52,7 +53,12 @@ def students_of(request: HttpRequest) -> QuerySet[Student]:
 
 
 def student_in(request: HttpRequest, course: Course) -> Student | None:
-    return students_of(request).filter(course=course).first()
+    """With no queryset, since every page of homework asks."""
+    for code in request.session.get(_STUDENTS, ()):
+        for student in sql.select(Student, personal_code=code, course_id=course.pk, has_left=False):
+            student.course = course
+            return student
+    return None
 
 
 def sign_in_student(request: HttpRequest, student: Student) -> None:

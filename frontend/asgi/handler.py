@@ -13,7 +13,9 @@ from django.core.handlers.asgi import ASGIHandler, ASGIRequest, get_script_prefi
 from django.http import HttpResponseBase
 from django.urls import set_script_prefix
 
-from frontend.sync_bridge import PAGE_THREADS, ThreadBridge
+from frontend.sync_bridge import PAGE_THREADS, PatientBridge, ThreadBridge
+
+_HOMEWORK = ("/homework/", "/study/")
 
 
 class SyncViewsHandler(ASGIHandler):
@@ -22,6 +24,7 @@ class SyncViewsHandler(ASGIHandler):
         warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous")
         self.load_middleware(is_async=False)
         self._on_a_thread = ThreadBridge("pages", PAGE_THREADS, head_start=0.02)
+        self._in_a_lull = PatientBridge("homework", 2, head_start=0.05)
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         try:
@@ -30,7 +33,8 @@ class SyncViewsHandler(ASGIHandler):
             return
         with body:
             request, refusal = self.create_request(scope, body)
-            response: Any = await self._on_a_thread(self._respond, request) if request else refusal
+            bridge = self._in_a_lull if scope["path"].startswith(_HOMEWORK) else self._on_a_thread
+            response: Any = await bridge(self._respond, request) if request else refusal
             try:
                 await self.send_response(response, send)
             finally:

@@ -97,7 +97,7 @@ class Socket(AsyncWebsocketConsumer):
         kind = None
         try:
             self._count_message()
-            request = parse_document(bytes_data or (text_data or "").encode(), "message.json")
+            request = parse_document(bytes_data or text_data or "", "message.json")
             request = request if isinstance(request, dict) else {}
             kind = str(request.get("type")).encode(errors="replace").decode()[:20]
             await self.answer(request)

@@ -82,20 +82,23 @@ _entering: sync_bridge.BatchedCalls["PlayerSocket", tuple[Publication, Part | No
 _acting: sync_bridge.BatchedCalls[moves.PlayerCommand, None] = sync_bridge.BatchedCalls(
     moves.apply_commands, most=50
 )
+_acting_alone: sync_bridge.BatchedCalls[moves.PlayerCommand, None] = sync_bridge.BatchedCalls(
+    moves.apply_commands, most=8, bridge=sync_bridge.call_in_a_lull
+)
 
 
 class PlayerSocket(Socket):
     # How far this browser has been told, and that beside the truth at the last look.
     _position: presence.Position | None = None
     _last_look: tuple[object, object] | None = None
-    _is_entering = False
+    _is_entering = _is_alone = False
     _browser = ""
 
     def find_subject(self, visitor: Visitor, uid: Any) -> int | None:
         # A removed player is let in, to be told so.
         room = joining.room_with_id(uid)
         player = room and joining.player_in(room, visitor, even_removed=True)
-        self._browser = visitor.token
+        self._browser, self._is_alone = visitor.token, bool(room and room.is_solo)
         return player.pk if player else None
 
     def is_among(self, browsers: Mapping[int, str]) -> bool:
@@ -135,22 +138,22 @@ class PlayerSocket(Socket):
         self._last_look = look
 
     async def answer(self, request: Json) -> None:
-        player_id = self.subject_id
+        player_id, acting = self.subject_id, _acting_alone if self._is_alone else _acting
         match request.get("type"):
             case "move":
                 move = _Move.parse(request)
-                await _acting(moves.SubmitMove(player_id, move.round, move.choice))
+                await acting(moves.SubmitMove(player_id, move.round, move.choice))
             case "plan":
                 planned = _Planned.parse(request)
-                await _acting(moves.SetPlan(player_id, planned.round, planned.plan))
+                await acting(moves.SetPlan(player_id, planned.round, planned.plan))
             case "predict":
                 told = _Predicted.parse(request)
                 question = Question(told.about, told.is_for_next_round)
-                await _acting(moves.Predict(player_id, told.round, question, told.answer))
+                await acting(moves.Predict(player_id, told.round, question, told.answer))
             case "briefed":
-                await _acting(moves.FinishBriefing(player_id, _InRound.parse(request).round))
+                await acting(moves.FinishBriefing(player_id, _InRound.parse(request).round))
             case "next":
-                await _acting(moves.LeaveResult(player_id, _InRound.parse(request).round))
+                await acting(moves.LeaveResult(player_id, _InRound.parse(request).round))
             case "say":
                 await sync_bridge.call(chat.send_message, player_id, _Said.parse(request).text)
             case "time":

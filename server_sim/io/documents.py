@@ -40,7 +40,7 @@ def read_bytes(path: Path) -> bytes:
         raise InputError.because(_("cannot be read: %(cause)s", cause=error.strerror)) from None
 
 
-def check_length(content: bytes) -> None:
+def check_length(content: bytes | str) -> None:
     check_file_size(len(content), MAX_BYTES)
 
 
@@ -49,10 +49,10 @@ def check_file_size(size: int, largest: int) -> None:
         raise InputError.because(_("is larger than %(limit)s MB", limit=largest // 10**6))
 
 
-def text_of(content: bytes) -> str:
+def text_of(content: bytes | str) -> str:
     check_length(content)
     try:
-        text = content.decode(encoding_of(content))
+        text = content if isinstance(content, str) else content.decode(encoding_of(content))
     except UnicodeDecodeError as error:
         raise damaged_character(error) from None
     text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
@@ -63,7 +63,7 @@ def text_of(content: bytes) -> str:
     return text
 
 
-def parse_document(content: bytes, name: str = "", *, exact: bool = False) -> object:
+def parse_document(content: bytes | str, name: str = "", *, exact: bool = False) -> object:
     """Parse by the file name's ending, or by the content when the ending says nothing.
 
     With `exact`, JSON's numbers come as text, which loses no digit.

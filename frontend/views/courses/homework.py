@@ -4,8 +4,8 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.gzip import gzip_page
@@ -29,7 +29,8 @@ from server_sim.errors import RefusedError
 @gzip_page
 @never_cache
 def page(request: HttpRequest, uid: UUID) -> HttpResponse:
-    assignment = get_object_or_404(Activity.assignments(), uid=uid)
+    if (assignment := homework.assignment_with_id(uid)) is None:
+        raise Http404
     if (student := student_in(request, assignment.course)) is None:
         return to_sign_in(request, assignment.course)
     if request.method == "POST":
@@ -75,10 +76,10 @@ def _card(terms: Terms, attempt: Attempt, answer: HomeworkAnswer) -> dict[str, A
 def _feedback(terms: Terms) -> dict[str, Any] | None:
     """On the answer that was given last, if there is anything to say of it yet."""
     attempt = terms.under_way or next(reversed(terms.attempts), None)
-    if not (attempt and (answer := attempt.answers.order_by("pk").last())):
+    if not (attempt and (given := homework.answers_in(attempt))):
         return None
-    card = _card(terms, attempt, answer)
-    return {"feedback": card, "place": answer.task} if "right" in card else None
+    card = _card(terms, attempt, given[-1])
+    return {"feedback": card, "place": given[-1].task} if "right" in card else None
 
 
 def _task(
@@ -102,7 +103,7 @@ def _task(
         }
         return render(request, "pages/courses/homework_game.html", context)
     assert task.asked is not None
-    number = attempt.answers.filter(task=place).count()
+    number = len(homework.answers_in(attempt, place))
     context["card"] = questions.card(task.asked.questions[number]) | {"place": number}
     context["count"] = len(task.asked.questions)
     return render(request, "pages/courses/homework_question.html", context)
@@ -123,7 +124,7 @@ def _overview(terms: Terms) -> dict[str, Any]:
     if not terms.finished:
         return shown
     latest = terms.finished[-1]
-    cards = [_card(terms, latest, each) for each in latest.answers.order_by("pk")]
+    cards = [_card(terms, latest, each) for each in homework.answers_in(latest)]
     entries = courses.own_row(gradebook(assignment.course, terms.student))
     return shown | {
         "latest": latest,

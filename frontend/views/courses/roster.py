@@ -69,7 +69,7 @@ def _preview(
 
 
 def _import(request: HttpRequest, course: Course) -> HttpResponse:
-    checked = _Checked.parse(parse_document(request.POST["checked"].encode(), "roster.json"))
+    checked = _Checked.parse(parse_document(request.POST["checked"], "roster.json"))
     change = roster.import_entries(course, checked.rows)
     counts = {"added": len(change.added), "changed": len(change.changed)}
     messages.success(request, _("Students added: %(added)s. Updated: %(changed)s.") % counts)

@@ -2,13 +2,16 @@
 
 from random import Random
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from games.catalog.sequences import MAX_TREATMENTS
+from games.accounts.models import digest_of
+from games.accounts.rate_limits import in_cache
 from games.classroom.group_state import round_state_of
 from games.classroom.models import Move, Part, Round, Seat
 from games.classroom.queries.rounds import counted_rounds
-from games.courses.models import Student
+from games.core import sql
+from games.courses.models import Course, Student
 from server_sim.lessons import Lesson
 from server_sim.play.bots.recorded import RecordedMove, Recording
 from server_sim.play.choices import role_of, seat_of
@@ -17,6 +20,9 @@ from server_sim.play.visibility import observe
 
 # Of the latest games, so that a large course costs no more than a small one.
 MAX_CANDIDATES = 30
+# With this many, a newer game adds little, so the search is not made again for a while.
+ENOUGH_CANDIDATES = 10
+SECONDS_CANDIDATES_ARE_KEPT = 120
 
 
 def recordings_for(student: Student, lesson: Lesson, own_seat: str) -> dict[str, Recording]:
@@ -25,7 +31,8 @@ def recordings_for(student: Student, lesson: Lesson, own_seat: str) -> dict[str,
     for name in (each for each in lesson.rules.seats if each != own_seat):
         candidates = _candidates(student, lesson, name)
         Random().shuffle(candidates)
-        recordings = (_recording(lesson.rules, seat) for seat in candidates)
+        seats = (seat for pk in candidates for seat in sql.select(Seat, id=pk))
+        recordings = (_recording(lesson.rules, seat) for seat in seats)
         if recording := next((each for each in recordings if each.moves), None):
             found[name] = recording
     return found
@@ -37,20 +44,32 @@ def has_recordings(student: Student, lesson: Lesson, own_seat: str) -> bool:
     )
 
 
-def _candidates(student: Student, lesson: Lesson, name: str) -> list[Seat]:
+def _candidates(student: Student, lesson: Lesson, name: str) -> list[int]:
+    """The ids of classmates' seats."""
     if lesson.rules.live:
         return []
-    course = student.course_id
-    in_class = Q(player__attendance__activity__course=course)
-    at_home = Q(player__game__attempt__assignment__course=course)
+    course, role = student.course, role_of(name)
+    key = f"recordings-{course.uid}-{role}-{digest_of(lesson.model_dump_json())}"
+    if not (found := in_cache(lambda cache: cache.get(key))):
+        found = _search(course, lesson, role)
+        if len(found) >= ENOUGH_CANDIDATES:
+            in_cache(lambda cache: cache.set(key, found, SECONDS_CANDIDATES_ARE_KEPT))
+    return [seat for seat, whose in found if whose != student.pk]
+
+
+def _search(course: Course, lesson: Lesson, role: str) -> list[tuple[int, int]]:
+    """The id of each seat, with its student's."""
     seats = Seat.objects.filter(
-        role__in=[each for each in lesson.rules.seats if role_of(each) == role_of(name)],
+        role__in=[each for each in lesson.rules.seats if role_of(each) == role],
         group__part__ended_at__isnull=False,
     )
-    found: list[Seat] = []
-    for where in (at_home, in_class):
-        found += _playing(lesson, seats.filter(where).exclude(player__in=student.players()))
-    return found
+    return [
+        (seat.pk, vars(seat)["whose"])
+        for student in ("player__game__attempt__student", "player__attendance__student")
+        for seat in _playing(
+            lesson, seats.filter(**{f"{student}__course": course}).annotate(whose=F(student))
+        )
+    ]
 
 
 def _playing(lesson: Lesson, seats: QuerySet[Seat]) -> list[Seat]:

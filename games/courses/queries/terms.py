@@ -5,6 +5,7 @@ from datetime import datetime
 
 from django.utils import timezone
 
+from games.core import sql
 from games.courses.models import Activity, Adjustment, Attempt, Student
 
 
@@ -18,9 +19,13 @@ class Terms:
 
     @classmethod
     def of(cls, assignment: Activity, student: Student) -> "Terms":
-        own = assignment.adjustments.filter(student=student).first() or Adjustment()
+        adjusted = sql.select(Adjustment, activity_id=assignment.pk, student_id=student.pk)
+        own = next(iter(adjusted), None) or Adjustment()
         allowed = assignment.attempts_allowed + own.extra_attempts
-        attempts = list(assignment.attempts.filter(student=student))
+        attempts = sql.select(Attempt, assignment_id=assignment.pk, student_id=student.pk)
+        attempts.sort(key=lambda each: each.number)
+        for attempt in attempts:
+            attempt.assignment, attempt.student = assignment, student
         return cls(assignment, student, due_time(assignment, own), allowed, attempts)
 
     @property

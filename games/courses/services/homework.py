@@ -1,6 +1,7 @@
 """A student doing an assignment, a task at a time."""
 
 from random import Random
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import F
@@ -15,8 +16,9 @@ from games.classroom.services.locking import lock_room
 from games.classroom.services.questions.answering import checked
 from games.classroom.services.rooms import creating
 from games.classroom.services.students import joining
+from games.core import sql
 from games.courses.homework_plans import GameTask, Task
-from games.courses.models import Activity, Attempt, Course, Student
+from games.courses.models import Activity, Attempt, Course, HomeworkAnswer, Student
 from games.courses.queries.recordings import recordings_for
 from games.courses.queries.terms import Terms
 from games.courses.services import consent
@@ -25,6 +27,21 @@ from server_sim.i18n import phrase as _
 from server_sim.lessons import Lesson
 from server_sim.lessons.questions import Kind, Question
 from server_sim.lessons.questions.question import AGREES
+
+
+def assignment_with_id(uid: UUID) -> Activity | None:
+    """With no queryset, as in the other steps that hundreds of students take at once."""
+    for found in sql.select(Activity, uid=uid.hex):
+        found.course = sql.get(Course, found.course_id)
+        if not (found.room_id or found.course.is_hidden):
+            return found
+    return None
+
+
+def answers_in(attempt: Attempt, place: int | None = None) -> list[HomeworkAnswer]:
+    """In the order that they were given."""
+    given = sql.select(HomeworkAnswer, attempt_id=attempt.pk)
+    return [each for each in given if place in (None, each.task)]
 
 
 @transaction.atomic
@@ -51,10 +68,11 @@ def answer(
 ) -> None:
     """Questions are answered in order, and the first answer stands."""
     attempt, task = _at(_locked(assignment, student), place)
-    if not (task and task.asked) or number != attempt.answers.filter(task=place).count():
+    if not (task and task.asked) or number != len(answers_in(attempt, place)):
         return
     question = task.asked.questions[number]
-    given = attempt.answers.create(task=place, question=number, **checked(question, choice, typed))
+    columns = checked(question, choice, typed)
+    given = sql.insert(HomeworkAnswer(attempt=attempt, task=place, question=number, **columns))
     if given.is_right:
         Attempt.objects.filter(pk=attempt.pk).update(right_answers=F("right_answers") + 1)
     if question.kind == Kind.CONSENT:
@@ -120,7 +138,7 @@ def _begin_game(
 
 
 def _lock(student: Student) -> None:
-    if not Student.objects.select_for_update(no_key=True).filter(pk=student.pk).exists():
+    if not sql.select(Student, lock=True, id=student.pk):
         raise RefusedError("has_left", _("You are no longer in this course. Ask your teacher."))
 
 
