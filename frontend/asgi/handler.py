@@ -13,7 +13,7 @@ from django.core.handlers.asgi import ASGIHandler, ASGIRequest, get_script_prefi
 from django.http import HttpResponseBase
 from django.urls import set_script_prefix
 
-from frontend.sync_bridge import PAGE_THREADS, PatientBridge, ThreadBridge
+from frontend.sync_bridge import PAGE_THREADS, BatchedCalls, ThreadBridge, call_in_a_lull
 
 _HOMEWORK = ("/homework/", "/study/")
 
@@ -24,7 +24,10 @@ class SyncViewsHandler(ASGIHandler):
         warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous")
         self.load_middleware(is_async=False)
         self._on_a_thread = ThreadBridge("pages", PAGE_THREADS, head_start=0.02)
-        self._in_a_lull = PatientBridge("homework", 2, head_start=0.05)
+        # Beside a busy class, a lull is rare, so each one serves a few pages.
+        self._in_a_lull: BatchedCalls[ASGIRequest, HttpResponseBase] = BatchedCalls(
+            lambda requests: list(map(self._respond, requests)), most=6, bridge=call_in_a_lull
+        )
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         try:
@@ -33,12 +36,16 @@ class SyncViewsHandler(ASGIHandler):
             return
         with body:
             request, refusal = self.create_request(scope, body)
-            bridge = self._in_a_lull if scope["path"].startswith(_HOMEWORK) else self._on_a_thread
-            response: Any = await bridge(self._respond, request) if request else refusal
+            response: Any = await self._in_its_turn(request) if request else refusal
             try:
                 await self.send_response(response, send)
             finally:
                 response.close()
+
+    async def _in_its_turn(self, request: ASGIRequest) -> HttpResponseBase:
+        if request.path.startswith(_HOMEWORK):
+            return await self._in_a_lull(request)
+        return await self._on_a_thread(self._respond, request)
 
     def _respond(self, request: ASGIRequest) -> HttpResponseBase:
         set_script_prefix(get_script_prefix(request.scope))

@@ -83,7 +83,7 @@ _acting: sync_bridge.BatchedCalls[moves.PlayerCommand, None] = sync_bridge.Batch
     moves.apply_commands, most=50
 )
 _acting_alone: sync_bridge.BatchedCalls[moves.PlayerCommand, None] = sync_bridge.BatchedCalls(
-    moves.apply_commands, most=8, bridge=sync_bridge.call_in_a_lull
+    moves.apply_commands, most=20, bridge=sync_bridge.call_in_a_lull
 )
 
 
