@@ -18,6 +18,7 @@ from frontend.api import (
     runs,
     sandbox,
     solver,
+    students,
 )
 from frontend.api.auth import Token, own_page
 from frontend.api.errors import ErrorOut, problems_out
@@ -55,7 +56,8 @@ api = _Api(
     parser=_LimitedJson(),
     docs=Swagger({"validatorUrl": None, "deepLinking": False}),
 )
-for module in (catalog, runs, solver, logs, labs, rooms, courses, assignments, history, sandbox):
+_TEACHING = (rooms, courses, students, assignments)
+for module in (catalog, runs, solver, logs, labs, *_TEACHING, history, sandbox):
     api.add_router("", module.router)
 
 

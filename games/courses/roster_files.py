@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from io import BytesIO
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
@@ -44,6 +44,8 @@ _SEPARATORS = ("\t", ";", ",", "|")
 _CANVAS_TEST_STUDENT = {"studenttest", "teststudent"}
 _FOOTER = re.compile(r"(?i)(total|sum|count|i alt|antal)\b\W*\d*\s*(students|studerende)?")
 _ROUNDED = re.compile(r"\d[.,]\d+[eE]\+\d+")
+_NOTHING = re.compile(r"(?i)[-–—?]+|n/a|#n/a|null")
+_IN_THOUSANDS = re.compile(r"\d{1,3}([ ,.]\d{3})+")
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
 
 _Line = Annotated[str, AfterValidator(sanitise_line)]
@@ -142,9 +144,13 @@ def _rows_split(rows: Sequence[Row]) -> int:
 
 def _rows(splitter: Splitter, lines: Sequence[str]) -> Iterator[Row]:
     for line, cells in splitter.rows("\n" if is_rule(each) else each for each in lines):
-        filled = list(filter(None, tidy := [cleaned(cell) for cell in cells]))
+        filled = list(filter(None, tidy := list(map(_tidied, cells))))
         if filled and not (is_comment(filled) or _FOOTER.fullmatch(" ".join(filled))):
             yield line, tidy
+
+
+def _tidied(cell: str) -> str:
+    return "" if _NOTHING.fullmatch(text := cleaned(cell)) else text
 
 
 def _places_in(headings: Sequence[str]) -> dict[str, int]:
@@ -166,6 +172,9 @@ def _by_heading(
     rows: Sequence[Row], places: dict[str, int], headings: list[str]
 ) -> Iterator[tuple[int, dict[str, str]]]:
     is_canvas = _is_from_canvas(headings)
+    if is_canvas:
+        # Canvas begins with rows for the points and the posting policy, which have no id.
+        rows = list(dropwhile(lambda row: not "".join(row[1][places["lms_id"] :][:1]), rows))
     for line, cells in rows:
         own = {field: cells[at] if at < len(cells) else "" for field, at in places.items()}
         if any(cells[len(headings) :]):
@@ -173,8 +182,7 @@ def _by_heading(
             raise InputError([in_row(line, cause)])
         if not is_canvas:
             own.pop("lms_id", None)
-        # Canvas adds rows for the points and the posting policy, and a student to test with.
-        elif not own["lms_id"] or normalised(own.get("name", "")) in _CANVAS_TEST_STUDENT:
+        elif normalised(own.get("name", "")) in _CANVAS_TEST_STUDENT:
             continue
         if cells != headings and any(own.values()):
             yield line, own
@@ -209,6 +217,8 @@ def _entry(cells: dict[str, str]) -> RosterEntry:
         cells["name"] = " ".join((parts[0], cells["name"], parts[1]))
     for key in cells.keys() & {"student_id", "lms_id"}:
         cells[key] = re.sub(r"^'|(?<=\d)[.,]0$", "", cells[key])
+        if _IN_THOUSANDS.fullmatch(cells[key]):
+            cells[key] = re.sub(r"\D", "", cells[key])
     return RosterEntry.parse(cells)
 
 

@@ -18,7 +18,9 @@ from tests.support.scenarios import essay
 ROOT = Path(__file__).parents[2]
 DANISH = ROOT / "frontend/locale/da/LC_MESSAGES"
 MARKED = re.compile(r"⟦[^⟦⟧]*⟧")
-SAME_IN_EVERY_LANGUAGE = re.compile(r"Server Commons|\b(A|B|LA|CSV|JSON|Excel|\w+\.csv)\b|http\S+")
+SAME_IN_EVERY_LANGUAGE = re.compile(
+    r"Server Commons|\b(A|B|LA|CSV|JSON|Excel|\w+\.(csv|xlsx))\b|http\S+"
+)
 
 
 class Words(HTMLParser):
@@ -84,6 +86,10 @@ def test_pages_and_scripts_can_be_translated(bracketed, new_class, signed_in, cl
     teachers = ["/rooms/", "/rooms/new/", f"/rooms/{room.uid}/", f"/rooms/{room.uid}/review/"]
     teachers += [run["page"], advice["page"], "/account/", "/check/", "/lessons/import/"]
     teachers += [f"/rooms/{room.uid}/{end}/" for end in ("projector", "debrief")]
+    course = api(signed_in, "post", "courses", {"title": "1"}).json()
+    teachers += [course["page"] + end for end in ("students/", "gradebook/", "assignments/new/")]
+    teachers += [course["page"], "/lti/"]
+    anonymous += ["/courses/example/", f"/enrol/{course['code']}/"]
     pages = {path: client.get(path).text for path in anonymous}
     pages |= {path: signed_in.get(path).text for path in teachers}
     not_ours = {

@@ -9,6 +9,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.support.browser import DESKTOP, PHONE, new_room, sign_in
+from tests.support.courses import QUIZ, asking
 from tests.support.games import DILEMMA
 from tests.support.scenarios import essay
 
@@ -75,6 +76,28 @@ def english_sentences():
                     if len(each.split()) > 2 and each.strip() not in danish
                 }
     return found
+
+
+def pages_of_a_course(made, visit, page, student):
+    course = made("courses", {"title": "-"})
+    steps = [{"lesson": "no-punishment", "asks_lessons_questions": True}, asking(QUIZ)]
+    homework = made("assignments", {"course": course["id"], "title": "-", "steps": steps})
+    yield visit(f"/enrol/{course['code']}/", on=student)
+    student.locator("[name=name]").fill("Ø")
+    for button in ("form .primary", ".entries .button", "[name=start]"):
+        with student.expect_navigation():
+            student.locator(button).click()
+        yield student
+    student.locator("[name=choice]").first.check()
+    with student.expect_navigation():
+        student.locator("form .primary").click()
+    yield student
+    for path in ("/courses/example/", "/lti/", course["page"], f"{course['page']}settings/"):
+        yield visit(path)
+    yield visit(f"{course['page']}students/")
+    yield visit(homework["page"], ".tally")
+    yield visit(f"{homework['page']}edit/", ".part .part")
+    yield visit(f"{course['page']}gradebook/", "#sheet td")
 
 
 def every_page(server, page, student):
@@ -145,6 +168,7 @@ def every_page(server, page, student):
     page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
     yield page
     yield visit("/check/", "#steps li")
+    yield from pages_of_a_course(made, visit, page, student)
     if page.viewport_size == DESKTOP["viewport"]:
         # These are English, and made for a desk.
         yield visit("/api/v1/docs", ".opblock")

@@ -4,9 +4,9 @@ from random import Random
 
 from django.db.models import F, Q, QuerySet
 
-from games.catalog.sequences import MAX_TREATMENTS
 from games.accounts.models import digest_of
 from games.accounts.rate_limits import in_cache
+from games.catalog.sequences import MAX_TREATMENTS
 from games.classroom.group_state import round_state_of
 from games.classroom.models import Move, Part, Round, Seat
 from games.classroom.queries.rounds import counted_rounds

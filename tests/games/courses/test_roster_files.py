@@ -67,6 +67,18 @@ def test_canvas_export_is_read_without_its_extra_rows_and_its_test_student():
     assert (entry.login, entry.section) == ("ase", "Group 1")
 
 
+def test_a_student_added_by_hand_to_a_canvas_export_is_kept():
+    assert read(CANVAS + "Bo Berg,,12")[1:] == [("Bo Berg", "12", "")]
+
+
+def test_an_id_is_read_without_a_spreadsheets_thousands_mark_and_a_dash_is_no_id():
+    assert read("name;id\nAda;20.231\nBo;-\nCy;-") == [
+        ("Ada", "20231", ""),
+        ("Bo", "", ""),
+        ("Cy", "", ""),
+    ]
+
+
 def test_a_pasted_list_may_have_names_alone_or_addresses_as_a_mail_program_writes_them():
     assert read("Åse Ørum\nBo Berg <bo@example.org>\ncy@example.org") == [
         ("Åse Ørum", "", ""),
