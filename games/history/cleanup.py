@@ -50,8 +50,6 @@ def delete_expired() -> None:
     being_imported = exports.filter(survey__status__in=Run.UNFINISHED).values("uid")
     for course in Course.objects.filter(is_hidden=True).exclude(uid__in=being_imported):
         courses.hide_and_purge(course)
-    # Deleting a teacher's account takes their courses, but not the games of homework.
-    Room.objects.filter(is_in_course=True, code=None, game=None).update(is_hidden=True)
     # A worker may be busy with the many rooms of a course.
     if not Course.objects.filter(is_hidden=True).exists():
         purge_all(Room.objects.filter(is_hidden=True).exclude(uid__in=being_imported))

@@ -16,7 +16,7 @@ from games.courses.exports import files
 from games.courses.models import Course, Student
 from games.courses.queries.gradebook import gradebook
 from games.courses.services import attending, copying, courses, privacy, roster
-from games.history import cleanup, import_export
+from games.history import import_export
 from server_sim.errors import InputError, RefusedError
 from tests.support.courses import CONSENT, QUIZ, REFLECTION, WRONG, asking, playing
 
@@ -148,11 +148,3 @@ def test_the_example_has_four_classes_with_homework_due_before_the_next(term):
     assert {each.due_at.astimezone(made.zone).hour for each in activities[1::2]} == {20}
     for homework, following in zip(activities[1:-1:2], activities[2::2], strict=True):
         assert timedelta(0) < following.opens_at - homework.due_at < timedelta(days=1)
-
-
-def test_the_homework_of_a_deleted_teachers_course_is_cleaned_up(taught, teacher):
-    cleanup.delete_expired()
-    assert Room.objects.count() == 3
-    teacher.delete()
-    cleanup.delete_expired()
-    assert Room.objects.count() == 0
