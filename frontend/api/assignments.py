@@ -81,7 +81,7 @@ def change_assignment(request: Request, id: UUID, changes: Changes) -> Assignmen
 
 @router.delete("/assignments/{id}", response={204: None}, summary="Delete it, with all its work")
 def delete_assignment(request: Request, id: UUID) -> Status[None]:
-    assignments.delete(_own(request, id))
+    assignments.delete(_own(request, id), request.auth)
     return Status(204, None)
 
 

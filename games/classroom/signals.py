@@ -5,5 +5,6 @@ from django.dispatch import Signal
 # With `room`.
 lesson_ended = Signal()
 questions_closed = Signal()
+room_closed = Signal()
 # With `player`, whose `consents` has been set.
 consent_given = Signal()

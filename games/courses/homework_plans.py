@@ -36,6 +36,8 @@ class AssignmentStep(Schema):
     def _is_of_one_kind(self) -> Self:
         if sum(map(bool, (self.story, self.lesson, self.sequence, self.questions))) != 1:
             raise InputError.because(_("a step is the story, a lesson, a sequence or questions"))
+        if self.rounds and not self.lesson:
+            raise InputError.because(_("can be set only for a lesson"), "rounds")
         return self
 
 

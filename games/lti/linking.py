@@ -119,8 +119,9 @@ def enrol(course: Course, people: Iterable[Person]) -> list[Student]:
             student = roster.new_student(course, entry)
             student.name = student.name or person.user_id[:120]
             known.add(student)
-        if roster.fill_in(student, entry) or student.lti_user_id != person.user_id:
-            student.lti_user_id = person.user_id
+        is_new = student.has_left or student.lti_user_id != person.user_id
+        if roster.fill_in(student, entry) or is_new:
+            student.lti_user_id, student.has_left = person.user_id, False
             student.save()
             Course.mark_grades_changed(course.pk)
         by_account[person.user_id] = student

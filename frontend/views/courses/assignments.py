@@ -50,7 +50,12 @@ def _editor(
         assignment=assignments.AssignmentSettings, step=AssignmentStep, question=WrittenQuestion
     )
     forms["lessons"] = [
-        (row.slug, str(row), row.settings.get("has_administrator", True))
+        (
+            row.slug,
+            str(row),
+            row.settings.get("has_administrator", True),
+            bool(row.settings.get("live")),
+        )
         for row in lesson_lookup.lessons_of(teacher)
     ]
     forms["sequences"] = [(row.slug, str(row)) for row in entries.visible(Sequence, teacher)]
@@ -109,6 +114,6 @@ def debrief(request: HttpRequest, assignment: Activity) -> HttpResponse:
 @require_POST
 @for_teachers_of_assignment
 def delete(request: HttpRequest, assignment: Activity) -> HttpResponse:
-    assignments.delete(assignment)
+    assignments.delete(assignment, visitor_of(request))
     messages.success(request, _("“%(name)s” is deleted.") % {"name": assignment.title})
     return redirect("course", assignment.course.uid)

@@ -75,7 +75,7 @@ def _card(terms: Terms, attempt: Attempt, answer: HomeworkAnswer) -> dict[str, A
 
 def _feedback(terms: Terms) -> dict[str, Any] | None:
     """On the answer that was given last, if there is anything to say of it yet."""
-    attempt = terms.under_way or next(reversed(terms.attempts), None)
+    attempt = terms.under_way or next(reversed(terms.finished), None)
     if not (attempt and (given := homework.answers_in(attempt))):
         return None
     card = _card(terms, attempt, given[-1])
@@ -92,13 +92,16 @@ def _task(
         return render(request, "pages/story.html", context | chapter)
     if task.game:
         _treatment, lesson = homework.treatment_for(terms.student, task.game)
-        is_begun = attempt.games.filter(task=place).exists()
+        game = homework.game_at(attempt, place)
+        is_void = game is not None and homework.is_void(game)
+        is_begun = game is not None and not is_void
         is_offered = assignment.offers_classmates and not is_begun
         context |= {
             "role": task.game.role,
             "name": translated(lesson.name),
             "minutes": lesson.minutes(practice=False),
             "is_begun": is_begun,
+            "is_void": is_void,
             "has_classmates": is_offered and has_recordings(terms.student, lesson, task.game.role),
         }
         return render(request, "pages/courses/homework_game.html", context)

@@ -36,7 +36,8 @@ def _without(player_ids: Collection[int], name: str, table: ExportTable) -> Expo
     def rows() -> Iterator[list[object]]:
         for row in table.rows():
             cells = dict(zip(table.columns, row, strict=True))
-            if cells.get("player_id") not in player_ids:
+            # A recording repeats the moves of a student who may have declined.
+            if cells.get("player_id") not in player_ids and not cells.get("is_recorded"):
                 yield [cells[key] for key in columns]
 
     return ExportTable(columns, rows)

@@ -40,6 +40,7 @@ class _Student(BaseModel):
     entry: RosterEntry
     has_left: bool
     consents: bool | None
+    signed_in_at: AwareDatetime | None
 
 
 class _Answer(ArchivedAnswer):
@@ -89,9 +90,7 @@ def archive_of(course: Course) -> CourseArchive:
         settings=courses.CourseSettings.of(course),
         is_anonymised=course.is_anonymised,
         students=[
-            _Student(
-                id=each.pk, entry=entry_of(each), has_left=each.has_left, consents=each.consents
-            )
+            _Student.model_validate(vars(each) | {"entry": entry_of(each)})
             for each in course.students.all()
         ],
         activities=list(map(_activity, Activity.listed_in(course))),
@@ -114,12 +113,17 @@ def _activity(activity: Activity) -> _Activity:
     if activity.room is None:
         found.plan = activity.plan
         found.attempts = list(map(_attempt, activity.attempts.order_by("pk")))
-    elif activity.room.parts.exclude(started_at=None).exists():
+    elif _has_begun(activity.room):
         found.room = _room(activity.room)
         found.attendance = dict(activity.attendances.values_list("player", "student"))
     else:
         found.room_plan = plans.plan_of(activity.room)
     return found
+
+
+def _has_begun(room: Room) -> bool:
+    asked = room.question_sets.exclude(opened_at=None)
+    return room.parts.exclude(started_at=None).exists() or asked.exists()
 
 
 def _attempt(attempt: Attempt) -> _Attempt:
@@ -145,8 +149,7 @@ def restore(owner: Visitor, document: object, uid: UUID, progress: Progress) -> 
         made = [roster.new_student(course, each.entry) for each in archive.students]
         for student, each in zip(made, archive.students, strict=True):
             student.has_left, student.consents = each.has_left, each.consents
-            # They have grades to see, so their id alone must not open the entry.
-            student.signed_in_at = archive.created_at
+            student.signed_in_at = each.signed_in_at
         stored = insert_in_batches(Student, made)
         students = {old.id: new for old, new in zip(archive.students, stored, strict=True)}
         for at, activity in enumerate(archive.activities):

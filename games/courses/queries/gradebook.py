@@ -24,7 +24,7 @@ _NO_ADJUSTMENT = Adjustment()
 class Column(NamedTuple):
     activity: Activity
     quiz_count: int
-    # For a class: whether a lesson of it has ended.
+    # For a class: whether a lesson of it has ended, or it has closed with only questions asked.
     was_held: bool
 
     @property
@@ -99,6 +99,8 @@ def columns_of(course: Course) -> list[Column]:
     held = set(
         Part.objects.filter(in_course, ended_at__isnull=False).values_list("room", flat=True)
     )
+    only_asked = QuestionSet.objects.filter(in_course, room__is_closed=True).exclude(opened_at=None)
+    held |= set(only_asked.values_list("room", flat=True))
     # Until a class is held, its quiz is as planned. After that, only what was asked counts.
     counts = Q(opened_at__isnull=False, closed_at__isnull=False) | ~Q(room__in=held)
     asked = QuestionSet.objects.filter(in_course, counts)

@@ -51,8 +51,10 @@ class Terms:
 
     @property
     def under_way(self) -> Attempt | None:
-        unfinished = (each for each in self.attempts if not each.finished_at)
-        return None if self.is_closed or not self.has_opened else next(unfinished, None)
+        """Merging two students may leave more attempts than are allowed. Those stay unused."""
+        if self.is_closed or not self.has_opened or len(self.finished) >= self.attempts_allowed:
+            return None
+        return next((each for each in self.attempts if not each.finished_at), None)
 
     @property
     def may_start(self) -> bool:
@@ -62,9 +64,11 @@ class Terms:
     @property
     def shows_answers(self) -> bool:
         """Only once knowing a quiz's answers cannot help in a later attempt."""
-        if self.assignment.holds_answers and self.due_at and not self.is_overdue:
-            return False
-        return self.is_closed or len(self.attempts) >= self.attempts_allowed
+        if self.assignment.holds_answers:
+            extensions = self.assignment.adjustments.filter(due_at__gt=timezone.now())
+            if not self.is_overdue or extensions.exists():
+                return False
+        return self.is_closed or len(self.finished) + bool(self.under_way) >= self.attempts_allowed
 
 
 def due_time(assignment: Activity, adjustment: Adjustment) -> datetime | None:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Literal
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from pydantic import BaseModel
 
 from games.classroom.models import Part
@@ -39,7 +39,7 @@ class HomeworkDebriefs(BaseModel):
 
 def counted_games(assignment_id: int) -> QuerySet[Game]:
     games = Game.objects.filter(attempt__assignment=assignment_id, attempt__number=1)
-    return games.filter(room__parts__ended_at__isnull=False)
+    return games.filter(task__lt=F("attempt__tasks_done"))
 
 
 def _execute(given: HomeworkParameters, _part: int, report: ProgressReporter) -> HomeworkDebriefs:

@@ -88,6 +88,8 @@ def save(assignment: Activity, spec: AssignmentSpec, teacher: Visitor) -> Activi
     opens_at = in_utc(spec.opens_at, zone, "opens_at") or timezone.now()
     if (due_at := in_utc(spec.due_at, zone, "due_at")) and due_at <= opens_at:
         raise InputError.because(_("must be after it opens"), "due_at")
+    if spec.holds_answers and not due_at:
+        raise InputError.because(_("needs a time when it is due"), "holds_answers")
     has_new_steps = not assignment.pk or spec.steps != assignment.plan.steps
     if has_new_steps:
         assignment.set_plan(planning.plan_for(spec.steps, teacher))
@@ -104,8 +106,11 @@ def save(assignment: Activity, spec: AssignmentSpec, teacher: Visitor) -> Activi
     return assignment
 
 
-def delete(assignment: Activity) -> None:
+def delete(assignment: Activity, teacher: Visitor) -> None:
     """With all that students have done of it."""
+    if assignment.attempts.exists() and not assignment.course.is_owned_by(teacher):
+        cause = _("Students have started it, so only the course’s owner can delete it.")
+        raise RefusedError("started", cause)
     with transaction.atomic():
         rooms = Room.objects.filter(game__attempt__assignment=assignment)
         for_purging = list(rooms.values_list("pk", flat=True))

@@ -11,14 +11,15 @@ from django.utils.translation import gettext
 from games.accounts.models import Visitor
 from games.catalog.sequences import Arrangement
 from games.classroom.lesson_cache import PartSetup
-from games.classroom.models import Player, Room
+from games.classroom.models import LoggedAction, Move, Player, Room
 from games.classroom.services.locking import lock_room
 from games.classroom.services.questions.answering import checked
 from games.classroom.services.rooms import creating
+from games.classroom.services.rooms.deleting import release_browsers
 from games.classroom.services.students import joining
 from games.core import sql
 from games.courses.homework_plans import GameTask, Task
-from games.courses.models import Activity, Attempt, Course, HomeworkAnswer, Student
+from games.courses.models import Activity, Attempt, Course, Game, HomeworkAnswer, Student
 from games.courses.queries.recordings import recordings_for
 from games.courses.queries.terms import Terms
 from games.courses.services import consent
@@ -88,12 +89,34 @@ def open_game(
     attempt, task = _at(Terms.of(assignment, student), place)
     if not (task and task.game):
         return None
-    if (game := attempt.games.filter(task=place).first()) is None:
+    game = game_at(attempt, place)
+    if game and is_void(game):
+        with transaction.atomic():
+            release_browsers(Player.objects.filter(game=game))
+            Room.objects.filter(game=game).update(is_hidden=True)
+            Game.objects.filter(pk=game.pk).delete()
+        game = None
+    if game is None:
         return _begin_game(attempt, place, task.game, browser, with_classmates)
     with transaction.atomic():
         room = lock_room(game.room_id)
         joining.move_to_browser(game.player, browser.token)
     return room
+
+
+def game_at(attempt: Attempt, place: int) -> Game | None:
+    return attempt.games.filter(task=place).select_related("room", "player").first()
+
+
+def was_played(game: Game) -> bool:
+    """A game in real time runs to its end by itself, also if its student does nothing."""
+    own = {"player": game.player_id, "source": Move.Source.PLAYER}
+    return not game.room.current_part().setup.live or LoggedAction.objects.filter(**own).exists()
+
+
+def is_void(game: Game) -> bool:
+    """It has ended without counting, and is to be played again."""
+    return game.room.status == Room.Status.ENDED and not was_played(game)
 
 
 def treatment_for(student: Student, task: GameTask) -> tuple[int, Lesson]:
@@ -151,8 +174,8 @@ def _at(terms: Terms, place: int) -> tuple[Attempt, Task | None]:
     """The task is None if it is not the next one, as after a double tap or in an old tab."""
     if attempt := terms.under_way:
         return attempt, terms.assignment.plan.tasks[place] if attempt.tasks_done == place else None
-    if terms.attempts and terms.attempts[-1].finished_at:
-        return terms.attempts[-1], None
+    if terms.finished:
+        return terms.finished[-1], None
     raise _why_not(terms)
 
 

@@ -68,7 +68,7 @@ class RosterChange:
 
 
 def plan_import(course: Course, entries: Sequence[tuple[int, RosterEntry]]) -> RosterChange:
-    """What importing these rows would do. Nobody is ever removed by it."""
+    """What an import would do. It removes nobody, and brings back nobody who has left."""
     roster, change, problems = Roster(course.students.all()), RosterChange(), []
     rows_by_student: dict[int, int] = {}
     for row, entry in entries:
@@ -97,7 +97,7 @@ def import_entries(course: Course, entries: Sequence[tuple[int, RosterEntry]]) -
     change = plan_import(courses.lock(course.pk), entries)
     Student.objects.bulk_create(change.added)
     for student in change.changed:
-        student.save(update_fields=[*_DETAILS, "has_left"])
+        student.save(update_fields=_DETAILS)
     Course.mark_grades_changed(course.pk)
     return change
 
@@ -110,7 +110,7 @@ def new_student(course: Course, entry: RosterEntry) -> Student:
 
 def fill_in(student: Student, entry: RosterEntry) -> bool:
     """Returns whether anything changed. What the entry leaves empty stays."""
-    given = {key: value for key, value in entry if value} | {"has_left": False}
+    given = {key: value for key, value in entry if value}
     changes = {key: value for key, value in given.items() if getattr(student, key) != value}
     vars(student).update(changes)
     return bool(changes)

@@ -8,7 +8,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from games.classroom.services.questions import answering, asking
-from games.classroom.services.rooms import parts
+from games.classroom.services.rooms import controls, parts
 from games.courses.exports import files
 from games.courses.queries.gradebook import gradebook
 from games.courses.roster_files import read_roster
@@ -74,6 +74,14 @@ def test_a_quiz_in_class_counts_only_once_it_is_closed(term):
     assert term.row(term.ada)[2:] == (5, 5)
     asking.show_answers(lecture.room.pk)
     assert term.row(term.ada)[2:] == (10, 10)
+
+
+def test_a_class_with_only_questions_counts_once_its_room_is_closed(term):
+    lecture = term.hold_class(term.ada, start=False)
+    asking.ask_now(lecture.room.pk, WrittenQuestion.parse(QUIZ))
+    answering.answer(lecture.players[0], 1, 0, RIGHT, "")
+    controls.end(lecture.room.pk)
+    assert (term.grades(term.ada), term.grades(term.bo)) == ([("done", 10)], [("missing", 0)])
 
 
 def test_a_planned_quiz_is_in_the_most_for_a_class_unless_it_is_skipped(term):

@@ -4,7 +4,9 @@ from random import Random
 import pytest
 from django.utils import timezone
 
+from games.accounts.models import Visitor
 from games.catalog.models import Sequence
+from games.classroom.live.tick_loop import ActionRequest, TickLoop
 from games.classroom.models import Move, Room
 from games.classroom.services.rooms import controls
 from games.courses.models import Game
@@ -14,6 +16,7 @@ from games.experiments import runs
 from games.history import cleanup
 from server_sim import story
 from server_sim.errors import InputError, RefusedError
+from server_sim.live.actions import LiveAction
 from tests.support.courses import QUIZ, RIGHT, WRONG, asking, playing
 
 DAY = timedelta(days=1)
@@ -130,6 +133,8 @@ def test_times_are_read_on_the_courses_clocks_in_winter_and_in_summer(term):
         ({"due_at": "2030-03-31T02:30"}, "due_at: the clocks skip this time"),
         ({"due_at": "2030-10-27T02:30"}, "due_at: the clocks show this time twice"),
         ({"due_at": "2029-01-01T12:00"}, "due_at: must be after it opens"),
+        ({"due_at": None, "holds_answers": True}, "needs a time when it is due"),
+        ({"steps": [{"sequence": "45-minutes", "rounds": 2}]}, "only for a lesson"),
         ({"steps": [playing(roles=["LA"])]}, r"steps\[0\]: This lesson has no seat for LA"),
         ({"steps": [asking(QUIZ | {"right": 3})]}, "no such right answer"),
     ],
@@ -182,13 +187,31 @@ def test_one_debrief_has_every_students_first_attempt(term, work):
     assert assignments.debrief_run(assignment.pk) == run
 
 
-def test_a_game_in_real_time_counts_when_it_ends(term):
-    game = term.open_game(term.assign(playing("live-server", rounds=None)), term.ada)
+def test_a_game_in_real_time_is_played_again_if_the_student_did_nothing(term):
+    assignment = term.assign(playing("live-server", ["LA"], rounds=None))
+    idle = term.open_game(assignment, term.ada)
+    controls.end(idle.room.pk)
+    assert term.grades(term.ada) == [("started", None)]
+    game = term.open_game(assignment, term.ada)
+    controls.resume(game.room.pk)
+    part = game.room.current_part()
+    action = LiveAction(kind="switch_on", target=part.games[0].rules.switches[0].key)
+    assert TickLoop().apply_actions([ActionRequest(part.pk, game.id_of("LA"), action)]) == [None]
     controls.end(game.room.pk)
     assert term.grades(term.ada) == [("done", 5)]
 
 
-def test_deleting_homework_deletes_its_games(term):
+def test_held_answers_wait_for_the_last_extension(term):
+    assignment = term.assign(holds_answers=True)
+    term.do(assignment, term.ada)
+    term.adjust(assignment, term.bo, due_at=timezone.now() + 3 * DAY)
+    term.time.shift(2 * DAY)
+    assert not Terms.of(assignment, term.ada).shows_answers
+
+
+def test_only_the_owner_deletes_homework_that_has_been_started(term):
     term.do(assignment := term.assign(playing()), term.ada)
-    assignments.delete(assignment)
+    with pytest.raises(RefusedError, match="only the course’s owner"):
+        assignments.delete(assignment, Visitor("a co-teacher", term.teacher.user_id + 1))
+    assignments.delete(assignment, term.teacher)
     assert (Room.objects.count(), Game.objects.count()) == (0, 0)

@@ -10,6 +10,8 @@ from django.core import serializers
 
 from games.classroom.models import Move, Room
 from games.classroom.services.play import chat
+from games.classroom.services.questions.answering import answer
+from games.classroom.services.questions.asking import ask_now
 from games.classroom.services.rooms import controls
 from games.courses import example
 from games.courses.exports import files
@@ -18,6 +20,7 @@ from games.courses.queries.gradebook import gradebook
 from games.courses.services import attending, copying, courses, privacy, roster
 from games.history import import_export
 from server_sim.errors import InputError, RefusedError
+from server_sim.lessons.questions import WrittenQuestion
 from tests.support.courses import CONSENT, QUIZ, REFLECTION, WRONG, asking, playing
 
 ADAS_WORDS = ("Lovelace", "Ada", "ada@", "Own reason", "Own chat")
@@ -129,6 +132,33 @@ def test_a_json_export_comes_back_with_the_same_grades_and_play_but_new_codes(ta
         assert new == old
     assert made.activities.last().room.question_sets.count() == 2
     assert taught.ada.personal_code.encode() not in content
+
+
+def test_after_an_import_only_those_who_never_joined_can_join_by_their_id(term):
+    roster.enrol(term.course.pk, "Ada", "s1")
+    made = imported(term, files.of_course(term.course, "all.json"))
+    assert roster.enrol(made.pk, "Bo", "s2").name == "Bo Berg"
+    with pytest.raises(RefusedError, match="already joined"):
+        roster.enrol(made.pk, "Eve", "s1")
+
+
+def test_a_class_with_only_questions_keeps_its_grades_in_an_export(term):
+    lecture = term.hold_class(term.ada, start=False)
+    ask_now(lecture.room.pk, WrittenQuestion.parse(QUIZ))
+    answer(lecture.players[0], 1, 0, WRONG, "")
+    controls.end(lecture.room.pk)
+    made = imported(term, files.of_course(term.course, "all.json"))
+    assert grades_in(made) == grades_in(term.course)
+
+
+def test_the_research_export_has_no_recording_of_a_classmate(term):
+    term.do(term.assign(playing(roles=["B"])), term.bo)
+    term.open_game(term.assign(playing()), term.ada, with_classmates=True).play_out(Random(1))
+    assert any(
+        row["is_recorded"] for row in sheets(files.of_student(term.ada, "all.xlsx"))["moves"]
+    )
+    found = sheets(files.of_course(term.course, "research.xlsx"))
+    assert {row["is_recorded"] for row in found["moves"]} == {0}
 
 
 def test_a_damaged_export_is_refused_and_leaves_nothing(taught):

@@ -4,9 +4,10 @@ import pytest
 
 from games.accounts.models import Visitor
 from games.classroom.services.students import joining
-from games.courses.services import attending, merging, roster
+from games.courses.roster_files import RosterEntry
+from games.courses.services import attending, homework, merging, roster
 from server_sim.errors import InputError, RefusedError
-from tests.support.courses import RIGHT, WRONG, browser_of
+from tests.support.courses import RIGHT, ROSTER, WRONG, browser_of
 
 
 def refusal(act, *arguments):
@@ -77,3 +78,18 @@ def test_a_merged_student_has_the_work_of_both_entries_and_the_code_in_use(term)
     assert term.grades(term.ada) == [("done", 7.5), ("done", 10), ("done", 5)]
     assert roster.student_with_code(twin.personal_code) == term.ada
     assert term.course.students.count() == 3
+
+
+def test_merging_gives_no_further_attempt(term):
+    twin, assignment = roster.enrol(term.course.pk, "Ada L", ""), term.assign()
+    for student in (term.ada, twin):
+        homework.start(assignment, student)
+    merging.merge(term.ada, twin)
+    term.do(assignment, term.ada, WRONG, WRONG)
+    assert refusal(homework.start, assignment, term.ada) == "no_attempts"
+
+
+def test_an_old_list_does_not_bring_back_a_student_who_has_left(term):
+    roster.edit(term.bo, RosterEntry(student_id="s2"), has_left=True)
+    term.import_roster(ROSTER)
+    assert refusal(roster.student_with_code, term.bo.personal_code) == "has_left"

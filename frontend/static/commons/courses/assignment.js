@@ -12,6 +12,7 @@ const { id, spec, is_started: isStarted } = pageData("entry");
 const { steps } = spec;
 
 const rolesIn = (slug) => ROLES.slice(0, forms.lessons.find(([each]) => each === slug)?.[2] === false ? 2 : 3);
+const hasRounds = (slug) => Boolean(slug) && !forms.lessons.find(([each]) => each === slug)?.[3];
 const choiceOf = (step) => (step.story ? "story" : step.lesson ? `lesson ${step.lesson}` : `sequence ${step.sequence}`);
 
 function picker(step, at, redraw) {
@@ -51,7 +52,7 @@ function stepCard(step, at, redraw) {
         picker(step, at, redraw),
         step.lesson && roles(step, path),
         step.sequence && h("p.hint", _("Each lesson is played once. The student begins as A, and changes role where the sequence does.")),
-        !step.story && fields(forms.step, step, path, ["asks_lessons_questions", ...(step.lesson ? ["rounds"] : [])]),
+        !step.story && fields(forms.step, step, path, ["asks_lessons_questions", ...(hasRounds(step.lesson) ? ["rounds"] : [])]),
       ];
   return card(path, heading, steps.length > 1 && (() => drop(steps, at, redraw)), content);
 }

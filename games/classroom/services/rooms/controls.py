@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.db.models import F
 from django.utils import timezone
 
+from games.classroom import signals
 from games.classroom.models import Clock, Deadline, Room
 from games.classroom.services.play import lockstep, timers
 from games.classroom.services.questions import asking
@@ -63,6 +64,7 @@ def end(room_id: int) -> None:
         change.end_part()
         change.put_questions_away()
         change.room.status, change.room.is_closed = Room.Status.ENDED, True
+        signals.room_closed.send(Room, room=change.room)
 
 
 def configure(room_id: int, settings: Settings) -> None:
