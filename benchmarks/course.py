@@ -101,7 +101,7 @@ def beside_homework():
 
 
 def homework(repeats):
-    for script, rounds in ((CLASS, 30), (FULL, 10)):
+    for script, rounds in ((CLASS, 10), (FULL, 5)):
         for seed in range(repeats):
             for set_up in (embedded, beside_homework):
                 ours(set_up, seeded(script, seed, rounds=rounds))
