@@ -90,14 +90,17 @@ def beside_homework():
         (students := spawn.Process(target=homework_students.work, args=given)).start()
         theirs.close()
         try:
-            pipe.recv()
+            report("Before the class", pipe.recv())
             yield server, webs
             pipe.send("stop")
-            found = pipe.recv()
+            report("During the class", pipe.recv())
         finally:
             students.terminate()
-        for kind, seconds in found.items():
-            print(f"    At home, {len(seconds)} {kind}: {waits(Latencies.of(seconds))}")
+
+
+def report(when, found):
+    for kind, seconds in found.items():
+        print(f"    {when}, {len(seconds)} {kind} at home: {waits(Latencies.of(seconds))}")
 
 
 def homework(repeats):

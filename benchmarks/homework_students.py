@@ -89,7 +89,7 @@ class Student:
 
 
 def work(url, enrolling, homework, count, pipe):
-    """Tells `pipe` when all have arrived. Once told to stop, it sends their waits since then."""
+    """Sends their waits to `pipe` when all have arrived, and again when it is told to stop."""
     waits = defaultdict(list)
 
     async def until_told():
@@ -97,8 +97,8 @@ def work(url, enrolling, homework, count, pipe):
             students = (Student(url, number, waits) for number in range(count))
             working = [group.create_task(each.work(enrolling, homework)) for each in students]
             await asyncio.sleep(SECONDS_TO_ARRIVE + 5)
+            pipe.send(dict(waits))
             waits.clear()
-            pipe.send("all at work")
             await asyncio.to_thread(pipe.recv)
             for task in working:
                 task.cancel()

@@ -18,7 +18,7 @@ OUTAGE = (OperationalError, InterfaceError)
 
 PAGE_THREADS = 6
 # Even beside a class that leaves no lull, homework gets a turn this often.
-MAX_SECONDS_GIVEN_WAY = 0.1
+MAX_SECONDS_GIVEN_WAY = 1.0
 _SECONDS_OF_AN_IDLE_TURN = 0.0003
 
 _IS_SQLITE = connection.vendor == "sqlite"
@@ -57,8 +57,14 @@ class ThreadBridge:
 class PatientBridge(ThreadBridge):
     """For homework and games for one. Its calls wait for a lull, so that a class comes first."""
 
+    _class_acted_at = float("-inf")
+
+    def note_that_a_class_has_acted(self) -> None:
+        self._class_acted_at = time.perf_counter()
+
     async def _let_others_run(self) -> None:
-        give_up_at, idle_turns = time.perf_counter() + MAX_SECONDS_GIVEN_WAY, 0
+        await asyncio.sleep(0)
+        give_up_at, idle_turns = self._class_acted_at + MAX_SECONDS_GIVEN_WAY, 0
         # A message takes a few turns of the loop to reach its service.
         while idle_turns < 4 and (began_at := time.perf_counter()) < give_up_at:
             await asyncio.sleep(0)

@@ -4,6 +4,7 @@ The stock handler gives each request a thread and a database connection of its o
 threads several times. A hall that joins at once spent most of its time on that.
 """
 
+import re
 import warnings
 from typing import Any
 
@@ -15,7 +16,7 @@ from django.urls import set_script_prefix
 
 from frontend.sync_bridge import PAGE_THREADS, BatchedCalls, ThreadBridge, call_in_a_lull
 
-_HOMEWORK = ("/homework/", "/study/")
+_CAN_WAIT = re.compile(r"/homework/|/study/|/play/[^/]+/summary/")
 
 
 class SyncViewsHandler(ASGIHandler):
@@ -43,7 +44,7 @@ class SyncViewsHandler(ASGIHandler):
                 response.close()
 
     async def _in_its_turn(self, request: ASGIRequest) -> HttpResponseBase:
-        if request.path.startswith(_HOMEWORK):
+        if _CAN_WAIT.match(request.path):
             return await self._in_a_lull(request)
         return await self._on_a_thread(self._respond, request)
 

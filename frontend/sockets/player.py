@@ -79,11 +79,14 @@ def _enter(sockets: Sequence["PlayerSocket"]) -> list[tuple[Publication, Part | 
 _entering: sync_bridge.BatchedCalls["PlayerSocket", tuple[Publication, Part | None]] = (
     sync_bridge.BatchedCalls(_enter, most=25)
 )
+_entering_alone: sync_bridge.BatchedCalls["PlayerSocket", tuple[Publication, Part | None]] = (
+    sync_bridge.BatchedCalls(_enter, most=5, bridge=sync_bridge.call_in_a_lull)
+)
 _acting: sync_bridge.BatchedCalls[moves.PlayerCommand, None] = sync_bridge.BatchedCalls(
     moves.apply_commands, most=50
 )
 _acting_alone: sync_bridge.BatchedCalls[moves.PlayerCommand, None] = sync_bridge.BatchedCalls(
-    moves.apply_commands, most=20, bridge=sync_bridge.call_in_a_lull
+    moves.apply_commands, most=8, bridge=sync_bridge.call_in_a_lull
 )
 
 
@@ -116,7 +119,7 @@ class PlayerSocket(Socket):
     async def send_snapshot(self) -> None:
         self._is_entering = True
         try:
-            publication, part = await _entering(self)
+            publication, part = await (_entering_alone if self._is_alone else _entering)(self)
             self.deliver(publication)
             live.watch(self, part, "player", anew=True)
         finally:
@@ -139,6 +142,8 @@ class PlayerSocket(Socket):
 
     async def answer(self, request: Json) -> None:
         player_id, acting = self.subject_id, _acting_alone if self._is_alone else _acting
+        if not self._is_alone:
+            sync_bridge.call_in_a_lull.note_that_a_class_has_acted()
         match request.get("type"):
             case "move":
                 move = _Move.parse(request)

@@ -1,24 +1,30 @@
 import asyncio
 import time
 
+import pytest
+
 from frontend import sync_bridge
 
+TURNS = 200
 
-def test_homework_waits_while_a_class_keeps_the_loop_busy_but_not_for_ever(monkeypatch):
-    async def turns_before_homework(class_turns, patience):
-        monkeypatch.setattr(sync_bridge, "MAX_SECONDS_GIVEN_WAY", patience)
-        turns = []
 
-        async def play():
-            for turn in range(class_turns):
-                time.sleep(0.001)
-                turns.append(turn)
-                await asyncio.sleep(0)
+@pytest.mark.parametrize(
+    ("is_a_class", "patience", "waits_to_the_end"),
+    [(True, 60, True), (True, 0.005, False), (False, 60, False)],
+    ids=["for a class", "not for ever", "not for other work"],
+)
+def test_homework_waits_while_the_loop_is_busy(monkeypatch, is_a_class, patience, waits_to_the_end):
+    monkeypatch.setattr(sync_bridge, "MAX_SECONDS_GIVEN_WAY", patience)
+    bridge, turns = sync_bridge.PatientBridge("test", 1, head_start=60), []
 
-        playing = asyncio.create_task(play())
-        seen = await sync_bridge.PatientBridge("test", 1, head_start=1)(turns.__len__)
-        playing.cancel()
-        return seen
+    async def keep_busy():
+        for turn in range(TURNS):
+            if is_a_class:
+                bridge.note_that_a_class_has_acted()
+            turns.append(time.sleep(0.001) or turn)
+            await asyncio.sleep(0)
 
-    assert asyncio.run(turns_before_homework(50, patience=60)) == 50
-    assert asyncio.run(turns_before_homework(10_000, patience=0.01)) < 10_000
+    async def both():
+        return await asyncio.gather(keep_busy(), bridge(turns.__len__))
+
+    assert (asyncio.run(both())[1] == TURNS) == waits_to_the_end
