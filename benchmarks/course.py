@@ -1,4 +1,4 @@
-"""A large course: `python -m benchmarks.course [gradebook] [homework]`. It takes 25 minutes."""
+"""A large course: `python -m benchmarks.course [gradebook] [homework]`. It takes half an hour."""
 
 import argparse
 import subprocess
