@@ -153,7 +153,7 @@ def _begin_game(
     player = Player(visitor=browser.token, nickname=gettext("You"))
     with transaction.atomic():
         _lock(student)
-        if made_by_a_second_tap := attempt.games.filter(task=place).first():
+        if made_by_a_second_tap := game_at(attempt, place):
             return made_by_a_second_tap.room
         creating.begin_alone(room, PartSetup.of([lesson], Arrangement()), seat, player, recordings)
         attempt.games.create(task=place, treatment=treatment, room=room, player=player)
