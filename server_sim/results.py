@@ -17,6 +17,9 @@ STATUS_IN_WORDS = {
     Status.NO_MEMORY: _("never started: it did not fit in memory"),
     Status.NO_CORES: _("can never finish: every core is reserved for others"),
     Status.STALLED: _("can never finish: swapping brings the server to a halt"),
+    Status.TOO_MANY_CORES: _("can never start: it needs more cores than the queue can give it"),
+    Status.TOO_MANY_GPUS: _("can never start: it needs more GPUs than the queue has"),
+    Status.TOO_LONG: _("can never start: it requests more time than the queue allows"),
 }
 
 
@@ -37,6 +40,9 @@ class ActorResult(BaseModel):
         slowdown: Its time from start to finish, divided by its work per worker that it asked for.
             None if it did not finish.
         fraction_done: The share of its work that was done, from 0 to 1.
+        started_at: The tick at which it began to run, after any wait for a batch queue or for
+            memory. None if it never did, and in a result that release 0.1.0 stored.
+        requested_time: The ticks that a batch queue planned with, or None if it was in no queue.
     """
 
     name: str
@@ -51,6 +57,8 @@ class ActorResult(BaseModel):
     finished_at: float | None
     slowdown: float | None
     fraction_done: float
+    started_at: float | None = None
+    requested_time: float | None = None
 
 
 class Chart(BaseModel):

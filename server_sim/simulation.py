@@ -5,8 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from server_sim.engine.limits import Limits, Penalty
-from server_sim.engine.machine import Machine, Status
+from server_sim.engine.machine import Ending, ServerRun, Status
+from server_sim.engine.penalties import penalties_at
+from server_sim.engine.records import FINISHED, KILLED, RUNNING
 from server_sim.engine.spec import Actor, Server
+from server_sim.progress import Progress
 from server_sim.results import MAX_CHART_STEPS, ActorResult, Chart, Result
 from server_sim.scenario import Scenario
 
@@ -45,21 +48,25 @@ class Simulation:
         for actor in scenario.actors:
             extra = limits.extra_server_by_actor.get(actor.name)
             (leaving[actor.owner, extra] if extra else staying).append(actor)
-        self._shared = Machine(staying, limits, scenario.ticks)
+        self._shared = ServerRun(staying, limits, scenario.ticks)
         self._extra = [
-            Machine(actors, Limits(server, scenario.period), scenario.ticks)
-            for (_user, server), actors in leaving.items()
+            ServerRun(actors, Limits(server, scenario.period, (), {user: 0}), scenario.ticks)
+            for (user, server), actors in leaving.items()
         ]
-        self._machines = [self._shared, *self._extra]
+        self._runs = [self._shared, *self._extra]
+
+    def load_compiled_code(self, progress: Progress) -> None:
+        """For a caller who shows progress. Otherwise the first step waits for the compiler."""
+        for run in self._runs:
+            run.load_compiled_code(progress)
 
     def steps(self) -> Iterator[None]:
-        for machine in self._machines:
-            while machine.step():
-                yield
+        for run in self._runs:
+            yield from run.steps()
 
     def fraction_done(self) -> float:
-        done = sum(float((machine.done / machine.jobs.work).sum()) for machine in self._machines)
-        return done / len(self._scenario.actors)
+        """The share of the jobs that have ended."""
+        return sum(int(run.state.ended) for run in self._runs) / len(self._scenario.actors)
 
     def chart(self) -> Chart:
         """The shared server so far."""
@@ -70,30 +77,32 @@ class Simulation:
         for _ in self.steps():
             pass
         scenario, shared = self._scenario, self._shared
-        duration = max(machine.now for machine in self._machines)
-        by_name = {each.name: each for m in self._machines for each in _actor_results(m)}
+        duration = max(run.state.now for run in self._runs)
+        by_name = {
+            ending.actor.name: _actor_result(ending, run.limits)
+            for run in self._runs
+            for ending in run.endings()
+        }
         actors = [by_name[actor.name] for actor in scenario.actors]
-        capacity = shared.server.cores * duration
+        capacity = shared.state.cores * duration
         costs = cost_so_far(scenario, duration)
         return Result(
             actors=actors,
             duration=duration,
-            peak_memory_gb=shared.peak_memory_gb,
-            over_memory=shared.over_memory,
+            peak_memory_gb=shared.state.peak_memory,
+            over_memory=shared.recorder.spans_over_memory(),
             cost=costs[-1][1],
             cost_so_far=costs,
             jain_index=jain_index(_speeds(scenario.actors, actors, duration)),
-            utilisation=shared.used_core_ticks / capacity if capacity else 0.0,
-            idle_while_wanted=shared.idle_while_wanted,
+            utilisation=shared.state.work_done / capacity if capacity else 0.0,
+            idle_while_wanted=shared.state.idle_while_wanted,
             timeline=shared.timeline(),
-            extra_servers=[machine.timeline() for machine in self._extra],
+            extra_servers=[run.timeline() for run in self._extra],
         )
 
     def penalties(self) -> tuple[Penalty, ...]:
         """What the next round would start from."""
-        found = (
-            each for watch in self._limits.watches for each in watch.penalties(self._shared.now)
-        )
+        found = penalties_at(self._limits, self._shared.state.now)
         return tuple(sorted(found, key=lambda each: (each.kind, each.user)))
 
 
@@ -106,24 +115,26 @@ def jain_index(values: Sequence[float]) -> float:
     return sum(shares) ** 2 / (len(shares) * sum(share**2 for share in shares))
 
 
-def _actor_results(machine: Machine) -> Iterator[ActorResult]:
-    jobs = machine.jobs
-    fractions, workers = (machine.done / jobs.work).tolist(), jobs.most_workers.tolist()
-    for job, (actor, end) in enumerate(zip(machine.actors, machine.finished_at, strict=True)):
-        yield ActorResult(
-            name=actor.name,
-            user=actor.owner,
-            role=actor.role,
-            work=actor.work,
-            start=actor.start,
-            workers=workers[job],
-            nice=jobs.nice[job],
-            cores_capped=bool(machine.allocation.was_capped[job]),
-            status=machine.status[job],
-            finished_at=end,
-            slowdown=None if end is None else (end - actor.start) / (actor.work / actor.workers),
-            fraction_done=fractions[job],
-        )
+def _actor_result(ending: Ending, limits: Limits) -> ActorResult:
+    actor, job, lane, status = ending
+    end = job.finished_at if status == Status.FINISHED else None
+    has_started = job.status in (RUNNING, FINISHED, KILLED)
+    return ActorResult(
+        name=actor.name,
+        user=actor.owner,
+        role=actor.role,
+        work=actor.work,
+        start=actor.start,
+        workers=job.most_workers,
+        nice=limits.nice_of(actor),
+        cores_capped=lane.was_capped,
+        status=status,
+        started_at=job.started_at if has_started else None,
+        finished_at=end,
+        slowdown=None if end is None else (end - actor.start) / (actor.work / actor.workers),
+        fraction_done=lane.done / job.work,
+        requested_time=job.requested_time if limits.queue else None,
+    )
 
 
 def _speeds(

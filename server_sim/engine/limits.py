@@ -2,11 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Protocol
+from math import inf
 
-import numpy as np
-
-from server_sim.engine.arrays import Flags, Floats, Indices
+from server_sim.engine.records import Watch
 from server_sim.engine.spec import Actor, Server
 from server_sim.errors import InputError
 from server_sim.i18n import phrase as _
@@ -31,22 +29,14 @@ class Penalty:
 
 
 @dataclass(frozen=True)
-class Demand:
-    """For each running job: its user's number, and the workers of all that user's jobs."""
+class QueueRules:
+    """How a batch queue starts jobs. `order` is one of the constants in `records.py`."""
 
-    user: Indices
-    workers_of_user: Floats
-    total_workers: float
-    users_present: int
-
-
-class Watch(Protocol):
-    """Caps on cores that change during a run."""
-
-    def caps(self, now: float, demand: Demand) -> tuple[Floats, float]:
-        """The cap on each running job's user, and until when it holds if demand does."""
-
-    def penalties(self, now: float) -> Iterable[Penalty]: ...
+    backfills: bool
+    order: int
+    half_life: float
+    time_limit: float
+    gpus: float
 
 
 @dataclass
@@ -72,7 +62,10 @@ class Limits:
     reservations: list[ReservedCores] = field(default_factory=list)
     extra_server_by_actor: dict[str, Server] = field(default_factory=dict)
     outages: set[tuple[float, float]] = field(default_factory=set)
-    watches: list[Watch] = field(default_factory=list)
+    # Each with the kind of the policy that set it.
+    watches: list[tuple[str, Watch]] = field(default_factory=list)
+    watch_values: list[float] = field(default_factory=list)
+    queue: QueueRules | None = None
 
     def cap_cores(self, actors: Iterable[Actor], cores: float) -> None:
         """Lets the user of each of these `actors` get at most so many `cores`."""
@@ -80,7 +73,8 @@ class Limits:
 
     def cap_workers(self, actors: Iterable[Actor], workers: float) -> None:
         """Lets the user of each of these `actors` run at most so many `workers`."""
-        _lower(self.most_workers_by_user, actors, float(np.floor(_amount("workers", workers, 1))))
+        whole = _amount("workers", workers, 1) // 1 if workers != inf else inf
+        _lower(self.most_workers_by_user, actors, whole)
 
     def cap_memory(self, actors: Iterable[Actor], memory_gb: float) -> None:
         """Lets the user of each of these `actors` hold at most `memory_gb`."""
@@ -99,16 +93,21 @@ class Limits:
             raise InputError.because(_("more cores are reserved than the server has"))
         self.reservations.append(ReservedCores(int(cores), frozenset(a.name for a in actors)))
 
-    def number_users(self, names: Iterable[str]) -> Indices:
-        """Returns the engine's index for each of these user `names`, and numbers any new ones."""
+    def number_users(self, names: Iterable[str]) -> None:
+        """Gives the engine an index for each of these user `names` that has none yet."""
         numbers = self.user_numbers
-        return np.array([numbers.setdefault(name, len(numbers)) for name in names], np.intp)
+        for name in names:
+            numbers.setdefault(name, len(numbers))
 
-    def flag_users(self, actors: Iterable[Actor]) -> Flags:
-        """Returns a flag for each user: whether one of these `actors` is theirs."""
-        flags = np.zeros(len(self.user_numbers), np.bool_)
-        flags[[self.user_numbers[actor.owner] for actor in actors]] = True
-        return flags
+    def nice_of(self, actor: Actor) -> int:
+        """Returns the nice value that the `actor` runs at."""
+        return max(actor.nice, self.lowest_nice_by_actor.get(actor.name, -20))
+
+    def keep_values(self, values: Iterable[float]) -> tuple[int, int]:
+        """Stores tiers or times for a `Watch`, and returns its `first` and `end`."""
+        first = len(self.watch_values)
+        self.watch_values.extend(values)
+        return first, len(self.watch_values)
 
 
 def _amount(name: str, given: float, least: float = 0) -> float:
@@ -116,7 +115,7 @@ def _amount(name: str, given: float, least: float = 0) -> float:
     if not given >= least:
         cause = _("must be at least %(limit)s, not %(got)s", limit=least, got=given)
         raise InputError.because(cause, name)
-    return given
+    return float(given)
 
 
 def _lower(caps: dict[str, float], actors: Iterable[Actor], cap: float) -> None:

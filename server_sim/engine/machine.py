@@ -1,21 +1,23 @@
-"""The event loop. Between two events every share is constant, so it jumps from one to the next."""
+"""Running a scenario's actors on one server, and reading what became of them."""
 
-import math
-from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
+from math import inf
+from typing import NamedTuple
 
-import numpy as np
-
-from server_sim.engine.allocation import Allocation
-from server_sim.engine.arrays import Flags, Floats, Indices, least, total
-from server_sim.engine.jobs import Jobs
+from server_sim.engine import event_loop, records
+from server_sim.engine.building import machine_for
 from server_sim.engine.limits import Limits
-from server_sim.engine.memory import TOLERANCE, Memory
-from server_sim.engine.queue import Queue
-from server_sim.engine.schedulers import SCHEDULING
+from server_sim.engine.recording import BAND_WIDTH, ROW_START
+from server_sim.engine.records import Band, Job, Lane, State, Watch
 from server_sim.engine.spec import Actor
 from server_sim.engine.timeline import Recorder, Timeline
+from server_sim.progress import Progress
+
+# With fewer jobs, plain Python is done before numba would have been imported.
+COMPILED_FROM_JOBS = 200
+# The rows of the chart that the loop writes between two pauses.
+_PLAIN_ROWS, _COMPILED_ROWS = 16, 256
 
 
 class Status(StrEnum):
@@ -28,6 +30,9 @@ class Status(StrEnum):
         NO_MEMORY: It never started, since it did not fit in memory.
         NO_CORES: Every core is reserved for others.
         STALLED: Swapping brought the server to a halt.
+        TOO_MANY_CORES: It needs more cores at once than a batch queue can ever give it.
+        TOO_MANY_GPUS: It needs more GPUs than the batch queue has.
+        TOO_LONG: It requests more time than the batch queue allows.
     """
 
     FINISHED = "finished"
@@ -36,183 +41,104 @@ class Status(StrEnum):
     NO_MEMORY = "no_memory"
     NO_CORES = "no_cores"
     STALLED = "stalled"
+    TOO_MANY_CORES = "too_many_cores"
+    TOO_MANY_GPUS = "too_many_gpus"
+    TOO_LONG = "too_long"
 
 
-class Machine:
-    """Call `step` until it returns False, then read the attributes."""
+_ENDINGS = {
+    records.FINISHED: Status.FINISHED,
+    records.KILLED: Status.KILLED,
+    records.TOO_MANY_CORES: Status.TOO_MANY_CORES,
+    records.TOO_MUCH_MEMORY: Status.NO_MEMORY,
+    records.TOO_MANY_GPUS: Status.TOO_MANY_GPUS,
+    records.TOO_LONG: Status.TOO_LONG,
+}
+
+
+class Ending(NamedTuple):
+    """What became of one actor."""
+
+    actor: Actor
+    job: Job
+    lane: Lane
+    status: Status
+
+
+class ServerRun:
+    """Exhaust `steps`, and then read the results."""
 
     def __init__(self, actors: Sequence[Actor], limits: Limits, ticks: int | None) -> None:
-        self.server = server = limits.server
-        self.actors = actors
-        self.jobs = Jobs(actors, limits)
-        self.allocation = Allocation(actors, self.jobs, limits)
-        self._whole_ticks = SCHEDULING[server.scheduler].whole_ticks
-        self._memory = Memory(server)
-        starts = [self._on_clock(actor.start) for actor in actors]
-        self._queue = Queue(starts, self.jobs, self._memory)
-        self._outages = _merged((self._on_clock(a), self._on_clock(b)) for a, b in limits.outages)
-        self._outages_ahead = deque(self._outages)
-        self._horizon, self._period = float(ticks or math.inf), limits.period
-        self._recorder = Recorder(server, actors, self.jobs.work)
-        self._running: Indices = np.empty(0, dtype=np.intp)
+        self.actors, self.limits = actors, limits
+        self.recorder = recorder = Recorder(limits.server, actors)
+        self.is_compiled = len(actors) >= COMPILED_FROM_JOBS
+        machine, self._job_of = machine_for(actors, limits)
+        machine.state.horizon = float(ticks or inf)
+        for at, job in enumerate(self._job_of):
+            machine.lanes[machine.jobs[job].lane].band = recorder.band_of(at)
+        rows = _COMPILED_ROWS if self.is_compiled else _PLAIN_ROWS
+        machine.bands.extend(Band() for _band in range(recorder.band_count))
+        machine.chart.extend([0.0] * (rows * (ROW_START + BAND_WIDTH * recorder.band_count)))
+        self._machine, self._is_over = machine, False
 
-        self.now = 0.0
-        self.done = np.zeros(len(actors))
-        self.status = [Status.OUT_OF_TIME] * len(actors)
-        self.finished_at: list[float | None] = [None] * len(actors)
-        self.peak_memory_gb = 0.0
-        self.over_memory: list[tuple[float, float]] = []
-        self.used_core_ticks = 0.0
-        self.idle_while_wanted = 0.0
+    @property
+    def state(self) -> State:
+        return self._machine.state
+
+    def steps(self) -> Iterator[None]:
+        """Pauses now and then, for a caller who wants to look."""
+        if not self._is_over:
+            yield from self._compiled_steps() if self.is_compiled else self._plain_steps()
+        self._is_over = True
+
+    def _plain_steps(self) -> Iterator[None]:
+        machine, has_more = self._machine, True
+        while has_more:
+            has_more = event_loop.run(machine, inf)
+            self.recorder.rows.fromlist(machine.chart[: machine.state.chart_length])
+            machine.state.chart_length = 0
+            yield
+
+    def _compiled_steps(self) -> Iterator[None]:
+        from server_sim.engine import compiled
+
+        plain, has_more = self._machine, True
+        self._machine = arrays = compiled.as_arrays(plain)
+        plain.jobs.clear()
+        plain.lanes.clear()
+        while has_more:
+            has_more = compiled.run(arrays, inf)
+            self.recorder.rows.frombytes(bytes(arrays.chart[: arrays.state.chart_length]))
+            arrays.state.chart_length = 0
+            yield
+        self._machine = plain._replace(
+            state=compiled.state_of(arrays),
+            jobs=compiled.as_objects(arrays.jobs, Job),
+            lanes=compiled.as_objects(arrays.lanes, Lane),
+        )
+        kinds = [kind for kind, _watch in self.limits.watches]
+        self.limits.watches[:] = zip(kinds, compiled.as_objects(arrays.watches, Watch), strict=True)
+
+    def load_compiled_code(self, progress: Progress) -> None:
+        if self.is_compiled:
+            from server_sim.engine import compiled
+
+            compiled.load(progress)
 
     def timeline(self) -> Timeline:
-        return self._recorder.timeline(self._outages)
+        edges = list(self._machine.outages)
+        return self.recorder.timeline(list(zip(edges[::2], edges[1::2], strict=True)))
 
-    def step(self) -> bool:
-        """Advance to the next event. False once time is up or nothing more can happen."""
-        if self.now >= self._horizon:
-            self._mark(self._queue.waiting, Status.NO_MEMORY)
-            return False
-        if admitted := self._queue.admit(self.now, self._running):
-            self._running = np.concatenate([self._running, admitted])
-        jobs, running = self.jobs, self._running
+    def endings(self) -> Iterator[Ending]:
+        for actor, index in zip(self.actors, self._job_of, strict=True):
+            job = self._machine.jobs[index]
+            lane = self._machine.lanes[job.lane]
+            yield Ending(actor, job, lane, _ENDINGS.get(job.status) or self._why_not(job, lane))
 
-        done, work, serial_work = self.done[running], jobs.work[running], jobs.serial_work[running]
-        serial = done < serial_work
-        is_any_serial = np.count_nonzero(serial)
-        peers = jobs.peers(running)
-        workers = jobs.workers(running, peers)
-        caps, caps_change_at = self.allocation.caps(self.now, running, peers, workers)
-        down = self._is_down()
-        cores = np.zeros(len(running))
-        if len(running) and not down:
-            busy = np.where(serial, np.minimum(workers, 1.0), workers) if is_any_serial else workers
-            cores = self.allocation.cores(running, peers, busy, caps)
-
-        memory_per_work = jobs.memory_per_work[running]
-        memory = workers * jobs.worker_memory[running] + done * memory_per_work
-        used, growth = total(memory), float(cores @ memory_per_work)
-        if self._memory.must_kill(used, growth):
-            self._kill_largest(memory)
-            return True
-
-        milestone = np.where(serial, serial_work, work) if is_any_serial else work
-        fastest = max(0.0, -least(cores / (done - milestone)))
-        pace = self._memory.pace(used, growth)
-        effort = min(
-            1 / fastest if fastest else math.inf,
-            self._memory.effort_until_change(used, growth, pace),
-        )
-        ticks, until = self._next_event(pace.ticks_for(effort), caps_change_at)
-        if until == math.inf:
-            self._give_up(cores, memory)
-            return False
-
-        effort = pace.effort_in(ticks)
-        after = done + cores * effort
-        # Rounding must not leave a sliver of work for another event.
-        there = (after >= milestone * (1 - 1e-12)).nonzero()[0]
-        after[there] = np.minimum(np.maximum(after[there], milestone[there]), work[there])
-        finished = after >= work
-        self.done[running] = after
-
-        gained = after - done
-        memory_after = memory + gained * memory_per_work
-        if self._whole_ticks:
-            # Memory is read after a tick's work, when a finished job has let go of it.
-            memory_after *= ~finished
-            memory = memory_after if ticks == 1 else memory
-        speed = effort / ticks if ticks else pace.speed
-        given = total(cores)
-        self._recorder.add(
-            until, running, (cores * speed, memory, memory_after, gained), given * (1 - speed)
-        )
-        self._count_cores(given, effort, ticks, serial)
-        self._count_memory(total(memory_after), until)
-        self.now = until
-        self._finish(finished)
-        return True
-
-    def _on_clock(self, time: float) -> float:
-        return float(math.ceil(time)) if self._whole_ticks else time
-
-    def _is_down(self) -> bool:
-        while self._outages_ahead and self._outages_ahead[0][1] <= self.now:
-            self._outages_ahead.popleft()
-        return bool(self._outages_ahead) and self._outages_ahead[0][0] <= self.now
-
-    def _next_event(self, ticks: float, caps_change_at: float) -> tuple[float, float]:
-        """The length and the end of this step, given the ticks until work causes an event."""
-        appointed = min(self._queue.next_arrival, self._horizon)
-        if len(self._running):
-            appointed = min(appointed, caps_change_at)
-        if self._outages_ahead and len(self._running):
-            start, end = self._outages_ahead[0]
-            appointed = min(appointed, start if start > self.now else end)
-        if self._whole_ticks and ticks < math.inf:
-            # The tick in which something happens is a step of its own.
-            ticks = max(1.0, math.ceil(ticks - TOLERANCE) - 1.0)
-        if appointed - self.now <= ticks:
-            return appointed - self.now, appointed
-        return ticks, self.now + ticks
-
-    def _count_cores(self, given: float, effort: float, ticks: float, serial: Flags) -> None:
-        self.used_core_ticks += given * effort
-        if (idle := self.server.cores - given) > TOLERANCE:
-            asked = self.jobs.asked
-            wanted = total(np.where(serial, 1.0, asked[self._running]))
-            unmet = wanted + total(asked[self._queue.waiting]) - given
-            self.idle_while_wanted += max(0.0, min(idle, unmet)) * ticks
-
-    def _count_memory(self, used: float, until: float) -> None:
-        # Memory only grows within a step, and filling up is an event, so the end tells all.
-        self.peak_memory_gb = max(self.peak_memory_gb, used)
-        if not self._memory.is_over(used):
-            return
-        if self.over_memory and self.over_memory[-1][1] == self.now:
-            self.over_memory[-1] = (self.over_memory[-1][0], until)
-        else:
-            self.over_memory.append((self.now + 1 if self._whole_ticks else self.now, until))
-
-    def _finish(self, finished: Flags) -> None:
-        if not np.count_nonzero(finished):
-            return
-        for job in self._running[finished].tolist():
-            self.status[job] = Status.FINISHED
-            self.finished_at[job] = self.now
-        self._running = self._running[~finished]
-
-    def _kill_largest(self, memory: Floats) -> None:
-        latest_of_the_largest = len(memory) - 1 - int(memory[::-1].argmax())
-        job = self._running[latest_of_the_largest]
-        self.status[job] = Status.KILLED
-        self._recorder.lose(job, self.done[job])
-        self.done[job] = 0.0
-        self._running = np.delete(self._running, latest_of_the_largest)
-
-    def _give_up(self, cores: Floats, memory: Floats) -> None:
-        """The jobs that are left stay as they are for ever, and the timeline shows some of it."""
-        if len(self._running):
-            until = self.now + self._on_clock(max(self.now, self._period) / 4)
-            nothing = np.zeros(len(cores))
-            self._recorder.add(
-                until, self._running, (nothing, memory, memory, nothing), total(cores)
-            )
-            self._count_memory(total(memory), until)
-        self._mark(self._queue.waiting, Status.NO_MEMORY)
-        self._mark(self._running[cores == 0], Status.NO_CORES)
-        self._mark(self._running[cores > 0], Status.STALLED)
-
-    def _mark(self, jobs: Indices, status: Status) -> None:
-        for job in jobs.tolist():
-            self.status[job] = status
-
-
-def _merged(spans: Iterable[tuple[float, float]]) -> list[tuple[float, float]]:
-    merged: list[tuple[float, float]] = []
-    for start, end in sorted(spans):
-        if merged and start <= merged[-1][1]:
-            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
-        elif end > start:
-            merged.append((start, end))
-    return merged
+    def _why_not(self, job: Job, lane: Lane) -> Status:
+        """Why a job has not ended."""
+        if job.status == records.WAITING and not self.state.has_queue:
+            return Status.NO_MEMORY
+        if self.state.now >= self.state.horizon:
+            return Status.OUT_OF_TIME
+        return Status.STALLED if lane.cores > 0 else Status.NO_CORES

@@ -1,12 +1,9 @@
-"""The three ways to divide cores. Each takes one array entry per running job."""
+"""How cores are divided. `share_out` is the rule, and the three schedulers apply it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Sequence
+from math import inf
 
-import numpy as np
-
-from server_sim.engine.arrays import Floats, Indices, sum_by, total
-from server_sim.engine.spec import Scheduler
+from server_sim.engine.records import CLASSIC, PER_USER, TOLERANCE, Lane, Machine, User
 
 # sched_prio_to_weight in the Linux kernel, for nice -20 to 19.
 KERNEL_WEIGHTS = (
@@ -15,85 +12,149 @@ KERNEL_WEIGHTS = (
     *(1024, 820, 655, 526, 423, 335, 272, 215, 172, 137),
     *(110, 87, 70, 56, 45, 36, 29, 23, 18, 15),
 )
+CLASSIC_WEIGHTS = tuple(1024 / 1.25**nice for nice in range(-20, 20))
 
 
-@dataclass(frozen=True)
-class Scheduling:
-    weight_of_nice: Callable[[int], float]
-    divide: Callable[[float, Floats, Floats, Indices], Floats]
-    # Takes the cores of each job's user, in place of the server's.
-    divide_within_users: Callable[[Floats, Floats, Floats, Indices], Floats]
-    whole_ticks: bool = False
+def share_out(cores: float, claims: Sequence[Lane | User], among: list[int]) -> float:
+    """Weighted max-min fairness: each claim gets cores by its `pull`, up to its `most`.
 
-
-def _max_min(cores: Floats, workers: Floats, weight: Floats, group: Indices) -> Floats:
-    """Divide each group's cores by weight, with at most one core for a worker.
-
-    Workers that would get more than a core are fixed at one, and the rest divide what is left.
+    The level, in cores for each unit of pull, rises until the cores are used up. What a full claim
+    cannot take goes to the others. It returns the level, which is infinite if cores are left over.
     """
-    pull = workers * weight
-    spare, pulling = cores, sum_by(group, pull, len(cores))
-    full, count = np.zeros(len(workers), dtype=np.bool_), 0
+    level, full_before = 0.0, -1
     while True:
-        per_worker = (spare / np.maximum(pulling, 1e-200))[group] * weight
-        full |= per_worker > 1
-        if count == (count := int(np.count_nonzero(full))):
-            return np.where(full, workers, workers * per_worker) if count else workers * per_worker
-        spare = np.maximum(cores - sum_by(group, workers * full, len(cores)), 0)
-        pulling = sum_by(group, pull * ~full, len(cores))
+        spare, pull, full = cores, 0.0, 0
+        for index in among:
+            claim = claims[index]
+            claim.got = level * claim.pull
+            if claim.got >= claim.most:
+                claim.got = claim.most
+                spare -= claim.most
+                full += 1
+            else:
+                pull += claim.pull
+        if pull == 0:
+            return inf if spare > TOLERANCE else level
+        if full == full_before:
+            return level
+        level, full_before = max(level, spare / pull), full
 
 
-def _linux(cores: float, workers: Floats, weight: Floats, user: Indices) -> Floats:
-    """`_max_min` for one group, where a sum is a dot product. Most of a run is spent here."""
-    if total(workers) <= cores:
-        return workers
-    per_worker = weight * (cores / float(workers @ weight))
-    full, count = per_worker > 1, 0
-    while count != (count := int(np.count_nonzero(full))):
-        rest = np.where(full, 0.0, workers)
-        spare = max(cores - total(workers - rest), 0.0)
-        per_worker = weight * (spare / max(float(rest @ weight), 1e-200))
-        full |= per_worker > 1
-    return np.where(full, workers, workers * per_worker) if count else workers * per_worker
+def linux(m: Machine, cores: float) -> None:
+    """Every worker on the server competes by its weight. A user's cap lowers what theirs can get."""
+    for index in m.present[: m.state.present_count]:
+        user = m.users[index]
+        user.level_at_cap = inf
+        if user.most > user.room + TOLERANCE:
+            own = m.running[user.first : user.end]
+            user.level_at_cap = share_out(user.room, m.lanes, own)
+            for lane in own:
+                m.lanes[lane].most = m.lanes[lane].got
+    level = share_out(cores, m.lanes, m.running[: m.state.running_count])
+    _mark_capped(m, level)
 
 
-def _per_user(cores: float, workers: Floats, weight: Floats, user: Indices) -> Floats:
-    if total(workers) <= cores:
-        return workers
-    workers_of_user = sum_by(user, workers)
-    present = workers_of_user.nonzero()[0]
-    wanted = workers_of_user[present]
-    cores_of_user = np.zeros(len(workers_of_user))
-    cores_of_user[present] = _linux(cores, wanted, 1 / wanted, present)
-    return _max_min(cores_of_user, workers, weight, user)
+def per_user(m: Machine, cores: float) -> None:
+    """Users compete as equals, and then each user's workers compete for that user's cores."""
+    present = m.present[: m.state.present_count]
+    for index in present:
+        user = m.users[index]
+        user.pull, user.level_at_cap = 1.0, inf
+        if user.most > user.room + TOLERANCE:
+            user.most = user.level_at_cap = user.room
+    level = share_out(cores, m.users, present)
+    for index in present:
+        user = m.users[index]
+        share_out(user.got, m.lanes, m.running[user.first : user.end])
+    _mark_capped(m, level)
 
 
-def _classic(cores: float, workers: Floats, weight: Floats, user: Indices) -> Floats:
-    pull = workers * weight
-    # The nudge keeps a share of exactly 8 cores from flooring to 7.
-    whole_cores: Floats = np.floor(pull / pull.sum() * cores + 1e-9)
-    return np.maximum(1.0, whole_cores)
+def classic(m: Machine, cores: float) -> None:
+    """The essay's rule: a job gets its share in whole cores, and at least one.
+
+    Users who would pass their cap are held at it, and the others divide what is left.
+    """
+    present = m.present[: m.state.present_count]
+    for index in present:
+        m.users[index].level_at_cap = inf
+    has_held_more = True
+    while has_held_more:
+        has_held_more, spare, pull = False, cores, 0.0
+        for index in present:
+            user = m.users[index]
+            if user.level_at_cap < inf:
+                spare -= user.room
+            else:
+                pull += user.pull
+        for index in present:
+            user = m.users[index]
+            if user.level_at_cap == inf and user.pull > 0:
+                has_held_more |= _give_whole_cores(m, user, max(0.0, spare), pull)
+    _mark_capped(m, inf)
 
 
-def _max_min_within(cores: Floats, workers: Floats, weight: Floats, user: Indices) -> Floats:
-    cores_of_user = np.zeros(user[user.argmax()] + 1)
-    cores_of_user[user] = cores
-    return _max_min(cores_of_user, workers, weight, user)
+def _give_whole_cores(m: Machine, user: User, cores: float, total_pull: float) -> bool:
+    """Returns whether the user had to be held at their cap."""
+    own, given = m.running[user.first : user.end], 0.0
+    for index in own:
+        lane = m.lanes[index]
+        if lane.wanted > 0:
+            # The nudge keeps a share of exactly 8 cores from flooring to 7.
+            lane.got = max(1.0, (lane.pull / total_pull * cores + TOLERANCE) // 1)
+            given += lane.got
+    if given <= user.room + TOLERANCE:
+        return False
+    user.level_at_cap = user.room / user.pull
+    for index in own:
+        m.lanes[index].got = user.room * m.lanes[index].pull / user.pull
+    return True
 
 
-def _by_weight_within(cores: Floats, workers: Floats, weight: Floats, user: Indices) -> Floats:
-    pull = workers * weight
-    return cores * pull / sum_by(user, pull)[user]
+def divide_cores(m: Machine) -> None:
+    """Sets each running lane's `cores`. Reserved cores go first, and then those that are shared."""
+    state = m.state
+    for pool in range(len(m.pools)):
+        if m.pools[pool] == 0:
+            continue
+        _make_claims(m, pool)
+        if state.scheduler == CLASSIC:
+            classic(m, m.pools[pool])
+        elif state.scheduler == PER_USER:
+            per_user(m, m.pools[pool])
+        else:
+            linux(m, m.pools[pool])
+        for index in m.running[: state.running_count]:
+            lane = m.lanes[index]
+            lane.cores += lane.got
+            user = m.users[lane.user]
+            user.room = max(0.0, user.room - lane.got)
 
 
-def _kernel_weight(nice: int) -> float:
-    return KERNEL_WEIGHTS[nice + 20]
+def may_use(m: Machine, pool: int, lane: int) -> bool:
+    return pool == len(m.pools) - 1 or m.is_entitled[pool * len(m.lanes) + lane]
 
 
-SCHEDULING = {
-    Scheduler.LINUX: Scheduling(_kernel_weight, _linux, _max_min_within),
-    Scheduler.PER_USER: Scheduling(_kernel_weight, _per_user, _max_min_within),
-    Scheduler.CLASSIC: Scheduling(
-        lambda nice: 1024 / 1.25**nice, _classic, _by_weight_within, whole_ticks=True
-    ),
-}
+def _make_claims(m: Machine, pool: int) -> None:
+    """A lane wants one core for each busy worker that earlier pools have not served."""
+    for user_index in m.present[: m.state.present_count]:
+        user = m.users[user_index]
+        most = pull = 0.0
+        for index in m.running[user.first : user.end]:
+            lane = m.lanes[index]
+            wanted = lane.busy - lane.cores
+            if wanted < 1e-12 or not may_use(m, pool, index):
+                wanted = 0.0
+            lane.wanted = lane.most = wanted
+            lane.pull, lane.got = wanted * lane.weight, 0.0
+            most += wanted
+            pull += lane.pull
+        user.most, user.pull = most, pull
+
+
+def _mark_capped(m: Machine, level: float) -> None:
+    """Notes the lanes that would have had more at this `level` but for their user's cap."""
+    for user_index in m.present[: m.state.present_count]:
+        user = m.users[user_index]
+        if level > user.level_at_cap * (1 + TOLERANCE):
+            for index in m.running[user.first : user.end]:
+                m.lanes[index].was_capped |= m.lanes[index].wanted > 0

@@ -13,6 +13,7 @@ from server_sim.schema import About, Keyword, Name, Number, OrPercent, Schema, W
 
 Cores = Annotated[WholeNumber, Field(ge=1, le=1_000_000)]
 Workers = Annotated[WholeNumber, Field(ge=1, le=10_000_000)]
+Gpus = Annotated[WholeNumber, Field(ge=0, le=1_000_000)]
 Nice = Annotated[WholeNumber, Field(ge=-20, le=19)]
 Work = Annotated[Number, Field(ge=1e-6, le=1e12)]
 Tick = Annotated[Number, Field(ge=0, le=1e12)]
@@ -137,6 +138,9 @@ class Actor(Schema):
         on_demand: Whether it runs on the extra server that `OnDemand` offers.
         shuts_down: Whether it uses the right that `RightToShutDown` gives.
         asks_for_more: Whether it asks for the cap of `CapWithRequests` to be lifted.
+        requested_time: The ticks that a `BatchQueue` plans with. By default, and at least, it is
+            the job's run time with a core for each worker.
+        gpus: The GPUs that it waits for, in a `BatchQueue` that counts them.
     """
 
     name: Annotated[Name, About(_("Name"))]
@@ -179,6 +183,11 @@ class Actor(Schema):
     on_demand: Annotated[bool, About(_("Goes on demand"))] = False
     shuts_down: Annotated[bool, About(_("Shuts the server down"))] = False
     asks_for_more: Annotated[bool, About(_("Asks for its cap to be lifted"))] = False
+    requested_time: Annotated[
+        Work | None,
+        About(_("Requested time"), _("The ticks that a batch queue plans with. Empty: exact.")),
+    ] = None
+    gpus: Annotated[Gpus, About(_("GPUs"), _("Only a batch queue counts them."))] = 0
 
     def drawn(self, chance: Callable[[], float]) -> "Actor":
         """Returns the job with its random work and start drawn.

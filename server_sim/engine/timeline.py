@@ -1,13 +1,15 @@
 """A run's cores and memory over time, in steps from one event to the next."""
 
+from array import array
 from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 from pydantic import BaseModel
 
-from server_sim.engine.arrays import Floats, Indices, sum_by
-from server_sim.engine.spec import Actor, Server
+from server_sim.engine.arrays import Floats
+from server_sim.engine.recording import BAND_WIDTH, ROW_START
+from server_sim.engine.spec import Actor, Scheduler, Server
 
 MAX_BANDS = 8
 _SERIES = ("cores", "memory_from_gb", "memory_to_gb", "work_left_from", "work_left_to")
@@ -80,9 +82,11 @@ class Timeline(BaseModel):
 
 
 class Recorder:
-    """Sums jobs into a few bands at each step, so that its size follows the events alone."""
+    """Collects the rows of the engine's chart. Jobs are summed into a few bands, so that the chart's
+    size follows the events alone.
+    """
 
-    def __init__(self, server: Server, actors: Sequence[Actor], work: Floats) -> None:
+    def __init__(self, server: Server, actors: Sequence[Actor]) -> None:
         self._server = server
         named = list(range(len(actors)))
         if len(actors) > MAX_BANDS:
@@ -92,38 +96,42 @@ class Recorder:
         ]
         if len(named) < len(actors):
             self._labels.append((None, None))
-        self._band = np.full(len(actors), len(named), dtype=np.intp)
-        self._band[named] = range(len(named))
-        self._edges = [0.0]
-        self._steps: list[Floats] = []
-        self._lost: list[float] = []
-        self._work_left = sum_by(self._band, work, len(self._labels))
+        self._own_bands = {job: band for band, job in enumerate(named)}
+        self.band_count = len(self._labels)
+        self._width = ROW_START + BAND_WIDTH * self.band_count
+        self.rows = array("d")
 
-    def add(self, until: float, jobs: Indices, values: Sequence[Floats], lost: float) -> None:
-        """`values` are each job's cores, its memory before and after, and the work that it did."""
-        band = self._band[jobs]
-        *levels, done = (sum_by(band, each, len(self._labels)) for each in values)
-        before, self._work_left = self._work_left, np.maximum(self._work_left - done, 0)
-        if until > self._edges[-1]:
-            self._edges.append(until)
-            self._steps.append(np.array([*levels, before, self._work_left]))
-            self._lost.append(lost)
-
-    def lose(self, job: int, work: float) -> None:
-        self._work_left[self._band[job]] += work
+    def band_of(self, job: int) -> int:
+        return self._own_bands.get(job, self.band_count - 1)
 
     def timeline(self, outages: Sequence[tuple[float, float]]) -> Timeline:
-        shape = (len(self._steps), len(_SERIES), len(self._labels))
-        by_band = np.array(self._steps).reshape(shape).T.tolist()
-        end = self._edges[-1]
+        edges = [0.0, *self._column(0)]
+        end = edges[-1]
+        bands = []
+        for band, (name, role) in enumerate(self._labels):
+            first = ROW_START + BAND_WIDTH * band
+            series = {key: self._column(at) for at, key in enumerate(_SERIES, first)}
+            bands.append(Band(name=name, role=role, **series))
         return Timeline(
             cores=self._server.cores,
             memory_gb=self._server.memory_gb,
-            edges=self._edges,
-            bands=[
-                Band(name=name, role=role, **dict(zip(_SERIES, series, strict=True)))
-                for (name, role), series in zip(self._labels, by_band, strict=True)
-            ],
-            cores_lost_to_swap=self._lost,
+            edges=edges,
+            bands=bands,
+            cores_lost_to_swap=self._column(1),
             outages=[(start, min(stop, end)) for start, stop in outages if start < end],
         )
+
+    def spans_over_memory(self) -> list[tuple[float, float]]:
+        # In whole ticks, memory is read after a tick's work.
+        delay = 1 if self._server.scheduler == Scheduler.CLASSIC else 0
+        spans: list[tuple[float, float]] = []
+        steps = zip(pairwise([0.0, *self._column(0)]), self._column(2), strict=True)
+        for (start, end), is_over in steps:
+            if is_over and spans and spans[-1][1] == start:
+                spans[-1] = (spans[-1][0], end)
+            elif is_over:
+                spans.append((start + delay, end))
+        return spans
+
+    def _column(self, at: int) -> list[float]:
+        return self.rows[at :: self._width].tolist()

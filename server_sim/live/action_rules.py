@@ -117,13 +117,13 @@ def _against_la(game: LiveGame, action: LiveAction) -> Phrase | None:
 def fits(game: LiveGame, user: User, run: Run) -> bool:
     """Where the server refuses what would fill it, a job must fit whole."""
     setting = game.setting
-    if setting.memory.when_full != WhenMemoryIsFull.REFUSE:
+    if setting.server.when_memory_is_full != WhenMemoryIsFull.REFUSE:
         return True
     game.divide()
     asked = (*game.asked(), JobRequest(user.role, run.workers, run.nice))
     jobs = zip((setting.job_of(each.role) for each in asked), setting.shares(asked), strict=True)
     whole = sum(share.workers * job.worker_memory_gb + job.product_memory_gb for job, share in jobs)
-    return not setting.memory.is_over(whole)
+    return not setting.is_over_memory(whole)
 
 
 def _use(game: LiveGame, user: User, action: LiveAction) -> None:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
-import numpy as np
-
-from server_sim.engine.allocation import Allocation
-from server_sim.engine.jobs import Jobs
+from server_sim.engine import memory
+from server_sim.engine.building import machine_for, state_for
+from server_sim.engine.event_loop import give_cores, prepare
+from server_sim.engine.lanes import start_job
 from server_sim.engine.limits import Limits, Penalty
-from server_sim.engine.memory import Memory
 from server_sim.engine.spec import Actor
+from server_sim.engine.workers import count_workers
 from server_sim.live.actions import role_of_user
 from server_sim.play.choices import Role
 from server_sim.play.rules import Rules
@@ -46,7 +46,7 @@ class Allocator:
         one = rules.server
         all_together = one.resized(one.cores * (groups - 1), (one.memory_gb or 0) * (groups - 1))
         self.server = reshaped(all_together, self.policies)
-        self.memory = Memory(self.server)
+        self._state = state_for(Limits(self.server, rules.ticks))
         # The same few mixes of jobs come again and again, but in a whole class they never do.
         self.shares = lru_cache(maxsize=512 if groups == 1 else 32)(self._shares)
 
@@ -75,12 +75,25 @@ class Allocator:
         limits.number_users(actor.name for actor in actors)
         for policy in self.policies:
             impose(policy, limits, actors)
-        jobs, running = Jobs(actors, limits), np.arange(len(actors))
-        workers = jobs.workers(running, running)
-        caps = np.array([each.cap for each in asked])
-        caps = caps if jobs.core_cap is None else np.minimum(caps, jobs.core_cap)
-        cores = Allocation(actors, jobs, limits).cores(running, running, workers, caps)
-        return tuple(map(Share, workers.tolist(), jobs.nice, cores.tolist()))
+        machine, job_of = machine_for(actors, limits)
+        prepare(machine)
+        for job in job_of:
+            start_job(machine, job)
+        for user, each in zip(machine.users, asked, strict=True):
+            user.core_cap = min(user.core_cap, each.cap)
+        count_workers(machine)
+        give_cores(machine)
+        return tuple(
+            Share(lane.workers, limits.nice_of(actor), lane.cores)
+            for actor, lane in zip(actors, machine.lanes, strict=True)
+        )
+
+    def speed_with(self, used_gb: float) -> float:
+        """The speed of all work, from 0 to 1, while so much memory is in use."""
+        return memory.pace(self._state, used_gb, 0.0)[0]
+
+    def is_over_memory(self, used_gb: float) -> bool:
+        return memory.is_over(self._state, used_gb)
 
     def _actor(self, name: str, asked: JobRequest) -> Actor:
         own = {"name": name, "user": None, "role": asked.role.value}

@@ -4,8 +4,6 @@ import math
 from collections import deque
 from typing import NamedTuple
 
-import numpy as np
-
 from server_sim.engine.limits import Penalty
 from server_sim.engine.spec import WhenMemoryIsFull
 from server_sim.live import arrivals
@@ -195,10 +193,10 @@ class LiveGame:
         if not self._watches:
             return math.inf
         uncapped = tuple(each._replace(cap=math.inf) for each in self.asked())
-        workers = np.array([share.workers for share in self.setting.shares(uncapped)])
-        caps, until = self._watches.caps(self.tick, [user.name for user in here], workers)
-        for user, cap in zip(here, caps.tolist(), strict=True):
-            user.cap = min(user.cap, cap)
+        shares = zip(here, self.setting.shares(uncapped), strict=True)
+        caps, until = self._watches.caps(self.tick, {u.name: share.workers for u, share in shares})
+        for user in here:
+            user.cap = min(user.cap, caps[user.name])
         self.penalties = {p.user: p for p in self._watches.penalties(self.tick) if p.tier}
         for name, penalty in self.penalties.items():
             if name not in before or penalty.cores < before[name].cores:
@@ -216,11 +214,12 @@ class LiveGame:
             )
 
     def _memory_speed(self) -> float:
-        memory = self.setting.memory
+        setting = self.setting
+        kills = setting.server.when_memory_is_full == WhenMemoryIsFull.KILL
         while True:
             used = sum(user.memory_gb for user, _layer in self._running)
-            if not (memory.when_full == WhenMemoryIsFull.KILL and memory.is_over(used)):
-                return memory.pace(used, 0).speed
+            if not (kills and setting.is_over_memory(used)):
+                return setting.speed_with(used)
             largest = max((user for user, _layer in self._running), key=lambda u: u.memory_gb)
             largest.stop(self.tick, "out_of_memory")
             self.tell("out_of_memory", largest.name)

@@ -1,17 +1,22 @@
 """The penalties of a live game. Each lever's goes on undisturbed while other levers change."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
+from math import inf
 from typing import NamedTuple
 
-import numpy as np
-
-from server_sim.engine.arrays import Floats
-from server_sim.engine.limits import Demand, Limits, Penalty
+from server_sim.engine.building import machine_without_jobs
+from server_sim.engine.limits import Limits, Penalty
+from server_sim.engine.penalties import penalties_at
+from server_sim.engine.records import Machine
+from server_sim.engine.watches import apply_watches, wake_watches
 from server_sim.live.allocation import Allocator
 
 
 class _Watched(NamedTuple):
+    """One lever's watches. The machine's clock counts from the tick `since`."""
+
     limits: Limits
+    machine: Machine
     since: int
 
 
@@ -29,22 +34,28 @@ class PenaltyTracker:
         kept = self._by_lever if users == self._users else {}
         self._by_lever, self._users = {}, users
         for key in sorted(setting.levers):
-            watched = kept.get(key) or _Watched(setting.watching(key, users, earlier), tick)
-            watched.limits.server = setting.server
+            if not (watched := kept.get(key)):
+                limits = setting.watching(key, users, earlier)
+                watched = _Watched(limits, machine_without_jobs(limits), tick)
+            watched.machine.state.cores = setting.server.cores
             if watched.limits.watches:
                 self._by_lever[key] = watched
 
-    def caps(self, tick: int, users: Sequence[str], workers: Floats) -> tuple[Floats, float]:
-        """For those who run something. Also until which tick they hold."""
-        lowest, until = np.full(len(users), np.inf), np.inf
-        for limits, since in self._by_lever.values():
-            demand = Demand(limits.number_users(users), workers, workers.sum(), len(users))
-            for watch in limits.watches:
-                caps, holds_until = watch.caps(tick - since, demand)
-                lowest, until = np.minimum(lowest, caps), min(until, since + holds_until)
+    def caps(self, tick: int, workers: Mapping[str, float]) -> tuple[dict[str, float], float]:
+        """The cap on each user who runs some `workers`, and until which tick those caps hold."""
+        lowest, until = dict.fromkeys(workers, inf), inf
+        for limits, machine, since in self._by_lever.values():
+            state, users = machine.state, dict(zip(limits.user_numbers, machine.users, strict=True))
+            state.now = tick - since
+            state.workers, state.present_count = sum(workers.values()), len(workers)
+            for name, user in users.items():
+                user.workers, user.room = workers.get(name, 0.0), inf
+                if user.workers:
+                    wake_watches(machine, user)
+            until = min(until, since + apply_watches(machine))
+            lowest = {name: min(cap, users[name].room) for name, cap in lowest.items()}
         return lowest, until
 
     def penalties(self, tick: int) -> Iterator[Penalty]:
-        for limits, since in self._by_lever.values():
-            for watch in limits.watches:
-                yield from watch.penalties(tick - since)
+        for limits, _machine, since in self._by_lever.values():
+            yield from penalties_at(limits, tick - since)

@@ -117,7 +117,7 @@ def pace(setting: Allocator, others: Sequence[JobRequest], own: JobRequest) -> f
     shares = setting.shares(asked)
     jobs = zip((setting.job_of(each.role) for each in asked), shares, strict=True)
     used = sum(s.workers * job.worker_memory_gb + job.product_memory_gb / 2 for job, s in jobs)
-    return shares[-1].cores * setting.memory.pace(used, 0).speed
+    return shares[-1].cores * setting.speed_with(used)
 
 
 def _total(game: LiveGame, role: Role, running: Sequence[User]) -> list[object]:

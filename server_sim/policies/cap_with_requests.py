@@ -1,13 +1,9 @@
-import math
-from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
-import numpy as np
-
 from server_sim import quantities
-from server_sim.engine.arrays import Floats, least
-from server_sim.engine.limits import Demand, Limits, Penalty
+from server_sim.engine.limits import Limits
+from server_sim.engine.records import LIFTABLE_CAP, Watch
 from server_sim.engine.spec import Actor, Cores, Price, Server
 from server_sim.i18n import Phrase
 from server_sim.i18n import phrase as _
@@ -37,8 +33,14 @@ class CapWithRequests(Policy):
     fee: Annotated[Price, About(_("Fee"), _("The points that asking costs a player."))] = 0.0
 
     def restrict(self, limits: Limits, actors: Sequence[Actor]) -> None:
-        asking = [actor for actor in actors if actor.asks_for_more and self.granted]
-        limits.watches.append(_Lifting(self.cores, limits, actors, asking))
+        requests: dict[str, list[float]] = {actor.owner: [] for actor in actors}
+        for actor in actors:
+            if actor.asks_for_more and self.granted:
+                requests[actor.owner].append(actor.start)
+        for user, times in requests.items():
+            place = limits.keep_values(sorted(times))
+            watch = Watch(LIFTABLE_CAP, limits.user_numbers[user], float(self.cores), *place)
+            limits.watches.append((self.kind, watch))
 
     def caution(self, others: Sequence[Policy], server: Server | None) -> Phrase | None:
         for other in others:
@@ -66,25 +68,3 @@ class CapWithRequests(Policy):
                 "A cap holds %(who)s to %(cores)s, and requests for more are refused.", **values
             )
         return _("A cap holds %(who)s to %(cores)s. Asking for more costs %(fee)s.", **values)
-
-
-class _Lifting:
-    def __init__(
-        self, cores: int, limits: Limits, covered: Sequence[Actor], asking: Sequence[Actor]
-    ) -> None:
-        self._period = limits.period
-        self._caps = np.where(limits.flag_users(covered), cores, math.inf)
-        self._requests = deque(sorted((a.start, limits.user_numbers[a.owner]) for a in asking))
-        self._lifted_until = np.zeros(len(self._caps))
-
-    def caps(self, now: float, demand: Demand) -> tuple[Floats, float]:
-        while self._requests and self._requests[0][0] <= now:
-            start, user = self._requests.popleft()
-            self._lifted_until[user] = (start // self._period + 1) * self._period
-        ends = self._lifted_until[demand.user]
-        lifted = ends > now
-        caps = np.where(lifted, math.inf, self._caps[demand.user])
-        return caps, least(ends[lifted])
-
-    def penalties(self, now: float) -> Iterable[Penalty]:
-        return ()

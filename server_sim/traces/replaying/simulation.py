@@ -1,29 +1,26 @@
 """One log under one set of policies."""
 
-import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from server_sim.engine.arrays import Flags, Floats
 from server_sim.engine.limits import Limits
-from server_sim.engine.schedulers import KERNEL_WEIGHTS
 from server_sim.engine.spec import Actor, Scheduler, Server, WhenMemoryIsFull
 from server_sim.errors import InputError
 from server_sim.i18n import phrase as _
-from server_sim.policies import EscalatingPenalty, OverloadPenalty, Policy, parse_policy
+from server_sim.policies import Policy, parse_policy
 from server_sim.policies.sets import contradictions, impose, reshaped
 from server_sim.traces.log import Log, summed_until
+from server_sim.traces.replaying.jobs import run_jobs
 
 PERIOD = 3600
-MAX_STEPS, MORE_STEPS_FOR_A_JOB = 1e8, 500
+SHORT_JOB = 10
 # An overloaded server is behind by at least this share of all work when the last job arrives.
 MIN_BACKLOG = 0.03
-
-_Penalty = TypeVar("_Penalty", OverloadPenalty, EscalatingPenalty)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +37,10 @@ class Replay:
         most_jobs: The most jobs that ran at once.
         on_demand_core_seconds: The work that was done on extra servers.
         is_overloaded: Whether some job never ends, or the backlog keeps growing.
+        wait: The seconds from each job's arrival to its start. It is infinite for a job that never
+            starts.
+        bounded_slowdown: As `slowdown`, but a run time under ten seconds counts as ten, and no
+            value is below 1. Studies of batch queues use it, since tiny jobs swamp the plain mean.
     """
 
     finish: Floats
@@ -51,6 +52,8 @@ class Replay:
     most_jobs: int
     on_demand_core_seconds: float
     is_overloaded: bool
+    wait: Floats = field(default_factory=lambda: np.empty(0))
+    bounded_slowdown: Floats = field(default_factory=lambda: np.empty(0))
 
 
 def replay(
@@ -85,13 +88,14 @@ def replay(
     extra_cores = {name: each.cores for name, each in limits.extra_server_by_actor.items()}
     may_leave = np.array([user.name in extra_cores for user in users])[log.user]
     leaves = may_leave & (False if on_demand is None else on_demand)
-    stays, finish = ~leaves, np.empty(len(log.user))
-    finish[stays], done_by, ended = _run(log, stays, workers, users, limits, rules, times)
+    stays, start, finish = ~leaves, np.empty(len(log.user)), np.empty(len(log.user))
+    start[stays], finish[stays], done_by, ended = run_jobs(log, stays, workers, limits, times)
     if leaves.any():
         # A server for each user is one server with room for all, and a cap on each.
         apart = Limits(server.model_copy(update={"cores": 10**15}), period)
+        apart.number_users(limits.user_numbers)
         apart.most_cores_by_user.update(extra_cores)
-        finish[leaves] = _run(log, leaves, workers, users, apart, (), times)[0]
+        start[leaves], finish[leaves], *_rest = run_jobs(log, leaves, workers, apart, times)
 
     as_logged = summed_until(times, log.submit[stays], log.runtime[stays], log.cores[stays])
     arrived = np.cumsum(log.work * stays)[np.searchsorted(log.submit, times, "right") - 1]
@@ -100,84 +104,21 @@ def replay(
     has_no_room = log.work[stays].sum() > limits.server.cores * (log.span - log.busy_from)
     is_lasting = has_no_room or behind[len(times) // 2] > behind[-1] / 10
     is_behind = bool(behind[-1] > MIN_BACKLOG and is_lasting)
-    duration, ends = max(float(ended["now"]), log.span), np.isfinite(finish)
+    duration, ends = max(ended.now, log.span), np.isfinite(finish)
     capacity = limits.server.cores * duration
     return Replay(
         finish=finish,
         slowdown=(finish - log.submit) / log.runtime,
-        utilisation=float(ended["done"]) / capacity,
-        idle_while_wanted=float(ended["idle_while_wanted"]) / capacity,
-        over_memory=float(ended["over_memory"]) / duration,
-        peak_memory_gb=float(ended["peak_memory"]),
-        most_jobs=int(ended["most_running"]),
+        utilisation=ended.work_done / capacity,
+        idle_while_wanted=ended.idle_while_wanted / capacity,
+        over_memory=ended.ticks_over_memory / duration,
+        peak_memory_gb=ended.peak_memory,
+        most_jobs=ended.most_jobs,
         on_demand_core_seconds=float(log.work[leaves].sum()),
         is_overloaded=not ends.all() or (is_behind and _keeps_growing(arrived - done_by)),
+        wait=start - log.submit,
+        bounded_slowdown=np.maximum((finish - log.submit) / np.maximum(log.runtime, SHORT_JOB), 1),
     )
-
-
-def _run(
-    log: Log,
-    chosen: Flags,
-    workers: Floats,
-    users: Sequence[Actor],
-    limits: Limits,
-    policies: Sequence[Policy],
-    times: Floats,
-) -> tuple[Floats, Floats, Any]:
-    """Puts the `chosen` jobs and the limits into the kernel's records."""
-    from server_sim.traces.replaying import (
-        event_loop,  # numba is large, and the web process never needs it.
-    )
-
-    def by_user(values: Mapping[str, float], otherwise: float = math.inf) -> Floats:
-        return np.array([values.get(user.name, otherwise) for user in users], np.float64)
-
-    def covered_by(policy: OverloadPenalty | EscalatingPenalty | None) -> Floats:
-        return by_user(
-            {user.name: policy.cores for user in users if policy and policy.covers(user)}
-        )
-
-    overload, escalating = _only(OverloadPenalty, policies), _only(EscalatingPenalty, policies)
-    caps = np.zeros(len(users), event_loop.USER)
-    caps["worker_cap"] = by_user(limits.most_workers_by_user)
-    caps["core_cap"] = by_user(limits.most_cores_by_user)
-    caps["memory_cap"] = by_user(limits.most_memory_by_user)
-    caps["cap_after_overload"], caps["normal_limit"] = covered_by(overload), covered_by(escalating)
-
-    user = log.user[chosen]
-    nice = np.maximum(log.nice[chosen], by_user(limits.lowest_nice_by_actor, -20)[user]) + 20
-    keys = (user * 40 + nice.astype(np.intp)) * len(user)
-    keys += np.arange(len(user)) if limits.most_memory_by_user else 0
-    _keys, first, lane = np.unique(keys, return_index=True, return_inverse=True)
-    lanes, jobs = np.zeros(len(first), event_loop.LANE), np.zeros(len(user), event_loop.JOB)
-    lanes["user"], lanes["weight"] = (
-        user[first],
-        np.take(KERNEL_WEIGHTS, nice[first].astype(np.intp)),
-    )
-    jobs["submit"], jobs["work"], jobs["lane"] = log.submit[chosen], log.work[chosen], lane
-    jobs["workers"], jobs["worker_memory"] = workers[chosen], (log.memory_gb / log.cores)[chosen]
-
-    server, reserved = limits.server, [held.cores for held in limits.reservations]
-    entitled = [[each.name in held.actors for each in users] for held in limits.reservations]
-    pools = (
-        np.array([*reserved, server.cores - sum(reserved)], np.float64),
-        np.array([*entitled, [True] * len(users)]),
-    )
-    rules = event_loop.ServerSettings(
-        cores=float(server.cores),
-        memory_gb=float(server.memory_gb or math.inf),
-        is_per_user=server.scheduler == Scheduler.PER_USER,
-        has_overload_penalty=overload is not None,
-        period=float(limits.period),
-        patience=float(escalating.patience if escalating else 0),
-        lifted_after=float(escalating.lifted_after if escalating else 0),
-    )
-    tiers = np.array([1.0, *(escalating.tiers if escalating else ())])
-    most = MAX_STEPS + MORE_STEPS_FOR_A_JOB * len(jobs)
-    finish, done_by, ended = event_loop.run(jobs, lanes, caps, rules, pools, tiers, times, most)
-    if ended["steps"] > most:
-        raise InputError.because(_("too many jobs pile up for it to be replayed"))
-    return finish, done_by, ended
 
 
 def _keeps_growing(backlog: Floats) -> bool:
@@ -214,17 +155,8 @@ def _limits(server: Server, policies: Sequence[Policy], users: list[Actor], peri
             cause = _("no actor has the user or role “%(name)s”", name=policy.applies_to)
             raise InputError.because(cause, "policies", at, "applies_to")
         impose(policy, limits, covered)
-        is_penalty = policy.is_a_penalty_for_overuse()
         has_queue = any(extra.memory_gb for extra in limits.extra_server_by_actor.values())
         is_a_choice = policy.right not in (None, "on_demand")
-        if is_a_choice or has_queue or (limits.watches and not is_penalty):
+        if is_a_choice or has_queue:
             raise InputError.because(_("cannot be replayed"), "policies", at)
-        limits.watches.clear()
     return limits
-
-
-def _only(kind: type[_Penalty], policies: Sequence[Policy]) -> _Penalty | None:
-    found = [policy for policy in policies if isinstance(policy, kind)]
-    if len(found) > 1:
-        raise InputError.because(_("a replay takes one penalty of each kind"), "policies")
-    return next(iter(found), None)

@@ -8,7 +8,7 @@ from server_sim import Actor, InputError, Scenario, Server, simulate
 from server_sim import policies as p
 from server_sim.policies.sets import reshaped
 from server_sim.traces import read_log, replay, usage_of
-from server_sim.traces.replaying import simulation
+from server_sim.traces.replaying import jobs
 from tests.support.logs import PUBLIC_LOGS, log_of, needs_public_logs
 
 # A replay refuses the policies that give users a move of their own.
@@ -136,8 +136,8 @@ def test_what_turns_on_a_choice_is_refused(policy):
 
 
 def test_it_gives_up_when_jobs_pile_up_past_its_limit(monkeypatch):
-    monkeypatch.setattr(simulation, "MORE_STEPS_FOR_A_JOB", 0)
-    monkeypatch.setattr(simulation, "MAX_STEPS", 100.0)
+    monkeypatch.setattr(jobs, "MORE_VISITS_FOR_A_JOB", 0)
+    monkeypatch.setattr(jobs, "MAX_VISITS", 100.0)
     with pytest.raises(InputError, match="pile up"):
         replay(log_of((f"u{n}", n, 8, 90) for n in range(50)), Server(cores=1))
 

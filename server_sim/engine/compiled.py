@@ -1,0 +1,85 @@
+"""The event loop, compiled by numba. Import this only for a large run, since numba is large."""
+
+from dataclasses import fields
+from functools import cache
+from operator import attrgetter
+from typing import Any, TypeVar, get_args, get_type_hints
+
+import numpy as np
+
+from server_sim import jit
+from server_sim.engine import (
+    admission,
+    batch_queue,
+    event_loop,
+    heap,
+    lanes,
+    memory,
+    recording,
+    schedulers,
+    watches,
+    workers,
+)
+from server_sim.engine.records import Machine, State
+from server_sim.progress import Progress
+
+_Record = TypeVar("_Record")
+
+_MODULES = (
+    *(admission, batch_queue, event_loop, heap, lanes),
+    *(memory, recording, schedulers, watches, workers),
+)
+jit.offer_to_compiled_code(*_MODULES)
+
+
+@jit.compiled_without_allocating
+def run(machine: Machine, most_visits: float) -> bool:
+    """`event_loop.run`, for a machine from `as_arrays`."""
+    return event_loop.run(machine, most_visits)
+
+
+def load(progress: Progress) -> None:
+    """Makes `run` ready. The first time after installing, that takes the compiler some seconds."""
+    nothing = Machine(State(1, 1, 0, 0, 1, 0, False), *([] for _field in Machine._fields[1:]))
+    with jit.reporting_compilation(_MODULES, progress):
+        run(as_arrays(nothing), 0.0)
+
+
+def as_arrays(machine: Machine) -> Machine:
+    """The machine with an array for each of its lists. What is an array already is kept."""
+    state, *lists = machine
+    arrays = (_array(given, kind) for given, kind in zip(lists, _kinds(), strict=True))
+    return Machine(_array([state], State).view(np.recarray)[0], *arrays)
+
+
+def as_objects(array: Any, kind: type[_Record]) -> list[_Record]:
+    return [kind(*row) for row in array.tolist()]
+
+
+def state_of(machine: Any) -> State:
+    return State(*machine.state.item())
+
+
+def zeros(count: int, kind: type) -> Any:
+    """An array to fill a field at a time, in place of a list of this `kind`."""
+    return np.zeros(count, _dtype(kind))
+
+
+def _array(given: Any, kind: type) -> Any:
+    dtype = _dtype(kind)
+    if dtype.names and isinstance(given, list):
+        given = list(map(attrgetter(*dtype.names), given))
+    return np.asarray(given, dtype)
+
+
+@cache
+def _kinds() -> list[type]:
+    """What each of a machine's lists holds."""
+    return [get_args(hint)[0] for hint in list(get_type_hints(Machine).values())[1:]]
+
+
+@cache
+def _dtype(kind: type) -> np.dtype[Any]:
+    if kind in (bool, int, float):
+        return np.dtype(kind)
+    return np.dtype([(each.name, each.type) for each in fields(kind)], align=True)

@@ -1,0 +1,223 @@
+"""The event loop. Between two events every share is constant, so it jumps from one to the next."""
+
+from math import inf
+from typing import NamedTuple
+
+from server_sim.engine import batch_queue, memory, recording
+from server_sim.engine.admission import start_those_that_fit
+from server_sim.engine.lanes import NEARLY, drop_empty_lanes, end_job, pass_milestone
+from server_sim.engine.records import CLASSIC, KILLED, TOLERANCE, WAITING, Lane, Machine
+from server_sim.engine.schedulers import divide_cores
+from server_sim.engine.watches import apply_watches
+from server_sim.engine.workers import count_workers, workers_when_alone
+
+
+class Load(NamedTuple):
+    """Sums over the running lanes, and the effort until the first of them reaches a milestone."""
+
+    given_cores: float
+    wanted_cores: float
+    memory: float
+    memory_growth: float
+    effort: float
+
+
+def step(m: Machine) -> bool:
+    """Advances to the next event. Returns False once time is up or nothing more can happen."""
+    state = m.state
+    if state.now >= state.horizon:
+        return False
+    is_down, outage_changes_at = _outage(m)
+    start_jobs(m, is_down)
+    count_workers(m)
+    caps_change_at = apply_watches(m)
+    if not is_down:
+        give_cores(m)
+
+    load = _measure(m)
+    used, growth = load.memory, load.memory_growth
+    if memory.must_kill(state, used, growth):
+        _kill_largest(m)
+        return True
+    speed, decay = memory.pace(state, used, growth)
+    effort = min(load.effort, memory.effort_until_pace_changes(state, used, growth))
+    ticks, until = _next_event(
+        m, memory.ticks_for(effort, speed, decay), caps_change_at, outage_changes_at
+    )
+    if until == inf:
+        _show_stuck_jobs(m, load)
+        return False
+
+    effort = memory.effort_in(ticks, speed, decay)
+    recording.count_cores(m, load.given_cores, load.wanted_cores, ticks, effort)
+    start, state.now = state.now, until
+    mean_speed = effort / ticks if ticks > 0 else speed
+    used = _work(m, effort, mean_speed)
+    recording.count_memory(m, used, ticks)
+    if len(m.chart) > 0:
+        recording.add_row(m, start, until, load.given_cores * (1 - mean_speed), used)
+    return True
+
+
+def run(m: Machine, most_visits: float) -> bool:
+    """Returns whether there is more to do: it pauses after `most_visits`, or at a full chart."""
+    if not m.state.is_prepared:
+        prepare(m)
+    while m.state.visits < most_visits and not recording.chart_is_full(m):
+        m.state.visits += m.state.running_count + 1
+        if not step(m):
+            return False
+    return True
+
+
+def prepare(m: Machine) -> None:
+    """Works out what follows from each job and its user's caps, and holds for the whole run."""
+    for index in range(len(m.jobs)):
+        job = m.jobs[index]
+        lane = m.lanes[job.lane]
+        job.most_workers = workers_when_alone(job, m.users[lane.user])
+        # Starting each extra worker is serial work.
+        overhead = job.overhead * (job.most_workers - 1)
+        job.work += overhead
+        job.serial_work += overhead
+        # A step too short for a float to hold would never end.
+        if job.serial_work < 1e-12 * job.work:
+            job.serial_work = 0.0
+        if m.state.has_queue:
+            job.workers = job.most_workers
+            job.requested_time = max(job.requested_time, batch_queue.run_time(job))
+        if len(m.chart) > 0:
+            m.bands[lane.band].work_left += job.work
+    m.state.is_prepared = True
+
+
+def start_jobs(m: Machine, is_down: bool) -> None:
+    """The jobs that have arrived join the line, and those that may start do so."""
+    state = m.state
+    while state.arrived < len(m.jobs) and m.jobs[state.arrived].arrival <= state.now:
+        if state.has_queue:
+            batch_queue.join_queue(m, state.arrived)
+        else:
+            m.jobs[state.arrived].status = WAITING
+            m.waiting[state.end_waiting] = state.arrived
+            state.end_waiting += 1
+            state.asked_by_waiting += m.jobs[state.arrived].workers
+        state.arrived += 1
+    if state.has_queue:
+        batch_queue.start_next_jobs(m, is_down)
+    else:
+        start_those_that_fit(m)
+
+
+def give_cores(m: Machine) -> None:
+    if not m.state.has_queue:
+        divide_cores(m)
+        return
+    for index in m.running[: m.state.running_count]:
+        m.lanes[index].cores = m.lanes[index].busy
+
+
+def _outage(m: Machine) -> tuple[bool, float]:
+    """Whether the server is shut down now, and when that next changes."""
+    state = m.state
+    while state.next_outage < len(m.outages) and m.outages[state.next_outage] <= state.now:
+        state.next_outage += 1
+    changes_at = m.outages[state.next_outage] if state.next_outage < len(m.outages) else inf
+    return state.next_outage % 2 == 1, changes_at
+
+
+def _rate(lane: Lane) -> float:
+    """How fast the lane's `done` grows at full speed."""
+    return lane.cores if lane.unit == lane.asked else lane.cores * lane.unit / lane.asked
+
+
+def _memory_of(lane: Lane) -> float:
+    return lane.workers * lane.worker_memory + lane.done * lane.memory_per_work
+
+
+def _measure(m: Machine) -> Load:
+    given = wanted = used = growth = 0.0
+    effort = inf
+    for index in m.running[: m.state.running_count]:
+        lane = m.lanes[index]
+        given += lane.cores
+        wanted += 1.0 if lane.is_serial else lane.asked
+        used += _memory_of(lane)
+        growth += lane.cores * lane.memory_per_work
+        if lane.cores > 0:
+            effort = min(effort, (lane.milestone - lane.done) / _rate(lane))
+    return Load(given, wanted, used, growth, effort)
+
+
+def _next_event(
+    m: Machine, ticks: float, caps_change_at: float, outage_changes_at: float
+) -> tuple[float, float]:
+    """The length and the end of this step, given the `ticks` until work causes an event."""
+    state = m.state
+    appointed = state.horizon
+    if state.arrived < len(m.jobs):
+        appointed = min(appointed, m.jobs[state.arrived].arrival)
+    if state.running_count > 0:
+        appointed = min(appointed, caps_change_at, outage_changes_at)
+    elif state.has_queue and state.first_waiting < state.end_waiting:
+        appointed = min(appointed, outage_changes_at)
+    if state.scheduler == CLASSIC and ticks < inf:
+        # The tick in which something happens is a step of its own.
+        ticks = max(1.0, round_up(ticks - TOLERANCE) - 1)
+    if appointed - state.now <= ticks:
+        return appointed - state.now, appointed
+    return ticks, state.now + ticks
+
+
+def round_up(ticks: float) -> float:
+    """`math.ceil` gives an integer, which is too small for this when it is compiled."""
+    return -(-ticks // 1)
+
+
+def _work(m: Machine, effort: float, speed: float) -> float:
+    """Moves each lane on, ends the jobs that are done, and returns the memory then in use."""
+    state, used, ended = m.state, 0.0, m.state.ended
+    for index in m.running[: state.running_count]:
+        lane = m.lanes[index]
+        done, before = lane.done, _memory_of(lane)
+        lane.done += _rate(lane) * effort
+        if lane.done >= lane.milestone * NEARLY:
+            lane.done = min(max(lane.done, lane.milestone), m.jobs[lane.next_to_end].key)
+            pass_milestone(m, lane)
+        # In whole ticks, a job that has finished has let go of its memory when that is read.
+        after = 0.0 if state.scheduler == CLASSIC and lane.asked == 0 else _memory_of(lane)
+        used += after
+        if len(m.chart) > 0:
+            recording.add_to_band(m, lane, speed, before, after)
+            m.bands[lane.band].work_done += lane.done - done
+    if state.ended > ended:
+        drop_empty_lanes(m)
+    return used
+
+
+def _kill_largest(m: Machine) -> None:
+    """Of equally large jobs, the one that started last dies. It loses its work."""
+    largest = m.lanes[m.running[0]]
+    for index in m.running[: m.state.running_count]:
+        lane = m.lanes[index]
+        if (_memory_of(lane), lane.start_number) > (_memory_of(largest), largest.start_number):
+            largest = lane
+    if len(m.chart) > 0:
+        m.bands[largest.band].work_left += largest.done
+    largest.done = 0.0
+    end_job(m, largest, KILLED)
+    drop_empty_lanes(m)
+
+
+def _show_stuck_jobs(m: Machine, load: Load) -> None:
+    """The jobs that are left stay as they are for ever, and the chart shows a stretch of that."""
+    state = m.state
+    if state.running_count == 0 or len(m.chart) == 0:
+        return
+    ticks = max(state.now, state.period) / 4
+    ticks = round_up(ticks) if state.scheduler == CLASSIC else ticks
+    for index in m.running[: state.running_count]:
+        held = _memory_of(m.lanes[index])
+        recording.add_to_band(m, m.lanes[index], 0.0, held, held)
+    recording.count_memory(m, load.memory, ticks)
+    recording.add_row(m, state.now, state.now + ticks, load.given_cores, load.memory)

@@ -1,0 +1,92 @@
+"""Putting a job into its lane when it starts, and taking it out when it ends."""
+
+from server_sim.engine import heap
+from server_sim.engine.records import FINISHED, NO_JOB, RUNNING, WAITING, Lane, Machine
+from server_sim.engine.watches import wake_watches
+
+# Rounding must not leave a sliver of work for another event.
+NEARLY = 1 - 1e-12
+
+
+def start_job(m: Machine, index: int) -> None:
+    state, job = m.state, m.jobs[index]
+    lane = m.lanes[job.lane]
+    if lane.asked == 0:
+        _open(m, job.lane)
+        lane.unit, lane.memory_per_work = job.workers, job.product_memory / job.work
+        lane.is_serial, lane.milestone = job.serial_work > 0, job.serial_work
+    job.status, job.started_at = RUNNING, state.now
+    job.key = lane.done + (
+        job.work if job.workers == lane.unit else job.work * lane.unit / job.workers
+    )
+    lane.next_to_end = heap.push(m.jobs, lane.next_to_end, index)
+    lane.asked += job.workers
+    # The lane keeps the mean memory of its workers.
+    lane.worker_memory += (job.worker_memory - lane.worker_memory) * (job.workers / lane.asked)
+    if not lane.is_serial:
+        lane.milestone = m.jobs[lane.next_to_end].key
+    m.users[lane.user].has_changed = True
+    state.asked_by_waiting -= job.workers
+    state.started += 1
+    state.most_jobs = max(state.most_jobs, state.started - state.ended)
+
+
+def _open(m: Machine, index: int) -> None:
+    state, lane = m.state, m.lanes[index]
+    at = state.running_count
+    while at > 0 and m.running[at - 1] > index:
+        m.running[at] = m.running[at - 1]
+        at -= 1
+    m.running[at] = index
+    state.running_count += 1
+    lane.done, lane.worker_memory = 0.0, 0.0
+    lane.next_to_end, lane.start_number = NO_JOB, state.started
+    wake_watches(m, m.users[lane.user])
+
+
+def pass_milestone(m: Machine, lane: Lane) -> None:
+    """The lane's serial part is done, or its next job is. Jobs that end with it end too."""
+    lane.is_serial = False
+    m.users[lane.user].has_changed = True
+    while lane.asked > 0:
+        lane.milestone = m.jobs[lane.next_to_end].key
+        if lane.done < lane.milestone * NEARLY:
+            break
+        end_job(m, lane, FINISHED)
+
+
+def end_job(m: Machine, lane: Lane, status: int) -> None:
+    """Ends the lane's next job. Call `drop_empty_lanes` afterwards."""
+    state, job, user = m.state, m.jobs[lane.next_to_end], m.users[lane.user]
+    job.status, job.finished_at = status, state.now
+    lane.next_to_end = heap.pop(m.jobs, lane.next_to_end)
+    if lane.next_to_end == NO_JOB:
+        lane.asked = 0.0
+    else:
+        lane.asked -= job.workers
+        lane.worker_memory += (lane.worker_memory - job.worker_memory) * (job.workers / lane.asked)
+    # If the user has other jobs, their workers are counted anew in the next step.
+    user.workers, user.has_changed = 0.0, True
+    state.ended += 1
+    state.first_untried = state.first_waiting
+
+
+def drop_empty_lanes(m: Machine) -> None:
+    kept = 0
+    for at in range(m.state.running_count):
+        if m.lanes[m.running[at]].asked > 0:
+            m.running[kept] = m.running[at]
+            kept += 1
+    m.state.running_count = kept
+
+
+def drop_started_jobs(m: Machine, end: int) -> None:
+    """Takes the jobs that have started out of `waiting`. They are all before the place `end`."""
+    state, first = m.state, end
+    for at in range(end - 1, state.first_waiting - 1, -1):
+        if m.jobs[m.waiting[at]].status == WAITING:
+            first -= 1
+            m.waiting[first] = m.waiting[at]
+    state.first_waiting = first
+    if first == state.end_waiting:
+        state.asked_by_waiting = 0.0
