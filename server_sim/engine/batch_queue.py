@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from server_sim.engine import heap
 from server_sim.engine.lanes import drop_started_jobs, start_job
+from server_sim.engine.pools import may_use
 from server_sim.engine.records import (
     BY_FAIR_SHARE,
     BY_SHORTEST_REQUEST,
@@ -25,7 +26,6 @@ from server_sim.engine.records import (
     Machine,
     User,
 )
-from server_sim.engine.schedulers import may_use
 from server_sim.engine.workers import footprint
 
 # Two times that differ by less than this share of themselves are the same.

@@ -42,6 +42,7 @@ def machine_for(actors: Sequence[Actor], limits: Limits) -> tuple[Machine, list[
         is_entitled=is_entitled,
         waiting=[0] * count,
         running=[0] * count,
+        entitled_lanes=[0] * count,
         planned=[0] * count,
     )
     return machine, job_of
@@ -80,6 +81,8 @@ def machine_without_jobs(limits: Limits) -> Machine:
         waiting=[],
         running=[],
         present=[0] * len(users),
+        entitled_lanes=[],
+        entitled_users=[0] * len(users),
         active_watches=active,
         planned=[],
         bands=[],

@@ -15,6 +15,7 @@ from server_sim.engine import (
     heap,
     lanes,
     memory,
+    pools,
     recording,
     schedulers,
     watches,
@@ -27,7 +28,7 @@ _Record = TypeVar("_Record")
 
 _MODULES = (
     *(admission, batch_queue, event_loop, heap, lanes),
-    *(memory, recording, schedulers, watches, workers),
+    *(memory, pools, recording, schedulers, watches, workers),
 )
 jit.offer_to_compiled_code(*_MODULES)
 

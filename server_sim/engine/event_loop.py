@@ -6,8 +6,8 @@ from typing import NamedTuple
 from server_sim.engine import batch_queue, memory, recording
 from server_sim.engine.admission import start_those_that_fit
 from server_sim.engine.lanes import NEARLY, drop_empty_lanes, end_job, pass_milestone
+from server_sim.engine.pools import divide_cores
 from server_sim.engine.records import CLASSIC, KILLED, TOLERANCE, WAITING, Lane, Machine
-from server_sim.engine.schedulers import divide_cores
 from server_sim.engine.watches import apply_watches
 from server_sim.engine.workers import count_workers, workers_when_alone
 
@@ -31,8 +31,7 @@ def step(m: Machine) -> bool:
     start_jobs(m, is_down)
     count_workers(m)
     caps_change_at = apply_watches(m)
-    if not is_down:
-        give_cores(m)
+    give_cores(m, is_down)
 
     load = _measure(m)
     used, growth = load.memory, load.memory_growth
@@ -109,12 +108,13 @@ def start_jobs(m: Machine, is_down: bool) -> None:
         start_those_that_fit(m)
 
 
-def give_cores(m: Machine) -> None:
-    if not m.state.has_queue:
+def give_cores(m: Machine, is_down: bool) -> None:
+    """A batch queue has made sure of a core for each worker, so it needs no scheduler."""
+    if is_down or m.state.has_queue:
+        for index in m.running[: m.state.running_count]:
+            m.lanes[index].cores = 0.0 if is_down else m.lanes[index].busy
+    else:
         divide_cores(m)
-        return
-    for index in m.running[: m.state.running_count]:
-        m.lanes[index].cores = m.lanes[index].busy
 
 
 def _outage(m: Machine) -> tuple[bool, float]:

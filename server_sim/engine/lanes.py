@@ -1,6 +1,7 @@
 """Putting a job into its lane when it starts, and taking it out when it ends."""
 
 from server_sim.engine import heap
+from server_sim.engine.pools import may_use
 from server_sim.engine.records import FINISHED, NO_JOB, RUNNING, WAITING, Lane, Machine
 from server_sim.engine.watches import wake_watches
 
@@ -33,15 +34,27 @@ def start_job(m: Machine, index: int) -> None:
 
 def _open(m: Machine, index: int) -> None:
     state, lane = m.state, m.lanes[index]
-    at = state.running_count
-    while at > 0 and m.running[at - 1] > index:
-        m.running[at] = m.running[at - 1]
-        at -= 1
-    m.running[at] = index
+    user = m.users[lane.user]
+    _insert(m.running, state.running_count, index)
     state.running_count += 1
+    user.lane_count += 1
+    if not user.is_present:
+        _insert(m.present, state.present_count, lane.user)
+        state.present_count += 1
+        user.is_present = True
+        wake_watches(m, user)
+    for pool in range(len(m.pools) - 1):
+        user.has_reservation |= may_use(m, pool, index)
     lane.done, lane.worker_memory = 0.0, 0.0
     lane.next_to_end, lane.start_number = NO_JOB, state.started
-    wake_watches(m, m.users[lane.user])
+
+
+def _insert(rising: list[int], count: int, value: int) -> None:
+    at = count
+    while at > 0 and rising[at - 1] > value:
+        rising[at] = rising[at - 1]
+        at -= 1
+    rising[at] = value
 
 
 def pass_milestone(m: Machine, lane: Lane) -> None:
@@ -62,11 +75,11 @@ def end_job(m: Machine, lane: Lane, status: int) -> None:
     lane.next_to_end = heap.pop(m.jobs, lane.next_to_end)
     if lane.next_to_end == NO_JOB:
         lane.asked = 0.0
+        user.lane_count -= 1
     else:
         lane.asked -= job.workers
         lane.worker_memory += (lane.worker_memory - job.worker_memory) * (job.workers / lane.asked)
-    # If the user has other jobs, their workers are counted anew in the next step.
-    user.workers, user.has_changed = 0.0, True
+    user.has_changed = True
     state.ended += 1
     state.first_untried = state.first_waiting
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 TOLERANCE = 1e-9
 NO_JOB = -1
+NO_CLAIM = -1.0
 
 # Compiled code stores choices as numbers. These are the values of `Job.status`.
 COMING, WAITING, RUNNING, FINISHED, KILLED = range(5)
@@ -63,12 +64,11 @@ class Lane:
     asked: float = 0.0
     workers: float = 0.0
     busy: float = 0.0
-    cores: float = 0.0
-    # For the scheduler: the cores that it still wants, and its claim on a pool.
-    wanted: float = 0.0
+    # Its claim on a pool, the cores that it gets, and those that it has from reservations so far.
     most: float = 0.0
     pull: float = 0.0
-    got: float = 0.0
+    cores: float = 0.0
+    reserved: float = 0.0
     # The work done so far by a job of `unit` workers, which is the size of the lane's first job.
     done: float = 0.0
     unit: float = 0.0
@@ -96,14 +96,20 @@ class User:
     end_watch: int = 0
     first: int = 0
     end: int = 0
+    lane_count: int = 0
+    is_present: bool = False
     has_changed: bool = False
+    has_reservation: bool = False
     workers: float = 0.0
-    # For the scheduler: the cores that their caps still allow, and their claim on a pool.
+    # The cores that their caps still allow.
     room: float = 0.0
-    level_at_cap: float = 0.0
+    # Their claim on a pool. At a level above `level_at_cap`, it is their cap that holds them back.
     most: float = 0.0
-    pull: float = 0.0
-    got: float = 0.0
+    pull: float = 1.0
+    cores: float = 0.0
+    pull_of_lanes: float = 0.0
+    level_at_cap: float = 0.0
+    room_at_claim: float = NO_CLAIM
     # For a batch queue: what their running jobs hold, and their decayed use of cores.
     held_cores: float = 0.0
     held_memory: float = 0.0
@@ -219,9 +225,12 @@ class Machine(NamedTuple):
     outages: list[float]
 
     waiting: list[int]
-    # The lanes that have jobs, in rising order, and the users of those lanes.
+    # The lanes that have jobs and the users who have lanes, in rising order. Then those of each
+    # that may use a reservation.
     running: list[int]
     present: list[int]
+    entitled_lanes: list[int]
+    entitled_users: list[int]
     active_watches: list[int]
     # A batch queue's running jobs, in the order in which their requested times run out.
     planned: list[int]

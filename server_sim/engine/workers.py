@@ -2,7 +2,7 @@
 
 from math import inf
 
-from server_sim.engine.records import TOLERANCE, Job, Machine, User
+from server_sim.engine.records import NO_CLAIM, TOLERANCE, Job, Machine, User
 
 
 def workers_when_alone(job: Job, user: User) -> float:
@@ -20,23 +20,20 @@ def footprint(job: Job) -> float:
 
 
 def count_workers(m: Machine) -> None:
-    """Lists the users who run something, and brings their workers up to date for a new step."""
+    """Brings the users who run something up to date for a new step, and drops those who left."""
     state = m.state
-    end, count, workers = 0, 0, 0.0
-    while end < state.running_count:
-        index = m.lanes[m.running[end]].user
-        user = m.users[index]
-        user.first = end
-        while end < state.running_count and m.lanes[m.running[end]].user == index:
-            m.lanes[m.running[end]].cores = 0.0
-            end += 1
-        user.end, user.room = end, user.core_cap
+    end, kept, workers = 0, 0, 0.0
+    for at in range(state.present_count):
+        user = m.users[m.present[at]]
+        if user.lane_count == 0:
+            user.workers, user.is_present = 0.0, False
+            continue
+        user.first, user.end, user.room = end, end + user.lane_count, user.core_cap
         if user.has_changed:
             _share_workers(m, user)
-        m.present[count] = index
-        count += 1
-        workers += user.workers
-    state.present_count, state.workers = count, workers
+        m.present[kept] = m.present[at]
+        end, kept, workers = user.end, kept + 1, workers + user.workers
+    state.present_count, state.workers = kept, workers
 
 
 def _share_workers(m: Machine, user: User) -> None:
@@ -50,7 +47,7 @@ def _share_workers(m: Machine, user: User) -> None:
     # A batch queue starts no job that would have to be cut.
     if user.memory_cap < inf and not m.state.has_queue:
         _cut_to_fit_memory(m, user)
-    user.workers, user.has_changed = 0.0, False
+    user.workers, user.has_changed, user.room_at_claim = 0.0, False, NO_CLAIM
     for index in own:
         lane = m.lanes[index]
         lane.busy = min(lane.workers, 1.0) if lane.is_serial else lane.workers

@@ -82,7 +82,7 @@ class Allocator:
         for user, each in zip(machine.users, asked, strict=True):
             user.core_cap = min(user.core_cap, each.cap)
         count_workers(machine)
-        give_cores(machine)
+        give_cores(machine, is_down=False)
         return tuple(
             Share(lane.workers, limits.nice_of(actor), lane.cores)
             for actor, lane in zip(actors, machine.lanes, strict=True)

@@ -31,6 +31,8 @@ class OnDemand(Policy):
     price_per_use: Annotated[Price, About(_("Price per use"))] = 0.0
 
     def restrict(self, limits: Limits, actors: Sequence[Actor]) -> None:
+        if not any(actor.on_demand for actor in actors):
+            return
         when_full = WhenMemoryIsFull.REFUSE if self.memory_gb else WhenMemoryIsFull.WARN
         extra = Server(cores=self.cores, memory_gb=self.memory_gb, when_memory_is_full=when_full)
         limits.extra_server_by_actor.update({a.name: extra for a in actors if a.on_demand})

@@ -1,19 +1,21 @@
 """A setting tried on a log twice: as it was logged, and with the heavy users gaming it."""
 
 import math
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 from pydantic import BaseModel
 
-from server_sim.engine.arrays import Floats
+from server_sim.engine.arrays import Flags, Floats
 from server_sim.engine.spec import Server
 from server_sim.i18n import Sentence
+from server_sim.policies import Policy
 from server_sim.policies.sets import AnyPolicy, reshaped
 from server_sim.traces.advice.policy_families import FAMILIES
 from server_sim.traces.advice.request import AdviceRequest
 from server_sim.traces.log import Log
-from server_sim.traces.replaying.simulation import Replay, replay
+from server_sim.traces.replaying.simulation import Replay, Replayer
 
 # A setting that runs out of memory more often than this ranks below all that do not.
 MAX_TIME_OVER_MEMORY = 0.01
@@ -67,7 +69,7 @@ class TrialRunner:
             cores=question.cores or log.account.cores,
             memory_gb=question.memory_gb or log.account.memory_gb,
         )
-        self._is_heavy = log.is_heavy[log.user]
+        self._is_heavy, self._replayer = log.is_heavy[log.user], Replayer(log)
 
     def trial(self, name: str, value: int) -> PolicyTrial:
         family, weight = FAMILIES[name], self.question.light_weight
@@ -103,18 +105,18 @@ class TrialRunner:
         )
 
     def replayed(self, name: str, value: int, is_gamed: bool) -> Replay:
-        with_no_rule = name == "on_demand" and self._with_no_rule[is_gamed]
-        return replay(
-            self.log,
-            self.server,
-            FAMILIES[name].policies(self.server, value),
-            gaming_factor=self.question.gaming_factor if is_gamed else 1,
-            on_demand=with_no_rule.slowdown > value if with_no_rule else None,
-        )
+        if name == "linux":
+            return self._with_no_rule[is_gamed]
+        leaving = self._with_no_rule[is_gamed].slowdown > value if name == "on_demand" else None
+        return self._run(FAMILIES[name].policies(self.server, value), is_gamed, leaving)
+
+    def _run(self, policies: Sequence[Policy], is_gamed: bool, leaving: Flags | None) -> Replay:
+        factor = self.question.gaming_factor if is_gamed else 1
+        return self._replayer.run(self.server, policies, factor, leaving)
 
     @cached_property
     def _with_no_rule(self) -> list[Replay]:
-        return [self.replayed("linux", 0, is_gamed) for is_gamed in (False, True)]
+        return [self._run((), is_gamed, None) for is_gamed in (False, True)]
 
 
 def _mean(slowdowns: Floats) -> float | None:

@@ -55,6 +55,7 @@ def run_jobs(log: Log, chosen: Flags, workers: Floats, limits: Limits, times: Fl
             is_entitled=np.reshape(entitled, (-1, len(names)))[:, user_of_lane].ravel(),
             waiting=compiled.zeros(len(jobs), int),
             running=compiled.zeros(len(lanes), int),
+            entitled_lanes=compiled.zeros(len(lanes), int),
             planned=compiled.zeros(len(jobs), int),
             sample_times=times,
             work_done_by=np.full(len(times), np.inf),

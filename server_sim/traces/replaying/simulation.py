@@ -81,44 +81,84 @@ def replay(
     Raises:
         InputError: If a policy or the server cannot be replayed.
     """
-    server, rules, users = Server.given(server), list(map(parse_policy, policies)), _stand_ins(log)
-    limits = _limits(server, rules, users, period)
-    workers = log.cores * np.where(log.is_heavy, gaming_factor, 1)[log.user]
-    times = np.linspace(log.busy_from, log.submit[-1], 201)
-    extra_cores = {name: each.cores for name, each in limits.extra_server_by_actor.items()}
-    may_leave = np.array([user.name in extra_cores for user in users])[log.user]
-    leaves = may_leave & (False if on_demand is None else on_demand)
-    stays, start, finish = ~leaves, np.empty(len(log.user)), np.empty(len(log.user))
-    start[stays], finish[stays], done_by, ended = run_jobs(log, stays, workers, limits, times)
-    if leaves.any():
-        # A server for each user is one server with room for all, and a cap on each.
-        apart = Limits(server.model_copy(update={"cores": 10**15}), period)
-        apart.number_users(limits.user_numbers)
-        apart.most_cores_by_user.update(extra_cores)
-        start[leaves], finish[leaves], *_rest = run_jobs(log, leaves, workers, apart, times)
+    rules = list(map(parse_policy, policies))
+    return Replayer(log, period).run(Server.given(server), rules, gaming_factor, on_demand)
 
-    as_logged = summed_until(times, log.submit[stays], log.runtime[stays], log.cores[stays])
-    arrived = np.cumsum(log.work * stays)[np.searchsorted(log.submit, times, "right") - 1]
-    behind = (as_logged - done_by) / log.work.sum()
-    # A rush at the log's end is no overload, if the server has room for it over the whole.
-    has_no_room = log.work[stays].sum() > limits.server.cores * (log.span - log.busy_from)
-    is_lasting = has_no_room or behind[len(times) // 2] > behind[-1] / 10
-    is_behind = bool(behind[-1] > MIN_BACKLOG and is_lasting)
-    duration, ends = max(ended.now, log.span), np.isfinite(finish)
-    capacity = limits.server.cores * duration
-    return Replay(
-        finish=finish,
-        slowdown=(finish - log.submit) / log.runtime,
-        utilisation=ended.work_done / capacity,
-        idle_while_wanted=ended.idle_while_wanted / capacity,
-        over_memory=ended.ticks_over_memory / duration,
-        peak_memory_gb=ended.peak_memory,
-        most_jobs=ended.most_jobs,
-        on_demand_core_seconds=float(log.work[leaves].sum()),
-        is_overloaded=not ends.all() or (is_behind and _keeps_growing(arrived - done_by)),
-        wait=start - log.submit,
-        bounded_slowdown=np.maximum((finish - log.submit) / np.maximum(log.runtime, SHORT_JOB), 1),
-    )
+
+class Replayer:
+    """Keeps what all the replays of one log have in common. Several threads may use it at once."""
+
+    def __init__(self, log: Log, period: int = PERIOD) -> None:
+        self._log, self._period, self._users = log, period, _stand_ins(log)
+        self._times = np.linspace(log.busy_from, log.submit[-1], 201)
+        self._is_heavy = log.is_heavy[log.user]
+        self._work_of_all = self._logged_work(np.ones(len(log.user), np.bool_))
+
+    def run(
+        self,
+        server: Server,
+        policies: Sequence[Policy],
+        gaming_factor: float = 1,
+        on_demand: Flags | None = None,
+    ) -> Replay:
+        log, times = self._log, self._times
+        limits = _limits(server, policies, self._users, self._period)
+        workers = np.where(self._is_heavy, log.cores * gaming_factor, log.cores)
+        extra_cores = {name: each.cores for name, each in limits.extra_server_by_actor.items()}
+        leaves = np.zeros(len(log.user), np.bool_)
+        if extra_cores and on_demand is not None:
+            leaves = np.array([each.name in extra_cores for each in self._users])[log.user]
+            leaves &= on_demand
+        start, finish, done_by, ended = run_jobs(log, ~leaves, workers, limits, times)
+        if leaves.any():
+            # A server for each user is one server with room for all, and a cap on each.
+            apart = Limits(server.model_copy(update={"cores": 10**15}), self._period)
+            apart.number_users(limits.user_numbers)
+            apart.most_cores_by_user.update(extra_cores)
+            elsewhere = run_jobs(log, leaves, workers, apart, times)
+            start = _joined(start, elsewhere.start, leaves)
+            finish = _joined(finish, elsewhere.finish, leaves)
+
+        duration, taken = max(ended.now, log.span), finish - log.submit
+        capacity = limits.server.cores * duration
+        return Replay(
+            finish=finish,
+            slowdown=taken / log.runtime,
+            utilisation=ended.work_done / capacity,
+            idle_while_wanted=ended.idle_while_wanted / capacity,
+            over_memory=ended.ticks_over_memory / duration,
+            peak_memory_gb=ended.peak_memory,
+            most_jobs=ended.most_jobs,
+            on_demand_core_seconds=float(log.work[leaves].sum()),
+            is_overloaded=not np.isfinite(finish).all()
+            or self._falls_behind(leaves, done_by, limits.server.cores),
+            wait=start - log.submit,
+            bounded_slowdown=np.maximum(taken / np.maximum(log.runtime, SHORT_JOB), 1),
+        )
+
+    def _logged_work(self, chosen: Flags) -> tuple[Floats, Floats, float]:
+        """Of the `chosen` jobs: the work done and arrived by each sample time, and all of it."""
+        log, times = self._log, self._times
+        done = summed_until(times, log.submit[chosen], log.runtime[chosen], log.cores[chosen])
+        arrived = np.cumsum(log.work * chosen)[np.searchsorted(log.submit, times, "right") - 1]
+        return done, arrived, float(log.work[chosen].sum())
+
+    def _falls_behind(self, leaves: Flags, done_by: Floats, cores: int) -> bool:
+        log = self._log
+        as_logged, arrived, work = self._logged_work(~leaves) if leaves.any() else self._work_of_all
+        behind = (as_logged - done_by) / self._work_of_all[2]
+        if behind[-1] <= MIN_BACKLOG:
+            return False
+        # A rush at the log's end is no overload, if the server has room for it over the whole.
+        has_no_room = work > cores * (log.span - log.busy_from)
+        is_lasting = has_no_room or behind[len(behind) // 2] > behind[-1] / 10
+        return bool(is_lasting) and _keeps_growing(arrived - done_by)
+
+
+def _joined(staying: Floats, leaving: Floats, leaves: Flags) -> Floats:
+    joined = np.empty(len(leaves))
+    joined[~leaves], joined[leaves] = staying, leaving
+    return joined
 
 
 def _keeps_growing(backlog: Floats) -> bool:
@@ -150,11 +190,10 @@ def _limits(server: Server, policies: Sequence[Policy], users: list[Actor], peri
     limits = Limits(reshaped(server, policies), period)
     limits.number_users(user.name for user in users)
     for at, policy in enumerate(policies):
-        covered = list(filter(policy.covers, users))
-        if not covered and policy.applies_to not in ("A", "B"):
+        if not any(map(policy.covers, users)) and policy.applies_to not in ("A", "B"):
             cause = _("no actor has the user or role “%(name)s”", name=policy.applies_to)
             raise InputError.because(cause, "policies", at, "applies_to")
-        impose(policy, limits, covered)
+        impose(policy, limits, users)
         has_queue = any(extra.memory_gb for extra in limits.extra_server_by_actor.values())
         is_a_choice = policy.right not in (None, "on_demand")
         if is_a_choice or has_queue:
