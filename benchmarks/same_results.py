@@ -68,7 +68,9 @@ def main(commit=FIRST_RELEASE, count="5000"):
         in_charts += bool(found and not figures)
         if found:
             print(f"seed {seed}: {str((figures or found)[0])[:200]}")
-    print(f"{valid:,} valid scenarios: {in_figures} differ in a figure, {in_charts} in a chart alone")
+    print(
+        f"{valid:,} valid scenarios: {in_figures} differ in a figure, {in_charts} in a chart alone"
+    )
 
 
 if __name__ == "__main__":

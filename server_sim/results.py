@@ -60,6 +60,11 @@ class ActorResult(BaseModel):
     started_at: float | None = None
     requested_time: float | None = None
 
+    @property
+    def wait(self) -> float | None:
+        """The ticks from its arrival until it began to run, or None if it never did."""
+        return None if self.started_at is None else self.started_at - self.start
+
 
 class Chart(BaseModel):
     """As much of a run as a browser needs to draw it."""

@@ -13,7 +13,7 @@ from server_sim.engine.spec import Actor, Server, Span
 from server_sim.errors import InputError, Problem
 from server_sim.i18n import phrase as _
 from server_sim.io.documents import read_document
-from server_sim.policies import policy_kinds
+from server_sim.policies import BatchQueue, policy_kinds
 from server_sim.policies.sets import Policies, cautions, contradictions, impose, reshaped
 from server_sim.schema import About, FirstVersion, Name, Schema, WholeNumber
 
@@ -79,7 +79,24 @@ class Scenario(Schema):
                 found.append(Problem(cause, ("policies", index)))
             elif policy.right and not any(getattr(actor, policy.right) for actor in covered):
                 found.append(Problem(_("No job uses this right yet."), ("policies", index)))
-        return found
+        return [*found, *self._queue_cautions()]
+
+    def _queue_cautions(self) -> Iterator[Problem]:
+        queue = next((each for each in self.policies if isinstance(each, BatchQueue)), None)
+        for index, actor in enumerate(self.actors):
+            if actor.requested_time and not queue:
+                cause = _("Only a batch queue uses this.")
+                yield Problem(cause, ("actors", index, "requested_time"))
+            elif actor.requested_time and actor.requested_time < actor.run_time * (1 - 1e-9):
+                cause = _(
+                    "The job takes %(ticks)s ticks, so the queue plans with that. "
+                    "A real Slurm would stop the job when its request ran out.",
+                    ticks=round(actor.run_time, 2),
+                )
+                yield Problem(cause, ("actors", index, "requested_time"))
+            if actor.gpus and (queue is None or queue.gpus is None):
+                cause = _("GPUs count only in a batch queue that is given the server’s GPUs.")
+                yield Problem(cause, ("actors", index, "gpus"))
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

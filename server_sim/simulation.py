@@ -1,7 +1,7 @@
 """Running a scenario, and measuring what came of it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from server_sim.engine.limits import Limits, Penalty
@@ -9,7 +9,7 @@ from server_sim.engine.machine import Ending, ServerRun, Status
 from server_sim.engine.penalties import penalties_at
 from server_sim.engine.records import FINISHED, KILLED, RUNNING
 from server_sim.engine.spec import Actor, Server
-from server_sim.progress import Progress
+from server_sim.progress import Progress, unwatched
 from server_sim.results import MAX_CHART_STEPS, ActorResult, Chart, Result
 from server_sim.scenario import Scenario
 
@@ -38,7 +38,7 @@ def simulate(scenario: Scenario | dict[str, Any]) -> Result:
 
 
 class Simulation:
-    """A run that can be watched: iterate over `steps`, and look between two of them."""
+    """A run that can be watched, and that can carry penalties on to the next round."""
 
     def __init__(self, scenario: Scenario, earlier_penalties: tuple[Penalty, ...] = ()) -> None:
         self._scenario = scenario = scenario.drawn()
@@ -55,27 +55,24 @@ class Simulation:
         ]
         self._runs = [self._shared, *self._extra]
 
-    def load_compiled_code(self, progress: Progress) -> None:
-        """For a caller who shows progress. Otherwise the first step waits for the compiler."""
-        for run in self._runs:
-            run.load_compiled_code(progress)
+    def _run(self, progress: Progress) -> None:
+        """`progress` hears of the compiler too, and may call `chart`."""
+        if any(run.is_compiled for run in self._runs):
+            from server_sim.engine import compiled
 
-    def steps(self) -> Iterator[None]:
+            progress = compiled.load(progress)
         for run in self._runs:
-            yield from run.steps()
-
-    def fraction_done(self) -> float:
-        """The share of the jobs that have ended."""
-        return sum(int(run.state.ended) for run in self._runs) / len(self._scenario.actors)
+            for _pause in run.steps():
+                ended = sum(int(each.state.ended) for each in self._runs)
+                progress(ended / len(self._scenario.actors))
 
     def chart(self) -> Chart:
         """The shared server so far."""
         return Chart(timeline=self._shared.timeline().thinned(MAX_CHART_STEPS))
 
-    def result(self) -> Result:
-        """Run whatever is left, and measure."""
-        for _ in self.steps():
-            pass
+    def result(self, progress: Progress = unwatched) -> Result:
+        """Runs whatever is left, and measures."""
+        self._run(progress)
         scenario, shared = self._scenario, self._shared
         duration = max(run.state.now for run in self._runs)
         by_name = {

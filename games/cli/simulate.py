@@ -7,12 +7,11 @@ from rich.table import Table
 from rich.text import Text
 
 from games.cli.common import json_option, reporting_bad_input, showing_progress
-from server_sim import Result, Scenario, load_scenario
+from server_sim import Result, load_scenario
 from server_sim.results import STATUS_IN_WORDS
 from server_sim.simulation import Simulation
 from server_sim.sweeps import measures_of
 
-STEPS_BETWEEN_UPDATES = 200
 MAX_SPANS_SHOWN = 5
 
 
@@ -24,7 +23,8 @@ def simulate(path: Path, as_json: bool, timeline: bool) -> None:
     """Simulate a scenario file (JSON, YAML or TOML)."""
     with reporting_bad_input(path):
         scenario = load_scenario(path)
-    result = _run_with_progress(scenario)
+    with showing_progress("Simulating") as progress:
+        result = Simulation(scenario).result(progress)
     if as_json or timeline:
         left_out = None if timeline else {"timeline", "extra_servers", "cost_so_far"}
         click.echo(result.model_dump_json(exclude=left_out).encode())
@@ -33,23 +33,16 @@ def simulate(path: Path, as_json: bool, timeline: bool) -> None:
         console.print(_actors_table(result), "", _figures_table(result))
 
 
-def _run_with_progress(scenario: Scenario) -> Result:
-    simulation = Simulation(scenario)
-    with showing_progress("Simulating") as progress:
-        for count, _step in enumerate(simulation.steps()):
-            if count % STEPS_BETWEEN_UPDATES == 0:
-                progress(simulation.fraction_done())
-    return simulation.result()
-
-
 def _actors_table(result: Result) -> Table:
     table = Table("Actor", box=box.SIMPLE_HEAD, show_edge=False)
-    for heading in ("Finished at", "Slowdown", "Done"):
+    has_waits = any(actor.requested_time or actor.wait for actor in result.actors)
+    for heading in (*["Waited"] * has_waits, "Finished at", "Slowdown", "Done"):
         table.add_column(heading, justify="right")
     table.add_column("Outcome")
     for actor in result.actors:
         table.add_row(
             Text(actor.name),
+            *[_number(actor.wait)] * has_waits,
             _number(actor.finished_at),
             _number(actor.slowdown),
             f"{actor.fraction_done if actor.finished_at else min(actor.fraction_done, 0.99):.0%}",

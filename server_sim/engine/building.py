@@ -9,6 +9,8 @@ from server_sim.engine.limits import Limits
 from server_sim.engine.records import Job, Lane, Machine, State, User
 from server_sim.engine.schedulers import CLASSIC_WEIGHTS, KERNEL_WEIGHTS
 from server_sim.engine.spec import Actor, Scheduler, Server, WhenMemoryIsFull
+from server_sim.errors import InputError
+from server_sim.i18n import phrase as _
 
 _SCHEDULERS = {
     Scheduler.LINUX: records.LINUX,
@@ -106,12 +108,12 @@ def state_for(limits: Limits) -> State:
         checks_memory=when_full == records.REFUSE or bool(limits.most_memory_by_user),
     )
     if queue:
+        # The shipped policies are checked before this, but a plugin may reserve cores too.
+        if len(limits.reservations) > 1:
+            raise InputError.because(_("a batch queue takes one reservation at most"), "policies")
         state.has_queue, state.backfills, state.queue_order = True, queue.backfills, queue.order
-        state.half_life, state.time_limit, state.gpus = (
-            queue.half_life,
-            queue.time_limit,
-            queue.gpus,
-        )
+        state.half_life, state.time_limit = queue.half_life, queue.time_limit
+        state.gpus = queue.gpus
     return state
 
 

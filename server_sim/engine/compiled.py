@@ -1,5 +1,6 @@
 """The event loop, compiled by numba. Import this only for a large run, since numba is large."""
 
+import logging
 from dataclasses import fields
 from functools import cache
 from operator import attrgetter
@@ -22,9 +23,12 @@ from server_sim.engine import (
     workers,
 )
 from server_sim.engine.records import Machine, State
-from server_sim.progress import Progress
+from server_sim.progress import Progress, part, unwatched
 
 _Record = TypeVar("_Record")
+_COMPILER_SHARE = 0.75
+
+logger = logging.getLogger(__name__)
 
 _MODULES = (
     *(admission, batch_queue, event_loop, heap, lanes),
@@ -39,11 +43,24 @@ def run(machine: Machine, most_visits: float) -> bool:
     return event_loop.run(machine, most_visits)
 
 
-def load(progress: Progress) -> None:
-    """Makes `run` ready. The first time after installing, that takes the compiler some seconds."""
+def load(progress: Progress = unwatched) -> Progress:
+    """Makes `run` ready, and returns the part of `progress` that is left for the work itself.
+
+    The first time after installing, the compiler takes some seconds and most of the progress.
+    """
+    has_compiled = False
+
+    def report(fraction: float) -> None:
+        nonlocal has_compiled
+        if not has_compiled:
+            logger.warning("Compiling the engine for large runs. This is needed only once.")
+        has_compiled = True
+        progress(fraction * _COMPILER_SHARE)
+
     nothing = Machine(State(1, 1, 0, 0, 1, 0, False), *([] for _field in Machine._fields[1:]))
-    with jit.reporting_compilation(_MODULES, progress):
+    with jit.reporting_compilation(_MODULES, report):
         run(as_arrays(nothing), 0.0)
+    return part(progress, _COMPILER_SHARE, 1) if has_compiled else progress
 
 
 def as_arrays(machine: Machine) -> Machine:

@@ -12,10 +12,9 @@ from server_sim.engine.recording import BAND_WIDTH, ROW_START
 from server_sim.engine.records import Band, Job, Lane, State, Watch
 from server_sim.engine.spec import Actor
 from server_sim.engine.timeline import Recorder, Timeline
-from server_sim.progress import Progress
 
-# With fewer jobs, plain Python is done before numba would have been imported.
-COMPILED_FROM_JOBS = 200
+# With so few jobs, plain Python is done before numba would have been imported.
+MAX_PLAIN_JOBS = 200
 # The rows of the chart that the loop writes between two pauses.
 _PLAIN_ROWS, _COMPILED_ROWS = 16, 256
 
@@ -71,7 +70,7 @@ class ServerRun:
     def __init__(self, actors: Sequence[Actor], limits: Limits, ticks: int | None) -> None:
         self.actors, self.limits = actors, limits
         self.recorder = recorder = Recorder(limits.server, actors)
-        self.is_compiled = len(actors) >= COMPILED_FROM_JOBS
+        self.is_compiled = len(actors) > MAX_PLAIN_JOBS
         machine, self._job_of = machine_for(actors, limits)
         machine.state.horizon = float(ticks or inf)
         for at, job in enumerate(self._job_of):
@@ -104,8 +103,7 @@ class ServerRun:
 
         plain, has_more = self._machine, True
         self._machine = arrays = compiled.as_arrays(plain)
-        plain.jobs.clear()
-        plain.lanes.clear()
+        plain = plain._replace(jobs=[], lanes=[], chart=[])
         while has_more:
             has_more = compiled.run(arrays, inf)
             self.recorder.rows.frombytes(bytes(arrays.chart[: arrays.state.chart_length]))
@@ -118,12 +116,6 @@ class ServerRun:
         )
         kinds = [kind for kind, _watch in self.limits.watches]
         self.limits.watches[:] = zip(kinds, compiled.as_objects(arrays.watches, Watch), strict=True)
-
-    def load_compiled_code(self, progress: Progress) -> None:
-        if self.is_compiled:
-            from server_sim.engine import compiled
-
-            compiled.load(progress)
 
     def timeline(self) -> Timeline:
         edges = list(self._machine.outages)

@@ -18,8 +18,8 @@ CLASSIC_WEIGHTS = tuple(1024 / 1.25**nice for nice in range(-20, 20))
 def share_out(cores: float, claims: Sequence[Lane | User], among: list[int], pull: float) -> float:
     """Weighted max-min fairness: each claim gets cores by its `pull`, up to its `most`.
 
-    `pull` is the sum over the claims. What a full claim cannot take goes to the others, so the level
-    of cores for each unit of pull rises. It returns that level, or infinity if cores are left over.
+    `pull` is the sum over the claims. What a full claim cannot take goes to the others, so the
+    level, in cores for each unit of pull, rises. It returns that, or infinity if cores are left.
     """
     level = cores / pull if pull > 0 else 0.0
     while True:

@@ -203,6 +203,12 @@ class Actor(Schema):
         return self.model_copy(update=update)
 
     @property
+    def run_time(self) -> float:
+        """The ticks that the job takes with a core for each worker."""
+        serial = self.serial_fraction * self.work
+        return serial + self.overhead * (self.workers - 1) + (self.work - serial) / self.workers
+
+    @property
     def owner(self) -> str:
         """The job's user. A job with no user is a user of its own."""
         return self.user or self.name

@@ -82,9 +82,7 @@ class Timeline(BaseModel):
 
 
 class Recorder:
-    """Collects the rows of the engine's chart. Jobs are summed into a few bands, so that the chart's
-    size follows the events alone.
-    """
+    """Collects a chart's rows. Jobs are summed into a few bands, so that only events add to it."""
 
     def __init__(self, server: Server, actors: Sequence[Actor]) -> None:
         self._server = server

@@ -16,10 +16,12 @@ from server_sim.policies.more_capacity import MoreCapacity
 from server_sim.policies.overload_penalty import OverloadPenalty
 from server_sim.policies.escalating_penalty import EscalatingPenalty
 from server_sim.policies.right_to_shut_down import RightToShutDown
+from server_sim.policies.batch_queue import BatchQueue
 from server_sim.policies.autopilot import Autopilot
 
 __all__ = [
     "Autopilot",
+    "BatchQueue",
     "CapWithRequests",
     "CoreCap",
     "EscalatingPenalty",

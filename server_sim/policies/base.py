@@ -97,6 +97,10 @@ class Policy(Schema):
         """Returns why it may not do what was meant, beside `others` on the reshaped `server`."""
         return None
 
+    def why_not_with(self, others: Sequence["Policy"], server: Server | None) -> Phrase | None:
+        """Returns why it must be refused, beside `others` on the reshaped `server`."""
+        return None
+
     @property
     def price_per_period(self) -> float:
         """What the policy costs for each period, with any cores or memory that it buys."""
@@ -136,6 +140,10 @@ class Policy(Schema):
 
     def is_a_penalty_for_overuse(self) -> bool:
         """Whether it caps a user because of what they have used before."""
+        return False
+
+    def makes_jobs_wait(self) -> bool:
+        """Whether it is a batch queue."""
         return False
 
     def works_with_a_payoff_matrix(self) -> bool:

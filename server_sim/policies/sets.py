@@ -59,6 +59,7 @@ def contradictions(
     policies: Sequence[Policy], server: Server | None = None, *, in_real_time: bool = False
 ) -> Iterator[Problem]:
     """What cannot be simulated."""
+    server = server and reshaped(server, policies)
     for index, policy in enumerate(policies):
         if policy.needs_real_time and not in_real_time:
             cause = _("an autopilot works only in a game in real time")
@@ -67,9 +68,10 @@ def contradictions(
         if policy.is_exclusive and any(map(policy.overlaps, rivals)):
             cause = _("another policy of this kind already applies to the same users")
             yield Problem(cause, ("policies", index, "applies_to"))
+        if reason := policy.why_not_with([*policies[:index], *policies[index + 1 :]], server):
+            yield Problem(reason, ("policies", index))
     if server is None:
         return
-    server = reshaped(server, policies)
     reserved = sum(policy.count_reserved_cores() for policy in policies)
     if server.cores < 1 or (server.memory_gb is not None and server.memory_gb < 0.001):
         yield Problem(_("all of the server’s cores or memory would be sold"), ("policies",))

@@ -30,7 +30,8 @@ GOT = {
     "role": "A, B or empty",
     "work": "Core-ticks, as drawn",
     "start": "The tick of arrival, as drawn",
-    "status": "finished, out_of_time, killed, no_memory, no_cores or stalled",
+    "status": "finished, out_of_time, killed, no_memory, no_cores, stalled, too_many_cores, "
+    "too_many_gpus or too_long",
     "finished_at": "The tick at which it finished; empty if never",
     "slowdown": "(finished_at - start) / (work / workers)",
     "fraction_done": "How far it got, from 0 to 1",
@@ -38,6 +39,11 @@ GOT = {
 RAN = {
     "workers_run": "The most workers that the policies let it run",
     "nice_run": "The nice value that it ran at",
+}
+QUEUED = {
+    "started_at": "The tick at which it began to run, after any wait; empty if never",
+    "requested_time": "The ticks that a batch queue planned with; empty with no queue",
+    "gpus": "The GPUs asked for",
 }
 TIMELINE = {
     "server": "0 for the shared server, then each on-demand server",
@@ -120,16 +126,17 @@ def display(scenario: Scenario, result: Result) -> Display:
 
 def _execute(scenario: Scenario, part: int, report: ProgressReporter) -> Result:
     simulation = Simulation(scenario)
-    for _step in simulation.steps():
-        report(lambda: (simulation.fraction_done(), Display(chart=simulation.chart())))
-    return simulation.result()
+    return simulation.result(
+        lambda fraction: report(lambda: (fraction, Display(chart=simulation.chart())))
+    )
 
 
 def _tables(scenario: Scenario, result: Result) -> dict[str, ExportTable]:
     def actors() -> Iterator[list[object]]:
         for actor, ran in zip(scenario.actors, result.actors, strict=True):
             got, asked = (getattr(ran, c) for c in GOT), (getattr(actor, c) for c in ASKED)
-            yield [ran.name, *got, *asked, ran.workers, ran.nice]
+            queued = ran.started_at, ran.requested_time, actor.gpus
+            yield [ran.name, *got, *asked, ran.workers, ran.nice, *queued]
 
     def steps() -> Iterator[list[object]]:
         for server, timeline in enumerate([result.timeline, *result.extra_servers]):
@@ -139,7 +146,7 @@ def _tables(scenario: Scenario, result: Result) -> dict[str, ExportTable]:
                     yield [server, *span, band.name, *(each[step] for each in series)]
 
     return {
-        "actors": ExportTable({"actor": "The job's name", **GOT, **ASKED, **RAN}, actors),
+        "actors": ExportTable({"actor": "The job's name", **GOT, **ASKED, **RAN, **QUEUED}, actors),
         "timeline": ExportTable(TIMELINE, steps),
         "summary": ExportTable(MEASURES, lambda: [[*map(measures_of(result).get, MEASURES)]]),
     }

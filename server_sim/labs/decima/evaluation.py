@@ -33,8 +33,8 @@ from server_sim.labs.outcome import (
     with_interval,
     with_ratio,
 )
-from server_sim.labs.parallel import parallel_map
 from server_sim.labs.shipped_files import shipped_model
+from server_sim.parallel import parallel_map
 from server_sim.progress import Progress, part
 from server_sim.schema import About, Schema, WholeNumber
 

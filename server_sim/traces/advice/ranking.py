@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -10,12 +11,14 @@ from pydantic import BaseModel
 
 from server_sim.errors import InputError
 from server_sim.i18n import Sentence
+from server_sim.parallel import side_by_side
 from server_sim.progress import Progress, part, unwatched
 from server_sim.traces.advice.policy_families import FAMILIES
 from server_sim.traces.advice.request import AdviceRequest, OwnRule
 from server_sim.traces.advice.trials import PolicyTrial, TrialRunner
 from server_sim.traces.deploy.linux import RECOMMENDABLE
 from server_sim.traces.log import Log, ReadReport
+from server_sim.traces.replaying.jobs import load_engine
 from server_sim.traces.usage import Usage, usage_of
 
 REFINEMENTS = 2
@@ -114,52 +117,56 @@ def advise(
     question = AdviceRequest.given(question or {})
     question.check_fits(log.account)
     log = replace(log, heavy_count=question.heavy_count)
+    progress = load_engine(progress)
     bench = TrialRunner(log, question)
     own = _own(bench, question.own_rule) if question.own_rule else None
     names = [name for name in FAMILIES if name in (bench.question.policies or FAMILIES)]
-    searched, left_out = {}, []
-    for at, name in enumerate(names):
-        try:
-            step = part(progress, at / (len(names) + 1), (at + 1) / (len(names) + 1))
-            if found := _search(bench, name, step):
-                searched[name] = found
-        except InputError as error:
-            left_out.append((name, error.problems[0].cause))
+    searches = [partial(_search, bench, name) for name in names]
+    found = dict(zip(names, side_by_side(searches, part(progress, 0, 0.9)), strict=True))
+    searched = {name: each for name, each in found.items() if isinstance(each, Ranked)}
+    left_out = [(n, e.problems[0].cause) for n, e in found.items() if isinstance(e, InputError)]
     if left_out and not searched:
         raise InputError.because(left_out[0][1])
 
     can_be_judged = len(log.names) > 1 and {"linux", "per_user"} <= searched.keys()
     chosen = _recommended(searched) if can_be_judged else None
-    is_a_change = chosen is not None and chosen.name != "linux"
+    change = chosen if chosen and chosen.name != "linux" else None
     is_overloaded = "linux" in searched and searched["linux"].best.logged.overloaded
-
-    def extra_cores(is_enough: Callable[[int], bool]) -> int | None:
-        progress(len(names) / (len(names) + 1))
-        return _fewest(is_enough, bench.server.cores * (MAX_TIMES_THE_CORES - 1))
+    most = bench.server.cores * (MAX_TIMES_THE_CORES - 1)
 
     def matches(cores: int) -> bool:
-        assert chosen is not None
+        assert change is not None
         slowdown = bench.figures("more_capacity", cores, False).light_slowdown
-        return (slowdown or math.inf) <= (chosen.best.logged.light_slowdown or 0) * AS_GOOD
+        return (slowdown or math.inf) <= (change.best.logged.light_slowdown or 0) * AS_GOOD
 
     def keeps_up(cores: int) -> bool:
         return not bench.replayed("more_capacity", cores, False).is_overloaded
 
+    last_steps: list[Callable[[Progress], Any]] = [
+        lambda report: _fewest(matches, most, report) if change else None,
+        lambda report: _fewest(keeps_up, most, report) if is_overloaded else None,
+        lambda _report: _changes(bench, change) if change else [],
+        lambda _report: _changes(bench, own) if own else [],
+        lambda _report: usage_of(log),
+    ]
+    to_match, to_keep_up, changes, own_changes, usage = side_by_side(
+        last_steps, part(progress, 0.9, 1)
+    )
     return LogAdvice(
         account=log.account,
-        usage=usage_of(log),
+        usage=usage,
         question=bench.question.model_copy(
             update={"cores": bench.server.cores, "memory_gb": bench.server.memory_gb}
         ),
         ranking=sorted(searched.values(), key=lambda each: each.standing),
         left_out=left_out,
         recommended=chosen.name if chosen else None,
-        changes=_changes(bench, chosen) if chosen and is_a_change else [],
+        changes=changes,
         own=own,
-        own_changes=_changes(bench, own) if own else [],
+        own_changes=own_changes,
         cores_are_given=question.cores is not None,
-        cores_to_match=extra_cores(matches) if is_a_change else None,
-        cores_to_keep_up=extra_cores(keeps_up) if is_overloaded else None,
+        cores_to_match=to_match,
+        cores_to_keep_up=to_keep_up,
     )
 
 
@@ -171,8 +178,8 @@ def _own(bench: TrialRunner, rule: OwnRule) -> Ranked:
     return Ranked(name=rule.name, best=trial, tried=[trial])
 
 
-def _search(bench: TrialRunner, name: str, progress: Progress) -> Ranked | None:
-    """A setting that cannot be replayed is passed over, unless none can."""
+def _search(bench: TrialRunner, name: str, progress: Progress) -> Ranked | InputError | None:
+    """A setting that cannot be replayed is passed over. If none can, it returns why."""
     tried: dict[int, PolicyTrial] = {}
     failure = None
     values = list(FAMILIES[name].values(bench.log, bench.server))
@@ -192,10 +199,8 @@ def _search(bench: TrialRunner, name: str, progress: Progress) -> Ranked | None:
         at = order.index(best := min(order, key=lambda value: tried[value].standing))
         halfway = {(best + other) // 2 for other in order[max(0, at - 1) : at + 2]}
         values = list(halfway - tried.keys())
-    if failure and not tried:
-        raise failure
     if not (trials := [tried[value] for value in sorted(tried)]):
-        return None
+        return failure
     return Ranked(name=name, best=min(trials, key=lambda each: each.standing), tried=trials)
 
 
@@ -224,12 +229,13 @@ def _changes(bench: TrialRunner, chosen: Ranked) -> list[Change]:
     ]
 
 
-def _fewest(is_enough: Callable[[int], bool], most: int) -> int | None:
+def _fewest(is_enough: Callable[[int], bool], most: int, progress: Progress) -> int | None:
     """By halving, to within a hundredth."""
     too_few, enough = -1, min(most, 1_000_000)
     if not is_enough(enough):
         return None
     while enough - too_few > max(1, enough // 100):
+        progress(1 - math.log(enough - too_few, most + 2))
         middle = (too_few + enough) // 2
         too_few, enough = (too_few, middle) if is_enough(middle) else (middle, enough)
     return enough

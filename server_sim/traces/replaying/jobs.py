@@ -11,6 +11,7 @@ from server_sim.engine.records import FINISHED, Job, Lane, State
 from server_sim.engine.schedulers import KERNEL_WEIGHTS
 from server_sim.errors import InputError
 from server_sim.i18n import phrase as _
+from server_sim.progress import Progress
 from server_sim.traces.log import Log
 
 # A visit is one look at a lane or a waiting job, and takes some tens of nanoseconds.
@@ -27,9 +28,16 @@ class Ran(NamedTuple):
     state: State
 
 
+def load_engine(progress: Progress) -> Progress:
+    """Call it before `run_jobs`. It returns the part of `progress` that the compiler has left."""
+    from server_sim.engine import compiled  # numba is large, and the web process never needs it.
+
+    return compiled.load(progress)
+
+
 def run_jobs(log: Log, chosen: Flags, workers: Floats, limits: Limits, times: Floats) -> Ran:
     """Runs the `chosen` jobs. The users of `limits` must be those of the log, in its order."""
-    from server_sim.engine import compiled  # numba is large, and the web process never needs it.
+    from server_sim.engine import compiled
 
     pick = slice(None) if chosen.all() else chosen
     user, names = log.user[pick], list(limits.user_numbers)

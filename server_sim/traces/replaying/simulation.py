@@ -14,8 +14,9 @@ from server_sim.errors import InputError
 from server_sim.i18n import phrase as _
 from server_sim.policies import Policy, parse_policy
 from server_sim.policies.sets import contradictions, impose, reshaped
+from server_sim.progress import unwatched
 from server_sim.traces.log import Log, summed_until
-from server_sim.traces.replaying.jobs import run_jobs
+from server_sim.traces.replaying.jobs import load_engine, run_jobs
 
 PERIOD = 3600
 SHORT_JOB = 10
@@ -81,8 +82,9 @@ def replay(
     Raises:
         InputError: If a policy or the server cannot be replayed.
     """
-    rules = list(map(parse_policy, policies))
-    return Replayer(log, period).run(Server.given(server), rules, gaming_factor, on_demand)
+    server, rules = Server.given(server), list(map(parse_policy, policies))
+    load_engine(unwatched)
+    return Replayer(log, period).run(server, rules, gaming_factor, on_demand)
 
 
 class Replayer:

@@ -10,7 +10,7 @@ from server_sim.labs.decima.network.layers import Weights
 from server_sim.labs.decima.simulation.cluster import Cluster, reset_copy
 from server_sim.labs.decima.simulation.heuristics import Heuristic
 from server_sim.labs.decima.simulation.safety_net import SafetyNet
-from server_sim.labs.parallel import parallel_map
+from server_sim.parallel import parallel_map
 
 SECONDS_IN_A_STEP, MAX_DECISIONS = 0.25, 4096
 # Far above what a fair policy meets, so that it only cuts short a rollout that has gone astray.

@@ -19,7 +19,7 @@ from server_sim.labs.decima.simulation.heuristics import SRPT_CAP, Heuristic
 from server_sim.labs.decima.workloads.jobs import BATCH_JOBS, STREAM_GAP
 from server_sim.labs.lab import Checkpoints
 from server_sim.labs.outcome import Curve, Outcome, Seed, Watch, seeded_rng, unwatched
-from server_sim.labs.parallel import parallel_map
+from server_sim.parallel import parallel_map
 from server_sim.schema import About, Keyword, Number, Schema, WholeNumber
 
 TEACHERS = {"batch": Heuristic(SRPT_CAP, 32.0, True), "stream": Heuristic(SRPT_CAP, 32.0, False)}

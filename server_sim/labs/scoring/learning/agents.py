@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from server_sim.engine.arrays import Floats
-from server_sim.labs.parallel import parallel_map
 from server_sim.labs.scoring.learning import networks
 from server_sim.labs.scoring.learning.episode import TRIALS, Episode, ObservationSettings
 from server_sim.labs.scoring.learning.networks import Layers
 from server_sim.labs.scoring.simulation.problem import Problem
+from server_sim.parallel import parallel_map
 
 
 class Agent(NamedTuple):

@@ -10,7 +10,6 @@ from pydantic import Field
 from server_sim.engine.arrays import Floats
 from server_sim.i18n import phrase as _
 from server_sim.labs.outcome import Curve, Outcome, Seed, Watch, seeded_rng, unwatched
-from server_sim.labs.parallel import parallel_map
 from server_sim.labs.scoring import baselines
 from server_sim.labs.scoring.baselines import Search
 from server_sim.labs.scoring.learning.agents import Agent, roll_out
@@ -19,6 +18,7 @@ from server_sim.labs.scoring.model import Baselines, Model, flattened
 from server_sim.labs.scoring.simulation.generator import Setting, generated
 from server_sim.labs.scoring.simulation.problem import Problem
 from server_sim.labs.scoring.tuners import best_so_far, searched
+from server_sim.parallel import parallel_map
 from server_sim.progress import Progress, part
 from server_sim.schema import About, Schema, WholeNumber
 
