@@ -56,7 +56,7 @@ def reporting_compilation(modules: Iterable[ModuleType], progress: Progress) -> 
         yield
 
 
-class _Counter(event.Listener):  # type: ignore[misc]
+class _Counter(event.Listener):
     def __init__(self, functions: set[Callable[..., Any]], progress: Progress) -> None:
         self._left, self._count, self._progress = functions, len(functions), progress
         self._thread = threading.current_thread()

@@ -34,3 +34,8 @@ def seconds(value: float) -> Phrase:
 
 def times(count: int) -> Phrase:
     return _("once") if count == 1 else _("%(count)s times", count=numeral(count))
+
+
+def ticks(value: float) -> Phrase:
+    count = numeral(value, 0)
+    return _("1 tick") if count == "1" else _("%(count)s ticks", count=count)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from server_sim.engine.limits import Limits, Penalty
-from server_sim.engine.machine import Ending, ServerRun, Status
+from server_sim.engine.machine import Ending, Status, server_run
 from server_sim.engine.penalties import penalties_at
 from server_sim.engine.records import FINISHED, KILLED, RUNNING
 from server_sim.engine.spec import Actor, Server
@@ -48,23 +48,22 @@ class Simulation:
         for actor in scenario.actors:
             extra = limits.extra_server_by_actor.get(actor.name)
             (leaving[actor.owner, extra] if extra else staying).append(actor)
-        self._shared = ServerRun(staying, limits, scenario.ticks)
+        self._shared = server_run(staying, limits, scenario.ticks)
         self._extra = [
-            ServerRun(actors, Limits(server, scenario.period, (), {user: 0}), scenario.ticks)
+            server_run(actors, Limits(server, scenario.period, (), {user: 0}), scenario.ticks)
             for (user, server), actors in leaving.items()
         ]
         self._runs = [self._shared, *self._extra]
 
     def _run(self, progress: Progress) -> None:
         """`progress` hears of the compiler too, and may call `chart`."""
-        if any(run.is_compiled for run in self._runs):
-            from server_sim.engine import compiled
-
-            progress = compiled.load(progress)
+        for run in self._runs:
+            progress = run.get_ready(progress)
+        ended = 0
         for run in self._runs:
             for _pause in run.steps():
-                ended = sum(int(each.state.ended) for each in self._runs)
-                progress(ended / len(self._scenario.actors))
+                progress((ended + run.state.ended) / len(self._scenario.actors))
+            ended += run.state.ended
 
     def chart(self) -> Chart:
         """The shared server so far."""

@@ -8,6 +8,7 @@ from django.utils.translation import get_language, gettext
 
 from games.classroom.lesson_cache import CachedLesson
 from games.classroom.models import Part
+from server_sim import Actor
 from server_sim.i18n import Phrase
 from server_sim.lessons import Lesson, instructions
 from server_sim.lessons.ideas import Idea, idea_behind
@@ -15,7 +16,7 @@ from server_sim.play.bots import USUAL
 from server_sim.play.choices import Role
 from server_sim.play.hints import levers_offered_after
 from server_sim.play.payoffs import PayoffMatrix
-from server_sim.play.rules import Lever
+from server_sim.play.rules import Lever, Rules
 
 # What the picture needs of a policy, to draw it as a fence, held tiles or a second machine.
 _DRAWN = {"kind", "applies_to", "cores", "workers", "memory_gb"}
@@ -59,6 +60,10 @@ def briefing(lesson: Lesson) -> dict[str, Any]:
         "ticks": rules.ticks,
         "server": {"cores": rules.server.cores, "memory_gb": rules.server.memory_gb},
         "work": {"A": rules.heavy.work, "B": rules.light.work},
+        "time_alone": {role: rules.time_alone(role) for role in (Role.A, Role.B)},
+        "asks_for_time": rules.asks_for_time,
+        "overrun_chance": rules.payoffs.overrun_chance,
+        "line": _line(rules) if rules.has_queue and not rules.live else None,
         "has_deadline": instructions.has_deadline(rules),
         "memory_varies": len({regime.worker_memory_factor for regime in rules.regimes}) > 1,
         "always_needs": all(regime.need_chance == 1 for regime in rules.regimes),
@@ -80,6 +85,21 @@ def briefing(lesson: Lesson) -> dict[str, Any]:
 
 def idea_in_words(idea: Idea) -> dict[str, Any]:
     return {part: phrase.render(gettext) for part, phrase in vars(idea).items()}
+
+
+def _line(rules: Rules) -> list[dict[str, Any]]:
+    """The jobs that come to a batch queue, in order, with their usual sizes."""
+
+    def played(seat: str, job: Actor, role: Role) -> Actor:
+        workers = rules.menu_of(role).workers[0] if rules.asks_for_time else job.workers
+        return job.model_copy(update={"name": seat, "workers": workers})
+
+    lights = (played(seat, rules.light, Role.B) for seat in rules.light_seats)
+    jobs = (played("A", rules.heavy, Role.A), *rules.other_jobs, *lights)
+    return [
+        {"name": job.name, "cores": job.workers, "ticks": job.run_time}
+        for job in sorted(jobs, key=lambda job: job.start)
+    ]
 
 
 def _lever(lever: Lever, offered_after: float) -> dict[str, Any]:

@@ -33,7 +33,8 @@ def machine_for(actors: Sequence[Actor], limits: Limits) -> tuple[Machine, list[
     by_user = sorted(range(count), key=users.__getitem__)
     lanes = [Lane(users[at], float(weights[limits.nice_of(actors[at]) + 20])) for at in by_user]
     arrivals = [_on_clock(server, actor.start) for actor in actors]
-    jobs, job_of = [], [0] * count
+    jobs: list[Job] = []
+    job_of = [0] * count
     for arrival, at, lane in sorted((arrivals[at], at, lane) for lane, at in enumerate(by_user)):
         job_of[at] = len(jobs)
         jobs.append(_job(actors[at], arrival, lane))

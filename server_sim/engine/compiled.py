@@ -63,19 +63,16 @@ def load(progress: Progress = unwatched) -> Progress:
     return part(progress, _COMPILER_SHARE, 1) if has_compiled else progress
 
 
-def as_arrays(machine: Machine) -> Machine:
-    """The machine with an array for each of its lists. What is an array already is kept."""
-    state, *lists = machine
+def as_arrays(machine: Machine, **arrays_to_use: Any) -> Machine:
+    """The machine with an array for each of its lists: the one given by name, or else a copy."""
+    state, *lists = machine._replace(**arrays_to_use)
     arrays = (_array(given, kind) for given, kind in zip(lists, _kinds(), strict=True))
     return Machine(_array([state], State).view(np.recarray)[0], *arrays)
 
 
-def as_objects(array: Any, kind: type[_Record]) -> list[_Record]:
-    return [kind(*row) for row in array.tolist()]
-
-
-def state_of(machine: Any) -> State:
-    return State(*machine.state.item())
+def as_object(record: Any, kind: type[_Record]) -> _Record:
+    """A copy of one entry of an array, with Python's own numbers."""
+    return kind(*record.item())
 
 
 def zeros(count: int, kind: type) -> Any:

@@ -5,18 +5,18 @@ from enum import StrEnum
 from math import inf
 from typing import NamedTuple
 
+import numpy as np
+
 from server_sim.engine import event_loop, records
 from server_sim.engine.building import machine_for
 from server_sim.engine.limits import Limits
-from server_sim.engine.recording import BAND_WIDTH, ROW_START
 from server_sim.engine.records import Band, Job, Lane, State, Watch
 from server_sim.engine.spec import Actor
 from server_sim.engine.timeline import Recorder, Timeline
+from server_sim.progress import Progress
 
 # With so few jobs, plain Python is done before numba would have been imported.
 MAX_PLAIN_JOBS = 200
-# The rows of the chart that the loop writes between two pauses.
-_PLAIN_ROWS, _COMPILED_ROWS = 16, 256
 
 
 class Status(StrEnum):
@@ -65,67 +65,51 @@ class Ending(NamedTuple):
 
 
 class ServerRun:
-    """Exhaust `steps`, and then read the results."""
+    """Runs in plain Python. Exhaust `steps`, and then read the results."""
+
+    # The rows of the chart that the loop writes between two pauses.
+    rows_at_a_time = 16
 
     def __init__(self, actors: Sequence[Actor], limits: Limits, ticks: int | None) -> None:
         self.actors, self.limits = actors, limits
         self.recorder = recorder = Recorder(limits.server, actors)
-        self.is_compiled = len(actors) > MAX_PLAIN_JOBS
         machine, self._job_of = machine_for(actors, limits)
         machine.state.horizon = float(ticks or inf)
         for at, job in enumerate(self._job_of):
             machine.lanes[machine.jobs[job].lane].band = recorder.band_of(at)
-        rows = _COMPILED_ROWS if self.is_compiled else _PLAIN_ROWS
         machine.bands.extend(Band() for _band in range(recorder.band_count))
-        machine.chart.extend([0.0] * (rows * (ROW_START + BAND_WIDTH * recorder.band_count)))
-        self._machine, self._is_over = machine, False
+        machine.chart.extend([0.0] * (self.rows_at_a_time * recorder.row_width))
+        self._outages = list(zip(machine.outages[::2], machine.outages[1::2], strict=True))
+        self._machine, self._has_more = machine, True
 
     @property
     def state(self) -> State:
         return self._machine.state
 
+    def get_ready(self, progress: Progress) -> Progress:
+        """Returns the part of `progress` that is left for the run itself."""
+        return progress
+
     def steps(self) -> Iterator[None]:
         """Pauses now and then, for a caller who wants to look."""
-        if not self._is_over:
-            yield from self._compiled_steps() if self.is_compiled else self._plain_steps()
-        self._is_over = True
-
-    def _plain_steps(self) -> Iterator[None]:
-        machine, has_more = self._machine, True
-        while has_more:
-            has_more = event_loop.run(machine, inf)
+        machine = self._machine
+        while self._has_more:
+            self._has_more = event_loop.run(machine, inf)
             self.recorder.rows.fromlist(machine.chart[: machine.state.chart_length])
             machine.state.chart_length = 0
             yield
 
-    def _compiled_steps(self) -> Iterator[None]:
-        from server_sim.engine import compiled
-
-        plain, has_more = self._machine, True
-        self._machine = arrays = compiled.as_arrays(plain)
-        plain = plain._replace(jobs=[], lanes=[], chart=[])
-        while has_more:
-            has_more = compiled.run(arrays, inf)
-            self.recorder.rows.frombytes(bytes(arrays.chart[: arrays.state.chart_length]))
-            arrays.state.chart_length = 0
-            yield
-        self._machine = plain._replace(
-            state=compiled.state_of(arrays),
-            jobs=compiled.as_objects(arrays.jobs, Job),
-            lanes=compiled.as_objects(arrays.lanes, Lane),
-        )
-        kinds = [kind for kind, _watch in self.limits.watches]
-        self.limits.watches[:] = zip(kinds, compiled.as_objects(arrays.watches, Watch), strict=True)
-
     def timeline(self) -> Timeline:
-        edges = list(self._machine.outages)
-        return self.recorder.timeline(list(zip(edges[::2], edges[1::2], strict=True)))
+        return self.recorder.timeline(self._outages)
 
     def endings(self) -> Iterator[Ending]:
         for actor, index in zip(self.actors, self._job_of, strict=True):
-            job = self._machine.jobs[index]
-            lane = self._machine.lanes[job.lane]
+            job, lane = self._job_and_lane(index)
             yield Ending(actor, job, lane, _ENDINGS.get(job.status) or self._why_not(job, lane))
+
+    def _job_and_lane(self, index: int) -> tuple[Job, Lane]:
+        job = self._machine.jobs[index]
+        return job, self._machine.lanes[job.lane]
 
     def _why_not(self, job: Job, lane: Lane) -> Status:
         """Why a job has not ended."""
@@ -134,3 +118,43 @@ class ServerRun:
         if self.state.now >= self.state.horizon:
             return Status.OUT_OF_TIME
         return Status.STALLED if lane.cores > 0 else Status.NO_CORES
+
+
+class CompiledServerRun(ServerRun):
+    """The same, on arrays and with the compiled loop."""
+
+    rows_at_a_time = 256
+
+    def __init__(self, actors: Sequence[Actor], limits: Limits, ticks: int | None) -> None:
+        from server_sim.engine import compiled
+
+        super().__init__(actors, limits, ticks)
+        self._compiled, self._machine = compiled, compiled.as_arrays(self._machine)
+
+    @property
+    def state(self) -> State:
+        return self._compiled.as_object(self._machine.state, State)
+
+    def get_ready(self, progress: Progress) -> Progress:
+        return self._compiled.load(progress)
+
+    def steps(self) -> Iterator[None]:
+        machine = self._machine
+        while self._has_more:
+            self._has_more = self._compiled.run(machine, inf)
+            self.recorder.rows.frombytes(
+                np.asarray(machine.chart[: self.state.chart_length]).tobytes()
+            )
+            machine.state.chart_length = 0
+            yield
+        for at, (kind, _before) in enumerate(self.limits.watches):
+            self.limits.watches[at] = kind, self._compiled.as_object(machine.watches[at], Watch)
+
+    def _job_and_lane(self, index: int) -> tuple[Job, Lane]:
+        job = self._compiled.as_object(self._machine.jobs[index], Job)
+        return job, self._compiled.as_object(self._machine.lanes[job.lane], Lane)
+
+
+def server_run(actors: Sequence[Actor], limits: Limits, ticks: int | None) -> ServerRun:
+    kind = CompiledServerRun if len(actors) > MAX_PLAIN_JOBS else ServerRun
+    return kind(actors, limits, ticks)

@@ -96,7 +96,7 @@ class Recorder:
             self._labels.append((None, None))
         self._own_bands = {job: band for band, job in enumerate(named)}
         self.band_count = len(self._labels)
-        self._width = ROW_START + BAND_WIDTH * self.band_count
+        self.row_width = ROW_START + BAND_WIDTH * self.band_count
         self.rows = array("d")
 
     def band_of(self, job: int) -> int:
@@ -132,4 +132,4 @@ class Recorder:
         return spans
 
     def _column(self, at: int) -> list[float]:
-        return self.rows[at :: self._width].tolist()
+        return self.rows[at :: self.row_width].tolist()

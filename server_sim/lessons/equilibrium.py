@@ -189,7 +189,8 @@ def wasted_cores(
 ) -> float:
     """Those that idle, are lost to swapping, or run the job of a B that has none."""
     jobs = zip((trial.heavy, *trial.lights), (True, *needs), strict=False)
-    return max(0.0, rules.server_with(levers).cores - sum(job.cores for job, real in jobs if real))
+    used = trial.other_cores + sum(job.cores for job, real in jobs if real)
+    return max(0.0, rules.server_with(levers).cores - used)
 
 
 def _drawn(draw: Draw, player: int) -> str:

@@ -64,6 +64,11 @@ _IDEAS = {
         _("A punishment tomorrow stops only those who care more about tomorrow than about today."),
         _("A driver who is late for a wedding speeds, and pays the fine next month."),
     ),
+    "padding": Idea(
+        _("Padding"),
+        _("A safety margin protects me, but it misleads everyone who plans around my word."),
+        _("I book a meeting room all day just in case, and others must avoid an empty room."),
+    ),
     "bigger_server": Idea(
         _("Induced demand"),
         _("If using something is free, more of it invites more use, and the crowding comes back."),

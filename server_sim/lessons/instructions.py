@@ -9,6 +9,11 @@ from server_sim.live import instructions as live
 from server_sim.play.choices import Role
 from server_sim.play.rules import Rules
 
+_STAKES_IN_A_QUEUE = {
+    Role.A: _("Your thesis needs one more simulation. You are the first to reach the server."),
+    Role.B: _("You have a short job, but you come last. You hope to slip it into a gap."),
+}
+
 
 def has_deadline(rules: Rules) -> bool:
     """Whether B's job is told as a report that is due, and not as a race or an equal's work."""
@@ -24,6 +29,8 @@ def stakes(rules: Rules, role: Role) -> Phrase:
             "You look after the server. When somebody’s work is late, they knock on your door. "
             "You can set rules, but most rules cost you points."
         )
+    if rules.asks_for_time:
+        return _STAKES_IN_A_QUEUE[role]
     if role == Role.A:
         return _(
             "Your thesis needs a simulation that runs all week. Every bit of the server that you "
@@ -42,6 +49,8 @@ def goal(rules: Rules, role: Role) -> Phrase:
         return _("You score the users’ average, minus what your rules cost.")
     if rules.live:
         return live.GOALS[role]
+    if rules.asks_for_time and rules.payoffs.overrun_chance and not has_deadline(rules):
+        return _("You score the most if your job is done soon, with little risk of being stopped.")
     if role == Role.B and has_deadline(rules):
         return _("You score by far the most when a report is all done in time.")
     if rules.payoffs.table:
@@ -79,6 +88,19 @@ def ground_rules(rules: Rules) -> Iterator[Phrase]:
             ticks=numeral(rules.ticks),
         )
     yield from live.about_workers(rules)
+    if rules.asks_for_time and (risk := rules.payoffs.overrun_chance):
+        yield _(
+            "A real job may outlast its request, and is then stopped. Here that risk is taken off "
+            "your points: %(risk)s for an exact request, and half as much for twice the time.",
+            risk=percent(risk),
+        )
+    for job in rules.other_jobs:
+        yield _(
+            "%(name)s has a job that needs %(cores)s for %(ticks)s.",
+            name=job.name,
+            cores=quantities.cores(job.workers),
+            ticks=quantities.ticks(job.run_time),
+        )
     if rules.shift_chance and len(rules.regimes) > 1:
         yield _("The jobs can change from one round to the next, without warning.")
     for lever in rules.levers:

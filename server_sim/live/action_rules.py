@@ -20,7 +20,7 @@ def apply(game: LiveGame, entry: LogEntry) -> bool:
     while game.tick < entry.tick and not game.is_over:
         game.advance()
     if entry.action.kind != ActionKind.PREDICT:
-        game.let_penalties_see()
+        game.let_rules_see()
     if entry.action.kind == ActionKind.OPEN:
         game.open(entry.action.number)
         return True
@@ -99,7 +99,11 @@ def _against(game: LiveGame, user: User, action: LiveAction) -> Phrase | None:
         case ActionKind.START | ActionKind.DRAFT:
             if (run := Run(action.workers, action.nice)) not in ways_to_start(game, user.role):
                 return _("That is not on the menu.")
-            return None if fits(game, user, run) else _("The server has no memory for so many.")
+            if fits(game, user, run):
+                return None
+            if game.setting.queue:
+                return _("The queue could never start so large a job.")
+            return _("The server has no memory for so many.")
     return None if action.kind in rights_of(game, user) else _("The rules do not allow that now.")
 
 
@@ -115,8 +119,10 @@ def _against_la(game: LiveGame, action: LiveAction) -> Phrase | None:
 
 
 def fits(game: LiveGame, user: User, run: Run) -> bool:
-    """Where the server refuses what would fill it, a job must fit whole."""
+    """Where the server refuses what would fill it, a job must fit whole. So it must in a queue."""
     setting = game.setting
+    if setting.queue:
+        return setting.can_ever_start(JobRequest(user.role, run.workers, run.nice))
     if setting.server.when_memory_is_full != WhenMemoryIsFull.REFUSE:
         return True
     game.divide()

@@ -63,6 +63,8 @@ class _Bot:
         has_looked = game.tick >= user.since + SECONDS_TO_REACT * game.live.ticks_per_second
         if user.task is None or not has_looked:
             return None
+        if user.run and not user.share.workers and not action_rules.fits(game, user, user.run):
+            return self._do(ActionKind.KILL)  # A queue has come, and can never start it.
         if user.role == Role.A:
             return self._go_on(user.run) if user.run else self._start(self._heavy_run())
         its_pace = user.share.cores * game.speed + user.bought_cores

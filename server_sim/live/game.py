@@ -11,6 +11,7 @@ from server_sim.live.actions import role_of_user, user_name
 from server_sim.live.allocation import Allocator, AllocatorCache, JobRequest
 from server_sim.live.autopilot import AutopilotController
 from server_sim.live.penalties import PenaltyTracker
+from server_sim.live.queueing import QueueMemory
 from server_sim.live.users import User
 from server_sim.play.choices import Role
 from server_sim.policies import Autopilot, CapWithRequests, EscalatingPenalty
@@ -51,6 +52,8 @@ class LiveGame:
         # For each of the latest ticks: the cores of each layer, and then its memory.
         self.samples: deque[list[float]] = deque(maxlen=SAMPLES_KEPT)
         self._settings, self._watches, self._shares_hold_until = settings, PenaltyTracker(), 0.0
+        self._queue = QueueMemory()
+        self._may_have_a_queue = any(lever.policy.makes_jobs_wait() for lever in rules.levers)
         self._running: list[tuple[User, int]] = []
 
     def open(self, groups: int) -> None:
@@ -65,7 +68,11 @@ class LiveGame:
         self.set_levers(self.setting.levers)
 
     def set_levers(self, levers: frozenset[str]) -> None:
-        self.setting = self._settings.under(levers, self.groups)
+        before, self.setting = self.setting, self._settings.under(levers, self.groups)
+        if self.setting.queue and not _only_the_queue_differs(self.setting, before):
+            # The running jobs may no longer fit, so all line up anew. They keep their progress.
+            for user in self.users.values():
+                user.holds_cores = False
         self._watches.follow(self.setting, list(self.users), self.tick)
         autopilot = self.setting.policy_for(Role.B, Autopilot)
         if autopilot != (self.pilot and self.pilot.policy):
@@ -84,9 +91,9 @@ class LiveGame:
     def divide_anew(self) -> None:
         self._shares_hold_until = -math.inf
 
-    def let_penalties_see(self) -> None:
-        """Before every action. Otherwise they would see what a screen happened to look at."""
-        if self._watches:
+    def let_rules_see(self) -> None:
+        """Before every action. Otherwise penalties and queues would act when a screen looked."""
+        if self._watches or self._may_have_a_queue:
             self.divide()
 
     def advance(self) -> None:
@@ -130,10 +137,18 @@ class LiveGame:
             user.share = share
         for user in running:
             self._weigh(user)
+        if self._may_have_a_queue:
+            self._queue.note_shares(self.users.values(), self.tick, self.setting)
 
     def asked(self) -> tuple[JobRequest, ...]:
         return tuple(
-            JobRequest(user.role, user.run.workers, user.run.nice, user.cap)
+            JobRequest(
+                user.role,
+                user.run.workers,
+                user.run.nice,
+                user.cap,
+                self._queue.place_of(user, self.tick, self.setting),
+            )
             for user, _layer in self._running
             if user.run and not user.run.is_on_demand
         )
@@ -255,3 +270,7 @@ class LiveGame:
         user.tally.missed += how != "finished" and user.role == Role.B
         user.stop(self.tick, how)
         user.task = None
+
+
+def _only_the_queue_differs(new: Allocator, old: Allocator) -> bool:
+    return set(new.policies) ^ set(old.policies) <= {new.queue, old.queue}

@@ -50,6 +50,8 @@ class User:
     run: Run | None = None
     share: Share = Share(0, 0, 0)  # noqa: RUF009
     cap: float = math.inf
+    # Whether a batch queue has started the job.
+    holds_cores: bool = False
     bought_cores: float = 0.0
     done: float = 0.0
     memory_gb: float = 0.0
@@ -79,6 +81,6 @@ class User:
         else:
             self.tally.lost_work += self.done
         self.run, self.share, self.done, self.memory_gb = None, Share(0, 0, 0), 0.0, 0.0
-        self.bought_cores = 0.0
+        self.bought_cores, self.holds_cores = 0.0, False
         self.task, self.whole_task = self.whole_task or self.task, None
         self.since, self.last_end = tick, (self.task.number, how)

@@ -67,6 +67,7 @@ class Choice(Schema):
         nice: Their nice value.
         asks: Whether the user asks for their cap to be lifted.
         lever: The lever that LA switches, or the one that B books for the next round.
+        requested_time: The ticks to request of a batch queue, in a lesson that asks for that.
     """
 
     action: Action = Action.RUN
@@ -74,6 +75,12 @@ class Choice(Schema):
     nice: Annotated[int, Field(strict=True)] = 0
     asks: Annotated[bool, Field(strict=True)] = False
     lever: Annotated[str, Field(max_length=80)] = ""
+    requested_time: Annotated[int, Field(strict=True)] = 0
+
+    @property
+    def amount(self) -> int:
+        """The number that the user picked: the requested time if there is one, or the workers."""
+        return self.requested_time or self.workers
 
     def to_json(self) -> dict[str, Any]:
         """Returns it as plain data. It skips pydantic, since each socket message has several."""
@@ -90,9 +97,18 @@ class Choice(Schema):
 
 
 @lru_cache(maxsize=4096)
-def choice_of(action: str, workers: int, nice: int, asks: int, lever: str) -> Choice:
+def choice_of(
+    action: str, workers: int, nice: int, asks: int, lever: str, requested_time: int = 0
+) -> Choice:
     """A stored move. The same few come again and again."""
-    return Choice(action=Action(action), workers=workers, nice=nice, asks=bool(asks), lever=lever)
+    return Choice(
+        action=Action(action),
+        workers=workers,
+        nice=nice,
+        asks=bool(asks),
+        lever=lever,
+        requested_time=requested_time,
+    )
 
 
 class Reply(Schema):

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from server_sim.engine.spec import Workers
+from server_sim.engine.spec import Fraction, Workers
 from server_sim.errors import InputError
 from server_sim.i18n import phrase as _
 from server_sim.schema import About, Keyword, Listed, Number, Schema, at_most
@@ -76,5 +76,12 @@ class Payoffs(Schema):
         Number,
         Field(ge=0, le=1000),
         About(_("Charge per worker"), _("The points that a user pays for each one that runs.")),
+    ] = 0.0
+    overrun_chance: Annotated[
+        Fraction,
+        About(
+            _("Risk of an exact request"),
+            _("The share of the points that it loses. Twice the request has half the risk."),
+        ),
     ] = 0.0
     table: PayoffMatrix | None = None

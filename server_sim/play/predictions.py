@@ -24,7 +24,7 @@ class Question(NamedTuple):
 def answer_for(choice: Choice) -> str:
     """The prediction that this move makes right. Nice values, requests and bookings are ignored."""
     if choice.action == Action.RUN:
-        return str(choice.workers)
+        return str(choice.amount)
     is_a_switch = choice.action in (Action.SWITCH_ON, Action.SWITCH_OFF)
     return RULE_CHANGE if is_a_switch else choice.action.value
 

@@ -42,11 +42,14 @@ class Forecast:
                 cores=first.cores.get(seat),
                 memory_gb=first.memory_gb.get(seat),
                 is_on_demand=job.reason == Reason.ON_DEMAND,
+                wait=round(job.wait, 2),
+                is_turned_away=job.reason == Reason.TURNED_AWAY,
             )
             for seat, job in zip(USERS, (trial.heavy, *trial.lights), strict=False)
         }
         return _without_blanks(
             jobs=jobs,
+            schedule=[vars(slot) for slot in trial.schedule],
             lost_cores=first.lost_cores,
             heavy_ends_early=trial.heavy_ends_first,
             kept_out=max(0, self.situation.heavy.workers - trial.heavy.workers),
@@ -209,7 +212,8 @@ class Previewer:
         for light in ways_to_work(rules, levers, Role.B):
             if light.action != Action.SHUT_DOWN:
                 working.append(forecast(light, light, need=True))
-                if working[-1].trial.light.done == 1 and rules.payoffs.scored_on == "work":
+                is_enough = working[-1].trial.light.done == 1 and not rules.asks_for_time
+                if is_enough and rules.payoffs.scored_on == "work":
                     break
         best_reply = max(
             working, key=lambda each: round(points(rules, each.trial, need=True, urgency=1)["B"], 9)
@@ -222,7 +226,8 @@ def _usual_move(rules: Rules) -> Choice:
     options, job = rules.menu_of(Role.A), rules.heavy
     workers = min(options.workers, key=lambda count: abs(count - job.workers))
     nice = min(options.nice, key=lambda value: abs(value - job.nice))
-    return Choice(workers=workers, nice=nice if workers else 0)
+    time = min(options.requested_times, default=0)
+    return Choice(workers=workers, nice=nice if workers else 0, requested_time=time)
 
 
 def _as_the_first_b(sight: Observation) -> tuple[Penalty, ...]:

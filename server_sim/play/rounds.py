@@ -168,8 +168,9 @@ def _check_on_menu(rules: Rules, state: RoundState, turn: str, choice: Choice) -
 @lru_cache(maxsize=256)
 def _ways_to_run(options: Menu, may_ask: bool) -> tuple[Choice, ...]:
     return tuple(
-        Choice(workers=workers, nice=nice, asks=asks)
+        Choice(workers=workers, nice=nice, asks=asks, requested_time=time)
         for workers in options.workers
         for nice in (options.nice if workers else (0,))
+        for time in options.requested_times or (0,)
         for asks in ((False, True) if workers and may_ask else (False,))
     )

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, Field, model_validator
 from server_sim.engine.spec import Actor, Fraction, Nice, Scheduler, Server, Span, Work
 from server_sim.errors import InputError
 from server_sim.i18n import phrase as _
-from server_sim.play.choices import LIGHTS, Role
+from server_sim.play.choices import LIGHTS, SEATS, Role
 from server_sim.play.live_rules import LiveRules
 from server_sim.play.payoffs import Payoffs
 from server_sim.policies import Policy
@@ -30,7 +30,13 @@ from server_sim.schema import (
 
 MAX_ROUNDS = 200
 MAX_LEVERS = 16
+# With A and four Bs, each job then has a band of its own in a chart.
+MAX_OTHER_JOBS = 3
 
+_FOR_PLAYERS_ONLY = (
+    *("user", "role", "work_spread", "start_spread"),
+    *("on_demand", "shuts_down", "asks_for_more"),
+)
 _Sorted = AfterValidator(lambda values: tuple(sorted(set(values))))
 _WorkersOrNone = Annotated[WholeNumber, Field(ge=0, le=10_000_000)]
 
@@ -50,6 +56,18 @@ class Menu(Schema):
         _Sorted,
         About(_("Nice values to pick from")),
     ] = (0,)
+    requested_times: Annotated[
+        tuple[Annotated[WholeNumber, Field(ge=1, le=10_000_000)], ...],
+        Field(max_length=12),
+        Listed,
+        _Sorted,
+        About(_("Times to request"), _("In ticks, for a batch queue that is always on.")),
+    ] = ()
+
+    @property
+    def amounts(self) -> tuple[int, ...]:
+        """The numbers that a user picks from. See `Choice.amount`."""
+        return self.requested_times or self.workers
 
 
 class Regime(Schema):
@@ -105,6 +123,8 @@ class Rules(Schema):
     light: Actor
     heavy_menu: Menu
     light_menu: Menu
+    # Nobody plays these. They join a batch queue after A's job, and before the Bs'.
+    other_jobs: Annotated[tuple[Actor, ...], Field(max_length=MAX_OTHER_JOBS)] = ()
     payoffs: Payoffs = Payoffs()
     light_count: Annotated[
         WholeNumber,
@@ -150,6 +170,23 @@ class Rules(Schema):
     @property
     def work_for_par(self) -> float:
         return self.par_work or self.heavy.work
+
+    @property
+    def has_queue(self) -> bool:
+        """Whether a batch queue is always on."""
+        return any(policy.makes_jobs_wait() for policy in self.policies(self.standing_levers))
+
+    @property
+    def asks_for_time(self) -> bool:
+        """Whether a user's move is the time to request, and not the workers to start."""
+        return bool(self.heavy_menu.requested_times)
+
+    def time_alone(self, role: Role) -> float:
+        """The ticks that a role's job takes on an empty server, which a race is scored against."""
+        job = self.heavy if role == Role.A else self.light
+        if not self.asks_for_time:
+            return job.work / self.server.cores
+        return job.model_copy(update={"workers": self.menu_of(role).workers[0]}).run_time
 
     @property
     def light_jobs(self) -> tuple[Actor, ...]:
@@ -269,6 +306,43 @@ class Rules(Schema):
         for key, menu in (("heavy_menu", self.heavy_menu), ("light_menu", self.light_menu)):
             if not any(menu.workers):
                 raise InputError.because(_("needs a number of workers above 0"), key)
+        return self
+
+    @model_validator(mode="after")
+    def _requests_go_to_a_queue(self) -> Self:
+        menus = {Role.A: "heavy_menu", Role.B: "light_menu"}
+        timed = [key for key in menus.values() if getattr(self, key).requested_times]
+        places = [(key, "requested_times") for key in timed] + [("other_jobs",)] * bool(
+            self.other_jobs
+        )
+        if places and (self.live or not self.has_queue):
+            cause = _("needs a game in rounds, with a batch queue that is always on")
+            raise InputError.because(cause, *places[0])
+        for role, key in menus.items() if timed else ():
+            menu = self.menu_of(role)
+            if not menu.requested_times:
+                cause = _("must be given for both A and B, or for neither")
+                raise InputError.because(cause, key, "requested_times")
+            if len(menu.workers) > 1 or not menu.workers[0]:
+                cause = _("must be one number above 0 when the users request time")
+                raise InputError.because(cause, key, "workers")
+            if menu.requested_times[0] < (least := self.time_alone(role)) * (1 - 1e-9):
+                cause = _("must be at least the job’s run time, %(ticks)s", ticks=round(least, 2))
+                raise InputError.because(cause, key, "requested_times")
+        return self
+
+    @model_validator(mode="after")
+    def _other_jobs_are_plain(self) -> Self:
+        taken = set(SEATS)
+        for at, job in enumerate(self.other_jobs):
+            if job.name in taken:
+                cause = _("another actor is also called “%(name)s”", name=job.name)
+                raise InputError.because(cause, "other_jobs", at, "name")
+            taken.add(job.name)
+            for key in _FOR_PLAYERS_ONLY:
+                if getattr(job, key):
+                    cause = _("cannot be set for a job that nobody plays")
+                    raise InputError.because(cause, "other_jobs", at, key)
         return self
 
     @model_validator(mode="after")

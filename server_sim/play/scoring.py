@@ -6,8 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from server_sim.engine.spec import Actor
-from server_sim.play.choices import SeatName
+from server_sim.play.choices import Role, SeatName
 from server_sim.play.draws import Draw
 from server_sim.play.rules import Rules
 from server_sim.play.trials import SERVER_DOWN, JobOutcome, Situation, Trial, run_trial
@@ -38,28 +37,27 @@ def points_of_all(
     payoffs = rules.payoffs
 
     def net(job: JobOutcome, worth: float) -> float:
-        return worth - job.fee - payoffs.charge * job.workers
+        return worth * (1 - job.risk) - job.fee - payoffs.charge * job.workers
 
     of_par = rules.heavy.work / rules.work_for_par
-    worth = _worth(rules, trial.heavy, rules.heavy, payoffs.heavy_power, of_par)
+    worth = _worth(rules, trial.heavy, Role.A, payoffs.heavy_power, of_par)
     heavy = net(trial.heavy, worth * urgency)
     light = [
-        net(job, _worth(rules, job, usual, payoffs.light_power) * need)
-        for job, need, usual in zip(trial.lights, needs, rules.light_jobs, strict=False)
+        net(job, _worth(rules, job, Role.B, payoffs.light_power) * need)
+        for job, need in zip(trial.lights, needs, strict=False)
     ]
     users = (heavy + sum(compress(light, needs))) / (1 + sum(needs))
     return heavy, *light, users - trial.price
 
 
-def _worth(rules: Rules, job: JobOutcome, usual: Actor, power: float, of_par: float = 1) -> float:
+def _worth(rules: Rules, job: JobOutcome, role: Role, power: float, of_par: float = 1) -> float:
     payoffs = rules.payoffs
     if payoffs.table:
         return job.payoff
     if payoffs.scored_on == "work":
         return payoffs.full_points * float((job.done * of_par) ** power)
     # A job that is not done is taken to go on at the pace it had.
-    alone = usual.work / rules.server.cores
-    return payoffs.full_points * alone * job.done / (job.ticks or rules.ticks)
+    return payoffs.full_points * rules.time_alone(role) * job.done / (job.ticks or rules.ticks)
 
 
 def score(rules: Rules, situation: Situation | None, draw: Draw) -> tuple[Outcome, Chart | None]:

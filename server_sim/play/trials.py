@@ -16,6 +16,7 @@ from server_sim.play.first_step import FirstStep
 from server_sim.play.matrix_rounds import Cell, cell_of
 from server_sim.play.rounds import RoundState, policies_for, shutdown_is_at_once
 from server_sim.play.rules import Rules
+from server_sim.play.schedule import Slot, schedule_of
 from server_sim.results import Result
 from server_sim.scenario import Scenario
 from server_sim.simulation import Simulation
@@ -37,6 +38,8 @@ class Reason(StrEnum):
     RESERVED = "reserved"
     CROWDED = "crowded"
     SERVER_TOO_SMALL = "server_too_small"
+    QUEUED = "queued"
+    TURNED_AWAY = "turned_away"
     TABLE = "table"
 
 
@@ -65,7 +68,10 @@ class Situation:
 
 @dataclass(frozen=True)
 class JobOutcome:
-    """`cores` is the mean on the shared server, `ticks` the time to finish, `payoff` a table's."""
+    """`cores` is the mean on the shared server, `ticks` the time to finish, `payoff` a table's.
+
+    `wait` is the ticks in a batch queue, and `risk` the share of the points that the request loses.
+    """
 
     done: float
     reason: Reason
@@ -75,6 +81,8 @@ class JobOutcome:
     cores: float = 0.0
     ticks: float | None = None
     payoff: float = 0.0
+    wait: float = 0.0
+    risk: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -92,12 +100,16 @@ class Trial:
     first_step: Annotated[FirstStep | None, Field(exclude=True)] = field(
         default=None, compare=False
     )
+    # Only under a batch queue. `other_cores` is the mean of the jobs that nobody plays.
+    schedule: tuple[Slot, ...] = ()
+    other_cores: float = 0.0
 
     @property
     def heavy_ends_first(self) -> bool:
         """Whether A finishes while B is still running, and so frees its cores for B."""
         heavy, light = self.heavy.ticks, self.light.ticks
-        return bool(heavy and self.light.workers and (light is None or heavy < light - 1e-6))
+        is_running = self.light.workers and not self.schedule
+        return bool(heavy and is_running and (light is None or heavy < light - 1e-6))
 
     @property
     def lights(self) -> tuple[JobOutcome, ...]:
@@ -143,7 +155,7 @@ def run_trial(rules: Rules, situation: Situation) -> tuple[Trial, Result | Cell 
     moves = (situation.heavy, situation.light, *situation.other_lights)
     users = zip(USERS, (rules.heavy, *rules.light_jobs), moves, strict=False)
     jobs = [_job(rules, situation, *user) for user in users]
-    actors = tuple(job for job in jobs if job)
+    actors = tuple(job for job in (jobs[0], *rules.other_jobs, *jobs[1:]) if job)
     idle = JobOutcome(0.0, Reason.SAT_OUT)
     charges = sum(
         policy.price_of_arrival(job) for policy in policies for job in actors if policy.covers(job)
@@ -163,7 +175,11 @@ def run_trial(rules: Rules, situation: Situation) -> tuple[Trial, Result | Cell 
     )
     usage = result.peak_memory_gb, result.utilisation
     penalties, first_step = simulation.penalties(), FirstStep.of(result.timeline)
-    return Trial(heavy, light, *usage, price, penalties, tuple(others), first_step), result
+    queued = (
+        schedule_of(result.actors),
+        sum(_mean_cores(rules, result, job.name) for job in rules.other_jobs),
+    )
+    return Trial(heavy, light, *usage, price, penalties, tuple(others), first_step, *queued), result
 
 
 def _from_table(cell: Cell, price: float) -> Trial:
@@ -200,6 +216,7 @@ def _job(
             "asks_for_more": choice.asks and not (situation.is_refused and name == "A"),
             "work_spread": 0.0,
             "start_spread": 0.0,
+            "requested_time": float(choice.requested_time) or usual.requested_time,
         }
     )
 
@@ -217,8 +234,16 @@ def _outcome(
     in_reach = size - held_for_other
     possible = 0.999 * min(workers, in_reach)
 
+    wait = 0.0
+    if ran.requested_time:
+        wait = max(0.0, (rules.ticks if ran.started_at is None else ran.started_at) - job.start)
+
     if ran.status == Status.FINISHED:
         reason = Reason.FINISHED
+    elif ran.requested_time and ran.status != Status.OUT_OF_TIME:
+        reason = Reason.TURNED_AWAY
+    elif wait:
+        reason = Reason.QUEUED
     elif ran.status == Status.KILLED:
         reason = Reason.KILLED
     elif ran.status == Status.NO_MEMORY or (possible and _waited_for_memory(result, job, cores)):
@@ -236,11 +261,21 @@ def _outcome(
     else:
         reason = Reason.RESERVED if held_for_other else Reason.SERVER_TOO_SMALL
     fee = sum(p.price_of_asking() for p in scenario.policies if move.asks and p.covers(job))
+    mean, risk = _mean_cores(rules, result, job.name), 0.0
+    if move.requested_time and ran.requested_time:
+        run_time = job.model_copy(update={"workers": workers}).run_time
+        risk = rules.payoffs.overrun_chance * run_time / ran.requested_time
+    return JobOutcome(
+        ran.fraction_done, reason, workers, ran.nice, fee, mean, ticks, wait=wait, risk=risk
+    )
+
+
+def _mean_cores(rules: Rules, result: Result, name: str) -> float:
     # A race is over when its last job ends, and any other round when its time is up.
     span = result.duration if rules.payoffs.scored_on == "finish_time" else rules.ticks
+    cores = next(band.cores for band in result.timeline.bands if band.name == name)
     steps = zip(cores, pairwise(result.timeline.edges), strict=True)
-    mean = sum(own * (end - start) for own, (start, end) in steps) / (span or 1)
-    return JobOutcome(ran.fraction_done, reason, workers, ran.nice, fee, mean, ticks)
+    return sum(own * (end - start) for own, (start, end) in steps) / (span or 1)
 
 
 def _waited_for_memory(result: Result, job: Actor, cores: list[float]) -> bool:

@@ -4,6 +4,9 @@ const TOAST_MILLISECONDS = 6000;
 const MOST_ROWS_UNSCROLLED = 30;
 
 /** The seats B2 to B4 have the role B. */
+/** Whether a job in a round is a user’s seat, and not one that nobody plays. */
+export const isPlayed = (name) => /^(A|B[234]?)$/.test(name);
+
 export const roleOf = (seat) => (seat.startsWith("B") ? "B" : seat);
 
 export const badge = (seat) => h("span.badge", { "data-role": roleOf(seat) }, seat);

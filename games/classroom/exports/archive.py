@@ -79,6 +79,7 @@ class _Move(_Row):
     lever: Annotated[str, Field(max_length=80)]
     made_at: AwareDatetime
     decision_seconds: float | None = None
+    requested_time: _Count = 0
 
 
 class _Round(_Row):

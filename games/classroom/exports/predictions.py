@@ -13,7 +13,8 @@ _SHARED = ("part", "treatment", "group", "round", "role", "player_id", "nickname
 PREDICTIONS = {
     **{key: COLUMNS[key] for key in _SHARED},
     "about": "The seat whose move was predicted",
-    "predicted": "A number of workers, shut_down or on_demand; for LA, keep or change",
+    "predicted": "A number of workers or of requested ticks, shut_down or on_demand; for LA, keep "
+    "or change",
     "actual": "What that seat did, in the same terms",
     "is_right": "1 if the two are the same, else 0",
 }

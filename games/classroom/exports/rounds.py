@@ -37,7 +37,8 @@ COLUMNS = {
     "fraction_done": "How far the job got, from 0 to 1",
     "reason": "The main cause of how far it got: finished, on_demand, sat_out, shut_down, killed, "
     "locked_out (of memory), swapping, capped (workers), core_capped, few_workers, reserved (cores "
-    "held for another), crowded (by the others), server_too_small, or table (points from a table)",
+    "held for another), crowded (by the others), server_too_small, queued, turned_away (by a "
+    "batch queue), or table (points from a table)",
     "score": "The points for this round",
     "levers_in_force": "The levers in force, with spaces between; the table levers has their names",
     "need": "1 if this B had a job, else 0; for A and LA, if any B had",
@@ -51,6 +52,8 @@ COLUMNS = {
     "decision_seconds": "From when the student's turn came until their move. It starts anew after "
     "the briefing and after a pause. Empty for a bot's move, and for one set in advance",
     "is_recorded": "1 if a classmate's recorded strategy played the seat, else 0",
+    "requested_time": "The ticks requested, in a lesson where the users request time",
+    "wait": "The ticks that the job waited in a batch queue; empty with no queue",
 }
 SUMMARY = {
     **{key: COLUMNS[key] for key in ("part", "lesson", "treatment")},
@@ -181,6 +184,7 @@ def rows_of(
                     "nice_run": job.nice,
                     "fraction_done": job.done,
                     "reason": job.reason.value,
+                    "wait": job.wait if outcome.trial.schedule else None,
                 }
             yield part.room_id, [cells.get(column) for column in COLUMNS]
 
@@ -195,4 +199,5 @@ def _move_cells(move: Move) -> dict[str, object]:
     }
     if _has_workers(move.choice):
         cells |= {"workers": move.workers, "nice": move.nice, "asks": move.asks}
+        cells["requested_time"] = move.requested_time or None
     return cells

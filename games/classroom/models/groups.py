@@ -161,6 +161,7 @@ class Move(models.Model):
     nice = models.IntegerField(_("nice"), default=0)
     asks = models.BooleanField(_("asks for the cap to be lifted"), default=False)
     lever = models.CharField(_("lever"), max_length=80, blank=True)
+    requested_time = models.PositiveIntegerField(_("requested time"), default=0)
     made_at = models.DateTimeField(_("made at"), default=timezone.now)
     # Only of a move that a student made when their turn had come.
     decision_seconds = models.FloatField(null=True, editable=False)
@@ -175,7 +176,9 @@ class Move(models.Model):
 
     @property
     def choice(self) -> Choice:
-        return choice_of(self.action, self.workers, self.nice, self.asks, self.lever)
+        return choice_of(
+            self.action, self.workers, self.nice, self.asks, self.lever, self.requested_time
+        )
 
 
 class Message(models.Model):

@@ -34,7 +34,7 @@ def scored_rounds(group_ids: Collection[int]) -> list[Round]:
 def last_heavy_moves(groups: Iterable[Group]) -> dict[int, Choice]:
     """What A played in the round before the current one, by the group's id."""
     found = fetch(
-        "SELECT group_id, action, workers, nice, asks, lever FROM classroom_round "
+        "SELECT group_id, action, workers, nice, asks, lever, requested_time FROM classroom_round "
         f"JOIN classroom_move ON round_id = classroom_round.id AND role = '{Role.A}' "
         f"WHERE {_rounds_of(groups, back=1)}"
     )

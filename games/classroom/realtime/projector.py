@@ -78,6 +78,9 @@ def _server(part: Part, row: Round) -> Json:
         "levers": levers if len(part.games) == 1 else [],
         "is_down": trial.shut_down and not keeps_secrets,
         "jobs": jobs,
+        "schedule": {"ticks": rules.ticks, "slots": list(map(vars, trial.schedule))}
+        if rules.has_queue and not keeps_secrets
+        else None,
     }
 
 
@@ -91,9 +94,11 @@ def _heavy_workers(part: Part, before: int) -> list[list[tuple[int, float]]]:
         round__group__part=part, role="A", round__number__gt=PRACTICE, round__number__lt=before
     ).exclude(source__in=Move.BY_BOTS)
     made: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
-    counted = moves.values_list("round__group__treatment", "round__number", "workers")
-    for treatment, number, workers, times in counted.annotate(Count("pk")):
-        made[treatment][number] += [workers] * times
+    counted = moves.values_list(
+        "round__group__treatment", "round__number", "workers", "requested_time"
+    )
+    for treatment, number, workers, requested_time, times in counted.annotate(Count("pk")):
+        made[treatment][number] += [requested_time or workers] * times
     return [
         [
             (number, typical_workers(game.rules, workers))

@@ -71,8 +71,9 @@ class MoveCount:
 
 @dataclass(frozen=True)
 class HeavyChoices:
-    """For each number of `workers` on A's menu, its share of the predictions and of the moves.
+    """For each number on A's menu, its share of the predictions and of the moves.
 
+    In a lesson where users request time, `workers` holds those times, here and in `RoundFigures`.
     A row is empty where there is nothing to count. Equally good selfish moves share their round.
     """
 
@@ -84,7 +85,7 @@ class HeavyChoices:
 
 def heavy_choices(review: Review) -> HeavyChoices:
     """Of the rounds in which a student moved for A."""
-    menu = list(review.rules.menu_of(Role.A).workers)
+    menu = list(review.rules.menu_of(Role.A).amounts)
     own = [(each, move) for each in review.rounds if (move := each.own_move("A"))]
 
     def shares(votes: Iterable[tuple[str, float]]) -> list[float]:
@@ -97,9 +98,9 @@ def heavy_choices(review: Review) -> HeavyChoices:
     return HeavyChoices(
         menu,
         shares((answer, 1) for each, _move in own for answer in each.source.predictions_of_heavy),
-        shares((str(move.workers), 1) for _each, move in own),
+        shares((str(move.amount), 1) for _each, move in own),
         shares(
-            (str(best.workers), 1 / len(each.selfish_moves))
+            (str(best.amount), 1 / len(each.selfish_moves))
             for each, _move in own
             for best in each.selfish_moves
         ),
@@ -176,7 +177,7 @@ def played_and_theory(
 
 
 def has_a_wide_menu(rules: Rules) -> bool:
-    counts = rules.menu_of(Role.A).workers
+    counts = rules.menu_of(Role.A).amounts
     return counts[-1] > _WIDE * max(1, counts[0])
 
 
@@ -189,8 +190,8 @@ def typical_workers(rules: Rules, counts: Sequence[int]) -> float:
 def heavy_workers(rules: Rules, rounds: Sequence[Compared]) -> PlayedAndTheory:
     own = [each for each in rounds if each.own_move("A")]
     if not has_a_wide_menu(rules):
-        return played_and_theory(own, lambda play: play.situation.heavy.workers)
-    logs = played_and_theory(own, lambda play: math.log(max(1, play.situation.heavy.workers)))
+        return played_and_theory(own, lambda play: play.situation.heavy.amount)
+    logs = played_and_theory(own, lambda play: math.log(max(1, play.situation.heavy.amount)))
     return PlayedAndTheory(
         *(None if each is None else math.exp(each) for each in vars(logs).values())
     )
@@ -201,7 +202,7 @@ def overreach(rules: Rules, rounds: Sequence[Compared]) -> list[bool]:
     return [
         move.workers > rules.server_with(each.source.state.levers).cores / len(rules.user_seats)
         for each in rounds
-        if (move := each.own_move("A"))
+        if (move := each.own_move("A")) and not rules.asks_for_time
     ]
 
 

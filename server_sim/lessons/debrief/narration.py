@@ -59,7 +59,15 @@ def _together(review: Review) -> Iterator[Phrase]:
 
 def _heavy(review: Review) -> Iterator[Phrase]:
     own = [each for each in review.rounds if each.own_move("A")]
-    if took_more := overreach(review.rules, own):
+    asks_for_time = review.rules.asks_for_time
+    if asks_for_time and own:
+        needed = review.rules.time_alone(Role.A)
+        yield _(
+            "A’s job took %(needed)s, and A requested %(requested)s on average.",
+            needed=quantities.ticks(needed),
+            requested=numeral(fmean(e.played.situation.heavy.requested_time for e in own), 0),
+        )
+    elif took_more := overreach(review.rules, own):
         yield _(
             "A started more workers than its share of the cores in %(count)s of %(rounds)s.",
             count=numeral(sum(took_more)),
@@ -84,7 +92,9 @@ def _heavy(review: Review) -> Iterator[Phrase]:
     is_wide = has_a_wide_menu(review.rules)
     yield _(
         "A went from %(first)s in round %(early)s to %(last)s in round %(late)s (%(measure)s).",
-        first=quantities.workers(first, 1 if first < 10 else 0),
+        first=quantities.ticks(first)
+        if asks_for_time
+        else quantities.workers(first, 1 if first < 10 else 0),
         last=numeral(last, 1 if last < 10 else 0),
         early=numbers[0],
         late=numbers[-1],
@@ -119,6 +129,8 @@ def _light(review: Review) -> Iterator[Phrase]:
         )
     if is_partial and len({each.source.state.number for each, _seat in jobs}) < 2:
         yield _("B had a job in one round at most, so its figures say little.")
+    if waits := [job.wait for job in done if job and rules.has_queue]:
+        yield _("B waited in line for %(ticks)s on average.", ticks=quantities.ticks(fmean(waits)))
     if stops := [e.has_work(seat) for e, seat, move in moves if move.action == Action.SHUT_DOWN]:
         yield _(
             "B shut the server down %(times)s, and had a job to lose in %(share)s of the cases.",

@@ -7,6 +7,7 @@ from server_sim.engine.spec import Scheduler
 from server_sim.errors import InputError
 from server_sim.i18n import Phrase, numeral, wording
 from server_sim.i18n import phrase as _
+from server_sim.lessons.claims.queues import requests_of
 from server_sim.lessons.equilibrium import LessonSolver, PossibleRound
 from server_sim.lessons.questions.question import Kind, Question
 from server_sim.play.choices import Choice, Role
@@ -45,6 +46,8 @@ def payoff_table(theory: LessonSolver) -> tuple[tuple[Phrase, ...], ...]:
 
 
 def points_check(theory: LessonSolver) -> Question:
+    if theory.rules.has_queue:
+        return queue_check(theory)
     if (table := theory.rules.payoffs.table) is None:
         return cores_check(theory)
     heavy, light = table.rows[-1], table.columns[len(table.columns) // 2]
@@ -98,6 +101,23 @@ def cores_check(theory: LessonSolver) -> Question:
             heavy=quantities.cores(cores.get("A", 0)),
             light=quantities.cores(cores.get("B", 0)),
         ),
+    )
+
+
+def queue_check(theory: LessonSolver) -> Question:
+    rules = theory.rules
+    alone, requested = rules.time_alone(Role.A), requests_of(rules, Role.A)[-1].requested_time
+    return _with_numbers(
+        _(
+            "A’s job takes %(needed)s. A requests %(requested)s, and the job starts at once. When "
+            "are its cores free again?",
+            needed=quantities.ticks(alone),
+            requested=quantities.ticks(requested),
+        ),
+        alone,
+        (requested, (requested + alone) / 2, requested + alone),
+        lambda value: _("After %(ticks)s", ticks=quantities.ticks(value)),
+        _("The queue plans with the request, but the cores are free as soon as the job is done."),
     )
 
 

@@ -52,6 +52,12 @@ _CONCEPTS: dict[str, tuple[Phrase, ...]] = {
         _("Someone who is leaving tonight"),
         _("Everyone, however late it comes"),
     ),
+    "padding": (
+        _("A queue lets jobs go ahead into gaps. Why can a long request make my job start later?"),
+        _("The queue plans with my request, and that no longer fits in the gap"),
+        _("The queue punishes users who have asked for more than they needed before"),
+        _("My job runs more slowly when it has more time"),
+    ),
     "bigger_server": (
         _("A free server gets more cores. When does the crowding come back?"),
         _("When some user can always make use of more"),

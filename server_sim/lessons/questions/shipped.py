@@ -36,6 +36,7 @@ _QUIZZES: dict[str, Derive] = {
     "shutdown": solved.shutting_down,
     "private_need": solved.cheapest_punishment,
     "delayed_punishment": solved.urgent_grab,
+    "padding": solved.cost_of_padding,
     "bigger_server": partial(solved.report_under, MoreCapacity),
     "nice_loophole": partial(solved.report_under, ForcedNice),
     "reserve_or_on_demand": solved.idle_cores,

@@ -13,6 +13,7 @@ from server_sim.i18n import Phrase, listed, numeral, percent
 from server_sim.i18n import phrase as _
 from server_sim.lessons.claims import CLAIMS
 from server_sim.lessons.claims.base import CLEARLY, levers_of
+from server_sim.lessons.claims.queues import requests_of, round_with
 from server_sim.lessons.equilibrium import LessonSolver
 from server_sim.lessons.questions.checks import lever_name, one_round
 from server_sim.lessons.questions.question import Kind, Question
@@ -31,22 +32,36 @@ def selfish_move(theory: LessonSolver, under: type[Policy] | None = None) -> Que
     """The prediction: how many workers a selfish A starts, under a lever of this kind if any."""
     rules, levers = theory.rules, theory.rules.first_levers
     text = _("A wants only its own points, and ignores threats. How many workers does it start?")
+    if rules.asks_for_time:
+        text = _("A wants only its own points. How much time does it request?")
     if under:
         key = list(levers_of(rules, under))[-1]
         levers, text = rules.with_lever(levers, key), _under(lever_name(rules, key), text)
     draw = Draw(True, 1, rules.regimes[0].worker_memory_factor, (True,) * (rules.light_count - 1))
-    best = sorted({move.workers for move in theory.selfish(levers).best_for_heavy(draw, ())})
-    menu = rules.menu_of(Role.A).workers
+    best = sorted({move.amount for move in theory.selfish(levers).best_for_heavy(draw, ())})
+    menu, numbers = rules.menu_of(Role.A).amounts, listed(list(map(numeral, best)))
+    why = _("In theory, A scores most with this many workers: %(workers)s.", workers=numbers)
+    if rules.asks_for_time:
+        why = _("In theory, A scores most if it requests %(ticks)s ticks.", ticks=numbers)
     return Question(
         kind=Kind.PREDICTION,
         text=text,
-        options=tuple(map(quantities.workers, menu)),
+        options=tuple(map(quantities.ticks if rules.asks_for_time else quantities.workers, menu)),
         right=tuple(map(menu.index, best)),
-        explanation=_(
-            "In theory, A scores most with this many workers: %(workers)s.",
-            workers=listed(list(map(numeral, best))),
-        ),
+        explanation=why,
     )
+
+
+def cost_of_padding(theory: LessonSolver) -> Question:
+    heavy, light = (requests_of(theory.rules, role) for role in (Role.A, Role.B))
+    before, after = (round_with(theory, each, light[0]) for each in (heavy[0], heavy[-1]))
+    text = _(
+        "A’s job is the same, but A requests %(most)s ticks instead of %(least)s. What happens to "
+        "B’s points?",
+        most=heavy[-1].requested_time,
+        least=heavy[0].requested_time,
+    )
+    return _change(text, before.scores["B"], after.scores["B"])
 
 
 def deadlines_met(theory: LessonSolver, under: type[Policy] | None = None) -> Question:

@@ -162,4 +162,42 @@ LESSONS: list[dict[str, Any]] = [
         },
         "bots": {"a": "learner", "b": "tit_for_tat"},
     },
+    {
+        "slug": "padding",
+        "name": gettext_noop("Just to be safe"),
+        "story": gettext_noop(
+            "On this server, jobs wait in line for free cores. Each job requests some time. A job "
+            "may go ahead if its request fits in a gap. A job that outlasts its request is "
+            "stopped, so it is safer to request more than you need."
+        ),
+        "questions": [
+            gettext_noop("As A, what did a long request cost you? What did it cost B and C?"),
+            gettext_noop("As B, when was a shorter request worth the risk?"),
+            gettext_noop("What rule would make people request the time that they really need?"),
+        ],
+        "move_seconds": 30,
+        "rules": {
+            "server": {"cores": 32},
+            "heavy": {"name": "A", "work": 320, "workers": 16},
+            "light": {"name": "B", "work": 160, "workers": 16},
+            "heavy_menu": {"workers": [16], "requested_times": [20, 40, 80]},
+            "light_menu": {"workers": [16], "requested_times": [10, 20, 40, 80]},
+            "other_jobs": [
+                {"name": "C", "work": 640, "workers": 32},
+                {"name": "D", "work": 800, "workers": 16},
+            ],
+            "payoffs": {"scored_on": "finish_time", "overrun_chance": 0.4},
+            "levers": [
+                {
+                    "key": "queue",
+                    "name": gettext_noop("Batch queue"),
+                    "policy": {"kind": "batch_queue"},
+                    "switched_by": "nobody",
+                }
+            ],
+            "regimes": [{"need_chance": 1}],
+            "has_administrator": False,
+            "rounds": 4,
+        },
+    },
 ]

@@ -67,7 +67,9 @@ def harsh(seen: RoundView) -> Choice:
 
 def leaving_room(options: Sequence[Option]) -> list[Option]:
     most = max(each.forecasts[-1].trial.light.done for each in options)
-    return [each for each in options if each.forecasts[-1].trial.light.done >= most - SLIGHT]
+    fair = [each for each in options if each.forecasts[-1].trial.light.done >= most - SLIGHT]
+    least = min(each.forecasts[-1].trial.light.wait for each in fair)
+    return [each for each in fair if each.forecasts[-1].trial.light.wait <= least + SLIGHT]
 
 
 def was_wronged(seen: RoundView) -> bool:

@@ -16,7 +16,7 @@ def _greedy(view: View) -> Choice:
 
     most = max(map(done, view.now.options))
     working = (each.choice for each in view.now.options if done(each) >= 0.9 * most)
-    return max(working, key=lambda choice: (choice.workers, -choice.nice, choice.asks))
+    return max(working, key=lambda choice: (choice.amount, -choice.nice, choice.asks))
 
 
 def _farsighted(view: View) -> Choice:

@@ -38,7 +38,7 @@ class RecordedMove(BaseModel):
 
     def distance_to(self, other: "RecordedMove") -> tuple[float, ...]:
         """The differences that would change a move most come first."""
-        mine, theirs = (each.heavy.workers if each.heavy else 0 for each in (self, other))
+        mine, theirs = (each.heavy.amount if each.heavy else 0 for each in (self, other))
         return (
             self.has_job != other.has_job,
             abs(mine - theirs),

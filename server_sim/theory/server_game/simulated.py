@@ -23,6 +23,8 @@ DOWN = "down"
 def label_of(choice: Choice) -> str:
     if choice.action != Action.RUN:
         return f"{choice.workers or ''} {choice.action.replace('_', ' ')}".strip()
+    if choice.requested_time:
+        return f"{choice.requested_time} ticks{f' nice {choice.nice}' * bool(choice.nice)}"
     return f"{choice.workers}{f' nice {choice.nice}' * bool(choice.nice)}{' asks' * choice.asks}"
 
 

@@ -57,21 +57,20 @@ def run_jobs(log: Log, chosen: Flags, workers: Floats, limits: Limits, times: Fl
         jobs["requested_time"] = np.nan_to_num(log.requested_time[pick])
     entitled = [[name in held.actors for name in names] for held in limits.reservations]
     machine = compiled.as_arrays(
-        machine_without_jobs(limits)._replace(
-            jobs=jobs,
-            lanes=lanes,
-            is_entitled=np.reshape(entitled, (-1, len(names)))[:, user_of_lane].ravel(),
-            waiting=compiled.zeros(len(jobs), int),
-            running=compiled.zeros(len(lanes), int),
-            entitled_lanes=compiled.zeros(len(lanes), int),
-            planned=compiled.zeros(len(jobs), int),
-            sample_times=times,
-            work_done_by=np.full(len(times), np.inf),
-        )
+        machine_without_jobs(limits),
+        jobs=jobs,
+        lanes=lanes,
+        is_entitled=np.reshape(entitled, (-1, len(names)))[:, user_of_lane].ravel(),
+        waiting=compiled.zeros(len(jobs), int),
+        running=compiled.zeros(len(lanes), int),
+        entitled_lanes=compiled.zeros(len(lanes), int),
+        planned=compiled.zeros(len(jobs), int),
+        sample_times=times,
+        work_done_by=np.full(len(times), np.inf),
     )
     if compiled.run(machine, MAX_VISITS + MORE_VISITS_FOR_A_JOB * len(jobs)):
         raise InputError.because(_("too many jobs pile up for it to be replayed"))
-    state, has_ended = compiled.state_of(machine), jobs["status"] == FINISHED
+    state, has_ended = compiled.as_object(machine.state, State), jobs["status"] == FINISHED
     return Ran(
         np.where(has_ended, jobs["started_at"], np.inf),
         np.where(has_ended, jobs["finished_at"], np.inf),

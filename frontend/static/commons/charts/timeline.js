@@ -1,4 +1,5 @@
 // A timeline as figures. A scale has the `end` of time, `colourOf` a job, and perhaps a `top`.
+import { isPlayed } from "../components.js";
 import { _ } from "../words.js";
 import { stacked } from "./stacked.js";
 
@@ -9,7 +10,8 @@ const serversOf = (chart) => [chart.timeline, ...chart.extra_servers];
 export const endOf = (chart) => Math.max(...serversOf(chart).map((each) => each.edges.at(-1))) || 1;
 
 export function roundFigures(chart, hasMemory) {
-  const scale = { end: endOf(chart), colourOf: (band) => band.name };
+  const others = jobPalette(chart.timeline.bands.filter((band) => !isPlayed(band.name)));
+  const scale = { end: endOf(chart), colourOf: (band) => (isPlayed(band.name) ? band.name : others(band)) };
   const memory = hasMemory ? [memoryFigure(chart.timeline, scale)] : [];
   return [coresFigure(chart.timeline, scale), ...memory, ...extraFigures(chart, scale)];
 }

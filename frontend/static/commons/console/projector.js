@@ -90,6 +90,7 @@ function progress({ in_round: inRound, further, veiled_from: veiledFrom, groups 
 function soFar({ workers: [played], workers_are_geometric: isGeometric }) {
   if (played.length < 2) return null;
   const series = [{ name: _("The class"), colour: "A", x: played.map(([number]) => number), y: played.map(([, count]) => count) }];
-  charts.show([lines({ key: "workers", title: _("A’s workers"), x: roundAxis(series[0].x), y: { ...workersAxis(isGeometric), title: _("Workers") }, series, hasPoints: true })]);
+  const [title, unit] = briefing.asks_for_time ? [_("A’s request"), _("Ticks")] : [_("A’s workers"), _("Workers")];
+  charts.show([lines({ key: "workers", title, x: roundAxis(series[0].x), y: { ...workersAxis(isGeometric), title: unit }, series, hasPoints: true })]);
   return charts.element;
 }

@@ -30,9 +30,10 @@ export class Servers {
 }
 
 /** A group's entry on the wall. The server has left out what the class may not know. */
-export function sceneOnTheWall({ cores, levers, jobs, lost, is_down: isDown }) {
+export function sceneOnTheWall({ cores, levers, jobs, lost, schedule, is_down: isDown }) {
   const job = ([seat, { workers, cores: own, done }]) => ({ seat, workers, cores: own, done, mood: done == null ? "calm" : done >= FINISHED ? "happy" : "sad" });
-  return { cores, lost, isDown, rules: levers.length ? emptyServer(levers).rules : [], jobs: Object.entries(jobs).map(job) };
+  const plan = schedule && { ticks: schedule.ticks, schedule: schedule.slots };
+  return { cores, lost, isDown, plan, rules: levers.length ? emptyServer(levers).rules : [], jobs: Object.entries(jobs).map(job) };
 }
 
 /** Those who are there stay in place, so that only newcomers pop up. */

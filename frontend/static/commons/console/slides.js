@@ -60,7 +60,7 @@ function reveal(choices) {
     const bar = (share) => h("td", h("span", share >= 0.005 && percent(share)), h("i", { style: `height: ${(3 * share) / most}rem` }));
     return h(isNew ? "tr.new" : "tr", { style: `--role: var(--${colour})` }, h("th", { scope: "row" }, label), choices[key].map(bar));
   };
-  const heading = () => h("thead", h("tr", h("th", { scope: "col" }, _("A’s workers")), choices.workers.map((count) => h("th", { scope: "col" }, number(count)))));
+  const heading = () => h("thead", h("tr", h("th", { scope: "col" }, briefing.asks_for_time ? _("A’s request (ticks)") : _("A’s workers")), choices.workers.map((count) => h("th", { scope: "col" }, number(count)))));
   return steps.map(([key, title], at) => ({ title, draw: () => h("table.whole.reveal", key === "selfish" && h("caption", aboutTheTheory(choices.selfish)), heading(), h("tbody", steps.slice(0, at + 1).map((each, place) => row(each, place === at)))) }));
 }
 

@@ -1,6 +1,7 @@
 import { lines } from "../charts/lines.js";
 import { badge, table } from "../components.js";
 import { h } from "../dom.js";
+import { briefing } from "../game/wording.js";
 import { _, percent, points } from "../words.js";
 
 export const roundAxis = (numbers) => ({ title: _("Round"), dtick: Math.ceil(numbers.length / 12) });
@@ -17,7 +18,9 @@ export function byRound({ by_round: rounds, workers_are_geometric: isGeometric }
     return lines({ key, title, x: roundAxis(x), y, series, hasPoints: true, hasGaps: true });
   };
   return [
-    figure("workers", _("The workers that A starts"), workersAxis(isGeometric), "A"),
+    briefing.asks_for_time
+      ? figure("workers", _("The time that A requests"), { ...workersAxis(isGeometric), title: _("Ticks") }, "A")
+      : figure("workers", _("The workers that A starts"), workersAxis(isGeometric), "A"),
     figure("points", _("The users’ points together"), { title: _("Points in a group") }, "ink"),
     figure("wasted_cores", _("Cores idle or wasted"), { title: _("Cores"), rangemode: "tozero" }, "ink"),
   ];

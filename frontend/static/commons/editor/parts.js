@@ -6,6 +6,7 @@ import { _ } from "../words.js";
 import { changed, fields, forms, pathTo } from "./fields.js";
 
 const MAIN_OF_A_JOB = ["work", "workers", "nice", "worker_memory_gb"];
+const FOR_A_QUEUE = ["requested_time", "gpus"];
 
 /** A menu that does something, and then shows its title again. Entries are `[label, action]`. */
 function menu(title, groups) {
@@ -69,7 +70,7 @@ export function serverPart(holder, path, catalog = [], keys = undefined) {
 export function jobsPart(scenario, catalog) {
   const { actors } = scenario;
   const rights = Object.values(forms.policies).map((kind) => kind.right).filter(Boolean);
-  const rest = forms.actor.map((each) => each.key).filter((key) => !["name", ...MAIN_OF_A_JOB, ...rights].includes(key));
+  const rest = forms.actor.map((each) => each.key).filter((key) => !["name", ...MAIN_OF_A_JOB, ...FOR_A_QUEUE, ...rights].includes(key));
   return part("actors", (redraw) => {
     const add = (job, entry) => {
       const lettered = (at) => String.fromCharCode(65 + (at % 26)).repeat(1 + at / 26);
@@ -82,8 +83,10 @@ export function jobsPart(scenario, catalog) {
       const path = `actors[${index}]`;
       const remove = actors.length > 1 && (() => drop(actors, index, redraw));
       const offered = rights.filter((right) => job[right] || scenario.policies.some((each) => forms.policies[each.kind].right === right));
+      const queue = scenario.policies.find((each) => each.kind === "batch_queue");
+      const queued = FOR_A_QUEUE.filter((key) => job[key] || (key === "gpus" ? queue?.gpus : queue));
       return card(path, h("div.grow.name", { "data-role": job.role }, fields(forms.actor, job, path, ["name"])), remove, [
-        fields(forms.actor, job, path, [...MAIN_OF_A_JOB, ...offered]),
+        fields(forms.actor, job, path, [...MAIN_OF_A_JOB, ...queued, ...offered]),
         h("details.minor", h("summary", _("Start, user, speed-up and chance")), h("div.stack.snug", fields(forms.actor, job, path, rest))),
       ]);
     };

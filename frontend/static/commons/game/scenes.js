@@ -1,6 +1,7 @@
 // A lesson's rounds as scenes for the picture. They are made only of what the page has been told.
 import { roleOf } from "../components.js";
-import { _, points } from "../words.js";
+import { ticksInWords } from "../picture/picture.js";
+import { _, number, points } from "../words.js";
 import { briefing, jobOf, oneWordFor, slowdownOf, userSeats } from "./wording.js";
 
 /** A lever's name tells LA what to do. These say what holds, so that they do not look like buttons. */
@@ -12,8 +13,16 @@ export function emptyServer(levers = briefing.first_levers, ownSeat = null) {
   const size = (key) => rules.filter((rule) => rule.kind === "more_capacity").reduce((sum, rule) => sum + rule[key], briefing.server[key]);
   const others = (seat) => (briefing.recorded?.includes(seat) ? _("%(seat)s (recorded)", { seat }) : seat);
   const jobs = userSeats().map((seat) => ({ seat, name: seat === ownSeat ? _("%(seat)s (you)", { seat }) : others(seat) }));
-  return { cores: size("cores"), memory: briefing.has_memory ? size("memory_gb") : null, rules, jobs };
+  const plan = briefing.line && { line: briefing.line, ticks: briefing.ticks };
+  return { cores: size("cores"), memory: briefing.has_memory && !plan ? size("memory_gb") : null, rules, jobs, plan };
 }
+
+export const withSchedule = (scene, schedule) => (scene.plan && schedule?.length ? { ...scene, plan: { ...scene.plan, schedule } } : scene);
+
+/** Where users request time, that and the wait say more than the workers do. */
+const linesInAQueue = (move, second) => (briefing.asks_for_time ? [move?.requested_time && _("requests %(ticks)s", { ticks: number(move.requested_time) }), second] : undefined);
+
+const waitInWords = (wait) => (wait > 0 ? _("waits %(ticks)s", { ticks: ticksInWords(wait) }) : _("starts at once"));
 
 export const withJobs = (scene, more) => ({ ...scene, jobs: scene.jobs.map((job) => ({ ...job, ...more(job.seat) })) });
 
@@ -25,7 +34,10 @@ function capOf({ penalties, moves }, seat, move = moves[seat]) {
 
 /** A round that has yet to run. The workers that have been chosen wait outside. */
 export function beforeTheRound({ round, role, waiting_for: waitingFor }, moves = round.moves) {
-  const about = (seat) => ({ waiting: moves[seat]?.workers, cap: capOf(round, seat, moves[seat]), note: seat !== role && !moves[seat] && waitingFor.includes(seat) ? _("deciding…") : undefined });
+  const about = (seat) => {
+    const note = seat !== role && !moves[seat] && waitingFor.includes(seat) ? _("deciding…") : undefined;
+    return { waiting: moves[seat]?.workers, cap: capOf(round, seat, moves[seat]), note, lines: linesInAQueue(moves[seat], note) };
+  };
   return { ...withJobs(emptyServer(round.levers, role), about), isDown: round.server_down };
 }
 
@@ -40,9 +52,12 @@ export function forecastScene(scene, forecast, moves, ownSeat) {
     const keptOut = seat === "A" ? (forecast.kept_out ?? 0) : 0;
     if (job.is_on_demand) return { isOnDemand: true, waiting: 0, note: _("on demand") };
     const waiting = Math.max(moves[seat].workers ?? 0, (job.workers ?? 0) + keptOut) - workers;
-    return { workers, waiting, cores: job.cores ?? 0, memory: job.memory_gb, note: waiting && !workers ? briefing.table ? _("would crash") : _("cannot start") : undefined };
+    const heldBack = briefing.table ? _("would crash") : _("cannot start");
+    const note = job.is_turned_away ? _("too large to start") : job.wait ? waitInWords(job.wait) : waiting && !workers ? heldBack : undefined;
+    return { workers, waiting, cores: job.cores ?? 0, memory: job.memory_gb, note, lines: linesInAQueue(moves[seat], note ?? waitInWords(0)) };
   };
-  return { ...withJobs(scene, about), lost: forecast.lost_cores };
+  const schedule = forecast.schedule?.map((slot) => ({ ...slot, name: swapped[slot.name] ?? slot.name }));
+  return { ...withSchedule(withJobs(scene, about), schedule), lost: forecast.lost_cores };
 }
 
 /** How a scored round went. The round's chart makes a film or a still of it. */
@@ -53,19 +68,21 @@ export function endingOf(round, ownSeat) {
     const isOnDemand = job?.reason === "on_demand";
     const gain = score != null && need ? `${score < 0 ? "" : "+"}${points(score)}` : null;
     if (isDown) return { waiting: round.moves[seat]?.workers, mood: seat === "A" ? "sad" : "worried", points: gain };
+    const inTheQueue = job.reason === "turned_away" ? _("too large to start") : job.wait > 0 ? waitInWords(job.wait) : undefined;
     return {
+      lines: linesInAQueue(round.moves[seat], inTheQueue ?? waitInWords(0)),
       workers: job.workers,
       waiting: isOnDemand ? 0 : Math.max(0, round.moves[seat].workers - job.workers),
       isOnDemand,
       cap: capOf(round, seat),
       done: need ? job.done : null,
       due: need && seat !== "A" && briefing.has_deadline ? 1 : null,
-      note: need === false ? _("nothing due") : isOnDemand ? _("on demand") : undefined,
+      note: need === false ? _("nothing due") : isOnDemand ? _("on demand") : inTheQueue,
       mood: need ? moodOf(round, seat, job) : "calm",
       points: gain,
     };
   };
-  return { ...withJobs(emptyServer(round.levers, ownSeat), about), isDown };
+  return { ...withSchedule(withJobs(emptyServer(round.levers, ownSeat), about), round.trial.schedule), isDown };
 }
 
 function moodOf(round, seat, job) {

@@ -1,7 +1,7 @@
 // Roles, moves and results in words.
 import { roleOf } from "../components.js";
-import { coresInWords, workersInWords as workers } from "../picture/picture.js";
-import { _, listOf, ngettext, number } from "../words.js";
+import { coresInWords, ticksInWords, workersInWords as workers } from "../picture/picture.js";
+import { _, listOf, ngettext, number, percent } from "../words.js";
 
 const MOST_LEVERS_BY_NAME = 3;
 
@@ -34,7 +34,13 @@ export const scoresTitle = ({ number: at }) =>
 export const pointsInWords = (value, digits = 1) =>
   ngettext("%(count)s point", "%(count)s points", Number(value.toFixed(digits)), { count: number(value, digits) });
 
-export function running({ workers: count, nice }) {
+/** The number that a user picks is workers, or in some lessons the time to request. */
+export const amountOf = (choice) => choice.requested_time || choice.workers;
+
+export const amountInWords = (amount) => (briefing.asks_for_time ? ticksInWords(amount) : workers(amount));
+
+export function running({ workers: count, nice, requested_time: time }) {
+  if (time) return ticksInWords(time);
   const values = { workers: workers(count), nice };
   return nice > 0 ? _("%(workers)s, giving way (nice %(nice)s)", values) : nice ? _("%(workers)s at nice %(nice)s", values) : values.workers;
 }
@@ -78,6 +84,7 @@ export const oneWordFor = (kind) =>
   ({
     process_cap: _("Cap"), core_cap: _("Cores"), cap_with_requests: _("Requests"), reservation: _("Reserve"), on_demand: _("On-demand"), memory_cap: _("Memory"),
     fair_share: _("Fair share"), forced_nice: _("Nice"), more_capacity: _("Bigger"), right_to_shut_down: _("Shutdown"), overload_penalty: _("Penalty"), escalating_penalty: _("Penalty"),
+    batch_queue: _("Queue"),
   })[kind];
 
 /** By key: the levers' names or, where there are many and no two alike, one word for each. */
@@ -98,7 +105,7 @@ export const waitingFor = (state) =>
   });
 
 /** How many times as long a job took as it would on an empty server. One that is not done is taken to keep its pace. */
-export const slowdownOf = (seat, job) => (job.ticks ?? briefing.ticks / job.done) / (briefing.work[roleOf(seat)] / briefing.server.cores);
+export const slowdownOf = (seat, job) => (job.ticks ?? briefing.ticks / job.done) / briefing.time_alone[roleOf(seat)];
 
 export const jobOf = ({ heavy, light, other_lights: others = [] }, seat) =>
   seat === "A" ? heavy : [light, ...others][lightSeats().indexOf(seat)];
@@ -118,13 +125,16 @@ export function why(round, seat) {
           seat === "A" && round.moves.answer && (round.moves.answer.action === "grant" ? _("LA granted the request.") : _("LA refused the request.")),
           job.workers > 0 && job.workers < asked && job.reason !== "capped" && _("A cap let only %(workers)s run.", { workers: workers(job.workers) }),
           job.workers > 0 && job.nice > nice && _("A rule made the workers give way."),
-          jobsReason(round, seat, job),
+          job.wait > 0 && job.reason === "finished" ? waitedInLine(job) : jobsReason(round, seat, job),
+          job.risk > 0 && _("The risk of being stopped took %(share)s of the points.", { share: percent(job.risk) }),
           seat === "A" && round.urgency > 1 && _("The round was urgent, so it counts %(times)s times.", { times: round.urgency }),
           job.fee > 0 && _("Asking for more cost %(points)s.", { points: pointsInWords(job.fee, 2) }),
           charged,
         ];
   return sentences.filter(Boolean).join(" ");
 }
+
+const waitedInLine = (job) => _("The job waited in line for %(ticks)s.", { ticks: ticksInWords(job.wait) });
 
 function jobsReason({ trial }, seat, job) {
   const waited = seat !== "A" && trial.heavy.ticks != null && trial.heavy.ticks < job.ticks;
@@ -137,7 +147,7 @@ function jobsReason({ trial }, seat, job) {
   };
   return {
     table: () => (job.cores ? _("The job got %(cores)s.", values) : _("This job crashes with %(workers)s.", values)),
-    finished: () => (briefing.is_a_race ? _("The job took %(times)s times as long as alone.", values) : waited ? _("The job got the cores once A had finished.") : _("The job got done.")),
+    finished: () => (trial.schedule?.length ? _("The job started at once.") : briefing.is_a_race ? _("The job took %(times)s times as long as alone.", values) : waited ? _("The job got the cores once A had finished.") : _("The job got done.")),
     on_demand: () => _("The job ran on the on-demand server."),
     sat_out: () => _("No worker ran, so nothing got done."),
     killed: () => _("Memory ran out, and this job was killed as the largest."),
@@ -148,6 +158,8 @@ function jobsReason({ trial }, seat, job) {
     few_workers: () => _("More workers could have used more cores."),
     reserved: () => _("The other cores were reserved for %(other)s.", values),
     crowded: () => _("The job had to share the cores with %(others)s.", values),
+    queued: () => waitedInLine(job),
+    turned_away: () => _("The queue could never start so large a job."),
     server_too_small: () => _("The job had every core."),
   }[job.reason]();
 }

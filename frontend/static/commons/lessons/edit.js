@@ -14,6 +14,8 @@ import { given, original, translated } from "./texts.js";
 const RULES = "spec.rules";
 const JOB = ["work", "worker_memory_gb", "product_memory_gb"];
 const MORE_OF_A_JOB = ["workers", "nice", "start", "serial_fraction", "overhead"];
+const OF_ANOTHER_JOB = ["work", "workers", "requested_time", "start"];
+const MOST_OTHER_JOBS = 3;
 const NEW_TABLE = { rows: [1, 2], columns: [1, 2], heavy: [[2, 0], [3, 1]], light: [[2, 3], [0, 1]] };
 
 const form = byId("entry-form");
@@ -34,7 +36,7 @@ const simulatedOnly = (element) => Object.assign(element, { className: `${elemen
 
 function jobSection(title, job, more) {
   const path = `${RULES}.${job}`;
-  const menu = h("div.stack.snug", { "data-path": `${path}_menu` }, h("div.problems"), fields(forms.menu, rules[`${job}_menu`], `${path}_menu`));
+  const menu = h("div.stack.snug", { "data-path": `${path}_menu` }, h("div.problems"), fields(forms.menu, rules[`${job}_menu`], `${path}_menu`, rules.live ? ["workers", "nice"] : undefined));
   const rest = h("details.minor", h("summary", _("Its usual move, start and speed-up")), h("div.stack.snug", fields(forms.actor, rules[job], path, rules.live ? ["workers", "work_spread"] : MORE_OF_A_JOB)));
   return simulatedOnly(section(title, [menu, fields(forms.actor, rules[job], path, JOB), more, rest]));
 }
@@ -52,6 +54,20 @@ function regimesPart() {
   });
 }
 
+function otherJobsPart() {
+  const jobs = (rules.other_jobs ??= []);
+  return part(`${RULES}.other_jobs`, (redraw) => {
+    const one = (job, at) => {
+      const path = `${RULES}.other_jobs[${at}]`;
+      return card(path, h("div.grow", fields(forms.actor, job, path, ["name"])), () => drop(jobs, at, redraw), fields(forms.actor, job, path, OF_ANOTHER_JOB));
+    };
+    const name = () => [..."CDEF"].find((each) => !jobs.some((job) => job.name === each));
+    const onclick = () => jobs.push({ name: name(), work: rules.light.work, workers: rules.light.workers }) && redraw(".part");
+    const hint = h("p.hint", _("Nobody plays these. They join the line after A and before B, and need a batch queue that is always on."));
+    return [hint, jobs.map(one), jobs.length < MOST_OTHER_JOBS && h("button.button.small.wide", { type: "button", onclick }, _("Add a job"))];
+  });
+}
+
 function payoffsPart() {
   const { payoffs } = rules;
   const path = `${RULES}.payoffs`;
@@ -65,7 +81,7 @@ function payoffsPart() {
     };
     return [
       h("label", h("input", { type: "checkbox", checked: Boolean(payoffs.table), onchange }), _("Take the points from a table, not from the simulator")),
-      payoffs.table ? tablePart(payoffs.table, `${path}.table`) : fields(forms.payoffs, payoffs, path, ["scored_on", "full_points", "heavy_power", "light_power"]),
+      payoffs.table ? tablePart(payoffs.table, `${path}.table`) : fields(forms.payoffs, payoffs, path, ["scored_on", "full_points", "heavy_power", "light_power", "overrun_chance"]),
       fields(forms.payoffs, payoffs, path, ["charge"]),
     ];
   });
@@ -103,6 +119,7 @@ fill(
   section(_("The server"), [fields(forms.server, rules.server, `${RULES}.server`, ["cores"]), simulatedOnly(h("div.stack.snug", fields(forms.server, rules.server, `${RULES}.server`, ["scheduler", "memory_gb", "when_memory_is_full"]), ofRules("ticks")))]),
   jobSection(_("A’s job and menu"), "heavy", ofRules("par_work")),
   jobSection(_("B’s job and menu"), "light"),
+  !rules.live && simulatedOnly(section(_("Other jobs in a batch queue"), otherJobsPart())),
   section(_("Payoffs"), payoffsPart()),
   section(_("Luck and information"), rules.live ? ofRules("urgent_chance", "urgency") : [regimesPart(), ofRules("shift_chance", "urgent_chance", "urgency", "secrets_last")]),
   section(_("Levers"), [leversPart(), ofRules("answers_requests")]),

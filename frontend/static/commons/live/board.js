@@ -13,9 +13,9 @@ const userBadge = (name) => Object.assign(badge(seatOf(name)), { textContent: na
 export function topTable({ top, points: scores, crowd }, own) {
   const row = (job) => {
     const where = job.isOnDemand ? _("on demand") : job.bought ? _("+%(cores)s bought", { cores: number(job.bought) }) : job.cap !== null && job.cap < job.workers && _("cap %(cores)s", { cores: number(job.cap) });
-    const cells = job.isRunning
+    const cells = job.isRunning && !job.isInLine
       ? [h("td.numeric", number(job.workers)), h("td.numeric", String(job.nice)), h("td.numeric", number(job.cores), where && h("span.hint", where)), h("td.numeric", number(job.memory)), h("td", meter(job.done / 100, roleOf(seatOf(job.name))))]
-      : [h("td.muted", { colspan: 5 }, _("Nothing running"))];
+      : [h("td.muted", { colspan: 5 }, job.isInLine ? _("Waiting in line") : _("Nothing running"))];
     return h(job.name === own ? "tr.own" : "tr", { "data-user": job.name }, h("th", { scope: "row" }, userBadge(job.name)), cells, !crowd && h("td.numeric", points(scores[job.name])));
   };
   const headings = [_("Workers"), _("Nice"), _("Cores"), "GB"].map((heading) => h("th.numeric", heading));

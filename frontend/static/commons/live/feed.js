@@ -32,6 +32,6 @@ export function clockOf(ticks) {
 export const ticksLeft = (tick) => briefing.live.seconds * briefing.live.ticks_per_second - tick;
 
 /** A row of `top`. A user who runs nothing has only a name. */
-export const jobOf = ([name, workers, nice, cores, memory, done, cap, isOnDemand, bought]) => ({ name, workers, nice, cores, memory, done, cap, isOnDemand, bought, isRunning: workers !== undefined });
+export const jobOf = ([name, workers, nice, cores, memory, done, cap, isOnDemand, bought]) => ({ name, workers, nice, cores, memory, done, cap, isOnDemand, bought, isRunning: workers !== undefined, isInLine: workers === 0 });
 
 export const seatOf = (user) => user.split(".").at(-1);

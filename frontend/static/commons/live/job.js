@@ -41,12 +41,16 @@ export function jobPanel(send, hints) {
     ];
   }
 
+  const hasQueue = () => seen.levers.some((key) => briefing.levers[key].drawn.kind === "batch_queue");
+
   function showForecasts(task, work) {
     for (const each of controls.querySelectorAll(".starts > .choice")) {
       const [, , pace] = seen.options.find(([workers, own]) => workers === Number(each.dataset.workers) && own === nice);
       const isLate = hints === "points" && task.due !== null && Math.max(seen.tick, seen.down_until) + work / pace > task.due;
       each.classList.toggle("late", isLate);
-      each.lastElementChild.textContent = { none: () => "", effects: () => coresInWords(pace), points: () => (isLate ? _("too slow") : inSeconds(work / pace)) }[hints]();
+      const forecast = { none: () => "", effects: () => coresInWords(pace), points: () => (isLate ? _("too slow") : inSeconds(work / pace)) }[hints];
+      const inAQueue = Number(each.dataset.workers) > seen.server[0] ? _("too many") : _("must wait");
+      each.lastElementChild.textContent = pace === 0 && hasQueue() ? inAQueue : forecast();
     }
   }
 
@@ -96,6 +100,7 @@ function factsOf({ tick, user, rights, requests, down_until: downUntil, crowd },
     const left = task.due - Math.max(tick, downUntil);
     return task.due !== null && left > 0 && h("p", _("To be in time, it needs %(cores)s.", { cores: coresInWords(Math.ceil(task.work / left)) }));
   }
+  if (job.isInLine && !job.bought) return h("p", _("Your job waits in line for free cores."));
   const takes = (task.work * (1 - job.done / 100)) / (job.cores + job.bought);
   const values = { cores: coresInWords(job.cores + job.bought), time: inSeconds(takes) };
   const isLate = task.due !== null && tick + takes > task.due + briefing.live.ticks_per_second / 4;

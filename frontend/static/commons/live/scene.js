@@ -29,5 +29,5 @@ function user({ name, isRunning, done, cap, ...job }, { user: own, task, tick, n
   const due = dueAt == null ? null : Math.max(0, 1 - (dueAt - tick) / briefing.live.deadline);
   const known = { seat, name: name === own ? _("%(seat)s (you)", { seat }) : seat, due, mood: MOODS[event] ?? (due > (done ?? 0) / 100 + 0.25 ? "worried" : "calm") };
   if (!isRunning) return { ...known, done: due == null ? null : 0 };
-  return { ...job, ...known, done: done / 100, cap: cap ?? Number.MAX_SAFE_INTEGER, note: job.isOnDemand ? _("on demand") : undefined };
+  return { ...job, ...known, done: done / 100, cap: cap ?? Number.MAX_SAFE_INTEGER, note: job.isOnDemand ? _("on demand") : job.isInLine ? _("waits in line") : undefined };
 }

@@ -69,6 +69,7 @@ export const SIGNS = {
   right_to_shut_down: "M12 3v9M7 6.5a8 8 0 1 0 10 0",
   overload_penalty: FLAG,
   escalating_penalty: FLAG,
+  batch_queue: "M3 9h5v6H3zM10 9h5v6h-5zM17 12h5M19.5 9.5 22 12l-2.5 2.5",
   autopilot: "M12 3a9 9 0 1 0 .01 0zM3 11h18M12 11v10",
   other: "M12 3l8 3v6c0 5-4 8-8 9-4-1-8-4-8-9V6z",
 };

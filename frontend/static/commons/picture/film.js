@@ -45,7 +45,8 @@ export async function playOut(picture, ending, chart, ticks, milliseconds = play
   // Progress follows the clock, so a slow phone skips frames and ends with everyone else.
   for (let share = 0; share < 1 && milliseconds && !document.hidden; share = (performance.now() - startedAt) / milliseconds) {
     const scene = sceneAt(ending, chart, share * ticks);
-    picture.show({ ...scene, jobs: scene.jobs.map((job) => underWay(job, share)) }, { isRunning: true });
+    const plan = scene.plan && { ...scene.plan, now: share * ticks };
+    picture.show({ ...scene, plan, jobs: scene.jobs.map((job) => underWay(job, share)) }, { isRunning: true });
     await new Promise(requestAnimationFrame);
     if (picture.film !== film) return;
   }

@@ -3,18 +3,23 @@
 // A scene has the server's `cores` and `memory` (GB, or null), the cores `lost` to swapping, the
 // `rules` in force, whether it `isDown`, and `jobs`. A job has its `seat`, and whatever is known of:
 // `name`, `workers`, `waiting` (workers that do not run), `cores`, `memory`, `cap`, `isOnDemand`,
-// `bought` (cores), `done` and `due` (shares of its work and of its time), `mood`, `note`, `points`.
+// `bought` (cores), `done` and `due` (shares of its work and of its time), `mood`, `note`, `points`,
+// and `lines` of text in place of the usual ones.
+// A scene with a `plan` is drawn as a batch queue's cores over time.
 import { roleOf } from "../components.js";
 import { fillIfChanged, h } from "../dom.js";
 import { _, ngettext, number, percent } from "../words.js";
 import { colourOf, face, sign } from "./art.js";
 import { Machine } from "./machine.js";
+import { drawPlan, planInWords } from "./plan.js";
 
 const MOST_RULES_NAMED = 2;
 const MILLISECONDS_A_HOP = 330;
 const MILLISECONDS_A_DESCRIPTION = 1000;
 
 export const workersInWords = (count) => ngettext("%(count)s worker", "%(count)s workers", count);
+
+export const ticksInWords = (count) => ngettext("%(count)s tick", "%(count)s ticks", Math.round(count));
 
 export const coresInWords = (count) => ngettext("%(count)s core", "%(count)s cores", Number(count.toFixed(count < 10 ? 1 : 0)));
 
@@ -47,7 +52,8 @@ class User {
   }
 }
 
-function linesAbout({ note, workers, waiting, cores }, isBrief = false) {
+function linesAbout({ note, workers, waiting, cores, lines }, isBrief = false) {
+  if (lines) return lines.filter(Boolean);
   const count = workers || waiting;
   const own = workers > 0 && cores != null && coresInWords(cores);
   return [count > 0 && workersInWords(count), note ?? (own && !isBrief ? _("on %(cores)s", { cores: own }) : own)].filter(Boolean);
@@ -59,11 +65,14 @@ export class Picture {
   #describedAt = -Infinity;
   #people = h("div.users");
   #caption = h("div.caption");
-  element = h("div.picture", { role: "img" }, this.#people, this.#machine.element, this.#caption);
+  #plan = h("div");
+  element = h("div.picture", { role: "img" }, this.#people, this.#machine.element, this.#plan, this.#caption);
 
   /** While it `isRunning`, the workers move, and the text equivalent is renewed only now and then. */
   show(scene, { isRunning = false } = {}) {
     this.#machine.show(scene);
+    this.#machine.element.style.display = scene.plan ? "none" : "";
+    fillIfChanged(this.#plan, scene.plan ? [scene.plan, scene.cores] : null, () => scene.plan && drawPlan(scene.plan, scene.cores));
     const seats = scene.jobs.map((job) => job.seat);
     this.#people.classList.toggle("many", seats.length > 2);
     fillIfChanged(this.#people, seats, () => {
@@ -82,8 +91,8 @@ export class Picture {
     return this;
   }
 
-  #showCaption({ cores, memory, jobs, rules = [] }) {
-    const [used, each] = [Math.round(memoryInUse(jobs)), this.#machine.coresInATile];
+  #showCaption({ cores, memory, jobs, plan, rules = [] }) {
+    const [used, each] = [Math.round(memoryInUse(jobs)), plan ? 1 : this.#machine.coresInATile];
     const rule = ({ kind, name, short = name }) => h("span.rule", { title: name }, sign(kind), rules.length <= MOST_RULES_NAMED && h("span.clipped", rules.length > 1 ? short : name));
     fillIfChanged(this.#caption, [cores, memory, used, rules], () => [
       h("span", each > 1 ? _("%(cores)s, %(each)s to a tile", { cores: coresInWords(cores), each }) : coresInWords(cores)),
@@ -94,7 +103,7 @@ export class Picture {
 }
 
 /** The text equivalent. */
-export function inWords({ cores, memory, jobs, rules = [], lost, isDown }) {
+export function inWords({ cores, memory, jobs, rules = [], lost, isDown, plan }) {
   const about = (job) => {
     const facts = [...linesAbout(job), job.workers > 0 && job.waiting > 0 && _("%(workers)s kept out", { workers: workersInWords(job.waiting) }), job.done != null && _("%(share)s done", { share: percent(Math.min(job.done, 1)) })];
     return `${job.name ?? job.seat}: ${facts.filter(Boolean).join(", ") || _("Nothing running")}.`;
@@ -102,7 +111,7 @@ export function inWords({ cores, memory, jobs, rules = [], lost, isDown }) {
   const sentences = [
     _("A server with %(cores)s.", { cores: coresInWords(cores) }),
     isDown && _("It is shut down."),
-    ...jobs.map(about),
+    ...(plan ? planInWords(plan) : jobs.map(about)),
     memory && _("%(used)s of its %(size)s GB of memory are in use.", { used: number(memoryInUse(jobs), 0), size: number(memory) }),
     lost > 0.05 && _("Swapping wastes %(cores)s.", { cores: coresInWords(lost) }),
     rules.length > 0 && `${_("Rules: %(rules)s", { rules: rules.map((rule) => rule.name).join(", ") })}.`,

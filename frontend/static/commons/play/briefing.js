@@ -51,10 +51,11 @@ function lessonCard(seat) {
 
 /** The server is explained once in a tab. `onDone` follows the last card. */
 export function briefingCards(seat, onDone) {
-  const cards = [roleCard, !alreadyRead().includes("server") && serverCard, lessonCard].filter(Boolean);
+  // Under a queue, workers never share a core as they do on that card.
+  const cards = [roleCard, !alreadyRead().includes("server") && !briefing.line && serverCard, lessonCard].filter(Boolean);
   const element = h("div.cards-in-turn", { tabindex: -1 });
   const finish = () => {
-    store(READ, { version: 1, cards: [...new Set([...alreadyRead(), "server", ...(briefing.has_memory ? ["memory"] : [])])] });
+    store(READ, { version: 1, cards: [...new Set([...alreadyRead(), ...(briefing.line ? [] : ["server"]), ...(briefing.has_memory ? ["memory"] : [])])] });
     onDone();
   };
   const show = (at) => {

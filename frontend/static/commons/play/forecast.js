@@ -1,8 +1,8 @@
 // What a move would do, as far as the room's hints tell: in the picture, and in a sentence.
 import { roleOf } from "../components.js";
-import { beforeTheRound, emptyServer, forecastScene, withJobs } from "../game/scenes.js";
+import { beforeTheRound, emptyServer, forecastScene, withJobs, withSchedule } from "../game/scenes.js";
 import { briefing, lightSeats, pointsInWords, userSeats } from "../game/wording.js";
-import { coresInWords } from "../picture/picture.js";
+import { coresInWords, ticksInWords } from "../picture/picture.js";
 import { _, number } from "../words.js";
 
 const range = (all) => [...new Set([Math.min(...all), Math.max(...all)].map((end) => number(end, briefing.is_a_race ? 2 : 1)))].join("–");
@@ -38,6 +38,7 @@ export function previewOf(option, state) {
   const scene = beforeTheRound(state, moves);
   if (option?.choice.action === "shut_down" && !option.choice.workers && briefing.shutdown !== "next_period") return { ...scene, isDown: true };
   if (state.hints === "none" || !moves.A) return scene;
+  if (scene.plan) return planPreview(scene, option, state, moves);
   // Where B cannot stay away, no forecast has A alone. With no rule in its way, A has a core for each worker.
   const isAlone = role === "A" ? briefing.table : !option && !forecasts;
   if (isAlone && scene.rules.every((rule) => rule.kind === "right_to_shut_down")) {
@@ -46,12 +47,21 @@ export function previewOf(option, state) {
   return forecasts ? forecastScene(scene, forecasts[0], moves, role) : scene;
 }
 
+/** A sees what its request does to a B that has a job. A B that has yet to pick sees the gaps. */
+function planPreview(scene, option, { role, options }, moves) {
+  if (option?.forecasts) return forecastScene(scene, option.forecasts.at(role === "A" ? -1 : 0), moves, role);
+  // With its longest request, B is the least likely to have gone ahead of anyone.
+  const schedule = role !== "A" && options.at(-1).forecasts?.[0].schedule?.filter((slot) => slot.name !== "B");
+  return withSchedule(scene, schedule);
+}
+
 /** What the picture cannot show, since it hangs on somebody else's move. */
 export function forecastInWords({ forecasts, if_refused: ifRefused = [] }, state) {
   const [first, last] = [forecasts[0], forecasts.at(-1)];
   const own = roleOf(state.role);
   if (last.penalised?.includes(own)) return _("You risk a penalty in the next round.");
   if (showsPoints(state) && ifRefused.length) return _("If LA refuses, you get %(points)s points.", { points: range(possible(ifRefused, state)) });
+  if (own === "A" && last.jobs.B?.wait) return _("If B comes, it waits in line for %(ticks)s.", { ticks: ticksInWords(last.jobs.B.wait) });
   if (first.lost_cores > 0.05) return _("The memory overflows, which slows everyone.");
   if (own === "B" && first.heavy_ends_early) return _("A will finish first, and then you get its cores.");
   if (first === last) return "";

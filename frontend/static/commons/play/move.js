@@ -2,9 +2,9 @@
 import { roleOf } from "../components.js";
 import { fill, h } from "../dom.js";
 import { payoffTable } from "../game/payoffs.js";
-import { briefing, moveInWords } from "../game/wording.js";
-import { coresInWords, workersInWords } from "../picture/picture.js";
-import { _, number } from "../words.js";
+import { amountOf, briefing, moveInWords } from "../game/wording.js";
+import { coresInWords, ticksInWords, workersInWords } from "../picture/picture.js";
+import { _, number, percent } from "../words.js";
 import { forecastInWords, pointsRange, previewOf, showsPoints } from "./forecast.js";
 import { answerTiles, asked as askedToPredict, openQuestion, predict } from "./predictions.js";
 import { asked, factBeforeAMove, hasNoJob, secret } from "./question.js";
@@ -26,7 +26,7 @@ const EXTRAS = {
 // A B with no job picks no workers, so any shutdown is a box too.
 const EXTRAS_WITH_NO_JOB = { stops: { has: (choice) => choice.action === "shut_down", label: (choice) => (choice.workers ? EXTRAS.stops.label() : _("Shut the server down")) }, books: EXTRAS.books };
 
-const tileOf = ({ choice }) => `${EXTRAS.stops.has(choice) ? "run" : choice.action}:${choice.workers}`;
+const tileOf = ({ choice }) => `${EXTRAS.stops.has(choice) ? "run" : choice.action}:${amountOf(choice)}`;
 
 function boxes(extras, { options, round }) {
   return Object.entries(extras).map(([name, { has, label }]) => {
@@ -63,6 +63,7 @@ function formWithWorkers(first, { send, show }) {
     show(previewOf(option, state));
     if (briefing.table) fill(preview, markedTable(option?.choice, state));
     else if (option && state.awaits) fill(preview, h("p.waiting", _("Working out what it would do")));
+    else if (option && briefing.asks_for_time) fill(preview, h("p", riskInWords(option.choice, state)));
     else fill(preview, h("p", option?.forecasts ? forecastInWords(option, state) : factBeforeAMove(state)));
     submit.textContent = option ? confirmation(option.choice) : _("Pick a move");
     submit.disabled = !option;
@@ -73,7 +74,7 @@ function formWithWorkers(first, { send, show }) {
   };
   const tile = (value) => {
     const { choice } = state.options.find((option) => tileOf(option) === value);
-    return h("label.choice", h("input", { type: "radio", name: "move", value }), choice.workers ? h("strong", number(choice.workers)) : h("span", moveInWords({ ...choice, lever: "" })), ranges.get(value));
+    return h("label.choice", h("input", { type: "radio", name: "move", value }), choice.workers ? h("strong", number(amountOf(choice))) : h("span", moveInWords({ ...choice, lever: "" })), ranges.get(value));
   };
   const form = h(
     "form.move",
@@ -123,6 +124,12 @@ function formWithNoJob(first, question, page) {
   return Object.assign(form, { update: (latest) => ((state = latest), submit.isSent || refresh()) });
 }
 
+/** It follows from the rules that everyone is told, so it is shown whatever the hints are. */
+function riskInWords({ requested_time: time }, { role }) {
+  const risk = (briefing.overrun_chance * briefing.time_alone[roleOf(role)]) / time;
+  return risk ? _("The risk of being stopped takes %(share)s of your points.", { share: percent(risk) }) : "";
+}
+
 function markedTable(choice, { role, round }) {
   if (roleOf(role) === "A") return payoffTable({ row: choice?.workers, urgency: round.urgency, isBrief: true });
   return payoffTable({ row: round.moves.A.workers, column: choice?.workers, need: round.need, isKnownToB: true, isBrief: true });
@@ -143,5 +150,6 @@ function niceChoices({ options, round }, tiles) {
 
 /** The choices above it say the rest. */
 function confirmation(choice) {
+  if (choice.requested_time) return _("Request %(ticks)s", { ticks: ticksInWords(choice.requested_time) });
   return choice.workers ? _("Start %(workers)s", { workers: workersInWords(choice.workers) }) : moveInWords({ ...choice, lever: "" });
 }

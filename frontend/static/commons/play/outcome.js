@@ -1,7 +1,7 @@
 // What happened, in a sentence or two: after a round, and after the whole game.
 import { roleOf } from "../components.js";
 import { briefing, jobOf, lightSeats, pointsInWords, PRACTICE, slowdownOf } from "../game/wording.js";
-import { coresInWords } from "../picture/picture.js";
+import { coresInWords, ticksInWords } from "../picture/picture.js";
 import { _, ngettext, number, percent } from "../words.js";
 
 const FINISHED = 0.999;
@@ -17,6 +17,7 @@ export function headline(round, ownSeat) {
   if (!isOwn && lightSeats().length > 1 && need !== null) return reportsInTime([round], false) || _("No B had anything due this time.");
   if (need === null) return _("You cannot tell whether B had anything due.");
   if (!need) return isOwn ? _("You had nothing due, and A had %(cores)s.", { cores: coresInWords(round.trial.heavy.cores) }) : _("B had nothing due this time.");
+  if (briefing.asks_for_time && job.done >= FINISHED) return waitOfLight(job.wait, isOwn);
   if (briefing.is_a_race) {
     const times = number(slowdownOf(seat, job), 1);
     return isOwn ? _("Your job took %(times)s times as long as on an empty server.", { times }) : _("B’s job took %(times)s times as long as on an empty server.", { times });
@@ -26,6 +27,12 @@ export function headline(round, ownSeat) {
   if (job.done < 0.005) return isOwn ? _("You missed the deadline, with nothing done.") : _("B missed the deadline, with nothing done.");
   const done = percent(job.done);
   return isOwn ? _("At the deadline, your report was only %(done)s done.", { done }) : _("At the deadline, B’s report was only %(done)s done.", { done });
+}
+
+function waitOfLight(wait, isOwn) {
+  if (!wait) return isOwn ? _("Your job started at once!") : _("B’s job started at once.");
+  const ticks = ticksInWords(wait);
+  return isOwn ? _("You waited in line for %(ticks)s.", { ticks }) : _("B waited in line for %(ticks)s.", { ticks });
 }
 
 function reportsInTime(rounds, ownSeat) {
@@ -48,8 +55,11 @@ export function whatHappened({ role, seats }, history) {
   const share = percent(mean(rounds.map((round) => round.trial.heavy.cores / round.cores)));
   const stops = rounds.filter((round) => round.trial.heavy.reason === "shut_down").length;
   const times = number(mean(rounds.map((round) => slowdownOf("B", round.trial.light))), 1);
+  const held = role === "A" ? _("You held %(share)s of the server’s cores.", { share }) : _("A held %(share)s of the server’s cores.", { share });
+  const requests = { needed: ticksInWords(briefing.time_alone.A), requested: number(mean(rounds.map((round) => round.moves.A?.requested_time ?? 0)), 0) };
+  const requested = _("A’s job took %(needed)s, and A requested %(requested)s on average.", requests);
   return [
-    role === "A" ? _("You held %(share)s of the server’s cores.", { share }) : _("A held %(share)s of the server’s cores.", { share }),
+    briefing.asks_for_time ? requested : held,
     briefing.has_deadline && reportsInTime(rounds, roleOf(role) === "B" && role),
     briefing.is_a_race && _("B’s job took %(times)s times as long as on an empty server.", { times }),
     stops > 0 && ngettext("The server was shut down for %(count)s round.", "The server was shut down for %(count)s rounds.", stops),

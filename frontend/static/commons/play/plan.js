@@ -1,17 +1,16 @@
 // While A decides, B can set a reply to each move that A may make.
 import { fill, h } from "../dom.js";
-import { moveInWords } from "../game/wording.js";
-import { workersInWords } from "../picture/picture.js";
+import { amountInWords, amountOf, briefing, moveInWords } from "../game/wording.js";
 import { _ } from "../words.js";
 
-const key = (choice) => JSON.stringify([choice.action, choice.workers, choice.nice, choice.asks, choice.lever]);
+const key = (choice) => JSON.stringify([choice.action, choice.workers, choice.nice, choice.asks, choice.lever, choice.requested_time]);
 
 export function planForm({ moves, replies, plan }, send, { levers }) {
   const isBooked = replies.some((reply) => levers.includes(reply.lever));
   const inWords = (reply) => (isBooked && !reply.lever ? _("%(move)s, and give up the booking", { move: moveInWords(reply) }) : moveInWords(reply));
   const planned = new Map((plan?.replies ?? []).map(({ to, play }) => [key(to), key(play)]));
-  const byWorkers = [...new Set(moves.map((move) => move.workers))].map((count) =>
-    moves.filter((move) => move.workers === count),
+  const byWorkers = [...new Set(moves.map(amountOf))].map((count) =>
+    moves.filter((move) => amountOf(move) === count),
   );
   const replyTo = (group) => {
     const set = new Set(group.map((move) => planned.get(key(move))));
@@ -28,7 +27,7 @@ export function planForm({ moves, replies, plan }, send, { levers }) {
     const option = (reply) => h("option", { value: key(reply), selected: key(reply) === replyTo(group) }, inWords(reply));
     return h("select", { onchange }, h("option", { value: "" }, replyTo(group) === null ? _("It depends") : _("Ask me")), replies.map(option));
   };
-  const row = (group) => h("label.plan-row", group.length > 1 ? workersInWords(group[0].workers) : moveInWords(group[0]), select(group, showAlways));
+  const row = (group) => h("label.plan-row", group.length > 1 ? amountInWords(amountOf(group[0])) : moveInWords(group[0]), select(group, showAlways));
 
   const always = h("label.plan-always");
   const rows = h("div.stack.snug");
@@ -47,7 +46,7 @@ export function planForm({ moves, replies, plan }, send, { levers }) {
       h("summary", _("Set your reply to each move")),
       h(
         "div.stack.snug",
-        h("p.plan-row", h("strong", _("If A starts")), h("strong", _("You play"))),
+        h("p.plan-row", h("strong", briefing.asks_for_time ? _("If A requests") : _("If A starts")), h("strong", _("You play"))),
         rows,
         byWorkers.length < moves.length && h("label.hint", separately, _("Reply to each of A’s moves separately")),
       ),

@@ -1,6 +1,6 @@
 // Guessing another player's move while there is nothing else to do.
 import { fillIfChanged, h } from "../dom.js";
-import { workersInWords } from "../picture/picture.js";
+import { amountInWords, briefing } from "../game/wording.js";
 import { _, ngettext, number } from "../words.js";
 
 // The server does not answer a prediction with a new state, since the others would see that.
@@ -17,13 +17,14 @@ export function predict(state, question, answer, send) {
 
 export const openQuestion = (state) => state.questions.find((each) => each.answers.length > 1 && answerTo(state, each) == null);
 
-function inWords(answer, counted = workersInWords) {
+function inWords(answer, counted = amountInWords) {
   const named = { 0: _("Stay away"), shut_down: _("Shut down"), on_demand: _("Go on demand"), keep: _("No change"), change: _("Change a rule") };
   return named[answer] ?? counted(Number(answer));
 }
 
 export function asked({ about, is_for_next_round: isNext }) {
   if (about === "LA") return _("Predict: will LA change a rule?");
+  if (briefing.asks_for_time) return isNext ? _("Predict: how many ticks will %(seat)s request next round?", { seat: about }) : _("Predict: how many ticks will %(seat)s request?", { seat: about });
   return isNext ? _("Predict: how many workers will %(seat)s start next round?", { seat: about }) : _("Predict: how many workers will %(seat)s start?", { seat: about });
 }
 

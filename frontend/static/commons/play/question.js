@@ -2,12 +2,14 @@
 import { roleOf } from "../components.js";
 import { h } from "../dom.js";
 import { briefing, running } from "../game/wording.js";
-import { coresInWords } from "../picture/picture.js";
+import { coresInWords, ticksInWords } from "../picture/picture.js";
 import { _, number } from "../words.js";
 
 export function asked({ turn }) {
   if (turn === "answer") return _("A asks you to lift the cap. Do you?");
-  return turn === "LA" ? _("Change a rule?") : _("How many workers do you start?");
+  if (turn === "LA") return _("Change a rule?");
+  if (briefing.asks_for_time) return _("Your job needs %(ticks)s. How many do you request?", { ticks: ticksInWords(briefing.time_alone[roleOf(turn)]) });
+  return _("How many workers do you start?");
 }
 
 export const hasNoJob = ({ role, round }) => roleOf(role) === "B" && round.need === false;
@@ -40,5 +42,6 @@ export function factBeforeAMove({ role, round, hints }) {
   const size = number(briefing.worker_memory_gb[roleOf(role)] * round.worker_memory_factor, 2);
   if (briefing.has_memory && hints === "none") return _("Each worker needs %(size)s GB. The server has %(all)s GB.", { size, all: number(round.memory_gb) });
   if (briefing.has_memory && briefing.memory_varies && round.number > 1) return _("This round, each worker needs %(size)s GB of memory.", { size });
+  if (briefing.asks_for_time && role !== "A") return _("You start early only if your request fits in a gap.");
   return hints === "none" ? "" : _("Pick a number, and watch the server.");
 }

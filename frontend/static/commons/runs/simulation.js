@@ -1,6 +1,7 @@
 // One simulation, or a few side by side on the same scales.
 import { bars } from "../charts/bars.js";
 import { Charts } from "../charts/chart.js";
+import { gantt } from "../charts/gantt.js";
 import { lines } from "../charts/lines.js";
 import { coresFigure, endOf, extraFigures, memoryFigure, palette, workFigure } from "../charts/timeline.js";
 import { table } from "../components.js";
@@ -48,7 +49,16 @@ function figuresOf(runs) {
   const ofTimeline = [coresFigure, memoryFigure, workFigure].map((make) => (display, scale) => make(display.chart.timeline, scale));
   const ofSummary = runs.every((run) => run.display.summary) ? [finishFigure, slowdownFigure, costFigure] : [];
   const extras = charts.flatMap((chart, index) => extraFigures(chart, { end, colourOf }).map((each) => named(each, index)));
-  return [...[...ofTimeline, ...ofSummary].flatMap(row), ...extras];
+  const ofQueue = ofSummary.length && runs.some((run) => hasQueue(run.display.summary)) ? [queueFigure] : [];
+  return [...[...ofQueue, ...ofTimeline, ...ofSummary].flatMap(row), ...extras];
+}
+
+const hasQueue = ({ actors }) => actors.some((job) => job.requested_time);
+
+function queueFigure({ summary: { actors, actor_count: count } }, scale) {
+  const title = count > actors.length ? _("%(title)s, the first %(count)s jobs", { title: _("Who waits and who runs"), count: actors.length }) : _("Who waits and who runs");
+  const jobs = [...actors].sort((one, other) => one.start - other.start);
+  return gantt({ key: "queue", title, jobs, ...scale });
 }
 
 function jobBars({ actors }, colourOf, span) {
@@ -117,16 +127,18 @@ function warning({ name, display: { summary } }, isOneOfSeveral) {
 }
 
 function jobs(runs) {
+  const isQueued = runs.some((run) => hasQueue(run.display.summary));
   const row = (job) => [
     [h("bdi", job.name), job.finished_at === null && h("span.hint", `${percent(job.fraction_done)} · ${words.job[job.status]}`)],
     number(job.workers),
     number(job.nice),
+    ...(isQueued ? [figure(job.started_at == null ? null : job.started_at - job.start)] : []),
     figure(job.finished_at),
     figure(job.slowdown),
   ];
   const one = ({ name, display: { summary } }) => [
     runs.length > 1 && h("h3", name),
-    table([[_("Job")], [_("Workers"), true], [_("Nice"), true], [_("Finished at"), true], [_("Slowdown"), true]], summary.actors.map(row)),
+    table([[_("Job")], [_("Workers"), true], [_("Nice"), true], ...(isQueued ? [[_("Waited"), true]] : []), [_("Finished at"), true], [_("Slowdown"), true]], summary.actors.map(row)),
     summary.actor_count > summary.actors.length &&
       h("p.hint", _("These are the first %(shown)s of %(all)s. The exports have them all.", { shown: summary.actors.length, all: number(summary.actor_count) })),
   ];
