@@ -59,11 +59,12 @@ class Simulation:
         """`progress` hears of the compiler too, and may call `chart`."""
         for run in self._runs:
             progress = run.get_ready(progress)
-        ended = 0
+        # Each job makes two events: it arrives, and it ends.
+        earlier, events = 0, 2 * len(self._scenario.actors)
         for run in self._runs:
             for _pause in run.steps():
-                progress((ended + run.state.ended) / len(self._scenario.actors))
-            ended += run.state.ended
+                progress((earlier + run.state.arrived + run.state.ended) / events)
+            earlier += 2 * len(run.actors)
 
     def chart(self) -> Chart:
         """The shared server so far."""

@@ -181,11 +181,15 @@ def _work(m: Machine, effort: float, speed: float) -> float:
         lane = m.lanes[index]
         done, before = lane.done, _memory_of(lane)
         lane.done += _rate(lane) * effort
-        if lane.done >= lane.milestone * NEARLY:
+        is_at_milestone = lane.done >= lane.milestone * NEARLY
+        if is_at_milestone:
             lane.done = min(max(lane.done, lane.milestone), m.jobs[lane.next_to_end].key)
+        after = _memory_of(lane)
+        if is_at_milestone:
             pass_milestone(m, lane)
-        # In whole ticks, a job that has finished has let go of its memory when that is read.
-        after = 0.0 if state.scheduler == CLASSIC and lane.asked == 0 else _memory_of(lane)
+            # In whole ticks, a job that has finished has let go of its memory when that is read.
+            if state.scheduler == CLASSIC and lane.asked == 0:
+                after = 0.0
         used += after
         if len(m.chart) > 0:
             recording.add_to_band(m, lane, speed, before, after)

@@ -4,6 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from math import inf
 
+import numpy as np
+
+from server_sim.engine.arrays import Flags, Indices
 from server_sim.engine.records import Watch
 from server_sim.engine.spec import Actor, Server
 from server_sim.errors import InputError
@@ -93,11 +96,19 @@ class Limits:
             raise InputError.because(_("more cores are reserved than the server has"))
         self.reservations.append(ReservedCores(int(cores), frozenset(a.name for a in actors)))
 
-    def number_users(self, names: Iterable[str]) -> None:
-        """Gives the engine an index for each of these user `names` that has none yet."""
+    def number_users(self, names: Iterable[str]) -> Indices:
+        """Returns the engine's index for each of these user `names`, and numbers any new ones."""
         numbers = self.user_numbers
-        for name in names:
-            numbers.setdefault(name, len(numbers))
+        return np.array([numbers.setdefault(name, len(numbers)) for name in names], np.intp)
+
+    def flag_users(self, actors: Iterable[Actor]) -> Flags:
+        """Returns a flag for each user: whether one of these `actors` is theirs.
+
+        No shipped policy needs it, but release 0.1.0 offered it to plugins.
+        """
+        flags = np.zeros(len(self.user_numbers), np.bool_)
+        flags[[self.user_numbers[actor.owner] for actor in actors]] = True
+        return flags
 
     def nice_of(self, actor: Actor) -> int:
         """Returns the nice value that the `actor` runs at."""

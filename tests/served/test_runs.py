@@ -123,8 +123,8 @@ def test_a_debrief_is_made_while_every_other_worker_is_busy(tmp_path):
         visitor, teacher = Client(server.url), server.teacher()
         slow = {"game": random_game(0, 18, 18, 999).to_json()}
         solve = visitor.as_a_page("POST", "/api/v1/solutions", json=slow).json()
-        crowd = [job(f"J{n}", 100 + n, 4, user=f"u{n % 50}") for n in range(2000)]
-        short = [visitor.run(SLOW | {"actors": crowd}) for _run in range(9)]
+        crowd = {"actors": SLOW["actors"][:2000], "policies": SLOW["policies"][:1] * 8}
+        short = [visitor.run(SLOW | crowd) for _run in range(9)]
         console, code = teacher.new_room()
         Client(server.url).join(code, "Otter")
         for action in ("start", "close-round", "end"):

@@ -64,7 +64,8 @@ def test_a_mistake_shows_at_its_field_and_stops_what_would_use_it(page):
 
 def test_every_policy_can_be_added_and_the_download_gives_the_same_result(page):
     press(page, "Policies")
-    for index, policy in enumerate(policy_kinds().values()):
+    sharing = {kind: each for kind, each in policy_kinds().items() if kind != "batch_queue"}
+    for index, policy in enumerate(sharing.values()):
         if index:
             page.locator("summary", has_text="Add a policy").click()
         page.locator(".offer", has=page.get_by_text(str(policy.title), exact=True)).click()
@@ -72,8 +73,22 @@ def test_every_policy_can_be_added_and_the_download_gives_the_same_result(page):
     with page.expect_download() as download:
         press(page, "Download")
     scenario = load_scenario(download.value.path())
-    assert [policy.kind for policy in scenario.policies] == list(policy_kinds())
+    assert [policy.kind for policy in scenario.policies] == list(sharing)
     assert finish_times(page) == pytest.approx([a.finished_at for a in simulate(scenario).actors])
+
+
+def test_a_batch_queue_is_drawn_with_its_waiting_jobs(page):
+    press(page, "Policies")
+    page.locator(".offer", has=page.get_by_text("Batch queue", exact=True)).click()
+    expect(page.locator("[data-chart=queue] .legend")).to_contain_text("Waiting")
+    press(page, "Jobs")
+    field(page, "actors[1].requested_time").fill("25")
+    page.wait_for_function("document.querySelector('[data-chart=queue] .plot').data?.[2].x[1]")
+    waiting, running, unneeded = (trace["x"] for trace in plotted(page, "queue").values())
+    assert (waiting, running, unneeded) == ([None, 100], [100, 10], [None, 15])
+    field(page, "actors[0].workers").fill("33")
+    expect(page.locator("[data-chart=queue]")).to_contain_text("can never start")
+    expect(page.locator(".callout.warning").last).to_contain_text("more cores than the queue")
 
 
 def test_two_scenarios_stand_side_by_side_on_one_scale(page):

@@ -5,6 +5,10 @@ RIGHTS = {
     "right_to_shut_down": "shuts_down",
     "cap_with_requests": "asks_for_more",
 }
+WITH_A_QUEUE = (
+    *("process_cap", "core_cap", "memory_cap", "reservation"),
+    *("on_demand", "more_capacity", "right_to_shut_down"),
+)
 
 
 def random_policies(rng):
@@ -71,3 +75,26 @@ def random_scenario(rng):
         "ticks": rng.choice([None, None, 100, 250]),
         "period": rng.choice([40, 100]),
     }
+
+
+def random_queued_scenario(rng):
+    """A valid one, whose first policy is a batch queue."""
+    scenario = random_scenario(rng)
+    queue = {
+        "kind": "batch_queue",
+        "backfill": rng.choice(["easy", "easy", "none"]),
+        "order": rng.choice(["arrival", "fair_share", "shortest"]),
+        "half_life": rng.choice([20, 10_000]),
+        "max_cores_per_user": rng.choice([None, None, 16]),
+        "max_time": rng.choice([None, None, 500]),
+        "gpus": rng.choice([None, 4]),
+    }
+    by_kind = {each["kind"]: each for each in scenario["policies"] if each["kind"] in WITH_A_QUEUE}
+    jobs = [random_job(rng, number, is_round=rng.random() < 0.5) for number in range(12)]
+    for job in jobs:
+        job |= {"gpus": rng.choice([0, 0, 1, 3]), "requested_time": rng.choice([None, 30, 200])}
+        for kind, policy in by_kind.items():
+            if kind in RIGHTS and policy["applies_to"] in (None, job["role"]):
+                job[RIGHTS[kind]] = rng.random() < 0.1
+    server = scenario["server"] | {"scheduler": "linux"}
+    return scenario | {"server": server, "actors": jobs, "policies": [queue, *by_kind.values()]}

@@ -23,5 +23,6 @@ def essay(*policies, heavy=None, **more):
 # Enough jobs at once to keep a worker busy for a few seconds.
 SLOW = {
     "server": {"cores": 64, "scheduler": "per_user"},
-    "actors": [job(f"J{n}", 100 + n, 4, start=n / 10, user=f"u{n % 50}") for n in range(6000)],
+    "actors": [job(f"J{n}", 100 + n, 4, start=n / 10, role="B") for n in range(6000)],
+    "policies": [{"kind": "reservation", "cores": 8}],
 }

@@ -51,7 +51,7 @@ def run_jobs(log: Log, chosen: Flags, workers: Floats, limits: Limits, times: Fl
     lanes["weight"] = np.take(KERNEL_WEIGHTS, kind_of_lane % _NICE_VALUES)
     jobs["arrival"], jobs["work"], jobs["lane"] = log.submit[pick], log.work[pick], lane_of_job
     jobs["workers"] = workers[pick]
-    if log.account.has_memory:
+    if log.memory_gb.any():
         jobs["worker_memory"] = (log.memory_gb / log.cores)[pick]
     if limits.queue:
         jobs["requested_time"] = np.nan_to_num(log.requested_time[pick])

@@ -73,7 +73,8 @@ def test_zero_and_negative_numbers_are_refused_at_the_field_where_they_make_no_s
             (policy or {}).get("kind") == "more_capacity" and "price" not in key
         )
         needs_some = key in ("cores", "workers", "work", "memory_gb", "ticks", "period")
-        needs_some |= key in ("patience", "lifted_after")
+        needs_some |= key in ("patience", "lifted_after", "requested_time", "half_life")
+        needs_some |= key.startswith("max_")
         for value, is_wrong in ((-1, not is_signed), (0, needs_some and not is_signed)):
             response = answer(client, within, policy, key, value)
             paths = list(problems_of(response)) if response.status_code != 200 else []

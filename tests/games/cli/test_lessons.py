@@ -10,7 +10,7 @@ def test_the_check_gives_each_claim_with_its_evidence():
     assert (lesson["slug"], lesson["holds"]) == ("escalation", True)
     assert lesson["claim"].startswith("Asking for more always pays")
     assert "1.6 at the top and 1.8" in lesson["evidence"][-1]
-    assert len(printed("lessons")["lessons"]) == 17
+    assert len(printed("lessons")["lessons"]) == 18
 
 
 def test_an_exported_lesson_can_be_edited_and_checked(tmp_path):

@@ -18,6 +18,9 @@ AGAINST = [
     ("private-need", {"regimes__0__need_chance": 1}),
     ("delayed-punishment", {"continue_chance": 0.55}),
     ("delayed-punishment", {"urgent_chance": 0}),
+    ("padding", {"payoffs__overrun_chance": 0}),
+    ("padding", {"other_jobs__1__work": 1600}),
+    ("padding", {"light_menu__requested_times": [10, 20]}),
     ("bigger-server", {"heavy__work": 3200}),
     ("nice-loophole", {"heavy__worker_memory_gb": 1}),
     ("nice-loophole", {"levers__1__policy__workers": 5000}),
@@ -44,6 +47,7 @@ FIGURES = {
     "escalation": ["1.6 at the top and 1.8 by sharing"],
     "private-need": ["earns 2 a round. It would earn 2.75"],
     "delayed-punishment": ["If B plays 2,", "from δ = 0.6."],
+    "padding": ["0 ticks after A’s shortest request, and 20", "and 40 if it requests 80"],
     "memory": ["60 workers and scores 10, and a B with a job scores 0."],
     "reserve-or-on-demand": ["25% of the cores idle"],
 }
@@ -53,8 +57,8 @@ def evidence(verdict):
     return " ".join(str(each.sentence) for each in verdict.findings)
 
 
-def test_there_are_seventeen_and_each_is_shown_to_turn_false():
-    assert len(LESSONS) == 17
+def test_there_are_eighteen_and_each_is_shown_to_turn_false():
+    assert len(LESSONS) == 18
     assert {slug for slug, _changes in AGAINST} == set(LESSONS)
 
 

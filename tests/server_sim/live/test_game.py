@@ -289,3 +289,71 @@ def test_a_prediction_is_settled_by_the_others_next_start_and_earns_no_points():
     do(game, "A", "start", workers=64)
     tally = game.users["B"].tally
     assert (tally.right_predictions, tally.predictions, tally.points) == (1, 1, 0)
+
+
+def queue_lever(switched_by="nobody", **settings):
+    policy = {"kind": "batch_queue", **settings}
+    return {"key": "queue", "name": "Queue", "policy": policy, "switched_by": switched_by}
+
+
+def test_in_a_queue_a_job_waits_until_it_can_have_whole_cores():
+    game = new_game(levers=[queue_lever()])
+    until_b_has_a_job(game)
+    do(game, "A", "start", workers=32)
+    do(game, "B", "start", workers=16)
+    wait(game, 5)
+    heavy, light = game.users["A"], game.users["B"]
+    assert (heavy.done, light.done, light.share.workers, light.memory_gb) == (160, 0, 0, 0)
+    do(game, "A", "kill")
+    do(game, "A", "start", workers=32)
+    wait(game, 5)
+    assert (heavy.done, light.done) == (0, 80)
+
+
+def test_a_job_that_a_queue_could_never_start_is_refused():
+    game = new_game(levers=[queue_lever(max_cores_per_user=16)])
+    with pytest.raises(RefusedError, match="could never start"):
+        do(game, "A", "start", workers=32)
+
+
+def test_when_a_queue_is_switched_on_the_jobs_line_up_and_keep_their_progress():
+    game = new_game(levers=[queue_lever("la")])
+    until_b_has_a_job(game)
+    do(game, "B", "start", workers=16)
+    wait(game, 1)
+    do(game, "A", "start", workers=32)
+    wait(game, 3)
+    do(game, "LA", "switch_on", target="queue")
+    wait(game, 2)
+    assert [game.users[each].done for each in "AB"] == pytest.approx([64, 16 + 32 + 32])
+
+
+@pytest.mark.parametrize("order", ["arrival", "fair_share", "shortest"])
+def test_a_class_in_a_queue_never_overbooks_and_replays_alike_with_no_screen(order):
+    changes = {"levers": [queue_lever("la", order=order)], "live__seconds": 40}
+    game, log = new_game("live-commons", **changes), []
+
+    def act(entry):
+        log.append(entry)
+        action_rules.apply(game, entry)
+
+    waited = 0
+    while not game.is_over:
+        if game.tick == 60:
+            act(LogEntry(60, "LA", LiveAction(kind="switch_on", target="queue")))
+        for entry in list(bots.bot_actions(game, Lineup(a="random", b="random"), ["LA"])):
+            act(entry)
+            visibility.seen_by_all(game)
+        if game.tick > 60:
+            game.divide()
+            shares = [user.share for user in game.users.values() if user.run]
+            assert all(share.cores == share.workers for share in shares)
+            assert sum(share.cores for share in shares) <= game.setting.server.cores
+            waited += any(not share.workers for share in shares)
+        game.advance()
+    again = new_game("live-commons", **changes)
+    for entry in log:
+        action_rules.apply(again, entry)
+    wait(again, game.tick)
+    assert waited
+    assert again.points() == game.points()

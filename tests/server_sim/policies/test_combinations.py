@@ -19,7 +19,9 @@ jobs_with_memory = job_lists(
     overhead=st.floats(0, 2),
     role=st.sampled_from(["A", "B"]),
 )
-policy_lists = st.lists(st.sampled_from(list(policy_kinds())), unique=True).map(
+# A batch queue refuses some of these, and has its own tests.
+SHARING = [kind for kind in policy_kinds() if kind != "batch_queue"]
+policy_lists = st.lists(st.sampled_from(SHARING), unique=True).map(
     lambda kinds: [example_of(kind) for kind in kinds]
 )
 

@@ -8,7 +8,7 @@ from server_sim.traces.advice.assumptions import assumptions
 from server_sim.traces.advice.policy_families import FAMILIES
 from server_sim.traces.deploy.linux import RECOMMENDABLE
 from server_sim.traces.lesson import lesson_from
-from server_sim.traces.replaying import simulation
+from server_sim.traces.replaying import jobs
 from tests.support.logs import TWO_USERS, log_of, read
 
 
@@ -177,12 +177,12 @@ def test_one_user_gets_figures_and_no_rule(cores):
 
 
 def test_a_family_that_cannot_be_replayed_is_named_and_the_rest_stand(monkeypatch):
-    monkeypatch.setattr(simulation, "MORE_STEPS_FOR_A_JOB", 0)
-    monkeypatch.setattr(simulation, "MAX_STEPS", 25.0)
+    monkeypatch.setattr(jobs, "MORE_VISITS_FOR_A_JOB", 0)
+    monkeypatch.setattr(jobs, "MAX_VISITS", 15.0)
     advice = advise(read(TWO_USERS))
-    assert "overload_penalty" in dict(advice.left_out)
+    assert "escalating_penalty" in dict(advice.left_out)
     assert advice.recommended == "per_user"
-    assert "Left out, Overload penalty: too many jobs pile up" in said(advice)
+    assert "Left out, Escalating penalty: too many jobs pile up" in said(advice)
 
 
 @pytest.mark.parametrize("cores", [1, 3, 32, 93312])

@@ -1,5 +1,6 @@
 import math
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from server_sim.policies.sets import reshaped
 from server_sim.traces import read_log, replay, usage_of
 from server_sim.traces.replaying import jobs
 from tests.support.logs import PUBLIC_LOGS, log_of, needs_public_logs
+from tests.support.random_scenarios import WITH_A_QUEUE
 
 # A replay refuses the policies that give users a move of their own.
 NOT_REPLAYED = {"cap_with_requests", "right_to_shut_down"}
@@ -28,7 +30,7 @@ SETTINGS = {
 LEVERS = [
     policy(**settings)
     for kind, policy in p.policy_kinds().items()
-    if kind not in NOT_REPLAYED
+    if kind not in {*NOT_REPLAYED, "batch_queue"}
     for settings in SETTINGS.get(kind, [policy.example])
 ]
 
@@ -63,7 +65,7 @@ def in_the_engine(log, server, policies, factor, leaving):
 
 
 @pytest.mark.parametrize("seed", range(120))
-def test_the_compiled_replay_ends_each_job_when_the_engine_does(seed):
+def test_jobs_that_share_lanes_end_when_they_do_in_a_scenario(seed):
     """Each lever alone, and then in random company."""
     rng = random.Random(seed)
     policies = LEVERS[seed : seed + 1] if seed <= len(LEVERS) else rng.sample(LEVERS, seed % 7)
@@ -79,6 +81,47 @@ def test_the_compiled_replay_ends_each_job_when_the_engine_does(seed):
     assert ours.idle_while_wanted * capacity == pytest.approx(theirs.idle_while_wanted, abs=1e-4)
     seconds = capacity / reshaped(server, policies).cores
     assert ours.over_memory * seconds == pytest.approx(sum(b - a for a, b in theirs.over_memory))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_replay_through_a_queue_starts_each_job_when_a_scenario_does(seed):
+    rng = random.Random(seed)
+    queue = p.BatchQueue(
+        backfill=rng.choice(["easy", "none"]),
+        order=rng.choice(["arrival", "fair_share", "shortest"]),
+        half_life=100,
+    )
+    others = [each for each in LEVERS if each.kind in WITH_A_QUEUE and each.applies_to != "u0"]
+    policies = [queue, *rng.sample(others, seed % 3)]
+    log, server = random_log(rng), Server(cores=32, memory_gb=60)
+    ours = replay(log, server, policies)
+    theirs = in_the_engine(log, server, policies, 1, np.zeros(30, bool))
+    waits = [math.inf if each.wait is None else each.wait for each in theirs.actors]
+    assert ours.wait.tolist() == pytest.approx(waits)
+
+
+def test_a_queue_plans_with_the_logged_requests_and_slowdown_is_bounded_at_ten_seconds():
+    def through_a_queue(requested):
+        rows = [("a", 0, 2, 100, 100), ("b", 1, 4, 50, 50), ("c", 2, 2, 2, requested)]
+        log = log_of(rows, "user,submit,cores,runtime,requested_time")
+        return replay(log, Server(cores=4), [p.BatchQueue()])
+
+    modest, padded = through_a_queue(60), through_a_queue(600)
+    assert (modest.wait.tolist(), padded.wait.tolist()) == ([0, 99, 0], [0, 99, 148])
+    assert (modest.bounded_slowdown[2], padded.bounded_slowdown[2]) == (1, 15)
+
+
+@needs_public_logs
+@pytest.mark.parametrize(
+    ("backfill", "is_exact", "wait", "slowdown"),
+    [("easy", False, 6855, 90.8), ("easy", True, 6355, 71.1), ("none", False, 389_901, 7511)],
+)
+def test_the_kth_log_waits_as_in_an_independent_model(backfill, is_exact, wait, slowdown):
+    log = read_log(PUBLIC_LOGS / "kth-sp2-1996.swf")
+    log = replace(log, requested_time=log.runtime) if is_exact else log
+    ended = replay(log, Server(cores=100), [p.BatchQueue(backfill=backfill)])
+    means = ended.wait.mean(), ended.bounded_slowdown.mean()
+    assert means == pytest.approx((wait, slowdown), rel=1e-3)
 
 
 @pytest.mark.parametrize("kind", sorted(NOT_REPLAYED))
