@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from functools import reduce
 from math import inf
 from typing import Annotated, Literal
 
@@ -21,6 +22,11 @@ _ORDERS = {
     "arrival": records.BY_ARRIVAL,
     "fair_share": records.BY_FAIR_SHARE,
     "shortest": records.BY_SHORTEST_REQUEST,
+}
+_ORDERS_IN_WORDS = {
+    "arrival": _("Jobs wait for free cores, in order of arrival."),
+    "fair_share": _("Jobs wait for free cores, and the user who has used least goes first."),
+    "shortest": _("Jobs wait for free cores, and the shortest request goes first."),
 }
 
 
@@ -75,7 +81,8 @@ class BatchQueue(Policy):
     )
     gpus: Annotated[Gpus | None, About(_("The server’s GPUs"), _("Empty: not counted."))] = None
     half_life: Annotated[
-        Span, About(_("Half-life of use"), _("The ticks after which past use counts half."))
+        Span,
+        About(_("Half-life of use (ticks)"), _("Only if the user who has used least goes first.")),
     ] = WEEK
 
     def restrict(self, limits: Limits, actors: Sequence[Actor]) -> None:
@@ -118,11 +125,15 @@ class BatchQueue(Policy):
         return True
 
     def describe(self) -> Phrase:
+        sentences = [_ORDERS_IN_WORDS[self.order]]
+        if self.backfill == "easy":
+            sentences.append(_("A job may go ahead if it fits in a gap."))
         if self.max_cores_per_user:
-            return _(
-                "Jobs wait in line for free cores, and each user gets %(cores)s at most.",
-                cores=quantities.cores(self.max_cores_per_user),
-            )
-        if self.backfill == "none":
-            return _("Jobs wait in line for free cores, and none may go ahead.")
-        return _("Jobs wait in line for free cores. One may go ahead if it fits in a gap.")
+            cores = quantities.cores(self.max_cores_per_user)
+            sentences.append(_("Each user gets %(cores)s at most.", cores=cores))
+        if self.max_time:
+            ticks = quantities.ticks(self.max_time)
+            sentences.append(_("A job may request %(ticks)s at most.", ticks=ticks))
+        return reduce(
+            lambda first, then: _("%(first)s %(then)s", first=first, then=then), sentences
+        )

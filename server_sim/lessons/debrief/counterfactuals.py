@@ -17,6 +17,11 @@ from server_sim.policies.sets import contradictions
 from server_sim.progress import Progress
 from server_sim.theory.server_game.levers import usual_levers
 
+_QUEUE_SETTINGS = (
+    (_("No backfilling"), {"backfill": "none"}),
+    (_("Shortest request first"), {"order": "shortest"}),
+)
+
 
 @dataclass(frozen=True)
 class Counterfactual:
@@ -100,6 +105,9 @@ def _candidates(
     for lever in rules.levers:
         if lever.key not in standing:
             yield wording(lever.name), lever.policy.in_words(), theory, standing | {lever.key}
+    if rules.has_queue:
+        yield from _other_queues(rules)
+        return
     kinds = {lever.policy.kind for lever in rules.levers}
     for policy in _usual(rules):
         together = [*rules.policies(standing), policy]
@@ -108,6 +116,17 @@ def _candidates(
             added = Lever.model_construct(key="added lever", name=policy.kind, policy=policy)
             wider = LessonSolver(rules.model_copy(update={"levers": (*rules.levers, added)}))
             yield policy.title, policy.in_words(), wider, standing | {added.key}
+
+
+def _other_queues(rules: Rules) -> Iterator[tuple[Phrase, Phrase, LessonSolver, frozenset[str]]]:
+    """The usual levers would cut a queue's jobs or shut them out, so it is the queue that varies."""
+    lever = next(each for each in rules.levers if each.policy.makes_jobs_wait())
+    for name, setting in _QUEUE_SETTINGS:
+        if (policy := lever.policy.changed(**setting)) != lever.policy:
+            other = lever.model_copy(update={"policy": policy})
+            levers = tuple(other if each is lever else each for each in rules.levers)
+            theory = LessonSolver(rules.model_copy(update={"levers": levers}))
+            yield name, policy.in_words(), theory, rules.standing_levers
 
 
 def _usual(rules: Rules) -> list[Policy]:

@@ -166,8 +166,8 @@ LESSONS: list[dict[str, Any]] = [
         "slug": "padding",
         "name": gettext_noop("Just to be safe"),
         "story": gettext_noop(
-            "On this server, jobs wait in line for free cores. Each job requests some time. A job "
-            "may go ahead if its request fits in a gap. A job that outlasts its request is "
+            "Four jobs wait in line for free cores. C and D are other people’s. Each job requests "
+            "some time, and may go ahead if that fits in a gap. A job that outlasts its request is "
             "stopped, so it is safer to request more than you need."
         ),
         "questions": [

@@ -47,7 +47,10 @@ for count in (200, 201):
 def uncompiled():
     """A module of three functions, and a call that has yet to compile them."""
     module = ModuleType("fresh")
-    exec("def one(): return 1\ndef other(): return 1\ndef two(): return one() + other()", vars(module))
+    exec(
+        "def one(): return 1\ndef other(): return 1\ndef two(): return one() + other()",
+        vars(module),
+    )
     jit.offer_to_compiled_code(module)
     two = module.two
     return module, numba.njit(lambda: two())

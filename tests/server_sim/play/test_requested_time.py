@@ -2,10 +2,12 @@ import pytest
 
 from server_sim import InputError
 from server_sim.bots import play
+from server_sim.lessons.debrief import GroupRound, debrief
 from server_sim.lessons.equilibrium import LessonSolver
 from server_sim.play.choices import Choice
 from server_sim.play.draws import Draw
 from server_sim.play.predictions import possible_answers
+from server_sim.play.rounds import RoundState
 from server_sim.play.trials import Reason, Situation
 from tests.support.lessons import LESSONS, edited
 from tests.support.rules import reference_rules
@@ -86,3 +88,16 @@ def test_a_queue_can_be_a_lever_in_a_game_of_workers(workers, reasons):
 def test_a_lesson_that_could_not_be_played_is_refused(changes, message):
     with pytest.raises(InputError, match=message):
         edited("padding", **changes)
+
+
+def test_the_debrief_tries_other_queues_and_shortest_first_makes_a_ask_for_less():
+    moves = {"A": Choice(workers=16, requested_time=80), "B": Choice(workers=16, requested_time=20)}
+    state = RoundState(1, Draw(True, 1, 1), RULES.standing_levers, moves=moves)
+    one = GroupRound(1, state, {"A": 9, "B": 8 / 3}, {"A": 1, "B": 2}, frozenset())
+    found = debrief(LESSONS["padding"], [one])
+    by_name = {str(each.name): each for each in found.replays}
+    assert list(by_name)[1:] == ["No rule", "No backfilling", "Shortest request first"]
+    shortest = by_name["Shortest request first"]
+    assert shortest.adapted.scores["A"] > shortest.same_moves.scores["A"]
+    assert (found.heavy_choices.workers, found.heavy_choices.played) == ([20, 40, 80], [0, 0, 1])
+    assert "A’s job took 20 ticks, and A requested 80 on average." in map(str, found.sentences)

@@ -22,7 +22,9 @@ export function gantt({ jobs, end, colourOf, ...naming }) {
     trace("requested", started((job) => [runEnds(job), job.started_at + job.requested_time]), { color: "rgba(0,0,0,0)", line: { color: colour("muted"), width: 1 } }),
   ];
   const note = (job, row) => isTurnedAway(job) && { x: 0, xref: "paper", y: row, xanchor: "left", showarrow: false, text: asText(_("can never start")), font: { color: colour("bad") } };
-  const x = { title: _("Time (ticks)"), range: [0, end * 1.02], showgrid: true };
+  // A request may be far longer than the whole run.
+  const lastRequest = Math.min(1.5 * end, Math.max(end, ...jobs.map((job) => (job.started_at === null ? 0 : job.started_at + job.requested_time))));
+  const x = { title: _("Time (ticks)"), range: [0, lastRequest * 1.02], showgrid: true };
   const y = {
     title: _("Job (cores)"),
     range: [jobs.length - 0.5, -0.5],
@@ -34,7 +36,7 @@ export function gantt({ jobs, end, colourOf, ...naming }) {
   return {
     ...naming,
     height: `${Math.max(12.5, 3 + REM_A_ROW * jobs.length)}rem`,
-    legend: [swatch(_("Waiting"), "muted", true), swatch(_("Running"), colourOf(jobs[0])), { name: _("Requested, but not needed"), style: "border: 1px solid var(--muted)" }],
+    legend: [swatch(_("Waiting"), "muted", true), { name: _("Requested, but not needed"), style: "border: 1px solid var(--muted)" }],
     plot: () => ({ traces: traces(), layout: { ...layout(x, y), barmode: "overlay", annotations: jobs.map(note).filter(Boolean) } }),
     numbers: () => table(headings, jobs.map((job) => [job.name, ...[job.start, job.started_at, job.finished_at, job.requested_time].map((value) => figure(value))])),
   };

@@ -22,8 +22,9 @@ export function byRound({ by_round: rounds, workers_are_geometric: isGeometric }
       ? figure("workers", _("The time that A requests"), { ...workersAxis(isGeometric), title: _("Ticks") }, "A")
       : figure("workers", _("The workers that A starts"), workersAxis(isGeometric), "A"),
     figure("points", _("The users’ points together"), { title: _("Points in a group") }, "ink"),
-    figure("wasted_cores", _("Cores idle or wasted"), { title: _("Cores"), rangemode: "tozero" }, "ink"),
-  ];
+    // A request moves the same work to another time, so it leaves the idle cores as they are.
+    !briefing.asks_for_time && figure("wasted_cores", _("Cores idle or wasted"), { title: _("Cores"), rangemode: "tozero" }, "ink"),
+  ].filter(Boolean);
 }
 
 export function byRole({ by_round: rounds }) {

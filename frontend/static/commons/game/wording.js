@@ -1,5 +1,5 @@
 // Roles, moves and results in words.
-import { roleOf } from "../components.js";
+import { isPlayed, roleOf } from "../components.js";
 import { coresInWords, ticksInWords, workersInWords as workers } from "../picture/picture.js";
 import { _, listOf, ngettext, number, percent } from "../words.js";
 
@@ -40,7 +40,7 @@ export const amountOf = (choice) => choice.requested_time || choice.workers;
 export const amountInWords = (amount) => (briefing.asks_for_time ? ticksInWords(amount) : workers(amount));
 
 export function running({ workers: count, nice, requested_time: time }) {
-  if (time) return ticksInWords(time);
+  if (time) return _("%(ticks)s requested", { ticks: ticksInWords(time) });
   const values = { workers: workers(count), nice };
   return nice > 0 ? _("%(workers)s, giving way (nice %(nice)s)", values) : nice ? _("%(workers)s at nice %(nice)s", values) : values.workers;
 }
@@ -118,6 +118,7 @@ export function why(round, seat) {
   const charge = briefing.charge * job.workers;
   const charged = charge > 0 && _("The workers cost %(points)s.", { points: pointsInWords(charge, 2) });
   const { workers: asked = 0, nice = 0 } = round.moves[seat] ?? {};
+  const passing = seat === "A" && briefing.asks_for_time && overtaking(round.trial.schedule);
   const sentences =
     round.needs[seat] === false
       ? [_("Nothing was due, so there was nothing to score."), charged]
@@ -126,12 +127,21 @@ export function why(round, seat) {
           job.workers > 0 && job.workers < asked && job.reason !== "capped" && _("A cap let only %(workers)s run.", { workers: workers(job.workers) }),
           job.workers > 0 && job.nice > nice && _("A rule made the workers give way."),
           job.wait > 0 && job.reason === "finished" ? waitedInLine(job) : jobsReason(round, seat, job),
+          passing && _("The queue saw a gap, and let %(job)s go ahead of %(passed)s.", passing),
           job.risk > 0 && _("The risk of being stopped took %(share)s of the points.", { share: percent(job.risk) }),
           seat === "A" && round.urgency > 1 && _("The round was urgent, so it counts %(times)s times.", { times: round.urgency }),
           job.fee > 0 && _("Asking for more cost %(points)s.", { points: pointsInWords(job.fee, 2) }),
           charged,
         ];
   return sentences.filter(Boolean).join(" ");
+}
+
+/** The first job that nobody plays and that a queue let go ahead, with the job that it passed. */
+export function overtaking(schedule = []) {
+  const startOf = (job) => schedule.find((slot) => slot.name === job.name)?.start;
+  const pairs = (briefing.line ?? []).flatMap((job, at) => briefing.line.slice(0, at).map((earlier) => [job, earlier]));
+  const [job, passed] = pairs.find(([later, earlier]) => !isPlayed(later.name) && startOf(later) < startOf(earlier)) ?? [];
+  return job && { job: job.name, passed: passed.name };
 }
 
 const waitedInLine = (job) => _("The job waited in line for %(ticks)s.", { ticks: ticksInWords(job.wait) });

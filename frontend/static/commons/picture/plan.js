@@ -39,7 +39,7 @@ function waitingLine(line, cores) {
     x += width + GAP_IN_LINE;
     return drawn;
   };
-  return [line.map(one), text("key", PLOT.x, BOTTOM + CAPTION + 15, _("The line. Height is cores, and width is ticks."))];
+  return [line.map(one), text("key", PLOT.x, BOTTOM + CAPTION + 15, _("In line from the left, with the ticks that each job needs"))];
 }
 
 function axis(ticks) {

@@ -1,9 +1,9 @@
 // What a move would do, as far as the room's hints tell: in the picture, and in a sentence.
 import { roleOf } from "../components.js";
 import { beforeTheRound, emptyServer, forecastScene, withJobs, withSchedule } from "../game/scenes.js";
-import { briefing, lightSeats, pointsInWords, userSeats } from "../game/wording.js";
+import { briefing, lightSeats, overtaking, pointsInWords, userSeats } from "../game/wording.js";
 import { coresInWords, ticksInWords } from "../picture/picture.js";
-import { _, number } from "../words.js";
+import { _, number, percent } from "../words.js";
 
 const range = (all) => [...new Set([Math.min(...all), Math.max(...all)].map((end) => number(end, briefing.is_a_race ? 2 : 1)))].join("–");
 
@@ -69,4 +69,15 @@ export function forecastInWords({ forecasts, if_refused: ifRefused = [] }, state
   if (own === "B") return _("If the other Bs do the same, you get %(cores)s.", { cores });
   if (last.jobs.A.cores >= first.jobs.A.cores) return _("You can expect to keep these cores if B comes.");
   return lightSeats().length > 1 ? _("If the Bs come, you may keep only %(cores)s.", { cores }) : _("If B comes, you may keep only %(cores)s.", { cores });
+}
+
+/** The risk follows from rules that everyone is told, so it is shown whatever the hints are. */
+export function requestInWords({ choice, forecasts }, { role }) {
+  const risk = (briefing.overrun_chance * briefing.time_alone[roleOf(role)]) / choice.requested_time;
+  const passing = role === "A" && overtaking(forecasts?.at(-1).schedule);
+  const sentences = [
+    risk > 0 && _("The risk of being stopped takes %(share)s of your points.", { share: percent(risk) }),
+    passing && _("The queue believes your request, and lets %(job)s go ahead of %(passed)s.", passing),
+  ];
+  return sentences.filter(Boolean).join(" ");
 }

@@ -4,8 +4,8 @@ import { fill, h } from "../dom.js";
 import { payoffTable } from "../game/payoffs.js";
 import { amountOf, briefing, moveInWords } from "../game/wording.js";
 import { coresInWords, ticksInWords, workersInWords } from "../picture/picture.js";
-import { _, number, percent } from "../words.js";
-import { forecastInWords, pointsRange, previewOf, showsPoints } from "./forecast.js";
+import { _, number } from "../words.js";
+import { forecastInWords, pointsRange, previewOf, requestInWords, showsPoints } from "./forecast.js";
 import { answerTiles, asked as askedToPredict, openQuestion, predict } from "./predictions.js";
 import { asked, factBeforeAMove, hasNoJob, secret } from "./question.js";
 
@@ -63,7 +63,7 @@ function formWithWorkers(first, { send, show }) {
     show(previewOf(option, state));
     if (briefing.table) fill(preview, markedTable(option?.choice, state));
     else if (option && state.awaits) fill(preview, h("p.waiting", _("Working out what it would do")));
-    else if (option && briefing.asks_for_time) fill(preview, h("p", riskInWords(option.choice, state)));
+    else if (option && briefing.asks_for_time) fill(preview, h("p", requestInWords(option, state)));
     else fill(preview, h("p", option?.forecasts ? forecastInWords(option, state) : factBeforeAMove(state)));
     submit.textContent = option ? confirmation(option.choice) : _("Pick a move");
     submit.disabled = !option;
@@ -122,12 +122,6 @@ function formWithNoJob(first, question, page) {
   );
   refresh();
   return Object.assign(form, { update: (latest) => ((state = latest), submit.isSent || refresh()) });
-}
-
-/** It follows from the rules that everyone is told, so it is shown whatever the hints are. */
-function riskInWords({ requested_time: time }, { role }) {
-  const risk = (briefing.overrun_chance * briefing.time_alone[roleOf(role)]) / time;
-  return risk ? _("The risk of being stopped takes %(share)s of your points.", { share: percent(risk) }) : "";
 }
 
 function markedTable(choice, { role, round }) {

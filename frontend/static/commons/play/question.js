@@ -29,7 +29,7 @@ export function secret(state) {
 }
 
 export function heavyMove({ round: { moves } }) {
-  return [_("A chose %(workers)s.", { workers: running(moves.A) }), answerToHeavy(moves)].filter(Boolean).join(" ");
+  return [moves.A.requested_time ? _("A requested %(ticks)s.", { ticks: ticksInWords(moves.A.requested_time) }) : _("A chose %(workers)s.", { workers: running(moves.A) }), answerToHeavy(moves)].filter(Boolean).join(" ");
 }
 
 const answerToHeavy = (moves) => ({ grant: _("LA lifted A’s cap."), refuse: _("LA refused to lift A’s cap.") })[moves.answer?.action];

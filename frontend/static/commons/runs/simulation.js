@@ -47,10 +47,11 @@ function figuresOf(runs) {
   };
   const named = (made, index) => (runs.length > 1 ? { ...made, key: `${made.key}-${index}`, of: runs[index].name } : made);
   const ofTimeline = [coresFigure, memoryFigure, workFigure].map((make) => (display, scale) => make(display.chart.timeline, scale));
-  const ofSummary = runs.every((run) => run.display.summary) ? [finishFigure, slowdownFigure, costFigure] : [];
+  const areDone = runs.every((run) => run.display.summary);
+  const isQueued = areDone && runs.some((run) => hasQueue(run.display.summary));
+  const ofDone = isQueued ? [queueFigure, ...ofTimeline, slowdownFigure, costFigure] : [...ofTimeline, finishFigure, slowdownFigure, costFigure];
   const extras = charts.flatMap((chart, index) => extraFigures(chart, { end, colourOf }).map((each) => named(each, index)));
-  const ofQueue = ofSummary.length && runs.some((run) => hasQueue(run.display.summary)) ? [queueFigure] : [];
-  return [...[...ofQueue, ...ofTimeline, ...ofSummary].flatMap(row), ...extras];
+  return [...(areDone ? ofDone : ofTimeline).flatMap(row), ...extras];
 }
 
 const hasQueue = ({ actors }) => actors.some((job) => job.requested_time);
