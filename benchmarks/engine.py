@@ -1,15 +1,18 @@
-"""How long the engine takes, and how that grows: `python -m benchmarks.engine`."""
+"""How long the engine takes, beside an earlier commit: `python -m benchmarks.engine [COMMIT]`."""
 
+import json
 import random
+import subprocess
+import sys
 import timeit
 import tracemalloc
 from statistics import median
 
+from benchmarks.earlier import FIRST_RELEASE, ROOT, checkout, python_in
 from server_sim import Scenario, simulate
 from server_sim.play.choices import Choice, Role
 from server_sim.play.draws import Draw
 from server_sim.play.rounds import RoundState
-from server_sim.simulation import Simulation
 from tests.support.rules import LEVERS, reference_rules, score_round
 from tests.support.scenarios import job
 
@@ -18,14 +21,14 @@ def median_seconds(work, repeats):
     return median(timeit.repeat(work, number=1, repeat=repeats))
 
 
-def round_milliseconds(levers):
+def round_seconds(levers):
     rules = reference_rules()
     moves = {Role.A: Choice(workers=96), Role.B: Choice(workers=16)}
     state = RoundState(1, Draw(True, 1, 1), frozenset(levers), moves=moves)
-    return 1000 * median_seconds(lambda: score_round(rules, state), 1000)
+    return median_seconds(lambda: score_round(rules, state), 1000)
 
 
-def crowd(count, *, when_full="swap", longer=1, arriving_over=100):
+def crowd(count, *, when_full="swap", longer=1):
     """Ten jobs to a user, under seven policies. All have arrived before the first is done."""
     rng = random.Random(0)
     jobs = [
@@ -34,7 +37,7 @@ def crowd(count, *, when_full="swap", longer=1, arriving_over=100):
             rng.uniform(2000, 20_000) * longer,
             rng.randint(1, 32),
             nice=rng.choice([0, 5, 10]),
-            start=rng.uniform(0, arriving_over) * longer,
+            start=rng.uniform(0, 100) * longer,
             user=f"u{n % (count // 10)}",
             role="A" if n % 5 else "B",
             worker_memory_gb=rng.uniform(0.1, 1),
@@ -65,42 +68,64 @@ def stream(count):
     return {"server": {"cores": 64}, "actors": jobs}
 
 
-def report(name, document, repeats=5):
+def measured(document, repeats=5):
+    """The seconds, and Python's peak memory in MB. Neither counts loading the compiled loop."""
     scenario = Scenario.parse(document)
+    simulate(Scenario.parse(stream(300)))
     seconds = median_seconds(lambda: simulate(scenario), repeats)
     tracemalloc.start()
-    simulation = Simulation(scenario)
-    events = sum(1 for _step in simulation.steps())
-    result = simulation.result()
+    assert not simulate(scenario).is_stuck
     megabytes = tracemalloc.get_traced_memory()[1] / 1e6
     tracemalloc.stop()
-    assert not result.is_stuck
-    first_end = min(actor.finished_at for actor in result.actors)
-    present = sum(actor.start < first_end for actor in result.actors)
-    print(
-        f"{name:40}{seconds:7.2f} s{megabytes:7.1f} MB{events:8,} events"
-        f"{result.duration:10.3g} ticks{present:7,} present when the first ends"
-    )
+    return seconds, megabytes
 
 
-def main():
-    print(f"one round, no policy: {round_milliseconds([]):.2f} ms")
-    slowest = max((round_milliseconds([lever]), lever) for lever in LEVERS)
-    print(f"one round, the slowest single policy ({slowest[1]}): {slowest[0]:.2f} ms")
-    print(f"one round, all {len(LEVERS)} levers at once: {round_milliseconds(LEVERS):.2f} ms")
-    report("1,000 overlapping, swap", crowd(1000))
-    report("the same, a million times as long", crowd(1000, longer=1e6))
-    report("the same, refuse", crowd(1000, when_full="refuse"))
-    fair = crowd(1000)
-    fair["policies"].append({"kind": "fair_share"})
-    report("the same, swap and fair share", fair)
-    fewer = crowd(1000)
-    fewer["policies"] = [each for each in fewer["policies"] if each["kind"].endswith("_cap")]
-    report("the same, swap and only the three caps", fewer)
-    report("10,000 overlapping, swap", crowd(10_000), repeats=1)
-    report("1,000 in a stream", stream(1000))
-    report("10,000 in a stream", stream(10_000))
+def with_policies(document, *policies):
+    return document | {"policies": list(policies)}
+
+
+def queued(count):
+    return with_policies(stream(count), {"kind": "batch_queue"})
+
+
+FAIR = {"kind": "fair_share"}
+# Each gives its seconds, and perhaps its memory.
+CASES = {
+    "one round, no policy": lambda: [round_seconds([])],
+    "one round, the slowest single lever": lambda: [max(round_seconds([key]) for key in LEVERS)],
+    "one round, every lever": lambda: [round_seconds(LEVERS)],
+    "200 overlapping, in plain Python": lambda: measured(crowd(200)),
+    "1,000 overlapping": lambda: measured(crowd(1000)),
+    "the same, a million times as long": lambda: measured(crowd(1000, longer=1e6)),
+    "the same, refuse": lambda: measured(crowd(1000, when_full="refuse")),
+    "the same, and fair share": lambda: measured(
+        with_policies(crowd(1000), *crowd(1000)["policies"], FAIR)
+    ),
+    "10,000 overlapping": lambda: measured(crowd(10_000), repeats=1),
+    "10,000 in a stream": lambda: measured(stream(10_000)),
+}
+
+
+def in_words(seconds, megabytes=None):
+    return f"{1000 * seconds:10,.2f} ms" + (f"{megabytes:6.1f} MB" if megabytes else " " * 9)
+
+
+def main(commit=FIRST_RELEASE, case=None):
+    """Each case runs in a new process, first at the earlier commit and then here."""
+    if case:
+        print(json.dumps(CASES[case]()))
+        return
+    print(f"{'':38}{commit:>13}{'now':>22}")
+    with checkout(commit) as earlier:
+        for name in CASES:
+            words = ("-m", "benchmarks.engine", commit, name)
+            old, new = (
+                json.loads(python_in(folder, *words, stdout=subprocess.PIPE).stdout)
+                for folder in (earlier, ROOT)
+            )
+            print(f"{name:38}{in_words(*old)}{in_words(*new)}{old[0] / new[0]:6.1f} times as fast")
+    print(f"{'10,000 in a stream, through a queue':60}{in_words(*measured(queued(10_000)))}")
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -1,4 +1,4 @@
-"""Replaying real logs: `python -m benchmarks.logs KTH.swf [OTHER LOG ...]`."""
+"""Replaying logs, beside release 0.1.0: `python -m benchmarks.logs KTH.swf [OTHER LOG ...]`."""
 
 import json
 import os
@@ -6,14 +6,27 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from statistics import median
 
+import numpy as np
+
+from benchmarks.earlier import FIRST_RELEASE, ROOT, checkout
 from server_sim import Server
+from server_sim.policies import BatchQueue
 from server_sim.traces import read_log, replay
-from tests.support.server import COMMAND
 
 MILLION = 1_000_000
+QUEUE = """
+import sys, time
+from server_sim.traces import read_log, replay
+log = read_log(sys.argv[1])
+began = time.perf_counter()
+replay(log, {"cores": log.account.cores}, [{"kind": "batch_queue", "backfill": sys.argv[2]}])
+print(time.perf_counter() - began)
+"""
 
 
 def seconds(call, repeats=5):
@@ -25,19 +38,50 @@ def seconds(call, repeats=5):
     return median(times)
 
 
-def command(title, *words, **environment):
-    """The whole process, from its start to its end."""
+def whole_process(folder, *words, **environment):
+    """Its output, its seconds from start to end, and its peak memory in MB."""
     began = time.perf_counter()
-    words = [*COMMAND, "replay", "--json", *words]
-    with subprocess.Popen(words, stdout=subprocess.PIPE, env=os.environ | environment) as process:
-        found = json.load(process.stdout)
+    environment = os.environ | {"PYTHONPATH": str(folder)} | environment
+    command = [sys.executable, *words]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=folder, env=environment) as process:
+        output = process.stdout.read()
         usage = os.wait4(process.pid, 0)[2]
-    settings = sum(len(policy["tried"]) for policy in found["policies"])
+    return output, time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e6
+
+
+def advice(title, folders, *words, repeats=1, **environment):
+    """The command in each of the `folders`, taken in turns. Times are medians."""
+    words = ("-m", "games.cli", "replay", "--json", *words)
+    runs = [[whole_process(f, *words, **environment) for f in folders] for _run in range(repeats)]
+    figures, scores = [], []
+    for own in zip(*runs, strict=True):
+        found = json.loads(own[0][0])
+        figures.append(f"{median(run[1] for run in own):.1f} s, {own[0][2]:.0f} MB")
+        scores.append([t["score"] or 0 for policy in found["policies"] for t in policy["tried"]])
+    is_the_same = len(scores[0]) == len(scores[-1]) and np.allclose(scores[0], scores[-1], 1e-6)
     print(
-        f"{title}: {time.perf_counter() - began:.1f} s, {usage.ru_maxrss * 1024 / 1e6:.0f} MB; "
-        f"{found['jobs_in_file']:,} jobs, {settings} settings, recommended {found['recommended']}",
+        f"{title}: {' before, and now '.join(figures)}; {len(scores[-1])} settings, "
+        f"{'the same' if is_the_same else 'OTHER'} scores",
         flush=True,
     )
+
+
+def through_a_queue(log):
+    server = Server(cores=log.account.cores)
+    for title, own, settings in (
+        ("EASY", log, {}),
+        ("EASY, exact requests", replace(log, requested_time=log.runtime), {}),
+        ("no backfilling", log, {"backfill": "none"}),
+        ("EASY, shortest first", log, {"order": "shortest"}),
+        ("EASY, fair share", log, {"order": "fair_share"}),
+        ("no backfilling, fair share", log, {"order": "fair_share", "backfill": "none"}),
+    ):
+        once = partial(replay, own, server, [BatchQueue(**settings)])
+        ended = once()
+        print(
+            f"{title}: mean wait {ended.wait.mean():,.0f} s, bounded slowdown "
+            f"{ended.bounded_slowdown.mean():,.1f}, in {seconds(once):.3f} s"
+        )
 
 
 def repeat_to_a_million(swf, target):
@@ -52,21 +96,26 @@ def repeat_to_a_million(swf, target):
 
 
 def main():
-    kth, *others = map(Path, sys.argv[1:] or sys.exit(__doc__))
+    kth, *others = (Path(each).resolve() for each in sys.argv[1:] or sys.exit(__doc__))
     log = read_log(kth)
-    print(f"reading: {seconds(lambda: read_log(kth)):.3f} s")
+    print(f"reading: {seconds(partial(read_log, kth)):.3f} s")
     for scheduler in ("linux", "per_user"):
         server = Server(cores=log.account.cores, scheduler=scheduler)
-        print(f"one replay, {scheduler}: {seconds(lambda: replay(log, server)):.3f} s")  # noqa: B023
-        command(f"the command, {scheduler}", kth, "--policy", scheduler)
-    for path in (kth, *others):
-        command(f"the whole advice, {path.name}", path)
-    with tempfile.TemporaryDirectory() as folder:
-        command("the same, compiling first", kth, NUMBA_CACHE_DIR=folder)
-        repeat_to_a_million(kth, million := Path(folder) / "million.swf")
-        for scheduler in ("linux", "per_user"):
-            command(f"a million jobs, {scheduler}", million, "--policy", scheduler)
-        command("a million jobs, the whole advice", million)
+        print(f"one replay, {scheduler}: {seconds(partial(replay, log, server)):.3f} s")
+    through_a_queue(log)
+    with tempfile.TemporaryDirectory() as scratch, checkout(FIRST_RELEASE) as earlier:
+        both = (earlier, ROOT)
+        advice("the advice, compiling first", both, kth, NUMBA_CACHE_DIR=scratch)
+        for path in (kth, *others):
+            advice(f"the advice, {path.name}", both, path, repeats=5)
+        repeat_to_a_million(kth, million := Path(scratch) / "million.swf")
+        for backfill in ("easy", "none"):
+            output, total, megabytes = whole_process(ROOT, "-c", QUEUE, million, backfill)
+            print(
+                f"a million jobs, backfill {backfill}: replayed in {float(output):.1f} s; "
+                f"{total:.1f} s and {megabytes:.0f} MB with starting and reading"
+            )
+        advice("a million jobs, the advice", both, million)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from server_sim import policies as p
@@ -30,6 +30,11 @@ class Cluster(ExitStack):
         self.folder, self.controller = folder, None
         self.ports = {name: free_port() for name in ("sql", "dbd", "ctld", "node")}
         os.environ["SLURM_CONF"] = str(folder / "slurm.conf")
+        # The settings with which a slurmd can run the node's jobs, whatever this machine has.
+        self.real_node = (
+            f"SlurmdSpoolDir={folder}/spool\nSlurmdPidFile={folder}/node.pid\nReturnToService=2\n"
+            "SlurmdParameters=config_overrides\nProctrackType=proctrack/pgid\nMpiDefault=none\n"
+        )
 
     def start(self):
         folder, ports = self.folder, self.ports
@@ -124,7 +129,8 @@ CHECKS = [
 ]
 
 
-def main():
+@contextmanager
+def scratch_cluster():
     # Slurm listens on the address of the host's name.
     assert socket.gethostbyname(socket.gethostname()).startswith("127."), "it is not loopback"
     folder = Path(tempfile.mkdtemp())
@@ -132,6 +138,12 @@ def main():
     with Cluster(folder) as cluster:
         cluster.start()
         print(cluster.shell("sinfo --version").strip())
+        yield cluster
+    shutil.rmtree(folder)
+
+
+def main():
+    with scratch_cluster() as cluster:
         for policy, holds in CHECKS:
             recipe = recipe_for([policy], CORES, [HEAVY], CORES)
             cluster.shell(recipe.apply)
@@ -142,7 +154,6 @@ def main():
             cluster.restart(recipe.configuration if policy.kind != "fair_share" else "")
             is_undone = not holds(cluster) and cluster.admits(HEAVY, CORES, 100)
             print(f"{policy.kind}: holds {applied}, undone {is_undone}\n{shown}")
-    shutil.rmtree(folder)
 
 
 if __name__ == "__main__":

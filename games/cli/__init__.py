@@ -2,30 +2,39 @@
 
 import io
 import sys
+from collections.abc import Iterator, Mapping
+from importlib import import_module
 
 import click
 
-from games.cli.backup import backup, restore
-from games.cli.calibrate import calibrate
 from games.cli.common import reporting_bad_input
-from games.cli.lab import lab
-from games.cli.lessons import lessons
-from games.cli.production import manage, prepare, web, worker
-from games.cli.record import record
-from games.cli.rehearse import rehearse
-from games.cli.replay import replay
-from games.cli.serve import serve
-from games.cli.simulate import simulate
-from games.cli.solve import solve
-from games.cli.trigger import trigger
 from games.core import plugins
+
+# Each command, and the module of `games.cli` that defines it.
+_MODULES = {
+    **{name: name for name in ("serve", "simulate", "solve", "trigger", "lessons", "replay")},
+    **{name: name for name in ("record", "calibrate", "lab", "rehearse", "backup")},
+    **dict.fromkeys(("prepare", "web", "worker", "manage"), "production"),
+    "restore": "backup",
+}
+
+
+class _LazyCommands(Mapping[str, click.Command]):
+    """Importing every command would slow the start of each."""
+
+    def __getitem__(self, name: str) -> click.Command:
+        command: click.Command = getattr(import_module(f"games.cli.{_MODULES[name]}"), name)
+        return command
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_MODULES)
+
+    def __len__(self) -> int:
+        return len(_MODULES)
 
 
 @click.group(
-    commands=[
-        *(serve, simulate, solve, trigger, lessons, replay, record, calibrate, lab, rehearse),
-        *(prepare, web, worker, backup, restore, manage),
-    ],
+    commands=_LazyCommands(),
     context_settings={"max_content_width": 100},
 )
 @click.version_option(package_name="server-sim")

@@ -119,7 +119,7 @@ def _candidates(
 
 
 def _other_queues(rules: Rules) -> Iterator[tuple[Phrase, Phrase, LessonSolver, frozenset[str]]]:
-    """The usual levers would cut a queue's jobs or shut them out, so it is the queue that varies."""
+    """The usual levers would cut a queue's jobs or shut them out, so the queue itself is varied."""
     lever = next(each for each in rules.levers if each.policy.makes_jobs_wait())
     for name, setting in _QUEUE_SETTINGS:
         if (policy := lever.policy.changed(**setting)) != lever.policy:
