@@ -101,7 +101,7 @@ CASES = {
     "the same, and fair share": lambda: measured(
         with_policies(crowd(1000), *crowd(1000)["policies"], FAIR)
     ),
-    "10,000 overlapping": lambda: measured(crowd(10_000), repeats=1),
+    "10,000 overlapping": lambda: measured(crowd(10_000), repeats=3),
     "10,000 in a stream": lambda: measured(stream(10_000)),
 }
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from server_sim.engine import batch_queue, memory, recording
 from server_sim.engine.admission import start_those_that_fit
-from server_sim.engine.lanes import NEARLY, drop_empty_lanes, end_job, pass_milestone
+from server_sim.engine.lanes import NEARLY, end_job, pass_milestone
 from server_sim.engine.pools import divide_cores
 from server_sim.engine.records import CLASSIC, KILLED, TOLERANCE, WAITING, Lane, Machine
 from server_sim.engine.watches import apply_watches
@@ -144,8 +144,9 @@ def _measure(m: Machine) -> Load:
         wanted += 1.0 if lane.is_serial else lane.asked
         used += _memory_of(lane)
         growth += lane.cores * lane.memory_per_work
-        if lane.cores > 0:
-            effort = min(effort, (lane.milestone - lane.done) / _rate(lane))
+        left, rate = lane.milestone - lane.done, _rate(lane)
+        if rate > 0 and left < effort * rate:
+            effort = left / rate
     return Load(given, wanted, used, growth, effort)
 
 
@@ -176,8 +177,9 @@ def round_up(ticks: float) -> float:
 
 def _work(m: Machine, effort: float, speed: float) -> float:
     """Moves each lane on, ends the jobs that are done, and returns the memory then in use."""
-    state, used, ended = m.state, 0.0, m.state.ended
-    for index in m.running[: state.running_count]:
+    state, used, kept = m.state, 0.0, 0
+    for at in range(state.running_count):
+        index = m.running[at]
         lane = m.lanes[index]
         done, before = lane.done, _memory_of(lane)
         lane.done += _rate(lane) * effort
@@ -192,25 +194,28 @@ def _work(m: Machine, effort: float, speed: float) -> float:
                 after = 0.0
         used += after
         if len(m.chart) > 0:
-            recording.add_to_band(m, lane, speed, before, after)
-            m.bands[lane.band].work_done += lane.done - done
-    if state.ended > ended:
-        drop_empty_lanes(m)
+            recording.add_to_band(m, lane, speed, lane.done - done, before, after)
+        if lane.asked > 0:
+            m.running[kept] = index
+            kept += 1
+    state.running_count = kept
     return used
 
 
 def _kill_largest(m: Machine) -> None:
     """Of equally large jobs, the one that started last dies. It loses its work."""
-    largest = m.lanes[m.running[0]]
-    for index in m.running[: m.state.running_count]:
-        lane = m.lanes[index]
+    state, largest, place = m.state, m.lanes[m.running[0]], 0
+    for at in range(state.running_count):
+        lane = m.lanes[m.running[at]]
         if (_memory_of(lane), lane.start_number) > (_memory_of(largest), largest.start_number):
-            largest = lane
+            largest, place = lane, at
     if len(m.chart) > 0:
         m.bands[largest.band].work_left += largest.done
     largest.done = 0.0
     end_job(m, largest, KILLED)
-    drop_empty_lanes(m)
+    state.running_count -= 1
+    for at in range(place, state.running_count):
+        m.running[at] = m.running[at + 1]
 
 
 def _show_stuck_jobs(m: Machine, load: Load) -> None:
@@ -222,6 +227,6 @@ def _show_stuck_jobs(m: Machine, load: Load) -> None:
     ticks = round_up(ticks) if state.scheduler == CLASSIC else ticks
     for index in m.running[: state.running_count]:
         held = _memory_of(m.lanes[index])
-        recording.add_to_band(m, m.lanes[index], 0.0, held, held)
+        recording.add_to_band(m, m.lanes[index], 0.0, 0.0, held, held)
     recording.count_memory(m, load.memory, ticks)
     recording.add_row(m, state.now, state.now + ticks, load.given_cores, load.memory)

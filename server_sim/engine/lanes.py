@@ -69,7 +69,7 @@ def pass_milestone(m: Machine, lane: Lane) -> None:
 
 
 def end_job(m: Machine, lane: Lane, status: int) -> None:
-    """Ends the lane's next job. Call `drop_empty_lanes` afterwards."""
+    """Ends the lane's next job. The caller takes a lane that is then empty out of `running`."""
     state, job, user = m.state, m.jobs[lane.next_to_end], m.users[lane.user]
     job.status, job.finished_at = status, state.now
     lane.next_to_end = heap.pop(m.jobs, lane.next_to_end)
@@ -82,15 +82,6 @@ def end_job(m: Machine, lane: Lane, status: int) -> None:
     user.has_changed = True
     state.ended += 1
     state.first_untried = state.first_waiting
-
-
-def drop_empty_lanes(m: Machine) -> None:
-    kept = 0
-    for at in range(m.state.running_count):
-        if m.lanes[m.running[at]].asked > 0:
-            m.running[kept] = m.running[at]
-            kept += 1
-    m.state.running_count = kept
 
 
 def drop_started_jobs(m: Machine, end: int) -> None:

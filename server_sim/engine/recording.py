@@ -13,10 +13,13 @@ ROW_START = 3
 BAND_WIDTH = 5
 
 
-def add_to_band(m: Machine, lane: Lane, speed: float, before: float, after: float) -> None:
+def add_to_band(
+    m: Machine, lane: Lane, speed: float, work: float, before: float, after: float
+) -> None:
     """`before` and `after` are the lane's memory."""
     band = m.bands[lane.band]
     band.cores += lane.cores * speed
+    band.work_done += work
     band.memory_before += before
     band.memory_after += after
 
