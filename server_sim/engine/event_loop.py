@@ -126,11 +126,6 @@ def _outage(m: Machine) -> tuple[bool, float]:
     return state.next_outage % 2 == 1, changes_at
 
 
-def _rate(lane: Lane) -> float:
-    """How fast the lane's `done` grows at full speed."""
-    return lane.cores if lane.unit == lane.asked else lane.cores * lane.unit / lane.asked
-
-
 def _memory_of(lane: Lane) -> float:
     return lane.workers * lane.worker_memory + lane.done * lane.memory_per_work
 
@@ -144,9 +139,10 @@ def _measure(m: Machine) -> Load:
         wanted += 1.0 if lane.is_serial else lane.asked
         used += _memory_of(lane)
         growth += lane.cores * lane.memory_per_work
-        left, rate = lane.milestone - lane.done, _rate(lane)
-        if rate > 0 and left < effort * rate:
-            effort = left / rate
+        # This order keeps the rate exact when each worker has a core, as in a batch queue.
+        lane.rate = lane.cores * lane.unit / lane.asked
+        if lane.rate > 0:
+            effort = min(effort, (lane.milestone - lane.done) / lane.rate)
     return Load(given, wanted, used, growth, effort)
 
 
@@ -182,7 +178,7 @@ def _work(m: Machine, effort: float, speed: float) -> float:
         index = m.running[at]
         lane = m.lanes[index]
         done, before = lane.done, _memory_of(lane)
-        lane.done += _rate(lane) * effort
+        lane.done += lane.rate * effort
         is_at_milestone = lane.done >= lane.milestone * NEARLY
         if is_at_milestone:
             lane.done = min(max(lane.done, lane.milestone), m.jobs[lane.next_to_end].key)

@@ -34,21 +34,23 @@ def _divide(m: Machine, pool: int, users: list[int], lanes: list[int]) -> None:
         for index in lanes:
             m.lanes[index].cores = 0.0
         return
+    pull, lowest_cap = 0.0, inf
     for index in users:
         user = m.users[index]
         # Few users change at an event, so the others' claims stand.
         if user.room != user.room_at_claim or user.has_reservation:
             _make_claim(m, user, pool)
+        pull, lowest_cap = pull + user.pull_of_lanes, min(lowest_cap, user.level_at_cap)
     if m.state.scheduler == CLASSIC:
         level = classic(m, cores, users)
     elif m.state.scheduler == PER_USER:
         level = per_user(m, cores, users)
     else:
-        level = linux(m, cores, users, lanes)
-    for index in users:
-        user = m.users[index]
-        if level > user.level_at_cap * (1 + TOLERANCE):
-            _mark_capped(m, user)
+        level = linux(m, cores, lanes, pull)
+    if level >= lowest_cap or m.state.scheduler == CLASSIC:
+        for index in users:
+            if level > m.users[index].level_at_cap * (1 + TOLERANCE):
+                _mark_capped(m, m.users[index])
 
 
 def _make_claim(m: Machine, user: User, pool: int) -> None:

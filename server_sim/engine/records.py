@@ -72,6 +72,8 @@ class Lane:
     # The work done so far by a job of `unit` workers, which is the size of the lane's first job.
     done: float = 0.0
     unit: float = 0.0
+    # How fast `done` grows at full speed.
+    rate: float = 0.0
     # The value of `done` at which the serial part or a job next ends.
     milestone: float = 0.0
     worker_memory: float = 0.0

@@ -39,11 +39,8 @@ def share_out(cores: float, claims: Sequence[Lane | User], among: list[int], pul
         level = spare / pull
 
 
-def linux(m: Machine, cores: float, users: list[int], lanes: list[int]) -> float:
+def linux(m: Machine, cores: float, lanes: list[int], pull: float) -> float:
     """Every worker on the server competes by its weight."""
-    pull = 0.0
-    for index in users:
-        pull += m.users[index].pull_of_lanes
     return share_out(cores, m.lanes, lanes, pull)
 
 
