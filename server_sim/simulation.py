@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from server_sim.engine.carry_over import penalties_at
 from server_sim.engine.limits import Limits, Penalty
 from server_sim.engine.machine import Ending, Status, server_run
-from server_sim.engine.penalties import penalties_at
 from server_sim.engine.records import FINISHED, KILLED, RUNNING
 from server_sim.engine.spec import Actor, Server
 from server_sim.progress import Progress, unwatched

@@ -17,8 +17,8 @@ def start_those_that_fit(m: Machine) -> None:
         for index in untried:
             job = m.jobs[index]
             user = m.users[m.lanes[job.lane].user]
-            more = _claim(user, footprint(job), job.product_memory, job.worker_memory)
-            more -= _claim(user, 0.0, 0.0, 0.0)
+            more = _peak_memory(user, footprint(job), job.product_memory, job.worker_memory)
+            more -= _peak_memory(user, 0.0, 0.0, 0.0)
             if _fits_under_cap(job, user) and (more <= free or state.when_memory_is_full != REFUSE):
                 free -= more
                 _tally(user, job)
@@ -38,7 +38,7 @@ def _fits_under_cap(job: Job, user: User) -> bool:
     return least <= user.memory_cap * (1 + TOLERANCE)
 
 
-def _claim(user: User, whole: float, product: float, worker: float) -> float:
+def _peak_memory(user: User, whole: float, product: float, worker: float) -> float:
     """The memory that a user may come to hold with one more job: no more than their caps allow."""
     largest = max(user.largest_worker, worker)
     by_workers = user.products + product + (user.worker_cap * largest if largest > 0 else 0.0)
@@ -47,7 +47,7 @@ def _claim(user: User, whole: float, product: float, worker: float) -> float:
 
 def _tally_memory(m: Machine, untried: list[int]) -> float:
     """Sums up each user's running jobs, and returns the memory that all users may come to hold."""
-    running, claimed = m.running[: m.state.running_count], 0.0
+    running, promised = m.running[: m.state.running_count], 0.0
     for index in untried:
         _clear(m.users[m.lanes[m.jobs[index].lane].user])
     for at in range(len(running)):
@@ -57,8 +57,8 @@ def _tally_memory(m: Machine, untried: list[int]) -> float:
             _clear(user)
         _tally(user, m.jobs[lane.next_to_end])
         if at == len(running) - 1 or m.lanes[running[at + 1]].user != lane.user:
-            claimed += _claim(user, 0.0, 0.0, 0.0)
-    return claimed
+            promised += _peak_memory(user, 0.0, 0.0, 0.0)
+    return promised
 
 
 def _clear(user: User) -> None:

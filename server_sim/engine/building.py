@@ -46,13 +46,13 @@ def machine_for(actors: Sequence[Actor], limits: Limits) -> tuple[Machine, list[
         waiting=[0] * count,
         running=[0] * count,
         entitled_lanes=[0] * count,
-        planned=[0] * count,
+        by_planned_end=[0] * count,
     )
     return machine, job_of
 
 
 def machine_without_jobs(limits: Limits) -> Machine:
-    """The server, the users and the rules. The watches are those of `limits`, and not copies."""
+    """The server, the users and the rules. It shares its changing caps with `limits`."""
     users = [
         User(
             limits.most_workers_by_user.get(name, inf),
@@ -63,21 +63,21 @@ def machine_without_jobs(limits: Limits) -> Machine:
     ]
     state, active = state_for(limits), [0] * len(limits.watches)
     limits.watches.sort(key=lambda each: each[1].user)
-    watches = [watch for _kind, watch in limits.watches]
-    for at, watch in enumerate(watches):
-        user = users[watch.user]
-        user.first_watch, user.end_watch = (user.first_watch if user.end_watch else at), at + 1
-        if watch.is_active:
-            active[state.active_watch_count] = at
-            state.active_watch_count += 1
+    changing_caps = [cap for _kind, cap in limits.watches]
+    for at, cap in enumerate(changing_caps):
+        user = users[cap.user]
+        user.first_cap, user.end_cap = (user.first_cap if user.end_cap else at), at + 1
+        if cap.is_active:
+            active[state.active_cap_count] = at
+            state.active_cap_count += 1
     reserved = [float(held.cores) for held in limits.reservations]
     return Machine(
         state=state,
         jobs=[],
         lanes=[],
         users=users,
-        watches=watches,
-        watch_values=limits.watch_values,
+        changing_caps=changing_caps,
+        cap_values=limits.cap_values,
         pools=[*reserved, state.cores - sum(reserved)],
         is_entitled=[],
         outages=_outages(limits.server, limits.outages),
@@ -86,8 +86,8 @@ def machine_without_jobs(limits: Limits) -> Machine:
         present=[0] * len(users),
         entitled_lanes=[],
         entitled_users=[0] * len(users),
-        active_watches=active,
-        planned=[],
+        active_caps=active,
+        by_planned_end=[],
         bands=[],
         chart=[],
         sample_times=[],

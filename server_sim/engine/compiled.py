@@ -12,14 +12,15 @@ from server_sim import jit
 from server_sim.engine import (
     admission,
     batch_queue,
+    changing_caps,
     event_loop,
     heap,
+    holdings,
     lanes,
     memory,
     pools,
     recording,
     schedulers,
-    watches,
     workers,
 )
 from server_sim.engine.records import Machine, State
@@ -31,8 +32,8 @@ _COMPILER_SHARE = 0.75
 logger = logging.getLogger(__name__)
 
 _MODULES = (
-    *(admission, batch_queue, event_loop, heap, lanes),
-    *(memory, pools, recording, schedulers, watches, workers),
+    *(admission, batch_queue, event_loop, heap, holdings, lanes),
+    *(memory, pools, recording, schedulers, changing_caps, workers),
 )
 jit.offer_to_compiled_code(*_MODULES)
 

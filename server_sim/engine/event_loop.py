@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from server_sim.engine import batch_queue, memory, recording
 from server_sim.engine.admission import start_those_that_fit
-from server_sim.engine.lanes import NEARLY, end_job, pass_milestone
+from server_sim.engine.changing_caps import apply_changing_caps
+from server_sim.engine.lanes import AS_GOOD_AS_DONE, end_job, pass_milestone
 from server_sim.engine.pools import divide_cores
 from server_sim.engine.records import CLASSIC, KILLED, TOLERANCE, WAITING, Lane, Machine
-from server_sim.engine.watches import apply_watches
 from server_sim.engine.workers import count_workers, workers_when_alone
 
 
@@ -23,14 +23,17 @@ class Load(NamedTuple):
 
 
 def step(m: Machine) -> bool:
-    """Advances to the next event. Returns False once time is up or nothing more can happen."""
+    """Advances to the next event. Returns False once time is up or nothing more can happen.
+
+    Effort is the ticks that some work takes at full speed. Swapping makes the real ticks more.
+    """
     state = m.state
     if state.now >= state.horizon:
         return False
     is_down, outage_changes_at = _outage(m)
     start_jobs(m, is_down)
     count_workers(m)
-    caps_change_at = apply_watches(m)
+    caps_change_at = apply_changing_caps(m)
     give_cores(m, is_down)
 
     load = _measure(m)
@@ -50,6 +53,7 @@ def step(m: Machine) -> bool:
     effort = memory.effort_in(ticks, speed, decay)
     recording.count_cores(m, load.given_cores, load.wanted_cores, ticks, effort)
     start, state.now = state.now, until
+    state.downtime += ticks if is_down else 0.0
     mean_speed = effort / ticks if ticks > 0 else speed
     used = _work(m, effort, mean_speed)
     recording.count_memory(m, used, ticks)
@@ -102,10 +106,10 @@ def start_jobs(m: Machine, is_down: bool) -> None:
             state.end_waiting += 1
             state.asked_by_waiting += m.jobs[state.arrived].workers
         state.arrived += 1
-    if state.has_queue:
-        batch_queue.start_next_jobs(m, is_down)
-    else:
+    if not state.has_queue:
         start_those_that_fit(m)
+    elif not is_down:
+        batch_queue.start_next_jobs(m)
 
 
 def give_cores(m: Machine, is_down: bool) -> None:
@@ -151,18 +155,18 @@ def _next_event(
 ) -> tuple[float, float]:
     """The length and the end of this step, given the `ticks` until work causes an event."""
     state = m.state
-    appointed = state.horizon
+    scheduled = state.horizon
     if state.arrived < len(m.jobs):
-        appointed = min(appointed, m.jobs[state.arrived].arrival)
+        scheduled = min(scheduled, m.jobs[state.arrived].arrival)
     if state.running_count > 0:
-        appointed = min(appointed, caps_change_at, outage_changes_at)
+        scheduled = min(scheduled, caps_change_at, outage_changes_at)
     elif state.has_queue and state.first_waiting < state.end_waiting:
-        appointed = min(appointed, outage_changes_at)
+        scheduled = min(scheduled, outage_changes_at)
     if state.scheduler == CLASSIC and ticks < inf:
         # The tick in which something happens is a step of its own.
         ticks = max(1.0, round_up(ticks - TOLERANCE) - 1)
-    if appointed - state.now <= ticks:
-        return appointed - state.now, appointed
+    if scheduled - state.now <= ticks:
+        return scheduled - state.now, scheduled
     return ticks, state.now + ticks
 
 
@@ -179,13 +183,13 @@ def _work(m: Machine, effort: float, speed: float) -> float:
         lane = m.lanes[index]
         done, before = lane.done, _memory_of(lane)
         lane.done += lane.rate * effort
-        is_at_milestone = lane.done >= lane.milestone * NEARLY
+        is_at_milestone = lane.done >= lane.milestone * AS_GOOD_AS_DONE
         if is_at_milestone:
             lane.done = min(max(lane.done, lane.milestone), m.jobs[lane.next_to_end].key)
         after = _memory_of(lane)
         if is_at_milestone:
             pass_milestone(m, lane)
-            # In whole ticks, a job that has finished has let go of its memory when that is read.
+            # The classic scheduler reads memory after a tick, when a finished job has none.
             if state.scheduler == CLASSIC and lane.asked == 0:
                 after = 0.0
         used += after

@@ -19,6 +19,15 @@ def pop(jobs: list[Job], root: int) -> int:
     return _merge(jobs, jobs[root].left, jobs[root].right)
 
 
+def sort(jobs: list[Job], line: list[int], first: int, end: int) -> None:
+    """Puts `line[first:end]` in order."""
+    root = NO_JOB
+    for at in range(first, end):
+        root = push(jobs, root, line[at])
+    for at in range(first, end):
+        line[at], root = root, pop(jobs, root)
+
+
 def _merge(jobs: list[Job], one: int, other: int) -> int:
     if one == NO_JOB or other == NO_JOB:
         return max(one, other)

@@ -1,12 +1,12 @@
 """Putting a job into its lane when it starts, and taking it out when it ends."""
 
-from server_sim.engine import heap
+from server_sim.engine import heap, holdings
+from server_sim.engine.changing_caps import wake_changing_caps
 from server_sim.engine.pools import may_use
 from server_sim.engine.records import FINISHED, NO_JOB, RUNNING, WAITING, Lane, Machine
-from server_sim.engine.watches import wake_watches
 
 # Rounding must not leave a sliver of work for another event.
-NEARLY = 1 - 1e-12
+AS_GOOD_AS_DONE = 1 - 1e-12
 
 
 def start_job(m: Machine, index: int) -> None:
@@ -27,6 +27,8 @@ def start_job(m: Machine, index: int) -> None:
     if not lane.is_serial:
         lane.milestone = m.jobs[lane.next_to_end].key
     m.users[lane.user].has_changed = True
+    if state.has_queue:
+        holdings.record_start(m, index)
     state.asked_by_waiting -= job.workers
     state.started += 1
     state.most_jobs = max(state.most_jobs, state.started - state.ended)
@@ -42,7 +44,7 @@ def _open(m: Machine, index: int) -> None:
         _insert(m.present, state.present_count, lane.user)
         state.present_count += 1
         user.is_present = True
-        wake_watches(m, user)
+        wake_changing_caps(m, user)
     for pool in range(len(m.pools) - 1):
         user.has_reservation |= may_use(m, pool, index)
     lane.done, lane.worker_memory = 0.0, 0.0
@@ -63,7 +65,7 @@ def pass_milestone(m: Machine, lane: Lane) -> None:
     m.users[lane.user].has_changed = True
     while lane.asked > 0:
         lane.milestone = m.jobs[lane.next_to_end].key
-        if lane.done < lane.milestone * NEARLY:
+        if lane.done < lane.milestone * AS_GOOD_AS_DONE:
             break
         end_job(m, lane, FINISHED)
 
@@ -72,6 +74,8 @@ def end_job(m: Machine, lane: Lane, status: int) -> None:
     """Ends the lane's next job. The caller takes a lane that is then empty out of `running`."""
     state, job, user = m.state, m.jobs[lane.next_to_end], m.users[lane.user]
     job.status, job.finished_at = status, state.now
+    if state.has_queue:
+        holdings.record_end(m, lane.next_to_end)
     lane.next_to_end = heap.pop(m.jobs, lane.next_to_end)
     if lane.next_to_end == NO_JOB:
         lane.asked = 0.0

@@ -7,7 +7,7 @@ from math import inf
 import numpy as np
 
 from server_sim.engine.arrays import Flags, Indices
-from server_sim.engine.records import Watch
+from server_sim.engine.records import ChangingCap
 from server_sim.engine.spec import Actor, Server
 from server_sim.errors import InputError
 from server_sim.i18n import phrase as _
@@ -65,9 +65,9 @@ class Limits:
     reservations: list[ReservedCores] = field(default_factory=list)
     extra_server_by_actor: dict[str, Server] = field(default_factory=dict)
     outages: set[tuple[float, float]] = field(default_factory=set)
-    # Each with the kind of the policy that set it.
-    watches: list[tuple[str, Watch]] = field(default_factory=list)
-    watch_values: list[float] = field(default_factory=list)
+    # The caps that change during a run, each with the kind of the policy that set it.
+    watches: list[tuple[str, ChangingCap]] = field(default_factory=list)
+    cap_values: list[float] = field(default_factory=list)
     queue: QueueRules | None = None
 
     def cap_cores(self, actors: Iterable[Actor], cores: float) -> None:
@@ -115,10 +115,10 @@ class Limits:
         return max(actor.nice, self.lowest_nice_by_actor.get(actor.name, -20))
 
     def keep_values(self, values: Iterable[float]) -> tuple[int, int]:
-        """Stores tiers or times for a `Watch`, and returns its `first` and `end`."""
-        first = len(self.watch_values)
-        self.watch_values.extend(values)
-        return first, len(self.watch_values)
+        """Stores tiers or times for a `ChangingCap`, and returns its `first` and `end`."""
+        first = len(self.cap_values)
+        self.cap_values.extend(values)
+        return first, len(self.cap_values)
 
 
 def _amount(name: str, given: float, least: float = 0) -> float:

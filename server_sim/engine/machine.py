@@ -10,7 +10,7 @@ import numpy as np
 from server_sim.engine import event_loop, records
 from server_sim.engine.building import machine_for
 from server_sim.engine.limits import Limits
-from server_sim.engine.records import Band, Job, Lane, State, Watch
+from server_sim.engine.records import Band, ChangingCap, Job, Lane, State
 from server_sim.engine.spec import Actor
 from server_sim.engine.timeline import Recorder, Timeline
 from server_sim.progress import Progress
@@ -148,7 +148,10 @@ class CompiledServerRun(ServerRun):
             machine.state.chart_length = 0
             yield
         for at, (kind, _before) in enumerate(self.limits.watches):
-            self.limits.watches[at] = kind, self._compiled.as_object(machine.watches[at], Watch)
+            self.limits.watches[at] = (
+                kind,
+                self._compiled.as_object(machine.changing_caps[at], ChangingCap),
+            )
 
     def _job_and_lane(self, index: int) -> tuple[Job, Lane]:
         job = self._compiled.as_object(self._machine.jobs[index], Job)

@@ -34,19 +34,19 @@ def _divide(m: Machine, pool: int, users: list[int], lanes: list[int]) -> None:
         for index in lanes:
             m.lanes[index].cores = 0.0
         return
-    pull, lowest_cap = 0.0, inf
+    weight, lowest_cap = 0.0, inf
     for index in users:
         user = m.users[index]
         # Few users change at an event, so the others' claims stand.
         if user.room != user.room_at_claim or user.has_reservation:
             _make_claim(m, user, pool)
-        pull, lowest_cap = pull + user.pull_of_lanes, min(lowest_cap, user.level_at_cap)
+        weight, lowest_cap = weight + user.weight_of_lanes, min(lowest_cap, user.level_at_cap)
     if m.state.scheduler == CLASSIC:
         level = classic(m, cores, users)
     elif m.state.scheduler == PER_USER:
         level = per_user(m, cores, users)
     else:
-        level = linux(m, cores, lanes, pull)
+        level = linux(m, cores, lanes, weight)
     if level >= lowest_cap or m.state.scheduler == CLASSIC:
         for index in users:
             if level > m.users[index].level_at_cap * (1 + TOLERANCE):
@@ -55,29 +55,30 @@ def _divide(m: Machine, pool: int, users: list[int], lanes: list[int]) -> None:
 
 def _make_claim(m: Machine, user: User, pool: int) -> None:
     """A lane claims a core for each busy worker that has none yet, within its user's cap."""
-    own, wanted, pull = m.running[user.first : user.end], 0.0, 0.0
+    own, wanted, weight = m.running[user.first : user.end], 0.0, 0.0
     for index in own:
         lane = m.lanes[index]
         unserved = lane.busy - lane.reserved
-        lane.most = unserved if unserved > 1e-12 and may_use(m, pool, index) else 0.0
-        lane.pull = lane.most * lane.weight
-        wanted += lane.most
-        pull += lane.pull
-    user.most, user.pull_of_lanes = wanted, pull
+        lane.demand = unserved if unserved > 1e-12 and may_use(m, pool, index) else 0.0
+        lane.weight = lane.demand * lane.worker_weight
+        wanted += lane.demand
+        weight += lane.weight
+    user.demand, user.weight_of_lanes = wanted, weight
     user.level_at_cap, user.room_at_claim = inf, user.room
     if wanted > user.room + TOLERANCE:
-        user.most = user.level_at_cap = user.room
+        user.demand = user.level_at_cap = user.room
         if m.state.scheduler == LINUX:
             # Here lanes compete directly, so each is given its part of the cap as its own limit.
-            user.level_at_cap = share_out(user.room, m.lanes, own, pull)
+            user.level_at_cap = share_out(user.room, m.lanes, own, weight)
             for index in own:
-                m.lanes[index].most = m.lanes[index].cores
+                m.lanes[index].demand = m.lanes[index].cores
 
 
 def _mark_capped(m: Machine, user: User) -> None:
-    """The user's lanes would have had more but for the cap. Once for each claim is enough."""
+    """The user's lanes would have had more but for the cap."""
     for index in m.running[user.first : user.end]:
-        m.lanes[index].was_capped |= m.lanes[index].pull > 0
+        m.lanes[index].was_capped |= m.lanes[index].weight > 0
+    # So that they are not marked again for as long as this claim stands.
     user.level_at_cap = inf
 
 

@@ -30,7 +30,7 @@ def add_row(m: Machine, start: float, end: float, lost_cores: float, used_memory
     chart[at], chart[at + 1] = end, lost_cores
     chart[at + 2] = 1.0 if memory.is_over(state, used_memory) else 0.0
     at += ROW_START
-    # In whole ticks, memory is read after a tick's work.
+    # The classic scheduler reads memory after a tick's work.
     is_one_tick = state.scheduler == CLASSIC and end - start == 1
     for index in range(len(m.bands)):
         band = m.bands[index]

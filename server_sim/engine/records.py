@@ -17,7 +17,7 @@ LINUX, PER_USER, CLASSIC = range(3)
 WARN, SWAP, REFUSE, KILL = range(4)
 # `State.queue_order`
 BY_ARRIVAL, BY_FAIR_SHARE, BY_SHORTEST_REQUEST = range(3)
-# `Watch.rule`
+# `ChangingCap.rule`
 OVERLOAD, ESCALATION, LIFTABLE_CAP = range(3)
 
 
@@ -41,7 +41,10 @@ class Job:
     status: int = COMING
     started_at: float = 0.0
     finished_at: float = 0.0
-    # Its place in a heap. A running job's key is the lane's `done` at which the job ends.
+    # When its requested time runs out, on a batch queue's clock.
+    planned_end: float = 0.0
+    # Its place in a heap. A running job's key is the lane's `done` at which the job ends, and a
+    # waiting job's is what a batch queue sorts by.
     key: float = 0.0
     left: int = 0
     right: int = 0
@@ -57,7 +60,7 @@ class Lane:
     """
 
     user: int
-    weight: float
+    worker_weight: float
     # The part of the chart that it is drawn in.
     band: int = 0
     # The workers that its jobs asked for, those that run, and those that have something to do.
@@ -65,8 +68,8 @@ class Lane:
     workers: float = 0.0
     busy: float = 0.0
     # Its claim on a pool, the cores that it gets, and those that it has from reservations so far.
-    most: float = 0.0
-    pull: float = 0.0
+    demand: float = 0.0
+    weight: float = 0.0
     cores: float = 0.0
     reserved: float = 0.0
     # The work done so far by a job of `unit` workers, which is the size of the lane's first job.
@@ -93,9 +96,9 @@ class User:
     worker_cap: float = inf
     core_cap: float = inf
     memory_cap: float = inf
-    # Their watches are `watches[first_watch:end_watch]`, and their lanes `running[first:end]`.
-    first_watch: int = 0
-    end_watch: int = 0
+    # They have `changing_caps[first_cap:end_cap]`, and the lanes `running[first:end]`.
+    first_cap: int = 0
+    end_cap: int = 0
     first: int = 0
     end: int = 0
     lane_count: int = 0
@@ -106,11 +109,12 @@ class User:
     # The cores that their caps still allow.
     room: float = 0.0
     # Their claim on a pool. At a level above `level_at_cap`, it is their cap that holds them back.
-    most: float = 0.0
-    pull: float = 1.0
+    demand: float = 0.0
+    weight: float = 1.0
     cores: float = 0.0
-    pull_of_lanes: float = 0.0
+    weight_of_lanes: float = 0.0
     level_at_cap: float = 0.0
+    # The claim stands for as long as `room` is what it was then, and their jobs are the same.
     room_at_claim: float = NO_CLAIM
     # For a batch queue: what their running jobs hold, and their decayed use of cores.
     held_cores: float = 0.0
@@ -118,6 +122,7 @@ class User:
     usage: float = 0.0
     usage_at: float = 0.0
     # For admission by memory: sums over their running jobs, and the largest of their workers.
+    # `first_workers` is the memory of one worker from each job.
     footprints: float = 0.0
     products: float = 0.0
     first_workers: float = 0.0
@@ -125,13 +130,13 @@ class User:
 
 
 @dataclass(slots=True)
-class Watch:
-    """A cap on one user's cores that changes during a run. `watches.py` has the three rules."""
+class ChangingCap:
+    """A cap on one user's cores that changes during a run. `changing_caps.py` has the rules."""
 
     rule: int
     user: int
     cores: float
-    # `watch_values[first:end]` are an escalation's tiers, or the times of requests for more.
+    # `cap_values[first:end]` are an escalation's tiers, or the times of requests for more.
     first: int = 0
     end: int = 0
     patience: float = 0.0
@@ -188,14 +193,23 @@ class State:
     first_waiting: int = 0
     first_untried: int = 0
     end_waiting: int = 0
+    sorted_until: int = 0
     running_count: int = 0
     present_count: int = 0
-    active_watch_count: int = 0
+    active_cap_count: int = 0
     planned_count: int = 0
     chart_length: int = 0
     sample_count: int = 0
     asked_by_waiting: float = 0.0
     workers: float = 0.0
+
+    # For a batch queue. No job in line needs fewer cores than `narrowest_waiting`.
+    narrowest_waiting: float = 0.0
+    held_cores: float = 0.0
+    held_unreserved_cores: float = 0.0
+    held_memory: float = 0.0
+    held_gpus: float = 0.0
+    downtime: float = 0.0
 
     work_done: float = 0.0
     idle_while_wanted: float = 0.0
@@ -217,8 +231,8 @@ class Machine(NamedTuple):
     # In order of their users.
     lanes: list[Lane]
     users: list[User]
-    watches: list[Watch]
-    watch_values: list[float]
+    changing_caps: list[ChangingCap]
+    cap_values: list[float]
     # The cores of each reservation, and last those that everyone shares.
     pools: list[float]
     # For each reservation in turn, whether each lane may use it.
@@ -233,9 +247,9 @@ class Machine(NamedTuple):
     present: list[int]
     entitled_lanes: list[int]
     entitled_users: list[int]
-    active_watches: list[int]
+    active_caps: list[int]
     # A batch queue's running jobs, in the order in which their requested times run out.
-    planned: list[int]
+    by_planned_end: list[int]
 
     # `recording.py` describes these four. They are empty in a run that needs none.
     bands: list[Band]

@@ -15,33 +15,33 @@ KERNEL_WEIGHTS = (
 CLASSIC_WEIGHTS = tuple(1024 / 1.25**nice for nice in range(-20, 20))
 
 
-def share_out(cores: float, claims: Sequence[Lane | User], among: list[int], pull: float) -> float:
-    """Weighted max-min fairness: each claim gets cores by its `pull`, up to its `most`.
+def share_out(cores: float, claims: Sequence[Lane | User], among: list[int], total: float) -> float:
+    """Divides cores by weight, and gives no claim more than its demand: weighted max-min fairness.
 
-    `pull` is the sum over the claims. What a full claim cannot take goes to the others, so the
-    level, in cores for each unit of pull, rises. It returns that, or infinity if cores are left.
+    `total` is the sum of the claims' weights. What a satisfied claim cannot use goes to the others.
+    Returns the level, which is the cores for each unit of weight. It is infinite if cores are left.
     """
-    level = cores / pull if pull > 0 else 0.0
+    level = cores / total if total > 0 else 0.0
     while True:
-        spare, pull = cores, 0.0
+        spare, unsatisfied = cores, 0.0
         for index in among:
             claim = claims[index]
-            if level * claim.pull >= claim.most:
-                claim.cores = claim.most
-                spare -= claim.most
+            if level * claim.weight >= claim.demand:
+                claim.cores = claim.demand
+                spare -= claim.demand
             else:
-                claim.cores = level * claim.pull
-                pull += claim.pull
-        if pull == 0:
+                claim.cores = level * claim.weight
+                unsatisfied += claim.weight
+        if unsatisfied == 0:
             return inf if spare > TOLERANCE else level
-        if spare / pull <= level * (1 + 1e-14):
+        if spare / unsatisfied <= level * (1 + 1e-14):
             return level
-        level = spare / pull
+        level = spare / unsatisfied
 
 
-def linux(m: Machine, cores: float, lanes: list[int], pull: float) -> float:
+def linux(m: Machine, cores: float, lanes: list[int], weight: float) -> float:
     """Every worker on the server competes by its weight."""
-    return share_out(cores, m.lanes, lanes, pull)
+    return share_out(cores, m.lanes, lanes, weight)
 
 
 def per_user(m: Machine, cores: float, users: list[int]) -> float:
@@ -49,12 +49,12 @@ def per_user(m: Machine, cores: float, users: list[int]) -> float:
     level = share_out(cores, m.users, users, float(len(users)))
     for index in users:
         user = m.users[index]
-        share_out(user.cores, m.lanes, m.running[user.first : user.end], user.pull_of_lanes)
+        share_out(user.cores, m.lanes, m.running[user.first : user.end], user.weight_of_lanes)
     return level
 
 
 def classic(m: Machine, cores: float, users: list[int]) -> float:
-    """The essay's rule: a job gets its share in whole cores, and at least one.
+    """Blackboard arithmetic: a job gets its share in whole cores, and at least one.
 
     Users who would pass their cap are held at it, and the others divide what is left.
     """
@@ -62,33 +62,33 @@ def classic(m: Machine, cores: float, users: list[int]) -> float:
         m.users[index].level_at_cap = inf
     has_held_more = True
     while has_held_more:
-        has_held_more, spare, pull = False, cores, 0.0
+        has_held_more, spare, weight = False, cores, 0.0
         for index in users:
             user = m.users[index]
             if user.level_at_cap < inf:
                 spare -= user.room
             else:
-                pull += user.pull_of_lanes
+                weight += user.weight_of_lanes
         for index in users:
             user = m.users[index]
             if user.level_at_cap == inf:
-                has_held_more |= _give_whole_cores(m, user, max(0.0, spare), pull)
+                has_held_more |= _give_whole_cores(m, user, max(0.0, spare), weight)
     return inf
 
 
-def _give_whole_cores(m: Machine, user: User, cores: float, total_pull: float) -> bool:
+def _give_whole_cores(m: Machine, user: User, cores: float, total_weight: float) -> bool:
     """Returns whether the user had to be held at their cap."""
     own, given = m.running[user.first : user.end], 0.0
     for index in own:
         lane = m.lanes[index]
         lane.cores = 0.0
-        if lane.pull > 0:
+        if lane.weight > 0:
             # The nudge keeps a share of exactly 8 cores from flooring to 7.
-            lane.cores = max(1.0, (lane.pull / total_pull * cores + TOLERANCE) // 1)
+            lane.cores = max(1.0, (lane.weight / total_weight * cores + TOLERANCE) // 1)
         given += lane.cores
     if given <= user.room + TOLERANCE:
         return False
-    user.level_at_cap = user.room / user.pull_of_lanes
+    user.level_at_cap = user.room / user.weight_of_lanes
     for index in own:
-        m.lanes[index].cores = user.room * m.lanes[index].pull / user.pull_of_lanes
+        m.lanes[index].cores = user.room * m.lanes[index].weight / user.weight_of_lanes
     return True

@@ -120,7 +120,7 @@ class Recorder:
         )
 
     def spans_over_memory(self) -> list[tuple[float, float]]:
-        # In whole ticks, memory is read after a tick's work.
+        # The classic scheduler reads memory after a tick's work.
         delay = 1 if self._server.scheduler == Scheduler.CLASSIC else 0
         spans: list[tuple[float, float]] = []
         steps = zip(pairwise([0.0, *self._column(0)]), self._column(2), strict=True)

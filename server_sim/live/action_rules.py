@@ -5,7 +5,7 @@ from server_sim.errors import RefusedError
 from server_sim.i18n import Phrase
 from server_sim.i18n import phrase as _
 from server_sim.live.actions import ActionKind, LiveAction, LogEntry, rival_of
-from server_sim.live.allocation import JobRequest, Share
+from server_sim.live.allocation import InLine, JobRequest, Share
 from server_sim.live.game import LiveGame
 from server_sim.live.users import Run, User
 from server_sim.play.choices import Role
@@ -99,10 +99,10 @@ def _against(game: LiveGame, user: User, action: LiveAction) -> Phrase | None:
         case ActionKind.START | ActionKind.DRAFT:
             if (run := Run(action.workers, action.nice)) not in ways_to_start(game, user.role):
                 return _("That is not on the menu.")
-            if fits(game, user, run):
+            if fits(game, user, run, is_a_draft=action.kind == ActionKind.DRAFT):
                 return None
             if game.setting.queue:
-                return _("The queue could never start so large a job.")
+                return _("The queue could never start this job: it is too large or too long.")
             return _("The server has no memory for so many.")
     return None if action.kind in rights_of(game, user) else _("The rules do not allow that now.")
 
@@ -118,11 +118,13 @@ def _against_la(game: LiveGame, action: LiveAction) -> Phrase | None:
     return _("Wait a moment before the next change.") if game.tick < game.levers_free_at else None
 
 
-def fits(game: LiveGame, user: User, run: Run) -> bool:
+def fits(game: LiveGame, user: User, run: Run, *, is_a_draft: bool = False) -> bool:
     """Where the server refuses what would fill it, a job must fit whole. So it must in a queue."""
     setting = game.setting
-    if setting.queue:
-        return setting.can_ever_start(JobRequest(user.role, run.workers, run.nice))
+    if setting.queue and user.task:
+        work = (user.task.as_a_draft() if is_a_draft else user.task).work - user.done
+        alone = InLine(game.tick, work, usage=0.0, has_started=False)
+        return setting.can_ever_start(JobRequest(user.role, run.workers, run.nice, in_line=alone))
     if setting.server.when_memory_is_full != WhenMemoryIsFull.REFUSE:
         return True
     game.divide()

@@ -133,11 +133,10 @@ def _start_from_queue(machine: Machine, job_of: list[int], asked: Sequence[JobRe
         user.usage = each.in_line.usage if each.in_line else 0.0
         if each.in_line and each.in_line.has_started:
             start_job(machine, job)
-            batch_queue.hold(machine, job)
     for job in range(len(machine.jobs)):
         if machine.jobs[job].status != RUNNING:
             batch_queue.join_queue(machine, job)
-    batch_queue.start_next_jobs(machine, is_down=False)
+    batch_queue.start_next_jobs(machine)
 
 
 class AllocatorCache:

@@ -5,10 +5,10 @@ from math import inf
 from typing import NamedTuple
 
 from server_sim.engine.building import machine_without_jobs
+from server_sim.engine.carry_over import penalties_at
+from server_sim.engine.changing_caps import apply_changing_caps, wake_changing_caps
 from server_sim.engine.limits import Limits, Penalty
-from server_sim.engine.penalties import penalties_at
 from server_sim.engine.records import Machine
-from server_sim.engine.watches import apply_watches, wake_watches
 from server_sim.live.allocation import Allocator
 
 
@@ -51,8 +51,8 @@ class PenaltyTracker:
             for name, user in users.items():
                 user.workers, user.room = workers.get(name, 0.0), inf
                 if user.workers:
-                    wake_watches(machine, user)
-            until = min(until, since + apply_watches(machine))
+                    wake_changing_caps(machine, user)
+            until = min(until, since + apply_changing_caps(machine))
             lowest = {name: min(cap, users[name].room) for name, cap in lowest.items()}
         return lowest, until
 

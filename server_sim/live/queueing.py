@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from server_sim.engine import records
-from server_sim.engine.batch_queue import usage_of
+from server_sim.engine.holdings import usage_of
 from server_sim.live.allocation import Allocator, InLine
 from server_sim.live.users import User
 
@@ -13,6 +13,7 @@ from server_sim.live.users import User
 class QueueMemory:
     def __init__(self) -> None:
         self._accounts: dict[str, records.User] = defaultdict(records.User)
+        self._half_life = 1
 
     def place_of(self, user: User, tick: int, setting: Allocator) -> InLine | None:
         """None if the server has no queue."""
@@ -24,10 +25,10 @@ class QueueMemory:
 
     def note_shares(self, users: Iterable[User], tick: int, setting: Allocator) -> None:
         """Call it whenever the shares have changed. Only use under a queue is counted."""
+        self._half_life = setting.queue.half_life if setting.queue else self._half_life
         for user in users:
             account = self._accounts[user.name]
             is_here = bool(setting.queue and user.run and not user.run.is_on_demand)
-            if setting.queue:
-                usage_of(account, tick, setting.queue.half_life)
+            usage_of(account, tick, self._half_life)
             user.holds_cores = is_here and user.share.workers > 0
-            account.held_cores, account.usage_at = user.share.cores * user.holds_cores, tick
+            account.held_cores = user.share.cores * user.holds_cores

@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 
 from server_sim import quantities
 from server_sim.engine.limits import Limits
-from server_sim.engine.records import LIFTABLE_CAP, Watch
+from server_sim.engine.records import LIFTABLE_CAP, ChangingCap
 from server_sim.engine.spec import Actor, Cores, Price, Server
 from server_sim.i18n import Phrase
 from server_sim.i18n import phrase as _
@@ -39,8 +39,8 @@ class CapWithRequests(Policy):
                 requests[actor.owner].append(actor.start)
         for user, times in requests.items():
             place = limits.keep_values(sorted(times))
-            watch = Watch(LIFTABLE_CAP, limits.user_numbers[user], float(self.cores), *place)
-            limits.watches.append((self.kind, watch))
+            cap = ChangingCap(LIFTABLE_CAP, limits.user_numbers[user], float(self.cores), *place)
+            limits.watches.append((self.kind, cap))
 
     def caution(self, others: Sequence[Policy], server: Server | None) -> Phrase | None:
         for other in others:

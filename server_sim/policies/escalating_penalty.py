@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from server_sim import quantities
 from server_sim.engine.limits import Limits
-from server_sim.engine.records import ESCALATION, Watch
+from server_sim.engine.records import ESCALATION, ChangingCap
 from server_sim.engine.spec import Actor, Cores, Span
 from server_sim.errors import InputError
 from server_sim.i18n import Phrase
@@ -66,12 +66,12 @@ class EscalatingPenalty(Policy):
         away = [user for user in earlier if self.applies_to in (None, user)]
         tiers = limits.keep_values((1.0, *self.tiers))
         for user in dict.fromkeys([*(actor.owner for actor in actors), *away]):
-            watch = Watch(ESCALATION, limits.user_numbers[user], float(self.cores), *tiers)
-            watch.patience, watch.lifted_after = float(self.patience), float(self.lifted_after)
+            cap = ChangingCap(ESCALATION, limits.user_numbers[user], float(self.cores), *tiers)
+            cap.patience, cap.lifted_after = float(self.patience), float(self.lifted_after)
             if penalty := earlier.get(user):
-                watch.tier, watch.is_over = min(penalty.tier, len(self.tiers)), penalty.is_over
-                watch.since, watch.is_active = -penalty.for_ticks, True
-            limits.watches.append((self.kind, watch))
+                cap.tier, cap.is_over = min(penalty.tier, len(self.tiers)), penalty.is_over
+                cap.since, cap.is_active = -penalty.for_ticks, True
+            limits.watches.append((self.kind, cap))
 
     def is_a_penalty_for_overuse(self) -> bool:
         return True

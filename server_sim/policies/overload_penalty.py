@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 
 from server_sim import quantities
 from server_sim.engine.limits import Limits
-from server_sim.engine.records import OVERLOAD, Watch
+from server_sim.engine.records import OVERLOAD, ChangingCap
 from server_sim.engine.spec import Actor, Cores
 from server_sim.i18n import Phrase
 from server_sim.i18n import phrase as _
@@ -34,9 +34,9 @@ class OverloadPenalty(Policy):
     def restrict(self, limits: Limits, actors: Sequence[Actor]) -> None:
         penalised = {each.user for each in limits.earlier_penalties if each.kind == self.kind}
         for user in dict.fromkeys(actor.owner for actor in actors):
-            watch = Watch(OVERLOAD, limits.user_numbers[user], float(self.cores))
-            watch.tier, watch.is_active = int(user in penalised), user in penalised
-            limits.watches.append((self.kind, watch))
+            cap = ChangingCap(OVERLOAD, limits.user_numbers[user], float(self.cores))
+            cap.tier, cap.is_active = int(user in penalised), user in penalised
+            limits.watches.append((self.kind, cap))
 
     def is_a_penalty_for_overuse(self) -> bool:
         return True

@@ -48,7 +48,7 @@ def run_jobs(log: Log, chosen: Flags, workers: Floats, limits: Limits, times: Fl
 
     lanes, jobs = compiled.zeros(len(kind_of_lane), Lane), compiled.zeros(len(user), Job)
     lanes["user"] = user_of_lane = kind_of_lane // _NICE_VALUES
-    lanes["weight"] = np.take(KERNEL_WEIGHTS, kind_of_lane % _NICE_VALUES)
+    lanes["worker_weight"] = np.take(KERNEL_WEIGHTS, kind_of_lane % _NICE_VALUES)
     jobs["arrival"], jobs["work"], jobs["lane"] = log.submit[pick], log.work[pick], lane_of_job
     jobs["workers"] = workers[pick]
     if log.memory_gb.any():
@@ -64,7 +64,7 @@ def run_jobs(log: Log, chosen: Flags, workers: Floats, limits: Limits, times: Fl
         waiting=compiled.zeros(len(jobs), int),
         running=compiled.zeros(len(lanes), int),
         entitled_lanes=compiled.zeros(len(lanes), int),
-        planned=compiled.zeros(len(jobs), int),
+        by_planned_end=compiled.zeros(len(jobs), int),
         sample_times=times,
         work_done_by=np.full(len(times), np.inf),
     )

@@ -196,8 +196,10 @@ def _limits(server: Server, policies: Sequence[Policy], users: list[Actor], peri
             cause = _("no actor has the user or role “%(name)s”", name=policy.applies_to)
             raise InputError.because(cause, "policies", at, "applies_to")
         impose(policy, limits, users)
-        has_queue = any(extra.memory_gb for extra in limits.extra_server_by_actor.values())
+        limits_extra_memory = any(
+            extra.memory_gb for extra in limits.extra_server_by_actor.values()
+        )
         is_a_choice = policy.right not in (None, "on_demand")
-        if is_a_choice or has_queue:
+        if is_a_choice or limits_extra_memory:
             raise InputError.because(_("cannot be replayed"), "policies", at)
     return limits

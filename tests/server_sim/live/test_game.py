@@ -316,6 +316,23 @@ def test_a_job_that_a_queue_could_never_start_is_refused():
         do(game, "A", "start", workers=32)
 
 
+def test_a_queues_time_limit_is_held_against_the_job_at_hand():
+    game = new_game(levers=[queue_lever(max_time=1000)])
+    heavy = game.users["A"]
+    heavy.task = heavy.task._replace(work=32 * 1001)
+    with pytest.raises(RefusedError, match="too long"):
+        do(game, "A", "start", workers=32)
+
+
+def test_use_under_a_queue_is_remembered_when_the_queue_is_switched_off():
+    game = new_game(levers=[queue_lever("la") | {"starts_on": True}], live__lever_pause=1)
+    do(game, "A", "start", workers=32)
+    for switch in ("switch_off", "switch_on"):
+        wait(game, 30)
+        do(game, "LA", switch, target="queue")
+    assert game.asked()[0].in_line.usage == pytest.approx(32 * 30, rel=1e-3)
+
+
 def test_when_a_queue_is_switched_on_the_jobs_line_up_and_keep_their_progress():
     game = new_game(levers=[queue_lever("la")])
     until_b_has_a_job(game)

@@ -100,6 +100,28 @@ def test_a_backfilled_job_leaves_the_first_in_line_room_under_their_shared_limit
     ) == [0, 50, 60]
 
 
+def test_the_first_in_line_is_not_pushed_over_its_limit_and_so_out_of_its_place():
+    line = [timed("head", 8, 10, 1, user="ann"), timed("own", 1, 20, 2, user="ann")]
+    jobs = timed("first", 6, 50), *line, timed("long", 3, 1000, 3)
+    assert starts(*jobs, cores=10, max_cores_per_user=8)[1] == 50
+
+
+def test_the_plan_stands_still_during_a_shutdown():
+    running = timed("a", 4, 15), timed("b", 4, 90)
+    line = timed("head", 6, 10, 1), timed("long", 2, 1000, 10, shuts_down=True)
+    assert starts(*running, *line, cores=10, policies=[{"kind": "right_to_shut_down"}])[2] == 105
+
+
+@pytest.mark.parametrize("order", ["shortest", "fair_share"])
+def test_a_line_that_is_far_out_of_order_is_sorted(order):
+    """Both orders put the later half of these jobs first."""
+    users = ["ann"] * 40 + ["bo"] * 40
+    line = [timed(f"J{n}", 32, 100 - n, 1, user=user) for n, user in enumerate(users)]
+    began = starts(timed("past", 32, 10**4, user="ann"), *line, order=order)[1:]
+    expected = range(79, -1, -1) if order == "shortest" else [*range(40, 80), *range(40)]
+    assert sorted(range(80), key=began.__getitem__) == list(expected)
+
+
 def test_jobs_wait_for_memory_and_for_gpus_if_those_are_counted():
     pair = [timed(name, 4, 10, worker_memory_gb=10, product_memory_gb=20, gpus=2) for name in "xy"]
     assert starts(*pair) == starts(*pair, memory_gb=120, gpus=4) == [0, 0]

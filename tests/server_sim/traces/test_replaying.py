@@ -111,6 +111,23 @@ def test_a_queue_plans_with_the_logged_requests_and_slowdown_is_bounded_at_ten_s
     assert (modest.bounded_slowdown[2], padded.bounded_slowdown[2]) == (1, 15)
 
 
+def test_fractional_workers_leave_no_job_waiting_for_ever():
+    rng = random.Random(0)
+    rows = [(f"u{n % 3}", 20 * n, rng.choice([1, 3, 7, 32]), 60) for n in range(500)]
+    policies = [p.BatchQueue(), p.ProcessCap(workers=16)]
+    assert np.isfinite(
+        replay(log_of(rows), Server(cores=64), policies, gaming_factor=1.1).wait
+    ).all()
+
+
+@pytest.mark.parametrize(("gap", "cores"), [(1, 4096), (0, 64)], ids=["wide cluster", "job array"])
+def test_a_queue_does_not_look_at_every_job_at_every_event(gap, cores, monkeypatch):
+    monkeypatch.setattr(jobs, "MAX_VISITS", 0.0)
+    monkeypatch.setattr(jobs, "MORE_VISITS_FOR_A_JOB", 20)
+    log = log_of(("a", gap * n, 3, 1000 + n % 97) for n in range(3000))
+    assert np.isfinite(replay(log, Server(cores=cores), [p.BatchQueue()]).finish).all()
+
+
 @needs_public_logs
 @pytest.mark.parametrize(
     ("backfill", "is_exact", "wait", "slowdown"),
