@@ -8,7 +8,6 @@ from django.utils.translation import get_language, gettext
 
 from games.classroom.lesson_cache import CachedLesson
 from games.classroom.models import Part
-from server_sim import Actor
 from server_sim.i18n import Phrase
 from server_sim.lessons import Lesson, instructions
 from server_sim.lessons.ideas import Idea, idea_behind
@@ -88,18 +87,7 @@ def idea_in_words(idea: Idea) -> dict[str, Any]:
 
 
 def _line(rules: Rules) -> list[dict[str, Any]]:
-    """The jobs that come to a batch queue, in order, with their usual sizes."""
-
-    def played(seat: str, job: Actor, role: Role) -> Actor:
-        workers = rules.menu_of(role).workers[0] if rules.asks_for_time else job.workers
-        return job.model_copy(update={"name": seat, "workers": workers})
-
-    lights = (played(seat, rules.light, Role.B) for seat in rules.light_seats)
-    jobs = (played("A", rules.heavy, Role.A), *rules.other_jobs, *lights)
-    return [
-        {"name": job.name, "cores": job.workers, "ticks": job.run_time}
-        for job in sorted(jobs, key=lambda job: job.start)
-    ]
+    return [{"name": job.name, "cores": job.workers, "ticks": job.run_time} for job in rules.line]
 
 
 def _lever(lever: Lever, offered_after: float) -> dict[str, Any]:

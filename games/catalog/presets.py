@@ -79,11 +79,11 @@ def _add_policy_sets() -> None:
         {"kind": "overload_penalty", "cores": 4, "price": 0.1},
         {"kind": "escalating_penalty", "cores": 24, "price": 0.3},
     ]
-    queue = [{"kind": "batch_queue", "order": "fair_share", "price": 0.6}]
+    queue = [{"kind": "batch_queue", "price": 0.6}]
     for slug, name, policies in (
         ("fair", gettext_noop("Fair share with a memory cap"), fair),
         ("deterring", gettext_noop("Caps and penalties"), deterring),
-        ("queue", gettext_noop("A batch queue with fair share"), queue),
+        ("queue", gettext_noop("Batch queue"), queue),
     ):
         _add(
             PolicySet, slug, name, contents=PolicySet.schema.parse({"policies": policies}).to_json()

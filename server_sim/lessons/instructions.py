@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from server_sim import quantities
-from server_sim.i18n import Phrase, numeral, percent, wording
+from server_sim.i18n import Phrase, listed, numeral, percent, wording
 from server_sim.i18n import phrase as _
 from server_sim.live import instructions as live
 from server_sim.play.choices import Role
@@ -78,7 +78,8 @@ def ground_rules(rules: Rules) -> Iterator[Phrase]:
             rounds=quantities.rounds(rules.rounds),
             chance=percent(rules.continue_chance),
         )
-    yield live.WHAT_A_WORKER_IS
+    if not rules.has_queue:
+        yield live.WHAT_A_WORKER_IS
     if rules.payoffs.table:
         yield _("The points come from the table.")
     else:
@@ -94,7 +95,10 @@ def ground_rules(rules: Rules) -> Iterator[Phrase]:
             "your points: %(risk)s for an exact request, and half as much for twice the time.",
             risk=percent(risk),
         )
-    for job in rules.other_jobs:
+    line = rules.line if rules.asks_for_time or rules.other_jobs else ()
+    if line:
+        yield _("The jobs come in this order: %(jobs)s.", jobs=listed([job.name for job in line]))
+    for job in line:
         yield _(
             "%(name)s has a job that needs %(cores)s for %(ticks)s.",
             name=job.name,

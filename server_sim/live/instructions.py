@@ -55,7 +55,8 @@ def instructions(rules: Rules, live: LiveRules) -> dict[Role, list[Phrase]]:
 
 def ground_rules(rules: Rules, live: LiveRules) -> Iterator[Phrase]:
     yield _("The clock runs for %(seconds)s.", seconds=quantities.seconds(live.seconds))
-    yield WHAT_A_WORKER_IS
+    if not rules.has_queue:
+        yield WHAT_A_WORKER_IS
     if live.whole_class:
         yield _(
             "The server has %(cores)s for each group.", cores=quantities.cores(rules.server.cores)

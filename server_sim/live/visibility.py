@@ -61,10 +61,18 @@ class Forecasts:
         role, cap = key = user.role, game.cap_on(user)
         if key not in self._known:
             self._known[key] = [
-                [workers, nice, round(pace(*self._given, JobRequest(role, workers, nice, cap)), 1)]
+                [workers, nice, self._pace(JobRequest(role, workers, nice, cap))]
                 for workers, nice, _is_on_demand in ways_to_start(game, role)
             ]
         return self._known[key]
+
+    def _pace(self, asked: JobRequest) -> float:
+        """0 for a job that would wait in a batch queue, and -1 for one that could never start."""
+        assert self._given is not None
+        setting, others = self._given
+        if setting.queue and not setting.can_ever_start(asked):
+            return -1
+        return round(pace(setting, others, asked), 1)
 
 
 def seen_by(game: LiveGame, user: User, forecasts: Forecasts, hints: Hints = Hints.POINTS) -> Json:

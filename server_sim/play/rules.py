@@ -8,14 +8,17 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from server_sim.engine.machine import Status
 from server_sim.engine.spec import Actor, Fraction, Nice, Scheduler, Server, Span, Work
 from server_sim.errors import InputError
 from server_sim.i18n import phrase as _
-from server_sim.play.choices import LIGHTS, SEATS, Role
+from server_sim.play.choices import LIGHTS, SEATS, Role, role_of
 from server_sim.play.live_rules import LiveRules
 from server_sim.play.payoffs import Payoffs
 from server_sim.policies import Policy
 from server_sim.policies.sets import AnyPolicy, contradictions, reshaped
+from server_sim.results import STATUS_IN_WORDS
+from server_sim.scenario import Scenario
 from server_sim.schema import (
     About,
     FirstVersion,
@@ -27,6 +30,7 @@ from server_sim.schema import (
     Schema,
     WholeNumber,
 )
+from server_sim.simulation import simulate
 
 MAX_ROUNDS = 200
 MAX_LEVERS = 16
@@ -183,10 +187,21 @@ class Rules(Schema):
 
     def time_alone(self, role: Role) -> float:
         """The ticks that a role's job takes on an empty server, which a race is scored against."""
+        if self.asks_for_time:
+            return self._usual_job(role).run_time
+        return (self.heavy if role == Role.A else self.light).work / self.server.cores
+
+    @property
+    def line(self) -> list[Actor]:
+        """The jobs of a round in the order of their arrival, with their usual workers."""
+        heavy, *lights = map(self._usual_job, self.user_seats)
+        return sorted((heavy, *self.other_jobs, *lights), key=lambda job: job.start)
+
+    def _usual_job(self, seat: str) -> Actor:
+        role = role_of(seat)
         job = self.heavy if role == Role.A else self.light
-        if not self.asks_for_time:
-            return job.work / self.server.cores
-        return job.model_copy(update={"workers": self.menu_of(role).workers[0]}).run_time
+        workers = self.menu_of(role).workers[0] if self.asks_for_time else job.workers
+        return job.model_copy(update={"name": seat, "workers": workers})
 
     @property
     def light_jobs(self) -> tuple[Actor, ...]:
@@ -261,7 +276,12 @@ class Rules(Schema):
         for together in _worst_combinations(self.levers):
             found = contradictions(together, self.server, in_real_time=bool(self.live))
             if problem := next(found, None):
-                raise InputError.because(problem.cause, "levers")
+                cause = problem.cause
+                if any(policy.why_not_with(together, None) for policy in together):
+                    cause = _(
+                        "%(why)s. Give the levers one family, to replace each other", why=cause
+                    )
+                raise InputError.because(cause, "levers")
         return self
 
     @model_validator(mode="after")
@@ -318,6 +338,10 @@ class Rules(Schema):
         if places and (self.live or not self.has_queue):
             cause = _("needs a game in rounds, with a batch queue that is always on")
             raise InputError.because(cause, *places[0])
+        if timed and any(regime.need_chance < 1 for regime in self.regimes):
+            raise InputError.because(
+                _("B must always have a job when users request time"), "regimes"
+            )
         for role, key in menus.items() if timed else ():
             menu = self.menu_of(role)
             if not menu.requested_times:
@@ -343,6 +367,10 @@ class Rules(Schema):
                 if getattr(job, key):
                     cause = _("cannot be set for a job that nobody plays")
                     raise InputError.because(cause, "other_jobs", at, key)
+            policies = self.policies(self.standing_levers)
+            alone = Scenario.model_construct(server=self.server, actors=(job,), policies=policies)
+            if (status := simulate(alone).actors[0].status) != Status.FINISHED:
+                raise InputError.because(STATUS_IN_WORDS[status], "other_jobs", at)
         return self
 
     @model_validator(mode="after")

@@ -234,13 +234,14 @@ def _outcome(
     in_reach = size - held_for_other
     possible = 0.999 * min(workers, in_reach)
 
+    is_turned_away = ran.requested_time and ran.status not in (Status.FINISHED, Status.OUT_OF_TIME)
     wait = 0.0
-    if ran.requested_time:
+    if ran.requested_time and not is_turned_away:
         wait = max(0.0, (rules.ticks if ran.started_at is None else ran.started_at) - job.start)
 
     if ran.status == Status.FINISHED:
         reason = Reason.FINISHED
-    elif ran.requested_time and ran.status != Status.OUT_OF_TIME:
+    elif is_turned_away:
         reason = Reason.TURNED_AWAY
     elif wait:
         reason = Reason.QUEUED
@@ -256,13 +257,15 @@ def _outcome(
         reason = Reason.CROWDED
     elif any(result.timeline.cores_lost_to_swap):
         reason = Reason.SWAPPING
+    elif ran.requested_time and workers == size:
+        reason = Reason.SERVER_TOO_SMALL
     elif workers <= in_reach:
         reason = Reason.CAPPED if workers < job.workers else Reason.FEW_WORKERS
     else:
         reason = Reason.RESERVED if held_for_other else Reason.SERVER_TOO_SMALL
     fee = sum(p.price_of_asking() for p in scenario.policies if move.asks and p.covers(job))
     mean, risk = _mean_cores(rules, result, job.name), 0.0
-    if move.requested_time and ran.requested_time:
+    if move.requested_time and ran.requested_time and not is_turned_away:
         run_time = job.model_copy(update={"workers": workers}).run_time
         risk = rules.payoffs.overrun_chance * run_time / ran.requested_time
     return JobOutcome(

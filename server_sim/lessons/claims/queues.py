@@ -11,7 +11,7 @@ from server_sim.play.choices import Choice, Role
 from server_sim.play.draws import practice_draw
 from server_sim.play.rounds import ways_to_work
 from server_sim.play.rules import Rules
-from server_sim.play.trials import JobOutcome, Situation
+from server_sim.play.trials import JobOutcome, Reason, Situation
 
 
 def requests_of(rules: Rules, role: Role) -> tuple[Choice, ...]:
@@ -85,6 +85,8 @@ def _padding(theory: LessonSolver) -> Iterator[Finding]:
 
 
 def _wait(job: JobOutcome) -> float:
+    if job.reason == Reason.TURNED_AWAY:
+        raise InputError.because(_("the queue turns one of B’s requests away"))
     return round(job.wait, 6)
 
 

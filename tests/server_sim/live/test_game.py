@@ -310,8 +310,10 @@ def test_in_a_queue_a_job_waits_until_it_can_have_whole_cores():
     assert (heavy.done, light.done) == (0, 80)
 
 
-def test_a_job_that_a_queue_could_never_start_is_refused():
+def test_a_job_that_a_queue_could_never_start_is_shown_so_and_refused():
     game = new_game(levers=[queue_lever(max_cores_per_user=16)])
+    paces = {row[0]: row[2] for row in visibility.Forecasts(game).for_user(game.users["A"])}
+    assert (paces[16], paces[32]) == (16, -1)
     with pytest.raises(RefusedError, match="could never start"):
         do(game, "A", "start", workers=32)
 

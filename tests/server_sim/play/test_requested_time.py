@@ -48,6 +48,19 @@ def test_with_no_queue_a_request_has_no_risk():
     assert requesting(20, 10, levers=frozenset()).trial.heavy.risk == 0
 
 
+def test_a_request_above_the_time_limit_is_turned_away_with_no_wait_and_no_risk():
+    rules = edited("padding", levers__0__policy__max_time=60).rules
+    heavy = requesting(80, 20, rules=rules).trial.heavy
+    assert (heavy.reason, heavy.done, heavy.wait, heavy.risk) == (Reason.TURNED_AWAY, 0, 0, 0)
+
+
+def test_a_queue_and_a_lever_that_it_refuses_must_be_one_family():
+    levers = [{"key": k, "name": k, "policy": {"kind": k}} for k in ("batch_queue", "forced_nice")]
+    with pytest.raises(InputError, match="one family"):
+        reference_rules(levers=levers)
+    assert reference_rules(levers=[each | {"family": "rule"} for each in levers])
+
+
 def test_the_cores_of_jobs_that_nobody_plays_are_not_wasted():
     work = 320 + 160 + 640 + 800
     assert requesting(20, 20).wasted_cores == pytest.approx(32 - work / 100)
@@ -81,6 +94,8 @@ def test_a_queue_can_be_a_lever_in_a_game_of_workers(workers, reasons):
         ({"light_menu__requested_times": []}, "for both A and B"),
         ({"heavy_menu__workers": [8, 16]}, "must be one number"),
         ({"heavy_menu__requested_times": [19, 40]}, "at least the job’s run time, 20"),
+        ({"regimes__0__need_chance": 0.5}, "B must always have a job"),
+        ({"other_jobs__0__workers": 33}, r"other_jobs\[0\]: can never start"),
         ({"other_jobs__0__name": "B2"}, "also called"),
         ({"other_jobs__0__shuts_down": True}, "nobody plays"),
     ],

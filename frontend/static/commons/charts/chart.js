@@ -1,5 +1,5 @@
 // A figure is `{key, title, legend, plot, numbers}`. `plot()` gives Plotly's traces and layout,
-// and `numbers()` the table behind them. It may have a `height`, as CSS.
+// and `numbers()` the table behind them. It may have a `height`, as CSS, and `isWide` to get a row to itself.
 import { fill, h } from "../dom.js";
 import { _ } from "../words.js";
 import { CONFIG, loadPlotly } from "./plotly.js";
@@ -20,6 +20,7 @@ class Chart {
     this.#figure = figure;
     this.#plot.setAttribute("aria-label", [figure.title, figure.of].filter(Boolean).join(": "));
     this.#plot.style.height = figure.height ?? "";
+    this.element.classList.toggle("wide", Boolean(figure.isWide));
     const entry = ({ name, style }) => h("li", h("i", { style }), h("span.clipped", { title: name }, name));
     const heading = h("h3.clipped", figure.title, figure.of && h("span.muted", " · ", h("bdi", figure.of)));
     fill(this.#caption, heading, h("ul.row.legend", figure.legend.map(entry)));

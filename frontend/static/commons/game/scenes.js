@@ -53,7 +53,7 @@ export function forecastScene(scene, forecast, moves, ownSeat) {
     if (job.is_on_demand) return { isOnDemand: true, waiting: 0, note: _("on demand") };
     const waiting = Math.max(moves[seat].workers ?? 0, (job.workers ?? 0) + keptOut) - workers;
     const heldBack = briefing.table ? _("would crash") : _("cannot start");
-    const note = job.is_turned_away ? _("too large to start") : job.wait ? waitInWords(job.wait) : waiting && !workers ? heldBack : undefined;
+    const note = job.is_turned_away ? _("can never start") : job.wait ? waitInWords(job.wait) : waiting && !workers && !forecast.schedule ? heldBack : undefined;
     return { workers, waiting, cores: job.cores ?? 0, memory: job.memory_gb, note, lines: linesInAQueue(moves[seat], note ?? waitInWords(0)) };
   };
   const schedule = forecast.schedule?.map((slot) => ({ ...slot, name: swapped[slot.name] ?? slot.name }));
@@ -68,7 +68,7 @@ export function endingOf(round, ownSeat) {
     const isOnDemand = job?.reason === "on_demand";
     const gain = score != null && need ? `${score < 0 ? "" : "+"}${points(score)}` : null;
     if (isDown) return { waiting: round.moves[seat]?.workers, mood: seat === "A" ? "sad" : "worried", points: gain };
-    const inTheQueue = job.reason === "turned_away" ? _("too large to start") : job.wait > 0 ? waitInWords(job.wait) : undefined;
+    const inTheQueue = job.reason === "turned_away" ? _("can never start") : job.wait > 0 ? waitInWords(job.wait) : undefined;
     return {
       lines: linesInAQueue(round.moves[seat], inTheQueue ?? waitInWords(0)),
       workers: job.workers,

@@ -169,7 +169,7 @@ function jobsReason({ trial }, seat, job) {
     reserved: () => _("The other cores were reserved for %(other)s.", values),
     crowded: () => _("The job had to share the cores with %(others)s.", values),
     queued: () => waitedInLine(job),
-    turned_away: () => _("The queue could never start so large a job."),
+    turned_away: () => _("The queue could never start this job: it is too large or too long."),
     server_too_small: () => _("The job had every core."),
   }[job.reason]();
 }

@@ -46,11 +46,10 @@ export function jobPanel(send, hints) {
   function showForecasts(task, work) {
     for (const each of controls.querySelectorAll(".starts > .choice")) {
       const [, , pace] = seen.options.find(([workers, own]) => workers === Number(each.dataset.workers) && own === nice);
-      const isLate = hints === "points" && task.due !== null && Math.max(seen.tick, seen.down_until) + work / pace > task.due;
+      const isLate = hints === "points" && task.due !== null && pace >= 0 && Math.max(seen.tick, seen.down_until) + work / pace > task.due;
       each.classList.toggle("late", isLate);
       const forecast = { none: () => "", effects: () => coresInWords(pace), points: () => (isLate ? _("too slow") : inSeconds(work / pace)) }[hints];
-      const inAQueue = Number(each.dataset.workers) > seen.server[0] ? _("too many") : _("must wait");
-      each.lastElementChild.textContent = pace === 0 && hasQueue() ? inAQueue : forecast();
+      each.lastElementChild.textContent = pace < 0 ? _("not allowed") : pace === 0 && hasQueue() ? _("must wait") : forecast();
     }
   }
 

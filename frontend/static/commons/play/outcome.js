@@ -14,9 +14,10 @@ export function headline(round, ownSeat) {
   const seat = isOwn ? ownSeat : "B";
   const [job, need] = [jobOf(round.trial, seat), round.needs[seat]];
   if (round.trial.heavy.reason === "shut_down") return _("The server was shut down. Nobody scored.");
-  if (!isOwn && lightSeats().length > 1 && need !== null) return reportsInTime([round], false) || _("No B had anything due this time.");
+  if (!isOwn && lightSeats().length > 1 && need !== null && briefing.has_deadline) return reportsInTime([round], false) || _("No B had anything due this time.");
   if (need === null) return _("You cannot tell whether B had anything due.");
   if (!need) return isOwn ? _("You had nothing due, and A had %(cores)s.", { cores: coresInWords(round.trial.heavy.cores) }) : _("B had nothing due this time.");
+  if (job.reason === "turned_away") return isOwn ? _("The queue turned your job away.") : _("The queue turned B’s job away.");
   if (briefing.asks_for_time && job.done >= FINISHED) return waitOfLight(job.wait, isOwn);
   if (briefing.is_a_race) {
     const times = number(slowdownOf(seat, job), 1);

@@ -31,13 +31,16 @@ export function askForSweep(scenario) {
   form.closest("dialog").showModal();
 }
 
+// These may be left empty, but cannot be 0.
+const NEVER_ZERO = ["ticks", "requested_time", "max_time", "max_cores_per_user"];
+
 function usualRange(parameter) {
   if (!parameter) return {};
   const { path, key, type, choices } = parameter;
   if (type === "choice") return { parameter: path, values: Object.keys(choices) };
   const value = Number(parameter.value) || 0;
   const known = { nice: [0, 19, 20], serial_fraction: [0, 0.5, 11], work_spread: [0, 0.9, 10], memory_gb: !value && [32, 256, 8] };
-  const [start, stop, steps] = known[key] || (value > 0 ? [value / 4, value * 2, 8] : [key === "ticks" ? 10 : 0, 100, 10]);
+  const [start, stop, steps] = known[key] || (value > 0 ? [value / 4, value * 2, 8] : [NEVER_ZERO.includes(key) ? 10 : 0, 100, 10]);
   return { parameter: path, start: Number.isInteger(value) && value > 0 ? Math.ceil(start) : start, stop, steps };
 }
 
