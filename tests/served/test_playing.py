@@ -31,20 +31,6 @@ pytestmark = pytest.mark.slow
         ("LA", "A bigger server", "keep:0"),
     ],
 )
-def test_a_student_finds_the_gap_in_a_batch_queue(server, new_page):
-    page = new_page()
-    play_alone(page, server, "padding", "B")
-    pick(page, "run:40")
-    expect(page.locator(".picture [data-user=B]")).to_contain_text("waits 70 ticks")
-    expect(page.locator(".picture")).to_have_attribute(
-        "aria-label", re.compile("D starts at tick 0")
-    )
-    move(page, "run:20")
-    expect(page.locator("#stage h2")).to_have_text("You waited in line for 20 ticks.")
-    page.reload()
-    expect(page.locator("#history")).to_contain_text("20 ticks requested")
-
-
 def test_one_click_puts_a_visitor_in_an_easy_lesson(server, new_page, role, lesson, first_move):
     page = new_page()
     page.goto(server.url)
@@ -238,3 +224,17 @@ def test_the_administrator_starts_with_three_rules_and_gains_more(server, new_pa
         expect(page.locator("[name=move][value^=switch]")).to_have_count(offered)
         move(page, "keep:0")
         page.get_by_role("button", name="Next round").click()
+
+
+def test_a_student_finds_the_gap_in_a_batch_queue(server, new_page):
+    page = new_page()
+    play_alone(page, server, "padding", "B")
+    pick(page, "run:40")
+    expect(page.locator(".picture [data-user=B]")).to_contain_text("waits 70 ticks")
+    expect(page.locator(".picture")).to_have_attribute(
+        "aria-label", re.compile("D starts at tick 0")
+    )
+    move(page, "run:20")
+    expect(page.locator("#stage h2")).to_have_text("You waited in line for 20 ticks.")
+    page.reload()
+    expect(page.locator("#history")).to_contain_text("20 ticks requested")
