@@ -24,11 +24,12 @@ NEED_A_DATABASE = {"serve", "backup"}
 EXPECTED = {
     "simulate examples/two-users.yaml": r"A +110 .*\n +B +40 ",
     "--plugin mine.py simulate examples/two-users.yaml": r"A +110 .*\n +B +40 ",
+    "simulate examples/batch-queue.yaml": r"wide +45 +70 .*\n +padded +60 +90 .*\n +short +0 +35 ",
     "solve b-needs": r"4 +2 +3.2, 2 [\s\S]*Extreme equilibria: 2",
     "solve --scenario examples/two-users.yaml": r"32 nice 19 +10\*, 0 [\s\S]*Extreme equilibria",
     "trigger --cooperate 2 --deviate 3.2 --punish 0 --rounds 2": r"deters +0.421954\n.* 0.375\n",
-    "lessons": r"\A(\S+ +A B.* \d+ min .*\n){17}\Z",
-    "lessons --check": r"\A(\S+: holds\n(  .*\n)+\n?){17}\Z",
+    "lessons": r"\A(\S+ +A B.* \d+ min .*\n){18}\Z",
+    "lessons --check": r"\A(\S+: holds\n(  .*\n)+\n?){18}\Z",
     "lessons --export memory": lambda lesson: lesson["slug"] == "memory",
     "lessons --check mine.json --json": lambda found: (
         [(each["slug"], each["holds"]) for each in found["lessons"]] == [("memory", True)]

@@ -78,7 +78,7 @@ function withCores(schedule, cores, ticks) {
 
 function key() {
   const y = BOTTOM + CAPTION + 5;
-  return [svg("rect.requested", { x: PLOT.x, y, width: 22, height: 12, style: styleOf("") }), text("key", PLOT.x + 28, y + 10, _("Time that was requested, but not needed"))];
+  return [svg("rect.requested", { x: PLOT.x, y, width: 22, height: 12, style: styleOf("") }), text("key", PLOT.x + 28, y + 10, _("Requested, but not needed"))];
 }
 
 export function planInWords({ line, schedule }) {

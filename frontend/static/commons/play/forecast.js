@@ -79,7 +79,7 @@ export function requestInWords({ choice, forecasts }, { role }) {
   const passing = role === "A" && overtaking(forecasts?.at(-1).schedule);
   const sentences = [
     risk > 0 && _("The risk of being stopped takes %(share)s of your points.", { share: percent(risk) }),
-    passing && _("The queue believes your request, and lets %(job)s go ahead of %(passed)s.", passing),
+    passing && _("The queue then lets %(job)s go ahead of %(passed)s.", passing),
   ];
   return sentences.filter(Boolean).join(" ");
 }
