@@ -155,11 +155,10 @@ def run_trial(rules: Rules, situation: Situation) -> tuple[Trial, Result | Cell 
     moves = (situation.heavy, situation.light, *situation.other_lights)
     users = zip(USERS, (rules.heavy, *rules.light_jobs), moves, strict=False)
     jobs = [_job(rules, situation, *user) for user in users]
-    actors = tuple(job for job in (jobs[0], *rules.other_jobs, *jobs[1:]) if job)
+    actors = tuple(filter(None, (jobs[0], *rules.other_jobs, *jobs[1:])))
     idle = JobOutcome(0.0, Reason.SAT_OUT)
-    charges = sum(
-        policy.price_of_arrival(job) for policy in policies for job in actors if policy.covers(job)
-    )
+    paid_by_use = [policy for policy in policies if policy.price_of_one_use()]
+    charges = sum(p.price_of_arrival(job) for p in paid_by_use for job in actors if p.covers(job))
     price = charges + sum(policy.price_per_period for policy in policies)
     if not actors:
         return Trial(idle, idle, price=price, other_lights=(idle,) * len(jobs[2:])), None
@@ -230,7 +229,8 @@ def _outcome(
         return JobOutcome(ran.fraction_done, Reason.ON_DEMAND, job.workers, ticks=ticks)
     workers, size = ran.workers, result.timeline.cores
     cores = next(band.cores for band in result.timeline.bands if band.name == job.name)
-    held_for_other = sum(p.count_reserved_cores() for p in scenario.policies if not p.covers(job))
+    reserving = [policy for policy in scenario.policies if policy.count_reserved_cores()]
+    held_for_other = sum(p.count_reserved_cores() for p in reserving if not p.covers(job))
     in_reach = size - held_for_other
     possible = 0.999 * min(workers, in_reach)
 
@@ -263,7 +263,7 @@ def _outcome(
         reason = Reason.CAPPED if workers < job.workers else Reason.FEW_WORKERS
     else:
         reason = Reason.RESERVED if held_for_other else Reason.SERVER_TOO_SMALL
-    fee = sum(p.price_of_asking() for p in scenario.policies if move.asks and p.covers(job))
+    fee = sum(p.price_of_asking() for p in scenario.policies if p.covers(job)) if move.asks else 0
     mean, risk = _mean_cores(rules, result, job.name), 0.0
     if move.requested_time and ran.requested_time and not is_turned_away:
         run_time = job.model_copy(update={"workers": workers}).run_time
