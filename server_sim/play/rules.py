@@ -8,17 +8,15 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from server_sim.engine.machine import Status
 from server_sim.engine.spec import Actor, Fraction, Nice, Scheduler, Server, Span, Work
 from server_sim.errors import InputError
 from server_sim.i18n import phrase as _
-from server_sim.play.choices import LIGHTS, SEATS, Role, role_of
+from server_sim.play.choices import LIGHTS, Role, role_of
 from server_sim.play.live_rules import LiveRules
 from server_sim.play.payoffs import Payoffs
+from server_sim.play.queue_checks import check_queue_settings
 from server_sim.policies import Policy
 from server_sim.policies.sets import AnyPolicy, contradictions, reshaped
-from server_sim.results import STATUS_IN_WORDS
-from server_sim.scenario import Scenario
 from server_sim.schema import (
     About,
     FirstVersion,
@@ -30,17 +28,12 @@ from server_sim.schema import (
     Schema,
     WholeNumber,
 )
-from server_sim.simulation import simulate
 
 MAX_ROUNDS = 200
 MAX_LEVERS = 16
 # With A and four Bs, each job then has a band of its own in a chart.
 MAX_OTHER_JOBS = 3
 
-_FOR_PLAYERS_ONLY = (
-    *("user", "role", "work_spread", "start_spread"),
-    *("on_demand", "shuts_down", "asks_for_more"),
-)
 _Sorted = AfterValidator(lambda values: tuple(sorted(set(values))))
 _WorkersOrNone = Annotated[WholeNumber, Field(ge=0, le=10_000_000)]
 
@@ -329,48 +322,8 @@ class Rules(Schema):
         return self
 
     @model_validator(mode="after")
-    def _requests_go_to_a_queue(self) -> Self:
-        menus = {Role.A: "heavy_menu", Role.B: "light_menu"}
-        timed = [key for key in menus.values() if getattr(self, key).requested_times]
-        places = [(key, "requested_times") for key in timed] + [("other_jobs",)] * bool(
-            self.other_jobs
-        )
-        if places and (self.live or not self.has_queue):
-            cause = _("needs a game in rounds, with a batch queue that is always on")
-            raise InputError.because(cause, *places[0])
-        if timed and any(regime.need_chance < 1 for regime in self.regimes):
-            raise InputError.because(
-                _("B must always have a job when users request time"), "regimes"
-            )
-        for role, key in menus.items() if timed else ():
-            menu = self.menu_of(role)
-            if not menu.requested_times:
-                cause = _("must be given for both A and B, or for neither")
-                raise InputError.because(cause, key, "requested_times")
-            if len(menu.workers) > 1 or not menu.workers[0]:
-                cause = _("must be one number above 0 when the users request time")
-                raise InputError.because(cause, key, "workers")
-            if menu.requested_times[0] < (least := self.time_alone(role)) * (1 - 1e-9):
-                cause = _("must be at least the job’s run time, %(ticks)s", ticks=round(least, 2))
-                raise InputError.because(cause, key, "requested_times")
-        return self
-
-    @model_validator(mode="after")
-    def _other_jobs_are_plain(self) -> Self:
-        taken = set(SEATS)
-        for at, job in enumerate(self.other_jobs):
-            if job.name in taken:
-                cause = _("another actor is also called “%(name)s”", name=job.name)
-                raise InputError.because(cause, "other_jobs", at, "name")
-            taken.add(job.name)
-            for key in _FOR_PLAYERS_ONLY:
-                if getattr(job, key):
-                    cause = _("cannot be set for a job that nobody plays")
-                    raise InputError.because(cause, "other_jobs", at, key)
-            policies = self.policies(self.standing_levers)
-            alone = Scenario.model_construct(server=self.server, actors=(job,), policies=policies)
-            if (status := simulate(alone).actors[0].status) != Status.FINISHED:
-                raise InputError.because(STATUS_IN_WORDS[status], "other_jobs", at)
+    def _queue_settings_fit(self) -> Self:
+        check_queue_settings(self)
         return self
 
     @model_validator(mode="after")

@@ -22,7 +22,11 @@ export const withSchedule = (scene, schedule) => (scene.plan && schedule?.length
 /** Where users request time, that and the wait say more than the workers do. */
 const linesInAQueue = (move, second) => (briefing.asks_for_time ? [move?.requested_time && _("requests %(ticks)s", { ticks: number(move.requested_time) }), second] : undefined);
 
-const waitInWords = (wait) => (wait > 0 ? _("waits %(ticks)s", { ticks: ticksInWords(wait) }) : _("starts at once"));
+/** Nothing for a job that the queue starts at once, or where there is no queue. */
+function noteInAQueue(isTurnedAway, wait) {
+  if (isTurnedAway) return _("can never start");
+  return wait > 0 ? _("waits %(ticks)s", { ticks: ticksInWords(wait) }) : undefined;
+}
 
 export const withJobs = (scene, more) => ({ ...scene, jobs: scene.jobs.map((job) => ({ ...job, ...more(job.seat) })) });
 
@@ -53,8 +57,8 @@ export function forecastScene(scene, forecast, moves, ownSeat) {
     if (job.is_on_demand) return { isOnDemand: true, waiting: 0, note: _("on demand") };
     const waiting = Math.max(moves[seat].workers ?? 0, (job.workers ?? 0) + keptOut) - workers;
     const heldBack = briefing.table ? _("would crash") : _("cannot start");
-    const note = job.is_turned_away ? _("can never start") : job.wait ? waitInWords(job.wait) : waiting && !workers && !forecast.schedule ? heldBack : undefined;
-    return { workers, waiting, cores: job.cores ?? 0, memory: job.memory_gb, note, lines: linesInAQueue(moves[seat], note ?? waitInWords(0)) };
+    const note = noteInAQueue(job.is_turned_away, job.wait) ?? (waiting && !workers && !forecast.schedule ? heldBack : undefined);
+    return { workers, waiting, cores: job.cores ?? 0, memory: job.memory_gb, note, lines: linesInAQueue(moves[seat], note ?? _("starts at once")) };
   };
   const schedule = forecast.schedule?.map((slot) => ({ ...slot, name: swapped[slot.name] ?? slot.name }));
   return { ...withSchedule(withJobs(scene, about), schedule), lost: forecast.lost_cores };
@@ -68,9 +72,9 @@ export function endingOf(round, ownSeat) {
     const isOnDemand = job?.reason === "on_demand";
     const gain = score != null && need ? `${score < 0 ? "" : "+"}${points(score)}` : null;
     if (isDown) return { waiting: round.moves[seat]?.workers, mood: seat === "A" ? "sad" : "worried", points: gain };
-    const inTheQueue = job.reason === "turned_away" ? _("can never start") : job.wait > 0 ? waitInWords(job.wait) : undefined;
+    const inTheQueue = noteInAQueue(job.reason === "turned_away", job.wait);
     return {
-      lines: linesInAQueue(round.moves[seat], inTheQueue ?? waitInWords(0)),
+      lines: linesInAQueue(round.moves[seat], inTheQueue ?? _("starts at once")),
       workers: job.workers,
       waiting: isOnDemand ? 0 : Math.max(0, round.moves[seat].workers - job.workers),
       isOnDemand,

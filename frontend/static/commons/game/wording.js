@@ -144,6 +144,8 @@ export function overtaking(schedule = []) {
   return job && { job: job.name, passed: passed.name };
 }
 
+export const whyTurnedAway = () => _("The queue could never start this job: it is too large or too long.");
+
 const waitedInLine = (job) => _("The job waited in line for %(ticks)s.", { ticks: ticksInWords(job.wait) });
 
 function jobsReason({ trial }, seat, job) {
@@ -169,7 +171,7 @@ function jobsReason({ trial }, seat, job) {
     reserved: () => _("The other cores were reserved for %(other)s.", values),
     crowded: () => _("The job had to share the cores with %(others)s.", values),
     queued: () => waitedInLine(job),
-    turned_away: () => _("The queue could never start this job: it is too large or too long."),
+    turned_away: whyTurnedAway,
     server_too_small: () => _("The job had every core."),
   }[job.reason]();
 }

@@ -1,7 +1,7 @@
 // What a move would do, as far as the room's hints tell: in the picture, and in a sentence.
 import { roleOf } from "../components.js";
 import { beforeTheRound, emptyServer, forecastScene, withJobs, withSchedule } from "../game/scenes.js";
-import { briefing, lightSeats, overtaking, pointsInWords, userSeats } from "../game/wording.js";
+import { briefing, lightSeats, overtaking, pointsInWords, userSeats, whyTurnedAway } from "../game/wording.js";
 import { coresInWords, ticksInWords } from "../picture/picture.js";
 import { _, number, percent } from "../words.js";
 
@@ -61,7 +61,7 @@ export function forecastInWords({ forecasts, if_refused: ifRefused = [] }, state
   const own = roleOf(state.role);
   if (last.penalised?.includes(own)) return _("You risk a penalty in the next round.");
   if (showsPoints(state) && ifRefused.length) return _("If LA refuses, you get %(points)s points.", { points: range(possible(ifRefused, state)) });
-  if (first.jobs[own]?.is_turned_away) return _("The queue could never start this job: it is too large or too long.");
+  if (first.jobs[own]?.is_turned_away) return whyTurnedAway();
   if (own === "A" && last.jobs.B?.wait) return _("If B comes, it waits in line for %(ticks)s.", { ticks: ticksInWords(last.jobs.B.wait) });
   if (first.lost_cores > 0.05) return _("The memory overflows, which slows everyone.");
   if (own === "B" && first.heavy_ends_early) return _("A will finish first, and then you get its cores.");
@@ -75,7 +75,7 @@ export function forecastInWords({ forecasts, if_refused: ifRefused = [] }, state
 /** The risk follows from rules that everyone is told, so it is shown whatever the hints are. */
 export function requestInWords({ choice, forecasts }, { role }) {
   const risk = (briefing.overrun_chance * briefing.time_alone[roleOf(role)]) / choice.requested_time;
-  if (forecasts?.[0].jobs[roleOf(role)]?.is_turned_away) return _("The queue could never start this job: it is too large or too long.");
+  if (forecasts?.[0].jobs[roleOf(role)]?.is_turned_away) return whyTurnedAway();
   const passing = role === "A" && overtaking(forecasts?.at(-1).schedule);
   const sentences = [
     risk > 0 && _("The risk of being stopped takes %(share)s of your points.", { share: percent(risk) }),

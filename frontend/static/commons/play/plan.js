@@ -9,7 +9,7 @@ export function planForm({ moves, replies, plan }, send, { levers }) {
   const isBooked = replies.some((reply) => levers.includes(reply.lever));
   const inWords = (reply) => (isBooked && !reply.lever ? _("%(move)s, and give up the booking", { move: moveInWords(reply) }) : moveInWords(reply));
   const planned = new Map((plan?.replies ?? []).map(({ to, play }) => [key(to), key(play)]));
-  const byWorkers = [...new Set(moves.map(amountOf))].map((count) =>
+  const byAmount = [...new Set(moves.map(amountOf))].map((count) =>
     moves.filter((move) => amountOf(move) === count),
   );
   const replyTo = (group) => {
@@ -32,8 +32,8 @@ export function planForm({ moves, replies, plan }, send, { levers }) {
   const always = h("label.plan-always");
   const rows = h("div.stack.snug");
   const showAlways = () => fill(always, _("Whatever A does"), select(moves, showRows));
-  const showRows = () => fill(rows, (separately.checked ? moves.map((move) => [move]) : byWorkers).map(row));
-  const differsWithin = byWorkers.some((group) => replyTo(group) === null);
+  const showRows = () => fill(rows, (separately.checked ? moves.map((move) => [move]) : byAmount).map(row));
+  const differsWithin = byAmount.some((group) => replyTo(group) === null);
   const separately = h("input", { type: "checkbox", checked: differsWithin, onchange: showRows });
   showAlways();
   showRows();
@@ -48,7 +48,7 @@ export function planForm({ moves, replies, plan }, send, { levers }) {
         "div.stack.snug",
         h("p.plan-row", h("strong", briefing.asks_for_time ? _("If A requests") : _("If A starts")), h("strong", _("You play"))),
         rows,
-        byWorkers.length < moves.length && h("label.hint", separately, _("Reply to each of A’s moves separately")),
+        byAmount.length < moves.length && h("label.hint", separately, _("Reply to each of A’s moves separately")),
       ),
     ),
   ];

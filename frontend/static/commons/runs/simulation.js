@@ -48,17 +48,17 @@ function figuresOf(runs) {
   const named = (made, index) => (runs.length > 1 ? { ...made, key: `${made.key}-${index}`, of: runs[index].name } : made);
   const ofTimeline = [coresFigure, memoryFigure, workFigure].map((make) => (display, scale) => make(display.chart.timeline, scale));
   const areDone = runs.every((run) => run.display.summary);
-  const isQueued = areDone && runs.some((run) => hasQueue(run.display.summary));
+  const isQueued = areDone && anyHasAQueue(runs);
   const ofDone = isQueued ? [queueFigure, ...ofTimeline, slowdownFigure, costFigure] : [...ofTimeline, finishFigure, slowdownFigure, costFigure];
   const extras = charts.flatMap((chart, index) => extraFigures(chart, { end, colourOf }).map((each) => named(each, index)));
   return [...(areDone ? ofDone : ofTimeline).flatMap(row), ...extras];
 }
 
-const hasQueue = ({ actors }) => actors.some((job) => job.requested_time);
+const anyHasAQueue = (runs) => runs.some((run) => run.display.summary.actors.some((job) => job.requested_time));
 
-function queueFigure({ summary: { actors, actor_count: count } }, scale) {
-  const title = count > actors.length ? _("%(title)s, the first %(count)s jobs", { title: _("Who waits and who runs"), count: actors.length }) : _("Who waits and who runs");
-  const jobs = [...actors].sort((one, other) => one.start - other.start);
+function queueFigure({ summary }, scale) {
+  const title = ofTheFirst(_("Who waits and who runs"), summary, summary.actors.length);
+  const jobs = [...summary.actors].sort((one, other) => one.start - other.start);
   return gantt({ key: "queue", title, jobs, ...scale });
 }
 
@@ -66,8 +66,8 @@ function jobBars({ actors }, colourOf, span) {
   return actors.slice(0, MOST_BARS).map((job) => ({ name: job.name, colour: colourOf(job), ...span(job) }));
 }
 
-const ofTheFirst = (title, { actor_count: count }) =>
-  count > MOST_BARS ? _("%(title)s, the first %(count)s jobs", { title, count: MOST_BARS }) : title;
+const ofTheFirst = (title, { actor_count: count }, shown = MOST_BARS) =>
+  count > shown ? _("%(title)s, the first %(count)s jobs", { title, count: shown }) : title;
 
 function finishFigure({ summary }, { end, colourOf }) {
   const shown = jobBars(summary, colourOf, (job) => ({ from: job.start, to: job.finished_at }));
@@ -128,7 +128,7 @@ function warning({ name, display: { summary } }, isOneOfSeveral) {
 }
 
 function jobs(runs) {
-  const isQueued = runs.some((run) => hasQueue(run.display.summary));
+  const isQueued = anyHasAQueue(runs);
   const row = (job) => [
     [h("bdi", job.name), job.finished_at === null && h("span.hint", `${percent(job.fraction_done)} · ${words.job[job.status]}`)],
     number(job.workers),
