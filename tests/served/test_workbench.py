@@ -91,6 +91,24 @@ def test_a_batch_queue_is_drawn_with_its_waiting_jobs(page):
     expect(page.locator(".callout.warning").last).to_contain_text("more cores than the queue")
 
 
+def test_a_run_stored_without_start_times_is_drawn_as_running_beside_a_queue(page):
+    def as_stored_earlier(route):
+        answer = route.fetch().json()
+        for job in answer["display"]["summary"]["actors"]:
+            if not job["requested_time"]:
+                del job["started_at"]
+        route.fulfill(json=answer)
+
+    page.route("**/previews/scenario", as_stored_earlier)
+    page.reload()
+    press(page, "Compare")
+    press(page, "Policies")
+    page.locator(".offer", has=page.get_by_text("Batch queue", exact=True)).click()
+    earlier = plotted(page, "queue-0")
+    assert earlier["waiting"]["x"] == [None, None]
+    assert earlier["running"]["x"] == pytest.approx([110, 20])
+
+
 def test_two_scenarios_stand_side_by_side_on_one_scale(page):
     press(page, "Compare")
     field(page, "actors[0].name").fill(MARKUP)

@@ -58,7 +58,9 @@ const anyHasAQueue = (runs) => runs.some((run) => run.display.summary.actors.som
 
 function queueFigure({ summary }, scale) {
   const title = ofTheFirst(_("Who waits and who runs"), summary, summary.actors.length);
-  const jobs = [...summary.actors].sort((one, other) => one.start - other.start);
+  // A run that an earlier release stored has no `started_at`. It had no queue either.
+  const withStart = (job) => ({ ...job, started_at: job.started_at ?? (job.fraction_done > 0 ? job.start : null) });
+  const jobs = summary.actors.map(withStart).sort((one, other) => one.start - other.start);
   return gantt({ key: "queue", title, jobs, ...scale });
 }
 
