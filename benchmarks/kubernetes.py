@@ -61,7 +61,7 @@ def control_plane(weights):
         }
         (folder / "access").write_text(json.dumps(access))
         (folder / "given").write_text(
-            configuration(weights) + "clientConnection: {kubeconfig: access}\n"
+            configuration(weights).replace("/etc/kubernetes/scheduler.conf", "access")
         )
         etcd = f"""etcd --listen-client-urls={store} --advertise-client-urls={store}
             --listen-peer-urls={peer} --initial-advertise-peer-urls={peer}

@@ -1,160 +1,161 @@
-"""Does a real Slurm do what the scripts for it say?
+"""Do the scripts for Slurm work on a site with settings of its own, and jobs in its queue?
 
-    python -m benchmarks.slurm
+    python -m benchmarks.slurm [DEBIAN_RELEASE] [CASE ...]
 
-Run it as root on Debian, with slurmctld, slurmdbd, slurm-client, munge and mariadb-server installed
-and stopped. It starts its own on loopback, with a node that exists only on paper.
+It needs what `benchmarks.virtual_machine` needs. The machine runs a whole Slurm, with a node that
+claims 32 cores and four GPUs, and a second cluster in the same database.
 """
 
-import os
-import pwd
-import shutil
-import socket
-import subprocess
-import tempfile
-from contextlib import ExitStack, contextmanager
-from pathlib import Path
+import sys
 
-from server_sim import policies as p
-from server_sim.traces.deploy.slurm import RESTART, recipe_for
-from tests.support.server import wait_until
-from tests.support.services import free_port, is_listening
+from benchmarks.virtual_machine import virtual_machine
+from server_sim.traces.deploy.slurm import ALL_PARTITIONS, Steps
 
-CORES = 32
-HEAVY, LIGHT = "daemon", "bin"
-
-
-class Cluster(ExitStack):
-    def __init__(self, folder):
-        super().__init__()
-        self.folder, self.controller = folder, None
-        self.ports = {name: free_port() for name in ("sql", "dbd", "ctld", "node")}
-        os.environ["SLURM_CONF"] = str(folder / "slurm.conf")
-        # The settings with which a slurmd can run the node's jobs, whatever this machine has.
-        self.real_node = (
-            f"SlurmdSpoolDir={folder}/spool\nSlurmdPidFile={folder}/node.pid\nReturnToService=2\n"
-            "SlurmdParameters=config_overrides\nProctrackType=proctrack/pgid\nMpiDefault=none\n"
-        )
-
-    def start(self):
-        folder, ports = self.folder, self.ports
-        self.shell(f"mungekey -c -k {folder}/key")
-        files = f"--socket {folder}/munge --key-file {folder}/key --seed-file {folder}/seed"
-        self.daemon(f"munged -F -f {files} --pid-file {folder}/munge.pid")
-        data = f"--no-defaults --user=root --datadir={folder}/sql"
-        self.shell(f"mariadb-install-db {data}")
-        where = f"--bind-address=127.0.0.1 --port={ports['sql']} --socket={folder}/sql.sock"
-        self.daemon(f"mariadbd {data} {where} --skip-grant-tables", ports["sql"])
-        (settings := folder / "slurmdbd.conf").write_text(
-            f"AuthInfo=socket={folder}/munge\nDbdHost=localhost\nDbdAddr=127.0.0.1\n"
-            f"DbdPort={ports['dbd']}\nPidFile={folder}/dbd.pid\nSlurmUser=root\n"
-            "CommunicationParameters=NoInAddrAny\nStorageType=accounting_storage/mysql\n"
-            f"StorageHost=127.0.0.1\nStoragePort={ports['sql']}\nStorageUser=root\n"
-        )
-        settings.chmod(0o600)
-        self.daemon("slurmdbd -D", ports["dbd"])
-        self.restart("")
-        self.shell(f"sacctmgr -i add account all; sacctmgr -i add user {HEAVY},{LIGHT} account=all")
-
-    def restart(self, configuration):
-        folder, ports = self.folder, self.ports
-        self.configuration = configuration
-        if self.controller:
-            self.controller.terminate()
-            self.controller.wait()
-        (folder / "slurm.conf").write_text(
-            f"ClusterName=trial\nSlurmctldHost=localhost(127.0.0.1)\nSlurmUser=root\n"
-            f"SlurmctldPort={ports['ctld']}\nSlurmdPort={ports['node']}\n"
-            f"StateSaveLocation={folder}\nSlurmctldPidFile={folder}/ctld.pid\n"
-            f"AuthInfo=socket={folder}/munge\nCommunicationParameters=NoCtldInAddrAny,NoInAddrAny\n"
-            "AccountingStorageType=accounting_storage/slurmdbd\nAccountingStorageHost=127.0.0.1\n"
-            f"AccountingStoragePort={ports['dbd']}\nAccountingStoragePass={folder}/munge\n"
-            "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core_Memory\nSlurmdTimeout=0\n"
-            f"NodeName=paper NodeAddr=127.0.0.1 CPUs={CORES} RealMemory=131072 State=IDLE\n"
-            f"PartitionName=all Nodes=paper Default=YES\n{configuration}"
-        )
-        self.controller = self.daemon("slurmctld -D -c", ports["ctld"])
-        wait_until(lambda: "UP" in self.shell("scontrol ping", check=False))
-
-    def daemon(self, command, port=None):
-        with (self.folder / "log").open("a") as log:
-            process = subprocess.Popen(command.split(), stdout=log, stderr=log)
-        self.callback(process.wait)
-        self.callback(process.terminate)
-        if port:
-            wait_until(lambda: is_listening(port))
-        return process
-
-    def shell(self, script, user=None, check=True):
-        script = script.replace(RESTART, "").replace("sudo ", "")
-        group = user and pwd.getpwnam(user).pw_gid
-        ended = subprocess.run(
-            ["bash", "-ec", script], user=user, group=group, cwd="/", capture_output=True, text=True
-        )
-        assert not (check and ended.returncode), (script, ended.stdout, ended.stderr)
-        return ended.stdout
-
-    def admits(self, user, cores, memory_gb=1):
-        """Whether no limit holds the job back."""
-        asking = f"sbatch --parsable -c {cores} --mem {memory_gb}G --wrap true"
-        job = self.shell(asking, user).strip()
-
-        def state():
-            shown = self.shell(f"squeue -h -t all -o '%t %r' -j {job}").strip()
-            return shown != "PD None" and shown
-
-        shown = wait_until(state)
-        # No node reports that a job has ended, so only a clean start frees its cores.
-        self.restart(self.configuration)
-        assert shown == "R None" or "QOS" in shown, shown
-        return shown == "R None"
-
-    def priority(self, user):
-        self.shell("scontrol update PartitionName=all State=DOWN")
-        job = self.shell("sbatch --parsable -c 32 --mem 1G --wrap true", user).strip()
-        ending = f"scancel {job}; scontrol update PartitionName=all State=UP"
-        return int(self.shell(f"squeue -h -o %Q -j {job}; {ending}"))
+SLURM_CONF = """\
+ClusterName=trial
+SlurmctldHost=machine
+SlurmUser=slurm
+StateSaveLocation=/var/lib/slurm/slurmctld
+SlurmdSpoolDir=/var/lib/slurm/slurmd
+AccountingStorageType=accounting_storage/slurmdbd
+AccountingStorageTRES=gres/gpu
+AccountingStorageEnforce=associations  # Since 2019.
+JobAcctGatherType=jobacct_gather/linux
+JobCompType=jobcomp/filetxt
+JobCompLoc=/var/log/slurm/jobcomp
+SelectType=select/cons_tres
+SelectTypeParameters=CR_Core_Memory
+DefMemPerCPU=100
+schedulertype=sched/builtin
+PriorityType=priority/basic
+ProctrackType=proctrack/pgid
+TaskPlugin=task/none
+MpiDefault=none
+SlurmdParameters=config_overrides
+MessageTimeout=60
+ReturnToService=2
+GresTypes=gpu
+NodeName=machine CPUs=32 RealMemory=131072 Gres=gpu:4
+PartitionName=main Nodes=machine Default=YES MaxTime=7-0
+PartitionName=gpu Nodes=machine QOS=for-gpus  # Bought in 2024.
+"""
+SETTING_UP = """set -e; cd /etc/slurm
+for gpu in 0 1 2 3; do mknod /dev/gpu$gpu c 1 3; done; echo 'Name=gpu File=/dev/gpu[0-3]' > gres.conf
+echo 'CgroupPlugin=cgroup/v2' > cgroup.conf
+printf 'DbdHost=localhost\\nSlurmUser=slurm\\nStorageType=accounting_storage/mysql\\n' > slurmdbd.conf
+printf 'StorageUser=slurm\\nStoragePass=trial\\n' >> slurmdbd.conf
+chown slurm slurmdbd.conf; chmod 600 slurmdbd.conf
+systemctl start munge mariadb
+mariadb -e "grant all on slurm_acct_db.* to slurm@localhost identified by 'trial'"
+systemctl start slurmdbd; for _ in $(seq 90); do sacctmgr -n show qos >/dev/null 2>&1 && break; sleep 2; done
+manage() { sacctmgr -iQ "$@" >/dev/null; }
+manage add cluster trial; manage add cluster other
+manage add qos urgent Priority=50; manage add qos for-gpus MaxTRESPerUser=cpu=24
+manage modify qos normal set MaxJobsPerUser=50
+manage add account all; manage add user ann,bo,cy account=all QOS=normal,urgent DefaultQOS=normal
+systemctl start slurmctld; sleep 10; systemctl start slurmd
+"""
+STATE = """
+md5sum /etc/slurm/*; ls -d /var/lib/server-commons*
+sacctmgr -nP show qos; sacctmgr -nP show association
+scontrol show config | grep -vE '^(Configuration data|BOOT_TIME|NEXT_JOB_ID)'; scontrol show partition
+squeue -h -o '%i %u %q %t %l'
+"""
 
 
-# What is to hold under each rule, and not before or after.
-CHECKS = [
-    (p.FairShare(), lambda c: 1000 < c.priority(LIGHT) <= 10_000),
-    (p.CoreCap(cores=8), lambda c: c.admits(LIGHT, 8) and not c.admits(LIGHT, 9)),
-    (p.MemoryCap(memory_gb=16), lambda c: c.admits(LIGHT, 1, 16) and not c.admits(LIGHT, 1, 17)),
-    (p.ForcedNice(applies_to="A"), lambda c: c.priority(LIGHT) > c.priority(HEAVY) + 1000),
-    (
-        p.Reservation(cores=8),
-        lambda c: c.admits(HEAVY, 24) and c.admits(LIGHT, 32) and not c.admits(HEAVY, 25),
-    ),
-]
+def set_up(machine):
+    machine.run("cat > /etc/slurm/slurm.conf", given=SLURM_CONF)
+    machine.run(SETTING_UP)
+    submit(machine, "ann", "-n 8 -t 5", seconds=20)
+    machine.run("while squeue -h | grep -q .; do sleep 2; done")
+    # One job fills the node, so that the others stay pending throughout.
+    submit(machine, "ann", "-n 32 -t 600")
+    submit(machine, "ann", "-n 8 -t 60 --qos urgent")
+    submit(machine, "bo", "-n 12 -t 120")
+    submit(machine, "bo", "-n 2 -t 60 -p gpu --gpus 1")
 
 
-@contextmanager
-def scratch_cluster():
-    # Slurm listens on the address of the host's name.
-    assert socket.gethostbyname(socket.gethostname()).startswith("127."), "it is not loopback"
-    folder = Path(tempfile.mkdtemp())
-    folder.chmod(0o755)
-    with Cluster(folder) as cluster:
-        cluster.start()
-        print(cluster.shell("sinfo --version").strip())
-        yield cluster
-    shutil.rmtree(folder)
+def submit(machine, user, options, seconds=30_000):
+    machine.run(f"sbatch -o /dev/null {options} --wrap 'sleep {seconds}'", user)
 
 
-def main():
-    with scratch_cluster() as cluster:
-        for policy, holds in CHECKS:
-            recipe = recipe_for([policy], CORES, [HEAVY], CORES)
-            cluster.shell(recipe.apply)
-            cluster.restart(recipe.configuration)
-            shown, applied = cluster.shell(recipe.verify), holds(cluster)
-            cluster.shell(recipe.undo)
-            # With the limits still enforced, so that this tests the undoing of the QOS.
-            cluster.restart(recipe.configuration if policy.kind != "fair_share" else "")
-            is_undone = not holds(cluster) and cluster.admits(HEAVY, CORES, 100)
-            print(f"{policy.kind}: holds {applied}, undone {is_undone}\n{shown}")
+def recipe(*changes):
+    steps = Steps()
+    for name, *arguments in changes:
+        getattr(steps, name)(*arguments)
+    return steps.recipe()
+
+
+def cycle(machine, *changes):
+    scripts, before = recipe(*changes), machine.state(STATE)
+    assert machine.show("Before", scripts.verify).returncode
+    assert machine.run_script(scripts.apply).returncode
+    assert machine.state(STATE) == before
+    machine.show("Apply", scripts.apply, "--yes", must_pass=True)
+    machine.show("Verify", scripts.verify, must_pass=True)
+    jobs = machine.run("squeue -h -o '%u %q %t %r'").stdout
+    assert [jobs.count(each) for each in (" R ", " PD ", "Invalid")] == [1, 3, 0], jobs
+    print(machine.run("scontrol show config | grep StorageEnforce").stdout, end="")
+    machine.show("Undo", scripts.undo, must_pass=True)
+    machine.check_is_restored(STATE, before)
+
+
+def refusals(machine):
+    before = machine.state(STATE)
+    for title, change in {
+        "A pending job is too wide": ("limit_cores", "main", 10),
+        "A pending job is too long": ("limit_time", "main", 90),
+        "The site has a tighter limit": ("limit_cores", "gpu", 28),
+        "The partitions differ": ("limit_cores", ALL_PARTITIONS, 16),
+        "There is no such partition": ("limit_cores", "gone", 16),
+    }.items():
+        assert machine.show(title, recipe(change).apply, "--yes").returncode
+    machine.check_is_restored(STATE, before)
+
+
+def with_safe(machine):
+    editing = "sed -i s/Enforce={}/Enforce={}/ /etc/slurm/slurm.conf; systemctl restart slurmctld; sleep 9"
+    machine.run(editing.format("associations", "safe"))
+    cycle(machine, ("limit_cores", "main", 16))
+    machine.run(editing.format("safe", "associations"))
+
+
+def failing_restart(machine):
+    """The controller does not come up with the new settings."""
+    folder = "/run/systemd/system/slurmctld.service.d"
+    refusing = (
+        "[Service]\nExecStartPre=/bin/sh -c '! grep -q server-commons /etc/slurm/slurm.conf'\n"
+    )
+    machine.run(
+        f"mkdir {folder}; cat > {folder}/trial.conf; systemctl daemon-reload", given=refusing
+    )
+    before = machine.state(STATE)
+    assert machine.show("Apply", recipe(("limit_cores", "main", 16)).apply, "--yes").returncode
+    machine.check_is_restored(STATE, before)
+    machine.run(f"rm -r {folder}; systemctl daemon-reload")
+
+
+CASES = {
+    "cores": lambda machine: cycle(machine, ("limit_cores", "main", 16), ("limit_cores", "gpu", 8)),
+    "gpus": lambda machine: cycle(machine, ("limit_gpus", "gpu", 2)),
+    "memory": lambda machine: cycle(machine, ("limit_memory", "main", 16384)),
+    "time": lambda machine: cycle(machine, ("limit_time", "main", 180)),
+    "fair_share": lambda machine: cycle(machine, ("use_fair_share",)),
+    "backfilling": lambda machine: cycle(machine, ("use_backfilling",)),
+    "refusals": refusals,
+    "with_safe": with_safe,
+    "failing_restart": failing_restart,
+}
+
+
+def main(release="bookworm", *cases):
+    with virtual_machine(release) as machine:
+        set_up(machine)
+        print(machine.run("sinfo --version").stdout)
+        for name in cases or CASES:
+            print(f"\n== {name}", flush=True)
+            CASES[name](machine)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -2,8 +2,8 @@
 
     python -m benchmarks.slurm_queue
 
-It needs what `benchmarks.slurm` needs, and slurmd too. Three dozen jobs sleep on a node that claims
-32 cores. Slurm's own account of them is then read as a log, and replayed through the queue.
+It needs what `benchmarks.scratch_slurm` needs. Three dozen jobs sleep on a node that claims 32
+cores. Slurm's own account of them is then read as a log, and replayed through the queue.
 """
 
 import random
@@ -13,7 +13,7 @@ from itertools import combinations
 
 import numpy as np
 
-from benchmarks.slurm import CORES, HEAVY, LIGHT, scratch_cluster
+from benchmarks.scratch_slurm import CORES, HEAVY, LIGHT, scratch_cluster
 from server_sim import Server
 from server_sim.policies import BatchQueue
 from server_sim.traces import read_log, replay

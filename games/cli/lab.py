@@ -17,6 +17,7 @@ from games.cli.common import (
     reporting_bad_input,
     showing_progress,
 )
+from games.cli.deploy_scripts import SCRIPTS_OPTION, write_scripts
 from server_sim.errors import InputError, RefusedError
 from server_sim.labs import LABS, Lab, Outcome
 from server_sim.labs.lab import Action
@@ -89,15 +90,21 @@ def _command(lab: Lab, action: Action) -> click.Command:
     if action.saved_file:
         text = f"Write {action.saved_file[0]} under this name."
         options.append(click.Option(["--save"], type=_NEW_FILE, help=text))
+    if action.gives_scripts:
+        options.append(SCRIPTS_OPTION)
 
     @click.command(action.name, params=list(options), help=str(action.summary))
     @json_option
-    def command(as_json: bool, save: Path | None = None, **given: Any) -> None:
+    def command(
+        as_json: bool, save: Path | None = None, scripts: Path | None = None, **given: Any
+    ) -> None:
         if save and (save.exists() or not save.parent.is_dir()):
             raise BadInputError(f"{click.format_filename(save)}: exists, or its folder does not")
         outcome = _run(lab, action, given)
         if save and action.saved_file:
             save.write_text(action.saved_file[1](outcome).rstrip() + "\n", encoding="utf-8")
+        if scripts and action.gives_scripts:
+            write_scripts(action.gives_scripts(outcome), scripts)
         if as_json:
             click.echo(
                 json.dumps(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any, Protocol
@@ -18,6 +18,7 @@ from server_sim.labs.outcome import Outcome
 from server_sim.labs.reporting import Section
 from server_sim.labs.shipped_files import read_shipped
 from server_sim.schema import About, Schema
+from server_sim.traces import FILE_NAMES
 
 File = IO[bytes]
 
@@ -37,6 +38,7 @@ class Action:
     """`run` takes the settings, then `watch`, the `files`, and perhaps a `model`.
 
     One that `resumes` also takes `checkpoints`. `gives_a_file` is a name, and how to write it.
+    `gives_scripts` writes the scripts that put that file on a server, by their step.
     `tables` names the outcome's further lists of rows, and says what their columns hold.
     `check` gets the settings, the model and the keys of the files, and raises what `run` would.
     `fill_from_model` gives the settings that were left out the values of a saved model.
@@ -60,6 +62,16 @@ class Action:
     check: Callable[[Any, Any, Collection[str]], None] = lambda _settings, _model, _files: None
     fill_from_model: Callable[[Any, Any], Any] = lambda settings, _model: settings
     for_others: Callable[[Any], Outcome] | None = None
+    gives_scripts: Callable[[Any], dict[str, str]] | None = None
+
+    @property
+    def downloads(self) -> dict[str, Callable[[Any], str]]:
+        """How to write each file that an outcome gives, by its name."""
+        files = dict([self.saved_file] if self.saved_file else [])
+        if scripts := self.gives_scripts:
+            for step, name in FILE_NAMES.items():
+                files[name] = partial(lambda step, found: scripts(found)[step], step)
+        return files
 
     @property
     def saved_file(self) -> tuple[str, Callable[[Any], str]] | None:

@@ -7,10 +7,12 @@ from server_sim.io.tables.options import ReadOptions
 from server_sim.traces.advice.ranking import LogAdvice, advise
 from server_sim.traces.advice.request import AdviceRequest
 from server_sim.traces.calibration import Calibration, calibrate
+
+# A name that is not in `__all__` is for the labs, and is not public.
+from server_sim.traces.deploy.recipe import FILE_NAMES as FILE_NAMES
+from server_sim.traces.deploy.recipe import scripts_for as scripts_for
 from server_sim.traces.example_log import sample_log
 from server_sim.traces.log import Log
-
-# These two are for the Acela lab, and are not public.
 from server_sim.traces.readers import open_log as open_log
 from server_sim.traces.readers import read_log
 from server_sim.traces.readers.jobs import MAX_JOB_SECONDS as MAX_JOB_SECONDS

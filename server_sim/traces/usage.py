@@ -47,6 +47,13 @@ class Group(BaseModel):
     cores_over_time: list[float]
 
 
+class MemoryRequests(BaseModel):
+    """What jobs ask for: as a multiple of the memory that is replayed, and the largest request."""
+
+    times_the_use: float
+    largest_gb: float
+
+
 class Usage(BaseModel):
     """Who uses a server and when, as if no job had waited.
 
@@ -60,6 +67,7 @@ class Usage(BaseModel):
         light: The light users' figures.
         users: The figures of single users.
         week: The mean cores asked for, by weekday and hour, if the log has dates.
+        memory_requests: The memory that jobs ask for, if the log has that.
     """
 
     version: Literal[1] = 1
@@ -72,6 +80,7 @@ class Usage(BaseModel):
     light: Group
     users: list[User]
     week: list[list[float]] | None
+    memory_requests: MemoryRequests | None = None
 
 
 def usage_of(log: Log) -> Usage:
@@ -96,7 +105,18 @@ def usage_of(log: Log) -> Usage:
         light=_group(log, ~is_heavy, edges),
         users=_users(log),
         week=_week(log),
+        memory_requests=_memory_requests(log),
     )
+
+
+def _memory_requests(log: Log) -> MemoryRequests | None:
+    if not (asking := log.requested_memory_gb > 0).any():
+        return None
+    asked, used = (
+        float(each[asking] @ log.runtime[asking])
+        for each in (log.requested_memory_gb, log.memory_gb)
+    )
+    return MemoryRequests(times_the_use=asked / used, largest_gb=log.requested_memory_gb.max())
 
 
 def _group(log: Log, jobs: Flags, edges: Floats) -> Group:

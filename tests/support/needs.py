@@ -43,6 +43,7 @@ IS_AT_HAND = {
     "openssl": shutil.which("openssl"),
     "postgresql": INITDB,
     "redis-server": REDIS,
+    "shellcheck": shutil.which("shellcheck"),
     "systemd": shutil.which("systemd-analyze"),
     "uv": UV,
     "Linux": sys.platform == "linux",

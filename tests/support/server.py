@@ -29,8 +29,8 @@ def clean_environment(**more):
     return {name: value for name, value in os.environ.items() if not name.startswith(ours)} | more
 
 
-def wait_until(is_true):
-    give_up_at = time.monotonic() + PATIENCE
+def wait_until(is_true, seconds=PATIENCE):
+    give_up_at = time.monotonic() + seconds
     while not (found := is_true()):
         assert time.monotonic() < give_up_at, "waited in vain"
         time.sleep(0.05)

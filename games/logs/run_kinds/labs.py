@@ -191,7 +191,7 @@ def _kind(lab: Lab, action: Action) -> RunKind[Any, Any]:
         table_names=(*action.tables, "results", "curves"),
         tables=partial(_tables, lab, action),
         seed=lambda asked: asked.settings.seed,
-        files=dict([action.saved_file] if action.saved_file else []),
+        files=action.downloads,
         has_files=lambda found: not action.gives_a_model or bool(found.model),
         for_others=action.for_others,
         check_owner=partial(_check, lab, action),

@@ -53,6 +53,7 @@ LAB: Lab = Lab(
             files=_FILES,
             needed_files=("input",),
             gives_a_file=(report.CONFIGURATION, Tuned.configuration),
+            gives_scripts=Tuned.scripts,
         ),
         Action(
             "evaluate",

@@ -21,8 +21,10 @@ from server_sim.labs.reporting import (
 )
 from server_sim.labs.scoring import race
 from server_sim.labs.scoring.evaluation import Evaluated
+from server_sim.labs.scoring.kubernetes.configuration import FIRST_VERSION, LAST_VERSION
 from server_sim.labs.scoring.simulation import scores
 from server_sim.labs.scoring.tuning import SAMPLES_TO_CONFIRM, Tuned
+from server_sim.traces import FILE_NAMES
 
 CONFIGURATION = "scheduler.yaml"
 METHODS = {
@@ -235,6 +237,12 @@ def _advice(found: Tuned) -> list[Section]:
         "nodes. A pod is taken to run as long on any node. Try it on a test cluster first.",
         count=SAMPLES_TO_CONFIRM,
     )
+    versions = _(
+        "The weights are for Kubernetes 1.%(first)s to 1.%(last)s. On a cluster from kubeadm, "
+        "apply.sh puts them in place, verify.sh checks the scheduler, and undo.sh takes them back.",
+        first=FIRST_VERSION,
+        last=LAST_VERSION,
+    )
     where = _(
         "That is on %(sample)s of your %(nodes)s nodes, %(load)s full at the peak. A pod that is "
         "never placed counts as twice the patience, which can be most of the time.",
@@ -250,8 +258,8 @@ def _advice(found: Tuned) -> list[Section]:
             [verdict, where],
             headings,
             rows,
-            notes=[note],
-            downloads=[CONFIGURATION],
+            notes=[note, versions],
+            downloads=[CONFIGURATION, *FILE_NAMES.values()],
         )
     ]
 

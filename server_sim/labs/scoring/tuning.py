@@ -19,7 +19,7 @@ from server_sim.labs.outcome import (
     with_interval,
     with_ratio,
 )
-from server_sim.labs.scoring.kubernetes.configuration import configuration
+from server_sim.labs.scoring.kubernetes.configuration import configuration, scripts_with
 from server_sim.labs.scoring.kubernetes.readers import read_inventory
 from server_sim.labs.scoring.model import Model
 from server_sim.labs.scoring.simulation import scores
@@ -97,6 +97,10 @@ class Tuned(Outcome):
             f"# and the pods never placed go from {usual['lost']:.2%} to {row['lost']:.2%}.\n"
         )
         return heading + configuration(self.weights)
+
+    def scripts(self) -> dict[str, str]:
+        """Returns the scripts that apply, verify and undo the weights on a kubeadm cluster."""
+        return scripts_with(self.configuration())
 
 
 def tune(

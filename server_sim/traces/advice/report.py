@@ -8,7 +8,8 @@ from server_sim.i18n import phrase as _
 from server_sim.traces.advice.policy_families import FAMILIES
 from server_sim.traces.advice.ranking import Change, LogAdvice, Ranked
 from server_sim.traces.deploy import linux, slurm
-from server_sim.traces.deploy.linux import RECOMMENDABLE, Recipe
+from server_sim.traces.deploy.linux import RECOMMENDABLE
+from server_sim.traces.deploy.recipe import Recipe
 from server_sim.traces.log import ReadReport
 
 # A user whose slowdown changes by less than this neither gains nor loses.
@@ -20,6 +21,12 @@ FORMATS = {
     "sacct": _("Slurm’s sacct"),
     "record": _("server-sim record"),
     "table": _("Table"),
+    "jobcomp": _("Slurm’s job completion log"),
+    "pbs": _("PBS accounting"),
+    "grid_engine": _("Grid Engine accounting"),
+    "lsf": _("LSF accounting"),
+    "pidstat": _("Samples from pidstat"),
+    "atop": _("Samples from atop"),
 }
 
 
@@ -33,11 +40,9 @@ def recipes_of(advice: LogAdvice, ranked: Ranked) -> dict[str, Recipe]:
     has_logins, cores = advice.account.has_logins, advice.question.cores or 1
     heavy = [user.name if has_logins else "" for user in advice.usage.users if user.is_heavy]
     policies = ranked.best.policies
-    found = {
-        "linux": linux.recipe_for(policies, cores, heavy),
-        "slurm": slurm.recipe_for(policies, cores, heavy, advice.usage.widest_job),
-    }
-    return dict(reversed(found.items())) if advice.account.format == "sacct" else found
+    found = {server: linux.recipe_for(policies, cores, heavy, server) for server in linux.SERVICES}
+    on_slurm = {"slurm": slurm.nearest_recipe(policies, advice.usage)}
+    return on_slurm | found if advice.account.is_of_slurm else found | on_slurm
 
 
 def cores_in_words(account: ReadReport) -> Phrase:

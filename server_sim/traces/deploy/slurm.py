@@ -1,111 +1,142 @@
-"""The nearest that Slurm has to each rule. A queue is not what was replayed, so none is exact."""
+"""The scripts that give a rule to a Slurm cluster."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from server_sim import policies as p
 from server_sim.i18n import Phrase, numeral
 from server_sim.i18n import phrase as _
-from server_sim.traces.deploy.linux import Recipe, as_lines, heavy_users_line
+from server_sim.traces.deploy.recipe import Recipe, as_lines, scripts_for
+from server_sim.traces.usage import Usage
 
-QOS = "heavy-users"
-MANAGE = "sudo sacctmgr --immediate"
-MULTIFACTOR = "PriorityType=priority/multifactor"
-ENFORCE = "AccountingStorageEnforce=limits,qos"
-RESTART = "sudo systemctl restart slurmctld"
+# With no name, a limit is for all partitions together.
+ALL_PARTITIONS = ""
+
+_PARTITION = re.compile(r"|[a-zA-Z0-9_][a-zA-Z0-9_.-]{0,63}")
+_MULTIFACTOR = ("PriorityType=priority/multifactor", "PriorityWeightFairshare=10000")
 
 
 @dataclass
-class _Settings:
-    configuration: list[str] = field(default_factory=list)
-    # Of the QOS `normal`: each with what takes it back.
-    for_all: list[tuple[str, str]] = field(default_factory=list)
-    # Of the QOS that the heavy users are moved to.
-    for_heavy: list[str] = field(default_factory=list)
+class Steps:
+    """Collects the changes that make up one rule."""
+
+    _configuration: list[str] = field(default_factory=list)
+    _changes: list[str] = field(default_factory=list)
+    _measurements: list[str] = field(default_factory=list)
+    _has_limits: bool = False
     cautions: list[Phrase] = field(default_factory=list)
 
-
-def recipe_for(
-    policies: Sequence[p.Policy], cores: int, heavy_users: Sequence[str], widest_job: float
-) -> Recipe:
-    """Its `configuration` is lines for slurm.conf, which no script should edit."""
-    settings = _Settings()
-    for policy in policies:
-        _add(settings, policy, cores, widest_job)
-    apply = [f"{MANAGE} modify qos normal set {each}" for each, _back in settings.for_all]
-    undo = [f"{MANAGE} modify qos normal set {back}" for _each, back in settings.for_all]
-    if settings.for_heavy:
-        first = heavy_users_line(heavy_users, settings.cautions)
-        moving = f'for user in $heavy_users; do {MANAGE} modify user "$user" set'
-        apply = [first, *apply, f"{MANAGE} add qos {QOS} {' '.join(settings.for_heavy)}"]
-        apply.append(f"{moving} QOS={QOS} DefaultQOS={QOS}; done")
-        undo = [first, *undo, f"{moving} QOS=normal DefaultQOS=normal; done"]
-        undo.append(f"{MANAGE} delete qos {QOS}")
-    lines = [*settings.configuration, ENFORCE] if apply else settings.configuration
-    keys = "|".join(line.partition("=")[0] for line in lines)
-    verify = [f"scontrol show config | grep -E '^({keys}) '"] if lines else []
-    if apply:
-        verify.append("sacctmgr show qos format=Name%12,Priority,GrpTRES%20,MaxTRESPerUser%20")
-        caution = _(
-            "It takes slurmdbd, and assumes that everyone has the QOS normal. Once limits are "
-            "enforced, a user whom “sacctmgr show user” does not list cannot submit."
+    def use_backfilling(self) -> None:
+        self._configuration.append("SchedulerType=sched/backfill")
+        self._changes.append("use_backfilling")
+        self._measurements.append("measure_backfilling")
+        self.cautions.append(
+            _("Backfilling plans with the time that jobs ask for, so users must give --time.")
         )
-        settings.cautions.append(caution)
-    if lines:
-        apply.append(RESTART)
-        undo += ["# Put the old lines back in slurm.conf first.", RESTART]
-    return Recipe(
-        configuration=as_lines(*lines),
-        apply=as_lines(*apply),
-        verify=as_lines(*verify),
-        undo=as_lines(*undo),
-        cautions=settings.cautions,
+
+    def use_fair_share(self) -> None:
+        self._configuration += _MULTIFACTOR
+        self._changes += ["need_accounting", "use_fair_share"]
+        self._measurements.append("measure_fair_share")
+        caution = _(
+            "Slurm’s fair share compares accounts first, and then the users in each. The replay "
+            "compares users only. It takes slurmdbd."
+        )
+        self.cautions.append(caution)
+
+    def limit_cores(self, partition: str, most: int) -> None:
+        self._limit(partition, f"limit_each_user {{}} cpu {most}", "--ntasks={}", most)
+
+    def limit_gpus(self, partition: str, most: int) -> None:
+        self._limit(partition, f"limit_each_user {{}} gres/gpu {most}", "--gpus={}", most)
+
+    def limit_memory(self, partition: str, megabytes: int) -> None:
+        self._limit(partition, f"limit_each_user {{}} mem {megabytes}", "--mem={}M", megabytes)
+
+    def limit_time(self, partition: str, minutes: int) -> None:
+        self._limit(partition, f"limit_time {{}} {minutes}", "--time={}", minutes)
+
+    def _limit(self, partition: str, call: str, option: str, most: int) -> None:
+        if not _PARTITION.fullmatch(partition):
+            caution = _(
+                "“%(name)s” is no name of a Slurm partition, so the script leaves it out.",
+                name=partition,
+            )
+            self.cautions.append(caution)
+            return
+        if not self._has_limits:
+            self._has_limits = True
+            self._changes += ["need_accounting", "enforce_limits"]
+            caution = _(
+                "The limit goes on the partition’s QOS, so every user keeps their own QOSes. A job "
+                "that could never fit is refused when it is submitted. It takes slurmdbd."
+            )
+            self.cautions.append(caution)
+        name = f"'{partition}'"
+        self._changes.append(call.format(name))
+        self._measurements.append(
+            f"measure_limit {name} {option.format(most)} {option.format(most + 1)}"
+        )
+
+    def recipe(self) -> Recipe:
+        if not self._changes:
+            return Recipe(cautions=self.cautions)
+        changes = dict.fromkeys(self._changes)
+        apply = ["need_slurm", "need_controller", *changes, "write_configuration"]
+        tester = "tester=${1:-}  # The user whose jobs are tried. Empty: whoever has used most."
+        return Recipe(
+            configuration=as_lines(*self._configuration),
+            **scripts_for("slurm", [tester], apply, ["need_slurm", *self._measurements]),
+            cautions=self.cautions,
+        )
+
+
+def nearest_recipe(policies: Sequence[p.Policy], usage: Usage) -> Recipe:
+    """The nearest that Slurm has to rules that were replayed with no queue."""
+    steps = Steps()
+    for policy in policies:
+        match policy:
+            case p.FairShare():
+                steps.use_fair_share()
+            case p.CoreCap(cores=most) | p.ProcessCap(workers=most):
+                steps.limit_cores(ALL_PARTITIONS, most)
+                if usage.widest_job > most:
+                    caution = _(
+                        "The log has a job on %(cores)s cores, which Slurm would refuse.",
+                        cores=numeral(usage.widest_job),
+                    )
+                    steps.cautions.append(caution)
+            case p.MemoryCap():
+                _limit_requested_memory(steps, policy.memory_gb, usage)
+            case p.MoreCapacity() | p.OnDemand():
+                steps.cautions.append(_("This is a purchase, and no setting."))
+            case _:
+                caution = _(
+                    "Slurm has no safe setting for this. Its fair share, or a limit for each user, "
+                    "comes nearest."
+                )
+                steps.cautions.append(caution)
+    return steps.recipe()
+
+
+def _limit_requested_memory(steps: Steps, used_gb: float, usage: Usage) -> None:
+    """Slurm counts what jobs ask for, which is often many times what they use."""
+    if (requests := usage.memory_requests) is None:
+        caution = _(
+            "Slurm limits the memory that jobs ask for, and this log does not have that. Make it "
+            "again with the column ReqMem."
+        )
+        steps.cautions.append(caution)
+        return
+    size = math.ceil(max(used_gb * requests.times_the_use, requests.largest_gb))
+    steps.limit_memory(ALL_PARTITIONS, size * 1024)
+    caution = _(
+        "Slurm limits the memory that jobs ask for. Yours ask for %(times)s times what was "
+        "replayed, and %(largest)s GB at most, so the limit is %(size)s GB.",
+        times=numeral(requests.times_the_use, 1),
+        largest=numeral(requests.largest_gb, 0),
+        size=numeral(size),
     )
-
-
-def _add(settings: _Settings, policy: p.Policy, cores: int, widest_job: float) -> None:
-    def mind_the_widest(limit: int) -> None:
-        if widest_job > limit:
-            caution = _(
-                "A job that is wider than the limit never starts, and the log has one on "
-                "%(cores)s cores.",
-                cores=numeral(widest_job),
-            )
-            settings.cautions.append(caution)
-
-    match policy:
-        case p.FairShare():
-            settings.configuration += [MULTIFACTOR, "PriorityWeightFairshare=10000"]
-            caution = _(
-                "Slurm’s fair share puts first in the queue whoever has used least of late. It "
-                "takes slurmdbd, with an association for each user."
-            )
-        case p.CoreCap(cores=most) | p.ProcessCap(workers=most):
-            settings.for_all.append((f"MaxTRESPerUser=cpu={most}", "MaxTRESPerUser=cpu=-1"))
-            mind_the_widest(most)
-            caution = _("A user’s further jobs wait, even when cores idle.")
-        case p.MemoryCap():
-            limit = f"MaxTRESPerUser=mem={math.floor(policy.memory_gb * 1024)}"
-            settings.for_all.append((limit, "MaxTRESPerUser=mem=-1"))
-            caution = _(
-                "Slurm counts the memory that jobs ask for, and not what they use. A job that asks "
-                "for more than the limit never starts."
-            )
-        case p.ForcedNice():
-            settings.configuration += [MULTIFACTOR, "PriorityWeightQOS=10000"]
-            settings.for_all.append(("Priority=100", "Priority=0"))
-            settings.for_heavy.append("Priority=0")
-            caution = _(
-                "The light users’ jobs go first in the queue. Unlike nice, that takes no core from "
-                "a job that is running."
-            )
-        case p.Reservation():
-            settings.for_heavy.append(f"GrpTRES=cpu={cores - policy.cores}")
-            mind_the_widest(cores - policy.cores)
-            caution = _("The heavy users together get all but the reserved cores.")
-        case p.MoreCapacity() | p.OnDemand():
-            caution = _("This is a purchase, and no setting.")
-        case _:
-            caution = _("Slurm has no such penalty. Its fair share comes nearest.")
-    settings.cautions.append(caution)
+    steps.cautions.append(caution)

@@ -49,7 +49,12 @@ def test_a_queues_log_is_told_its_own_waits_and_what_the_replay_is_not():
     advice = advise(read(QUEUE))
     assert "light users waited 480 minutes on average" in said(advice)
     assert "does not predict the waits" in said(advice)
-    assert list(report.recipes_of(advice, advice.named("per_user"))) == ["slurm", "linux"]
+    assert list(report.recipes_of(advice, advice.named("per_user"))) == [
+        "slurm",
+        "linux",
+        "rstudio",
+        "jupyterhub",
+    ]
 
 
 def test_cores_that_are_given_are_no_guess_even_if_they_equal_it():

@@ -1,13 +1,22 @@
-"""Weights as a KubeSchedulerConfiguration."""
+"""Weights as a KubeSchedulerConfiguration, and the scripts that give it to a kubeadm cluster."""
 
+from shlex import quote
 from typing import Any
 
 import yaml
 
 from server_sim.labs.scoring.simulation import scores
 from server_sim.labs.scoring.simulation.problem import Weights
+from server_sim.traces import scripts_for
 
 STRATEGIES = ("LeastAllocated", "MostAllocated", "RequestedToCapacityRatio")
+# The first version with this form of file, and the last before BalancedAllocation's score changed.
+FIRST_VERSION, LAST_VERSION = 25, 35
+
+_HEADING = f"""\
+# For Kubernetes 1.{FIRST_VERSION} to 1.{LAST_VERSION}. Later ones score balance differently.
+# The kubeconfig is where kubeadm puts it. With --config, the scheduler ignores --kubeconfig.
+"""
 
 
 def configuration(weights: Weights) -> str:
@@ -41,6 +50,21 @@ def configuration(weights: Weights) -> str:
     whole = {
         "apiVersion": "kubescheduler.config.k8s.io/v1",
         "kind": "KubeSchedulerConfiguration",
+        "clientConnection": {"kubeconfig": "/etc/kubernetes/scheduler.conf"},
         "profiles": [profile],
     }
-    return yaml.safe_dump(whole, sort_keys=False)
+    return _HEADING + yaml.safe_dump(whole, sort_keys=False)
+
+
+def scripts_with(content: str) -> dict[str, str]:
+    """Apply, Verify and Undo, for a configuration with this `content`."""
+    return scripts_for(
+        "kubernetes",
+        ["manifest=/etc/kubernetes/manifests/kube-scheduler.yaml", f"weights={quote(content)}"],
+        [
+            "need_kubeadm",
+            f"check_version {FIRST_VERSION} {LAST_VERSION}",
+            'use_configuration "$weights"',
+        ],
+        ["need_kubeadm", "measure_scheduler"],
+    )
