@@ -3,7 +3,8 @@
 import json
 import re
 import tomllib
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -15,10 +16,14 @@ from server_sim.i18n import phrase as _
 from server_sim.io.encoding import damaged_character, encoding_of
 
 MAX_BYTES = 4_000_000
+# For what a program has dumped, such as a cluster's jobs or pods.
+MAX_LARGE_BYTES, MAX_LARGE_VALUES = 200_000_000, 10_000_000
+MAX_LARGE_YAML_BYTES, MAX_LARGE_YAML_VALUES = 20_000_000, 1_500_000
 MAX_DEPTH = 20
 MAX_VALUES = 500_000
 MAX_COLLECTIONS = 100_000
 
+_NOT_BLANK = re.compile(r"[^\s\x1a]")
 _CODE_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
 _TOML_STRING_OR_COMMENT = re.compile(
     r'''"""(?>(?:[^"\\]|\\.|"(?!""))*)(?:"{3,5})?|"(?>(?:[^"\\\n]|\\.)*)"?|#.*|'''
@@ -76,6 +81,38 @@ def parse_document(content: bytes | str, name: str = "", *, exact: bool = False)
         )
     except RecursionError:
         raise _too_deep() from None
+
+
+def large_documents(text: str) -> Iterator[object]:
+    """As `json_documents`, for a text in JSON or in YAML."""
+    text = _CODE_FENCE.sub("", text).replace("\N{NO-BREAK SPACE}", " ")
+    if _guess_parser(text[:10_000]) is _parse_json:
+        return json_documents(text)
+    if len(text) > MAX_LARGE_YAML_BYTES:
+        cause = _(
+            "is YAML of over %(limit)s MB, which is slow to read; save it as JSON",
+            limit=MAX_LARGE_YAML_BYTES // 10**6,
+        )
+        raise InputError.because(cause)
+    with _reporting_bad_yaml(text):
+        _check_yaml_size(text, MAX_LARGE_YAML_VALUES)
+        return filter(None, list(yaml.load_all(text.rstrip("\x1a"), _TextLoader)))
+
+
+def json_documents(text: str) -> Iterator[object]:
+    """Those that follow one another in a large text, as when two dumps are in one file."""
+    check_file_size(len(text), MAX_LARGE_BYTES)
+    if sum(map(text.count, ",[{")) > MAX_LARGE_VALUES:
+        raise _too_many_values(MAX_LARGE_VALUES)
+    decoder, end = json.JSONDecoder(parse_int=_whole_number), 0
+    while start := _NOT_BLANK.search(text, end):
+        try:
+            document, end = decoder.raw_decode(text, start.start())
+        except json.JSONDecodeError as error:
+            raise _bad_syntax("JSON", error.lineno, error.colno, _json_cause(error)) from None
+        except RecursionError:
+            raise _too_deep() from None
+        yield document
 
 
 def _check_size(document: object) -> object:
@@ -158,9 +195,15 @@ class _TextLoader(_SafeLoader):  # type: ignore[misc]
 
 
 def _parse_yaml(text: str) -> object:
-    try:
-        _check_yaml_size(text)
+    with _reporting_bad_yaml(text):
+        _check_yaml_size(text, MAX_VALUES)
         return yaml.load(text, _TextLoader)
+
+
+@contextmanager
+def _reporting_bad_yaml(text: str) -> Iterator[None]:
+    try:
+        yield
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         line, column = (mark.line + 1, mark.column + 1) if mark else (1, 1)
@@ -175,7 +218,7 @@ def _parse_yaml(text: str) -> object:
         raise InputError.because(_("is not valid YAML: %(cause)s", cause=cause)) from None
 
 
-def _check_yaml_size(text: str) -> None:
+def _check_yaml_size(text: str, most: int) -> None:
     """Count values with aliases expanded, before the C parser recurses or a merge copies."""
     values = 0
     open_collections: list[tuple[str | None, int]] = []
@@ -189,8 +232,8 @@ def _check_yaml_size(text: str) -> None:
             anchored[anchor] = values - before
         if len(open_collections) > MAX_DEPTH:
             raise _too_deep()
-        if values > MAX_VALUES:
-            raise _too_many_values()
+        if values > most:
+            raise _too_many_values(most)
 
 
 def _without_repeats(pairs: Iterable[tuple[Hashable, object]]) -> dict[Hashable, object]:
@@ -202,8 +245,8 @@ def _without_repeats(pairs: Iterable[tuple[Hashable, object]]) -> dict[Hashable,
     return mapping
 
 
-def _too_many_values() -> InputError:
-    return InputError.because(_("holds more than %(limit)s values", limit=MAX_VALUES))
+def _too_many_values(most: int = MAX_VALUES) -> InputError:
+    return InputError.because(_("holds more than %(limit)s values", limit=most))
 
 
 def too_many_collections(most: int) -> InputError:

@@ -1,6 +1,6 @@
 """The jobs of a real server, and an account of the file that they came from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -35,10 +35,15 @@ class ReadReport(BaseModel):
     has_logins: bool
     has_waits: bool
     notes: list[Sentence]
+    has_gpus: bool = False
+
+    @property
+    def is_of_slurm(self) -> bool:
+        return self.format in ("sacct", "jobcomp")
 
     @property
     def is_of_a_queue(self) -> bool:
-        return self.format == "sacct" or self.has_waits
+        return self.is_of_slurm or self.format in ("pbs", "grid_engine", "lsf") or self.has_waits
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +63,12 @@ class Log:
         requested_time: The seconds that it asked for, or NaN if that is not known.
         wait: The seconds that it waited, or 0 if that is not known.
         heavy_count: How many of the largest users are heavy. With None, the fewest who do half
-            the work.
+            the work on cores, and the fewest who do half of that on GPUs.
+        requested_memory_gb: The memory that each job asked for, or 0 if that is not known.
+        gpus: Its GPUs, or 0 if that is not known.
+        partitions: The names of the partitions. A log that names none has one, called "".
+        partition: Each job's index into `partitions`.
+        held: The seconds of its wait in which it could not start, such as for another job's sake.
     """
 
     account: ReadReport
@@ -73,6 +83,16 @@ class Log:
     requested_time: Floats
     wait: Floats
     heavy_count: int | None = None
+    requested_memory_gb: Floats = field(default_factory=lambda: np.empty(0))
+    gpus: Floats = field(default_factory=lambda: np.empty(0))
+    partitions: tuple[str, ...] = ("",)
+    partition: Indices = field(default_factory=lambda: np.empty(0, np.intp))
+    held: Floats = field(default_factory=lambda: np.empty(0))
+
+    def __post_init__(self) -> None:
+        for name in ("requested_memory_gb", "gpus", "partition", "held"):
+            if not len(given := getattr(self, name)):
+                object.__setattr__(self, name, np.zeros(len(self.user), given.dtype))
 
     @cached_property
     def work(self) -> Floats:
@@ -92,11 +112,14 @@ class Log:
     @cached_property
     def is_heavy(self) -> Flags:
         """A flag for each user: whether they are one of the heavy users."""
-        held = self.by_user(self.work)
-        most_first = np.argsort(-held, kind="stable")
-        count = np.searchsorted(held[most_first].cumsum(), held.sum() / 2 * (1 - 1e-12)) + 1
-        flags = np.zeros(len(held), np.bool_)
-        flags[most_first[: self.heavy_count or count]] = True
+        amounts = [self.by_user(each * self.runtime) for each in (self.cores, self.gpus)]
+        shares = [each / each.sum() for each in amounts if each.any()]
+        flags = np.zeros(len(self.names), np.bool_)
+        # With a count, a user's size is the larger of their two shares.
+        for share in [np.max(shares, axis=0)] if self.heavy_count else shares:
+            most_first = np.argsort(-share, kind="stable")
+            count = np.searchsorted(share[most_first].cumsum(), 0.5 - 1e-12) + 1
+            flags[most_first[: self.heavy_count or count]] = True
         return flags
 
     def by_user(self, values: Floats) -> Floats:

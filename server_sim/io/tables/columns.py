@@ -2,9 +2,8 @@
 
 import re
 from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import islice
 
 import numpy as np
@@ -12,11 +11,11 @@ import numpy as np
 from server_sim.engine.arrays import Flags, Floats, Indices
 from server_sim.io.tables.fields import normalised
 from server_sim.io.tables.layout import Layout, is_comment
-from server_sim.io.tables.splitting import cleaned, is_rule
+from server_sim.io.tables.mending import RowMender
+from server_sim.io.tables.splitting import QUOTED_SEPARATORS, Row, cleaned, is_rule
 
 _NO_VALUE = {"", "-", "-1", "–", "na", "n/a", "#n/a", "nan", "null", "none", "unknown", "invalid"}
 _TOTAL = re.compile(r"\s*((grand |sub)?totals?|sum|i alt):?\s*", re.IGNORECASE)
-_FREE_TEXT = {"jobname", "name", "constraints", "comment", "admincomment", "submitline", "workdir"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,36 +58,43 @@ def is_blank(text: str) -> bool:
     return len(text) < 8 and text.lower() in _NO_VALUE
 
 
-def read_columns(layout: Layout, lines: Iterable[str]) -> RawTable:
+def read_columns(layout: Layout, lines: Iterable[str], *, keeps_job: bool = False) -> RawTable:
+    """Columns that take much memory, and that only one format has a use for, are left out."""
     places = layout.places
-    if layout.format != "sacct" and not layout.own_places:
-        places.pop("job", None)
+    if not layout.own_places:
+        job = normalised(layout.heading_of(places["job"])) if "job" in places else ""
+        if not (keeps_job or layout.format == "sacct" or job in ("jobid", "jobidraw")):
+            places.pop("job", None)
+        if not (layout.format == "sacct" and layout.splitter.edges):
+            places.pop("job_name", None)
+    first = layout.first_line
+    rows = layout.splitter.rows(islice(lines, first - 1, None), first)
+    return gather_columns(layout, places, _whole_rows(rows, layout))
+
+
+def gather_columns(layout: Layout, places: dict[str, int], rows: Iterable[Row]) -> RawTable:
+    """A row with no cells is one that could not be read."""
     stores = [(at, dict[str, int](), array("i")) for at in places.values()]
     kept, misshapen, headers, totals = array("i"), list[int](), list[int](), list[int]()
-    width, first = len(layout.names), layout.first_line
-    marker = next(iter(places.values()))
+    marker = next(iter(places.values()), 0)
     heading = layout.headings[marker] if layout.headings else None
-    example: list[str] = []
-    for line, cells in layout.splitter.rows(islice(lines, first - 1, None), first):
-        start = cells[0].strip()[:1] if cells else ""
-        if not start.isalnum() and _is_filler(cells):
-            continue
-        if len(cells) != width:
-            if (mended := _mended(cells, layout, example)) is None:
-                misshapen.append(line)
-                continue
-            cells = mended
-        else:
-            example = cells
-        if heading and heading in cells[marker] and list(map(cleaned, cells)) == layout.headings:
+    for line, cells in rows:
+        if not cells:
+            misshapen.append(line)
+        elif heading and heading in cells[marker] and list(map(cleaned, cells)) == layout.headings:
             headers.append(line)
-            continue
-        if "" in cells and _TOTAL.fullmatch(next(filter(None, cells))):
+        elif "" in cells and _TOTAL.fullmatch(next(filter(None, cells), "")):
             totals.append(line)
-            continue
-        kept.append(line)
-        for at, known, codes in stores:
-            codes.append(known.setdefault(cells[at], len(known)))
+        else:
+            kept.append(line)
+            last = cells
+            for at, known, codes in stores:
+                codes.append(known.setdefault(cells[at], len(known)))
+    # With no cell empty, only the last row is taken for a total: a user may be called Sum.
+    if len(kept) > 1 and layout.own_places and _TOTAL.fullmatch(last[0]):
+        totals.append(kept.pop())
+        for _at, _known, codes in stores:
+            codes.pop()
     numbers = np.array(kept, np.intp)
     columns = {
         field: Column(
@@ -103,33 +109,21 @@ def read_columns(layout: Layout, lines: Iterable[str]) -> RawTable:
     return RawTable(columns, numbers, misshapen, headers, totals)
 
 
+def _whole_rows(rows: Iterable[Row], layout: Layout) -> Iterator[Row]:
+    width, mender = len(layout.names), RowMender(layout)
+    if mender.free_text and layout.splitter.separator not in QUOTED_SEPARATORS:
+        rows = mender.with_line_breaks_joined(rows)
+    example: list[str] = []
+    for line, cells in rows:
+        start = cells[0].strip()[:1] if cells else ""
+        if not start.isalnum() and _is_filler(cells):
+            continue
+        if len(cells) == width:
+            example = cells
+            yield line, cells
+        else:
+            yield line, mender.mended(cells, example)
+
+
 def _is_filler(cells: Sequence[str]) -> bool:
     return not any(map(cleaned, cells)) or is_comment(cells) or is_rule("".join(cells))
-
-
-def _mended(cells: list[str], layout: Layout, example: list[str]) -> list[str] | None:
-    """Empty cells at a row's end come and go. In sacct's output, text may hold the separator."""
-    width, separator = len(layout.names), layout.splitter.separator
-    if (surplus := len(cells) - width) < 0:
-        may_be_trimmed = separator in ("\t", ";", ",") or (surplus == -1 and not layout.names[-1])
-        return cells + [""] * -surplus if may_be_trimmed else None
-    names = [normalised(layout.heading_of(at)) for at in range(width)] if separator == "|" else []
-    ways = [
-        [*cells[:at], "|".join(cells[at : at + surplus + 1]), *cells[at + surplus + 1 :]]
-        for at, name in enumerate(names)
-        if name in _FREE_TEXT
-    ]
-    if not ways:
-        return None if any(map(cleaned, cells[width:])) else cells[:width]
-
-    def likeness(row: list[str]) -> int:
-        if not example:
-            return sum(row[at][:1].isdigit() for f, at in layout.places.items() if f != "user")
-        return sum(_shape(one) == _shape(other) for one, other in zip(row, example, strict=True))
-
-    return max(ways, key=likeness) if len(ways) > 1 else ways[0]
-
-
-@lru_cache(maxsize=1000)
-def _shape(cell: str) -> str:
-    return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", cell[:40]))

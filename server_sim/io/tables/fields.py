@@ -24,6 +24,10 @@ GIGABYTES_IN = {
     },
 }
 _UNITS = {*SECONDS_IN, *GIGABYTES_IN, "milli", "utc", "unix", "epoch"}
+_UNIT_BY_DEFINITION = {
+    "timelimitraw": "minutes",
+    **dict.fromkeys(("elapsedraw", "ruwallclock", "remotewallclocktime"), "seconds"),
+}
 
 
 @dataclass(frozen=True)
@@ -44,21 +48,25 @@ FIELDS = {
         _("Submit time"),
         "submit submittime submitted submittedat submittedon submission submissiontime "
         "submitdatetime submittimestamp arrival arrivaltime qtime queued queuedat creationtime "
-        "created createdat indsendt eligible timestamp datetime time tidspunkt",
+        "created createdat indsendt qdate timestamp datetime time tidspunkt",
     ),
     "cores": Field(
         _("Cores"),
         "cores ncpus alloccpus allocatedprocessors allocatedcpus allocatedcores cpus ncores "
-        "numcores numberofcores corecount cpucores numcpus numberofcpus cpucount ncpu cpu "
+        "numcores numberofcores corecount cpucores numcpus numberofcpus cpucount ncpu "
         "processors numprocessors numberofprocessors nprocs numprocs nproc procs slots threads "
-        "workers kerner",
+        "nallocslot requestcpus workers kerner cpu",
     ),
     "runtime": Field(
         _("Run time"),
-        "runtime elapsedraw elapsed elapsedtime duration runningtime executiontime exectime "
+        "runtime elapsedraw elapsed elapsedtime realtime duration runningtime executiontime "
+        "exectime remotewallclocktime "
         "ruwallclock wallclock wallclocktime walltimeused usedwalltime walltime køretid varighed",
     ),
-    "start": Field(_("Start time"), "start starttime started startedat begin scheduledtime"),
+    "start": Field(
+        _("Start time"), "start starttime started startedat begin scheduledtime jobstartdate"
+    ),
+    "eligible": Field(_("Time from which it could start"), "eligible eligibletime"),
     "end": Field(
         _("End time"),
         "end endtime ended endedat finish finishtime finished finishedat deletiontime slut",
@@ -75,8 +83,15 @@ FIELDS = {
         _("Cores requested"), "requestedcores reqcpus requestedcpus requestedprocessors"
     ),
     "resources": Field(_("Slurm’s TRES"), "resources alloctres reqtres"),
+    "gpus": Field(
+        _("GPUs"), "gpus ngpus numgpus numberofgpus gpucount requestgpus gpu allocgres reqgres gres"
+    ),
+    "partition": Field(_("Partition or queue"), "partition queue qname queuename"),
     "nodes": Field(_("Nodes"), "nodes nnodes allocnodes reqnodes"),
     "job": Field(_("Job number"), "job jobidraw jobid jobnumber"),
+    "job_name": Field(_("Job name"), "jobname"),
+    "process": Field(_("Process number"), "pid process"),
+    "status": Field(_("Status"), "status"),
     "nice": Field(_("Nice"), "nice"),
     "interval": Field(_("Length of a sample"), "interval"),
     "cpu_seconds": Field(_("CPU time in a sample"), "cpuseconds"),
@@ -118,8 +133,8 @@ def normalised(heading: str) -> str:
 
 def unit_of(heading: str) -> str:
     words = words_of(heading)
-    if normalised(heading) == "timelimitraw":
-        return "minutes"
+    if stated := _UNIT_BY_DEFINITION.get(normalised(heading)):
+        return stated
     if clock := re.search(r"(?i)\b(h+:m+|m+:s+)\b", heading):
         return "hours" if clock[1][0] in "hH" else "minutes"
     if words[-2:] in (["per", "core"], ["per", "cpu"]):
@@ -135,7 +150,7 @@ def meaning_of(heading: str, vocabulary: Vocabulary = OF_JOBS) -> Meaning | None
     bare = whole.removesuffix(unit)
     without_remark = normalised(re.split(r"[(\[]", heading)[0])
     # “CPU hours” is no count of cores.
-    if unit in SECONDS_IN and vocabulary.known.get(bare, ("",))[0] == "cores":
+    if unit in SECONDS_IN and vocabulary.known.get(bare, ("",))[0] in ("cores", "gpus"):
         bare = without_remark = ""
     for name in (whole, bare, bare.removesuffix("in"), without_remark):
         if name in vocabulary.known:

@@ -10,7 +10,9 @@ from server_sim.io.tables import fields
 from server_sim.io.tables.options import MAX_COLUMNS
 from server_sim.io.tables.splitting import SEPARATORS, Row, Splitter, cleaned, fixed_width, is_rule
 
-Format = Literal["swf", "sacct", "record", "table"]
+Format = Literal[
+    "swf", "sacct", "record", "table", "jobcomp", "pbs", "grid_engine", "lsf", "pidstat", "atop"
+]
 
 LINES_LOOKED_AT = 400
 
@@ -33,6 +35,10 @@ class Layout:
     def places(self) -> dict[str, int]:
         return dict(self.own_places) or fields.places_in(self.names)
 
+    @property
+    def holds_samples(self) -> bool:
+        return {"interval", "cpu_seconds"} <= self.places.keys()
+
     def heading_of(self, place: int) -> str:
         return (self.headings and self.headings[place]) or self.names[place]
 
@@ -40,8 +46,11 @@ class Layout:
         return fields.unit_of(self.names[place]) or fields.unit_of(self.heading_of(place))
 
 
-def ways_to_split(lines: Sequence[str]) -> dict[Splitter, list[Row]]:
-    return {splitter: _rows(splitter, lines) for splitter in _splitters(lines)}
+def ways_to_split(
+    lines: Sequence[str], first: Sequence[Splitter] = ()
+) -> dict[Splitter, list[Row]]:
+    """Of two ways that fit as well, the earlier is to be taken."""
+    return {splitter: _rows(splitter, lines) for splitter in (*first, *_splitters(lines))}
 
 
 def is_comment(cells: Sequence[str]) -> bool:

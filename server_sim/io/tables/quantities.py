@@ -2,18 +2,24 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from server_sim.engine.arrays import Floats
 from server_sim.errors import InputError
+from server_sim.i18n import Phrase, numeral
 from server_sim.i18n import phrase as _
 from server_sim.io.numbers import AMBIGUOUS, mark_shown_by, parse_number
 from server_sim.io.tables.columns import Column
 from server_sim.io.tables.fields import GIGABYTES_IN, SECONDS_IN
+from server_sim.io.tables.options import ReadOptions
 
+# A typical job of less is likelier to be in hours or minutes, if the server then stands idle.
+SHORT_IF_BARE = 50
+
+_BARE = re.compile(r"[\d.,'’\s]+")
 _CLOCK = re.compile(
     r"(?:(\d{1,6})(?:-|\s*d(?:ays?)?,?\s*))?(\d{1,9}):(\d\d?)(?::(\d\d?))?([.,]\d+)?", re.IGNORECASE
 )
@@ -121,13 +127,42 @@ class NumberFormat:
         return column.read(size) * np.where(per_core, cores, np.where(per_node, nodes, 1.0))
 
 
+def note_on_bare_times(
+    column: Column, seconds: Floats, span: float, reading: ReadOptions
+) -> Iterator[Phrase]:
+    """Says that numbers with no unit were read as seconds, and asks if that is implausible.
+
+    `span` is the time from the first job to the last, or infinite if the file has no times.
+    """
+    is_bare = column.where(_BARE.fullmatch)
+    if reading.time_unit or column.unit in SECONDS_IN or 2 * is_bare.sum() <= len(is_bare):
+        return
+    typical = float(np.median(seconds))
+    is_idle = len(seconds) > 2 and span > 3600 and seconds.sum() < span / 10
+    if typical < SHORT_IF_BARE and is_idle:
+        cause = _(
+            "the times in “%(heading)s” have no unit. As seconds, a typical one is only "
+            "%(typical)s; say which unit they are in",
+            heading=column.heading,
+            typical=numeral(typical, 1),
+        )
+        raise InputError.because(cause, "time_unit")
+    yield _(
+        "The times in “%(heading)s” have no unit, and were read as seconds. A typical one is then "
+        "%(minutes)s min.",
+        heading=column.heading,
+        minutes=numeral(typical / 60, 1),
+    )
+
+
 def _mark_shown(column: Column) -> str:
     marks = (mark_shown_by(text) for text in column.texts if not text.isdigit())
     return next(filter(None, marks), "")
 
 
 def _with_units(text: str, mark: str) -> float:
-    """`90 min`, `1h 30m` and `PT1H30M`."""
+    """`90 min`, `1h 30m`, `PT1H30M`, and LSF's `90 second(s)`."""
+    text = text.replace("(s)", "s")
     if text.startswith("p"):
         text = text[1:].replace("t", "")
     amounts = _AMOUNT.findall(text[:80])

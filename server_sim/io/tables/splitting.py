@@ -12,6 +12,7 @@ from server_sim.errors import InputError
 from server_sim.i18n import phrase as _
 
 SEPARATORS = ("|", "\t", ";", ",", "  ", " ")
+QUOTED_SEPARATORS = ("\t", ";", ",")
 
 Row = tuple[int, list[str]]
 
@@ -27,25 +28,33 @@ class Splitter:
     edges: tuple[int, ...] = ()
 
     def rows(self, lines: Iterable[str], first_line: int = 1) -> Iterator[Row]:
-        if self.separator in ("\t", ";", ","):
+        if self.separator in QUOTED_SEPARATORS:
             return self._quoted_rows(lines, first_line)
         return enumerate(map(self._split, lines), first_line)
 
     def _split(self, line: str) -> list[str]:
-        if self.separator == "|":
-            # sacct quotes nothing, so a lone quote in a job's name means nothing.
-            return line.rstrip("\n").split("|")
         if self.separator == " ":
             return (_DATE_AND_TIME.sub("T", line) if ":" in line else line).split()
-        if self.separator:
+        if self.separator == "  ":
             return _WIDE_GAP.split(line.strip())
+        if self.separator:
+            # sacct quotes nothing, so a lone quote in a job's name means nothing.
+            return line.rstrip("\n").split(self.separator)
         if not line.isascii():
             # sacct pads by bytes.
             encoded = line.encode()
             if all(not encoded[edge - 1 : edge].strip() for edge in self.edges[1:-1]):
                 with suppress(UnicodeDecodeError):
                     return [encoded[a:b].decode() for a, b in pairwise(self.edges)]
-        return [line[start:end] for start, end in pairwise(self.edges)]
+        cells, start, shift = [], 0, 0
+        for edge in self.edges[1:-1]:
+            end = edge + shift
+            # sacct never cuts a time, so a long one pushes the rest of its row to the right.
+            while line[end - 1 : end].strip():
+                end += 1
+            cells.append(line[start:end])
+            start, shift = end, end - edge
+        return [*cells, line[start:]]
 
     def _quoted_rows(self, lines: Iterable[str], first_line: int) -> Iterator[Row]:
         # A comment may hold a lone quote.

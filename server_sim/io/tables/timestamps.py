@@ -33,6 +33,7 @@ _CLOCK_FACE = re.compile(
     r"([0-2]?\d)[:.](\d\d)(?:[:.](\d\d(?:\.\d+)?))?\s*(?:([AP])M)?", re.IGNORECASE
 )
 _SHORT_YEAR = re.compile(r"(\d\d)-(0\d|1[012])-(\d\d)(?!\d)")
+_WITHOUT_A_YEAR = re.compile(r"\d\d? [^\W\d]{3} \d\d:\d\d(:\d\d)?")
 _COMPACT = re.compile(r"(19|20)\d\d(0\d|1[012])[0-3]\d([0-2]\d[0-5]\d[0-5]\d)?")
 _ZONES = {"CET": 1, "CEST": 2, "BST": 1, "EST": -5, "EDT": -4, "CDT": -5, "PST": -8, "PDT": -7}
 
@@ -71,6 +72,8 @@ class TimestampParser:
     is_year_first: bool = False
     has_dates: bool = False
     counts_days: bool = False
+    has_local_times: bool = False
+    lacks_years: bool = False
     offset: float | None = None
     _unreadable: int = field(default=0, repr=False)
 
@@ -124,6 +127,7 @@ class TimestampParser:
             return math.nan
         self.has_dates = True
         if lead is None:
+            self.has_local_times = True
             return moment.replace(tzinfo=UTC).timestamp() - (self.offset or 0)
         if self.offset is None:
             self.offset = lead.total_seconds()
@@ -158,6 +162,7 @@ class TimestampParser:
         is_a_date = re.search(r"\d{4}|\d[ -][^\W\d]{3}[ -]\d\d", text) and not text.isdigit()
         if not is_a_date or self._unreadable > MAX_UNREADABLE:
             raise ValueError(text)
+        self.lacks_years |= bool(_WITHOUT_A_YEAR.fullmatch(text))
         if (time := _TIME_OF_DAY.search(text)) is None:
             return _parsed(text)
         # With one time in place of all, each day is parsed once.

@@ -122,10 +122,12 @@ def _unpacked(file: IO[bytes]) -> IO[bytes]:
 
 
 def copy_within_limits(source: IO[bytes], target: IO[bytes]) -> None:
-    lines = 0
+    lines, is_json = 0, False
     while chunk := source.read(_CHUNK):
+        # JSON takes hundreds of lines for each job, and has a limit of its own.
+        is_json |= not target.tell() and chunk.lstrip().startswith(b"{")
         target.write(chunk)
-        lines += chunk.count(b"\n")
+        lines += 0 if is_json else chunk.count(b"\n")
         if target.tell() > MAX_BYTES:
             raise _too_large(MAX_BYTES)
         if lines > MAX_LINES:

@@ -1,8 +1,7 @@
-"""Reading job logs: SWF, sacct's output, our own samples, and tables."""
+"""Reading job logs: tables, among them SWF and sacct's output, and the formats in `formats`."""
 
 import os
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -12,17 +11,20 @@ from typing import IO, Any
 import numpy as np
 
 from server_sim.errors import InputError
+from server_sim.i18n import Phrase
 from server_sim.i18n import phrase as _
-from server_sim.io.tables.columns import read_columns
-from server_sim.io.tables.layout import LINES_LOOKED_AT, Layout
+from server_sim.io.tables.columns import RawTable, gather_columns, read_columns
+from server_sim.io.tables.layout import LINES_LOOKED_AT, Format, Layout
 from server_sim.io.tables.options import ReadOptions
+from server_sim.io.tables.splitting import Row, Splitter
 from server_sim.io.tables.unpacking import as_text, copy_within_limits, lines_of
 from server_sim.traces.log import Log
-from server_sim.traces.readers.detection import detect_layout
+from server_sim.traces.readers import swf
+from server_sim.traces.readers.detection import ROWS_SHOWN, detect_layout, named
+from server_sim.traces.readers.formats import format_of, sacct_json, unread
+from server_sim.traces.readers.formats.base import Record
 from server_sim.traces.readers.jobs import log_from
-from server_sim.traces.readers.rows import SACCT_COMMAND, check_columns
-
-_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
+from server_sim.traces.readers.rows import check_columns
 
 
 class LogFile:
@@ -30,21 +32,57 @@ class LogFile:
 
     def __init__(self, text: IO[str], reading: ReadOptions) -> None:
         self._text, self._reading = text, reading
-        first_lines = list(islice(lines_of(text), LINES_LOOKED_AT))
-        if _JSON.match("".join(first_lines[:5])):
-            cause = _(
-                "is JSON, and a log is a table. With Slurm, make it with: %(command)s",
-                command=SACCT_COMMAND,
-            )
-            raise InputError.because(cause)
-        self.layout: Layout = detect_layout(first_lines, reading.columns)
+        self._notes: list[Phrase] = []
+        self._table: RawTable | None = None
+        text.seek(0)
+        if sacct_json.SIGNATURE.match(text.read(1000)):
+            self._take("sacct", sacct_json.HEADINGS, sacct_json.read(text))
+            return
+        self._first_lines = list(islice(lines_of(text), LINES_LOOKED_AT))
+        if known := format_of(self._first_lines):
+            records = known.read(enumerate(lines_of(text), start=1), self._notes)
+            self._take(known.name, known.headings, records)
+        else:
+            with self._naming_the_program():
+                self.layout: Layout = detect_layout(self._first_lines, reading.columns)
 
     def read(self) -> Log:
-        check_columns(self.layout)
-        table = read_columns(self.layout, lines_of(self._text))
         # Absurd numbers are skipped with their reason, whatever arithmetic makes of them first.
         with np.errstate(over="ignore", invalid="ignore"):
-            return log_from(self.layout, table, self._reading)
+            if self._table:
+                check_columns(self.layout)
+                return log_from(self.layout, self._table, self._reading, self._notes)
+            with self._naming_the_program():
+                check_columns(self.layout)
+                table = read_columns(self.layout, lines_of(self._text))
+                if self.layout.format == "swf" and swf.has_parts(table.columns):
+                    table = read_columns(self.layout, lines_of(self._text), keeps_job=True)
+                return log_from(self.layout, table, self._reading)
+
+    def _take(self, name: Format, headings: Sequence[str], records: Iterable[Record]) -> None:
+        """The records of a known format become a table with these `headings`."""
+        first_rows: list[list[str]] = []
+
+        def rows() -> Iterator[Row]:
+            for line, values in records:
+                given = (values.get(each) for each in headings) if values else ()
+                cells = ["" if each is None else str(each) for each in given]
+                if cells and len(first_rows) < ROWS_SHOWN:
+                    first_rows.append(cells)
+                yield line, cells
+
+        names = named(list(headings), len(headings), [], self._reading.columns)
+        self.layout = Layout(name, Splitter(), 1, list(headings), names, first_rows)
+        self._table = gather_columns(self.layout, self.layout.places, rows())
+
+    @contextmanager
+    def _naming_the_program(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError:
+            if self._reading.columns or not (cause := unread.why_not(self._first_lines)):
+                raise
+            raise InputError.because(cause) from None
 
 
 @contextmanager

@@ -9,17 +9,12 @@ from server_sim.i18n import phrase as _
 from server_sim.io.tables import fields
 from server_sim.io.tables.layout import Format, Layout, holds_units, is_comment, ways_to_split
 from server_sim.io.tables.options import MAX_COLUMNS
-from server_sim.io.tables.splitting import Row, Splitter
+from server_sim.io.tables.splitting import SEPARATORS, Row, Splitter
 from server_sim.schema import nearest
+from server_sim.traces.readers import sacct, swf
 
 ROWS_SHOWN = 6
-SWF_HEADINGS = (
-    *("job", "submit", "wait", "run time", "allocated processors", "average CPU time"),
-    *("used memory (KB)", "requested processors", "requested time", "requested memory (KB)"),
-    *("status", "user", "group", "executable", "queue", "partition", "preceding job", "think time"),
-)
 _SWF_FACT = re.compile(r";\s*(\w+):\s*(-?\d{1,15})\b")
-_STEP = re.compile(r"[\d_+]+\.(batch|extern)")
 _NUMBER = re.compile(r"-?\d+([.,]\d*)?([eE][+-]?\d+)?")
 
 
@@ -27,7 +22,7 @@ def detect_layout(lines: Sequence[str], columns: Sequence[str]) -> Layout:
     """From the file's first lines, and the names that the user gave its columns."""
     if not any(line.strip() for line in lines):
         raise InputError.because(_("is empty"))
-    tables = ways_to_split(lines)
+    tables = ways_to_split(lines, list(sacct.splitters_for(lines)))
     splitter = max(tables, key=lambda each: _fit(tables[each]))
     rows = tables[splitter]
     if (width := _usual_width(rows)) > MAX_COLUMNS:
@@ -51,12 +46,19 @@ def detect_layout(lines: Sequence[str], columns: Sequence[str]) -> Layout:
     if len(headings or body[0][1]) < 3:
         raise InputError.because(_("is not a job log: it has no table of three columns or more"))
     is_swf = not headings and width == 18 and all(map(_NUMBER.fullmatch, body[0][1]))
-    headings = list(SWF_HEADINGS) if is_swf else headings
-    names = _named(headings, len(headings) or width, body[0][1], columns)
-    if splitter.separator == "|" and "job" not in fields.places_in(names):
-        names = _with_job_numbers(names, body)
+    headings = list(swf.HEADINGS) if is_swf else headings
+    names = named(headings, len(headings) or width, body[0][1], columns)
+    if "task_id" in headings and not columns:
+        names = _as_in_nextflow(headings, body[0][1])
+    steps_at = _place_of_steps(body)
+    if steps_at is not None and "job" not in fields.places_in(names):
+        names = ["job" if at == steps_at else name for at, name in enumerate(names)]
     return Layout(
-        format="swf" if is_swf else _format_of(headings, names, splitter),
+        format="swf"
+        if is_swf
+        else "sacct"
+        if steps_at is not None
+        else _format_of(headings, names, splitter),
         splitter=splitter,
         first_line=body[0][0],
         headings=headings,
@@ -106,7 +108,7 @@ def _is_full(cells: Sequence[str], width: int) -> bool:
     return len(cells) >= width - 1 and sum(map(bool, cells)) >= 3
 
 
-def _named(headings: list[str], width: int, row: list[str], columns: Sequence[str]) -> list[str]:
+def named(headings: list[str], width: int, row: list[str], columns: Sequence[str]) -> list[str]:
     if not columns:
         return headings or [""] * width
     if all("=" in each for each in columns):
@@ -145,18 +147,33 @@ def _renamed(headings: list[str], pairs: Sequence[str]) -> list[str]:
     return [chosen[at][0] if at in chosen else each for at, each in enumerate(kept)]
 
 
-def _with_job_numbers(names: list[str], rows: Sequence[Row]) -> list[str]:
+def _place_of_steps(rows: Sequence[Row]) -> int | None:
     """Unless the steps of sacct's jobs are known as such, each would count as a job again."""
-    steps = (at for _line, row in rows for at, cell in enumerate(row) if _STEP.fullmatch(cell))
-    place = next(steps, None)
-    return ["job" if at == place else name for at, name in enumerate(names)]
+    places = (
+        at for _line, row in rows for at, cell in enumerate(row) if sacct.STEP.fullmatch(cell)
+    )
+    return next(places, None)
+
+
+def _as_in_nextflow(headings: list[str], row: list[str]) -> list[str]:
+    """In its trace, `duration` includes the wait. With trace.raw, times are in milliseconds."""
+    is_raw = dict(zip(headings, row, strict=False)).get("submit", "").isdigit()
+    unit = "_ms" * is_raw
+    meanings = {
+        "realtime": f"runtime{unit}",
+        "duration": "" if "realtime" in headings else f"runtime{unit}",
+        "time": f"requested_time{unit}",
+        "memory": "requested_memory" + "_bytes" * is_raw,
+        "peak_rss": "memory" + "_bytes" * is_raw,
+    }
+    return [meanings.get(each, each) for each in headings]
 
 
 def _format_of(headings: list[str], names: list[str], splitter: Splitter) -> Format:
     places = fields.places_in(names)
     if {"interval", "cpu_seconds"} <= places.keys():
         return "record"
-    is_split_alike = splitter.separator in ("|", "")
+    is_split_alike = splitter.separator == "|" or splitter.separator not in SEPARATORS
     has_its_names = fields.are_of_sacct([*headings, *names], is_split_as_sacct_does=is_split_alike)
     is_like_sacct = splitter.separator == "|" and not headings and "job" in places
     return "sacct" if is_like_sacct or has_its_names else "table"

@@ -1,13 +1,15 @@
 """From rows to the jobs that can be replayed, and the server that they ran on."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
-from server_sim.engine.arrays import Floats
+from server_sim.engine.arrays import Floats, Indices
 from server_sim.errors import InputError
-from server_sim.i18n import numeral
+from server_sim.i18n import Phrase, numeral
 from server_sim.i18n import phrase as _
 from server_sim.io.tables.columns import Column, RawTable, is_blank
 from server_sim.io.tables.fields import holds_logins
@@ -15,11 +17,13 @@ from server_sim.io.tables.layout import Layout
 from server_sim.io.tables.options import ReadOptions
 from server_sim.io.tables.skipped_rows import RowLedger
 from server_sim.traces.log import Log, ReadReport, in_use
-from server_sim.traces.readers.rows import CORES, NOBODY, SUBMIT, Rows, read_rows
-from server_sim.traces.readers.sacct import fold_steps
+from server_sim.traces.readers import plausibility, sacct, swf
+from server_sim.traces.readers.rows import CORES, NOBODY, SUBMIT, Rows, as_a_name, read_rows
 from server_sim.traces.readers.samples import join_samples
 
 MAX_USERS = 20_000
+# A column with more names than this is about something else.
+MAX_PARTITIONS = 100
 MAX_CORES = 1_000_000
 MAX_GB_PER_CORE = 8192
 YEAR = 365.25 * 86400
@@ -28,15 +32,27 @@ FURTHEST_FROM_THE_REST = 20 * YEAR
 GUESSED_LOAD = 0.7
 
 
-def log_from(layout: Layout, table: RawTable, reading: ReadOptions) -> Log:
+def log_from(
+    layout: Layout, table: RawTable, reading: ReadOptions, notes: Sequence[Phrase] = ()
+) -> Log:
     columns, ledger = table.columns, RowLedger(table)
+    ledger.notes += notes
+    if "job" in columns and any(map(sacct.STEP.fullmatch, columns["job"].texts)):
+        layout = replace(layout, format="sacct")
+    if layout.format == "sacct":
+        sacct.check_is_whole(table)
     ledger.check_any_is_left()
     rows = read_rows(layout, columns, reading)
     if layout.format == "sacct":
-        fold_steps(rows, columns, ledger)
-    idle_memory = join_samples(rows, columns, ledger) if layout.format == "record" else 0
+        sacct.fold_steps(rows, columns, ledger)
+        sacct.note_what_is_cut(columns, ledger)
+    elif layout.format == "swf":
+        swf.fold_parts(rows, columns, ledger)
+    idle_memory = join_samples(rows, columns, ledger) if layout.holds_samples else 0
+    ledger.notes += plausibility.on_clock_changes(rows, ledger)
     _skip_unusable(rows, columns, ledger)
     ledger.check_any_is_left()
+    ledger.notes += plausibility.doubts(layout, rows, columns, reading, ledger)
 
     at = ledger.is_used.nonzero()[0]
     at = at[np.argsort(rows.submit[at], kind="stable")]
@@ -68,6 +84,7 @@ def log_from(layout: Layout, table: RawTable, reading: ReadOptions) -> Log:
         )
         ledger.notes.append(note)
         memory_gb = round(max(memory_gb - idle_memory, memory_gb / 100), 1) or None
+    partitions, partition = _partitions(columns.get("partition"), at)
     account = ReadReport(
         format=layout.format,
         rows_in_file=ledger.rows,
@@ -80,6 +97,7 @@ def log_from(layout: Layout, table: RawTable, reading: ReadOptions) -> Log:
         cores_from=cores_from,
         memory_gb=memory_gb,
         has_logins="user" in columns and holds_logins(columns["user"].heading),
+        has_gpus=bool(rows.gpus[at].any()),
         has_memory=bool(memory.any()),
         memory_is_requested=bool(is_requested),
         has_waits=bool(wait.any()),
@@ -97,7 +115,23 @@ def log_from(layout: Layout, table: RawTable, reading: ReadOptions) -> Log:
         memory_gb=memory,
         requested_time=rows.requested_time[at],
         wait=wait,
+        requested_memory_gb=_plausible(rows.requested_memory_gb, rows.cores)[at],
+        gpus=rows.gpus[at],
+        partitions=partitions,
+        partition=partition,
+        held=np.nan_to_num(rows.eligible[at] - rows.submit[at]).clip(0, wait),
     )
+
+
+def _partitions(column: Column | None, at: Indices) -> tuple[tuple[str, ...], Indices]:
+    if column is None:
+        return ("",), np.zeros(len(at), np.intp)
+    texts = ["" if is_blank(text) else as_a_name(text) for text in column.texts]
+    names = sorted({texts[code] for code in np.unique(column.codes[at])})
+    if len(names) > MAX_PARTITIONS:
+        return _partitions(None, at)
+    numbers = {name: number for number, name in enumerate(names)}
+    return tuple(names), np.array([numbers.get(text, 0) for text in texts])[column.codes[at]]
 
 
 def _skip_unusable(rows: Rows, columns: dict[str, Column], ledger: RowLedger) -> None:
@@ -124,14 +158,19 @@ def _skip_unusable(rows: Rows, columns: dict[str, Column], ledger: RowLedger) ->
 def _memory(rows: Rows, ledger: RowLedger) -> Floats:
     """What a job used, or else what it asked for."""
     stated = np.where(rows.memory_gb > 0, rows.memory_gb, rows.requested_memory_gb)
-    is_absurd = stated > MAX_GB_PER_CORE * np.fmax(rows.cores, 1)
-    if count := ledger.count(is_absurd):
+    plausible = _plausible(stated, rows.cores)
+    if count := ledger.count(stated > plausible):
         note = _(
             "Jobs that state more memory than any server has: %(count)s. It is taken as unknown.",
             count=numeral(count),
         )
         ledger.notes.append(note)
-    return np.where((stated > 0) & ~is_absurd, stated, 0.0)
+    return plausible
+
+
+def _plausible(memory_gb: Floats, cores: Floats) -> Floats:
+    is_known = (memory_gb > 0) & (memory_gb <= MAX_GB_PER_CORE * np.fmax(cores, 1))
+    return np.where(is_known, memory_gb, 0.0)
 
 
 def _note_what_is_missing(rows: Rows, columns: dict[str, Column], ledger: RowLedger) -> None:
@@ -158,7 +197,7 @@ def _note_what_is_missing(rows: Rows, columns: dict[str, Column], ledger: RowLed
         count := ledger.count(np.isnan(rows.memory_gb) & ~memory.where(is_blank))
     ):
         ledger.notes.append(_("Jobs whose memory cannot be read: %(count)s.", count=numeral(count)))
-    if not {"submit", "date"} & columns.keys():
+    if not {"submit", "eligible", "date"} & columns.keys():
         ledger.notes.append(_("There is no submit time, so a job arrives when it started."))
 
 
@@ -192,6 +231,8 @@ def _cores(
 
 
 def _origin(layout: Layout, rows: Rows, first: float) -> float | None:
+    if rows.clock.lacks_years:
+        return None
     if rows.clock.has_dates:
         origin = first + (rows.clock.offset or 0)
     elif start := layout.facts.get("unixstarttime"):

@@ -15,13 +15,23 @@ from server_sim.io.tables.quantities import NumberFormat
 from server_sim.io.tables.timestamps import TimestampParser, holds_times_of_day, time_of_day
 
 NOBODY = "unknown"
+MAX_GPUS = 1_000_000
 SACCT_COMMAND = (
-    "sacct -a -X -P -S now-90days -o JobID,User,Submit,Start,Elapsed,NCPUS,NNodes,ReqMem"
+    "sacct -a -X -P -S now-90days -o "
+    "JobID,User,Partition,Submit,Eligible,Start,Elapsed,Timelimit,NCPUS,NNodes,ReqMem,AllocTRES"
 )
 
 # Any one of each will do.
-SUBMIT = ("submit", "start", "date")
-CORES = ("cores", "requested_cores", "resources")
+SUBMIT = ("submit", "eligible", "start", "date")
+CORES = ("cores", "resources", "requested_cores")
+
+_AMOUNTS = (
+    *(*CORES, "runtime", "wait", "memory", "requested_memory", "requested_time", "nodes", "nice"),
+    *("interval", "cpu_seconds", "server_cores", "server_memory"),
+)
+_ALL_GPUS = re.compile(r"\bgres/gpu=(\d+)")
+# As in gres/gpu:a100=2, and in the older gpu:2 and gpu:a100:2.
+_GPUS_OF_A_MODEL = re.compile(r"\bgpu(?::[\w.-]+)?[:=](\d+)(?![\w.])")
 
 
 @dataclass
@@ -31,6 +41,7 @@ class Rows:
     names: list[str]
     user: Indices
     submit: Floats
+    eligible: Floats
     start: Floats
     cores: Floats
     runtime: Floats
@@ -39,7 +50,9 @@ class Rows:
     memory_gb: Floats
     requested_memory_gb: Floats
     requested_time: Floats
+    gpus: Floats
     clock: TimestampParser
+    has_derived_runtimes: bool
 
 
 def check_columns(layout: Layout) -> None:
@@ -51,7 +64,7 @@ def check_columns(layout: Layout) -> None:
             count=len(layout.names),
         )
         raise InputError.because(cause, "columns")
-    is_timed = "runtime" in has or {"start", "end"} <= has or layout.format == "record"
+    is_timed = "runtime" in has or {"start", "end"} <= has or layout.holds_samples
     found = {"submit": has & set(SUBMIT), "cores": has & set(CORES), "runtime": is_timed}
     if not (missing := ", ".join(field for field, is_found in found.items() if not is_found)):
         return
@@ -74,7 +87,7 @@ def read_rows(layout: Layout, columns: dict[str, Column], reading: ReadOptions) 
     count = len(next(iter(columns.values())).codes)
     nothing = np.full(count, np.nan)
     moments = [columns[name] for name in (*SUBMIT, "end") if name in columns]
-    amounts = [c for name, c in columns.items() if c not in moments and name not in ("user", "job")]
+    amounts = [columns[name] for name in _AMOUNTS if name in columns]
     numbers = NumberFormat.of(amounts, layout.splitter.separator, reading.decimal_mark)
     clock = TimestampParser.of(moments, numbers, reading.date_order)
     is_sacct, is_swf = layout.format == "sacct", layout.format == "swf"
@@ -119,11 +132,16 @@ def read_rows(layout: Layout, columns: dict[str, Column], reading: ReadOptions) 
             else False
         )
         runtime = np.round(runtime * 86400, 3) if is_in_days else runtime
+    is_derived = np.isnan(runtime) & ~np.isnan(lasted)
+    if "runtime" in columns:
+        is_derived &= columns["runtime"].where(is_blank) & (layout.format != "table")
+        runtime = np.where(is_derived, lasted, runtime)
     names, user = _users(columns.get("user"), count)
     return Rows(
         names=names,
         user=user,
         submit=submit,
+        eligible=moment("eligible"),
         start=start,
         cores=cores.copy(),
         runtime=runtime.copy(),
@@ -134,8 +152,23 @@ def read_rows(layout: Layout, columns: dict[str, Column], reading: ReadOptions) 
         requested_time=seconds(
             "requested_time", None if is_sacct else reading.time_unit or _limit_unit(columns)
         ),
+        gpus=_gpus(columns, counts("gpus"), nodes),
         clock=clock,
+        has_derived_runtimes="runtime" not in columns or bool(is_derived.any()),
     )
+
+
+def _gpus(columns: dict[str, Column], counted: Floats, nodes: Floats) -> Floats:
+    def count(text: str) -> float:
+        found = _ALL_GPUS.findall(text) or _GPUS_OF_A_MODEL.findall(text)
+        return sum(map(float, found)) if found else np.nan
+
+    for name in ("resources", "gpus"):
+        if column := columns.get(name):
+            # Unlike the others, ReqGRES is for each node.
+            times = nodes if column.heading.lower() == "reqgres" else 1
+            counted = np.where(counted > 0, counted, column.read(count) * times)
+    return np.where((counted > 0) & (counted <= MAX_GPUS), counted, 0.0)
 
 
 def _limit_unit(columns: dict[str, Column]) -> str | None:
@@ -151,6 +184,10 @@ def _likely_unit(bare: Floats) -> str:
     return next((u for power, u in enumerate("gmk") if typical < 200 * 1024**power), "b")
 
 
+def as_a_name(text: str) -> str:
+    return "".join(each if each.isprintable() else " " for each in text[:80]).strip()
+
+
 def _users(column: Column | None, count: int) -> tuple[list[str], Indices]:
     """Spellings that differ in letter case alone are one user."""
     if column is None:
@@ -160,8 +197,7 @@ def _users(column: Column | None, count: int) -> tuple[list[str], Indices]:
     numbers = []
     for text in column.texts:
         is_missing = is_blank(text) and text.lower() not in ("na", "nan")
-        printable = "".join(each if each.isprintable() else " " for each in text[:80]).strip()
-        name = NOBODY if is_missing or not printable else printable
+        name = NOBODY if is_missing else as_a_name(text) or NOBODY
         if known.setdefault(name.casefold(), len(names)) == len(names):
             names.append(name)
         numbers.append(known[name.casefold()])

@@ -127,7 +127,7 @@ def test_the_public_logs(name, columns, jobs, skipped, users):
     assert log.memory_gb.max() < 1000
 
 
-@pytest.mark.parametrize("text", ['{\n  "meta": {\n "a": 1, "b": 2, "c": 3\n', '[{"a": 1}]'])
+@pytest.mark.parametrize("text", ['{\n  "meta": {\n "a": 1, "b": 2, "c": 3}}', '[{"a": 1}]'])
 def test_json_is_told_the_command_that_makes_a_table(text):
     with pytest.raises(InputError, match=r"is JSON.*sacct -a -X"):
         read(text)

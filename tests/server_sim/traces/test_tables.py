@@ -276,7 +276,7 @@ def test_memory_is_read_in_its_unit(heading, value):
 
 def test_a_row_that_is_skipped_does_not_give_the_servers_size():
     jobs = [("a", 0, 2, 60, 8, "lots"), ("All", "", 2, 60, 99, 1)]
-    account = log_of(jobs, "user,submit,cores,runtime,server_cores,memory").account
+    account = log_of(jobs, "user,submit,cores,runtime_s,server_cores,memory").account
     assert (account.cores, list(map(str, account.notes))) == (
         8,
         ["Jobs whose memory cannot be read: 1."],
