@@ -25,14 +25,17 @@ def exact(value: object, decimal_mark: DecimalMark = "point") -> Fraction:
     if isinstance(value, bool) or not isinstance(value, int | float | str | Decimal | Fraction):
         raise InputError.because(_("must be a number, or a fraction such as 4/3"))
     number = (
-        Fraction(value) if isinstance(value, int | Fraction) else _read(str(value), decimal_mark)
+        Fraction(value)
+        if isinstance(value, int | Fraction)
+        else read_exact(str(value), decimal_mark)
     )
     if max(abs(number.numerator), number.denominator) > 10**MAX_DIGITS:
         raise InputError.because(_("has more than %(most)s digits", most=MAX_DIGITS))
     return number
 
 
-def _read(written: str, decimal_mark: DecimalMark) -> Fraction:
+def read_exact(written: str, decimal_mark: DecimalMark = "point") -> Fraction:
+    """As `exact`, with no limit on the digits."""
     text = "/".join(with_decimal_point(each, decimal_mark) for each in written[:200].split("/"))
     if len(written) > 200 or not _WRITTEN.fullmatch(text):
         cause = _("must be a number, or a fraction such as 4/3, not “%(text)s”", text=written[:40])

@@ -1,7 +1,9 @@
 """Real arrivals, cut into steps."""
 
 import math
+import re
 from dataclasses import dataclass
+from io import BytesIO
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from server_sim.i18n import phrase as _
 from server_sim.io.tables.fields import FIELDS, Vocabulary
 from server_sim.io.tables.options import ReadOptions
 from server_sim.io.tables.sheets import read_sheet
+from server_sim.io.tables.unpacking import as_text, lines_of
 from server_sim.labs.clasp.dynamics import MAX_ARRIVALS, Counts
 from server_sim.labs.lab import File
 
@@ -18,6 +21,7 @@ MIN_ARRIVALS = 500
 _HEADINGS = Vocabulary(
     {"time": f"{FIELDS['submit'].headings} ts tid {FIELDS['start'].headings}", "date": "date dato"}
 )
+_IN_AN_ACCESS_LOG = re.compile(r'\[(\d\d)/([A-Z][a-z]{2})/(\d{4}):(\S+ [+-]\d{4})\] "')
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,7 @@ class Arrivals:
 
 def read_arrivals(file: File, load: float, reading: ReadOptions) -> Arrivals:
     """A step is as long as it takes for `load` of them to arrive, on average."""
-    sheet = read_sheet(file, _HEADINGS, reading, only_column="time")
+    sheet = read_sheet(_times_of_requests(file) or file, _HEADINGS, reading, only_column="time")
     sheet.check_has("time", "date")
     read = sheet.moments("time")
     times = read[~np.isnan(read)]
@@ -51,3 +55,13 @@ def read_arrivals(file: File, load: float, reading: ReadOptions) -> Arrivals:
         int((counts - kept).sum()),
         len(read) - len(times) + len(sheet.table.misshapen_lines),
     )
+
+
+def _times_of_requests(file: File) -> File | None:
+    """As a table, if it is a web server's access log."""
+    with as_text(file, _HEADINGS) as text:
+        if not _IN_AN_ACCESS_LOG.search(text.read(10_000)):
+            return None
+        found = (_IN_AN_ACCESS_LOG.search(line) for line in lines_of(text) if line.strip())
+        times = (" ".join(each.groups()) if each else "unreadable" for each in found)
+        return BytesIO("\n".join(["time", *times]).encode())

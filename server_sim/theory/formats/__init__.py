@@ -2,14 +2,18 @@
 
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path, PurePath
 
+from server_sim.errors import InputError
+from server_sim.i18n import phrase as _
 from server_sim.io.documents import parse_document, read_bytes, text_of
 from server_sim.io.numbers import DecimalMark
 from server_sim.io.workbooks import is_workbook
-from server_sim.theory.formats.grids import game_in
+from server_sim.theory.formats import matrices
+from server_sim.theory.formats.grids import Grid, game_in
 from server_sim.theory.formats.nfg import read_nfg
-from server_sim.theory.formats.separated import grid_in_text
+from server_sim.theory.formats.separated import grids_in_text
 from server_sim.theory.formats.workbooks import grid_in_workbook
 from server_sim.theory.normal_form.game import Game
 
@@ -33,7 +37,7 @@ def read_game(content: bytes | str, name: str = "", decimal_mark: DecimalMark = 
     """Reads a game from a file's content, or from a pasted table.
 
     Args:
-        content: JSON, Gambit's .nfg, a table as text, or an Excel workbook.
+        content: JSON, Gambit's .nfg, lrsnash's input, a table as text, or an Excel workbook.
         name: The file's name. The content tells the format too, since files are often misnamed.
         decimal_mark: How to read `1.200` in a table whose other numbers do not show it.
 
@@ -47,10 +51,45 @@ def read_game(content: bytes | str, name: str = "", decimal_mark: DecimalMark = 
         raise TypeError("expected a file's content: load_game takes a path, and Game.parse a dict")
     content = content.encode(errors="replace") if isinstance(content, str) else content
     if is_workbook(content):
-        return game_in(grid_in_workbook(content), decimal_mark)
+        return _game_in_a_table([grid_in_workbook(content)], decimal_mark)
     text, ending = text_of(content), PurePath(name).suffix.lower()
     if ending == ".nfg" or re.match(r"\s*[NE]FG\s+\d", text, re.IGNORECASE):
         return read_nfg(text)
     if ending == ".json" or text.lstrip().startswith("{"):
         return Game.parse(parse_document(content, "game.json", exact=True))
-    return game_in(grid_in_text(text), decimal_mark)
+    if re.match(r"\s*<(\?xml|gte|gambit)", text):
+        raise InputError.because(
+            _("is XML, which is not read. Export it as Gambit’s .nfg, or paste the two matrices")
+        )
+    grids = grids_in_text(text)
+    return matrices.as_lrsnash_writes(text) or _game_in_a_table(grids, decimal_mark)
+
+
+def _game_in_a_table(grids: Sequence[Grid], decimal_mark: DecimalMark) -> Game:
+    """`grids` are ways to split one table. Its cells hold pairs of payoffs, or single ones."""
+    blocks = max(map(matrices.matrices_in, grids), key=matrices.count_numbers)
+    if matrices.count_numbers(blocks) < 4:
+        return game_in(grids[0], decimal_mark)
+    of_singles = matrices.game_in_matrices(blocks, decimal_mark)
+    try:
+        of_pairs = game_in(grids[0], decimal_mark)
+    except InputError:
+        has_commas = any("," in cell for each in blocks for row in each.cells for cell in row)
+        if of_singles and not (has_commas and min(of_singles.shape) == 1):
+            return of_singles
+        if has_commas:
+            raise
+        raise matrices.one_payoff_only() from None
+    if of_pairs.shape[1] == 1:
+        # Two columns of numbers look like one column of pairs.
+        if of_singles:
+            return of_singles
+        raise matrices.one_payoff_only()
+    if of_singles and min(of_singles.shape) > 1:
+        raise InputError.because(
+            _(
+                "could be two matrices with decimal commas, or one table of pairs. Write decimals "
+                "with a point, or put each pair in brackets"
+            )
+        )
+    return of_pairs

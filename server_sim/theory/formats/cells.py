@@ -16,6 +16,7 @@ _WRAPPING = "()[]$ "
 # Infinities are no payoffs, but were meant as such.
 _NUMBER = re.compile(r"[-+−.,/'’ eE\d]*\d[-+−.,/'’ eE\d]*|[-+−]?(inf|nan|∞|\\infty)", re.IGNORECASE)
 _DECIMAL = re.compile(r"[-+−]?\d*([.,])\d+")
+_ONE_NUMBER = re.compile(r"[-+−]?(\d+([.,]\d+)?|\.\d+)([eE][-+]?\d+)?(/\d+)?")
 _LATEX_FRACTION = re.compile(r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}")
 _VULGAR_FRACTION = re.compile(r"(\d{0,9})([¼-¾⅐-⅞])")
 # The first that a cell holds parts its payoffs, so that the later ones can be within a number.
@@ -80,3 +81,7 @@ def _spelt_out(found: re.Match[str]) -> str:
 
 def is_numeric(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))
+
+
+def is_one_number(cell: str) -> bool:
+    return bool(_ONE_NUMBER.fullmatch(cell[:MAX_CELL_LENGTH]))

@@ -18,8 +18,8 @@ _LATEX = re.compile(
 )
 
 
-def grid_in_text(text: str) -> Grid:
-    """Split at whichever separator makes the most cells look like payoffs."""
+def grids_in_text(text: str) -> list[Grid]:
+    """Split at each separator. The first makes the most cells look like pairs of payoffs."""
     if len(text) > MAX_CHARACTERS:
         raise InputError.because(_("is longer than %(most)s characters", most=MAX_CHARACTERS))
     if "&" in text and "\\\\" in text:
@@ -31,10 +31,10 @@ def grid_in_text(text: str) -> Grid:
     if len(lines) > MAX_ROWS:
         raise too_large()
     grids = (_split("\n".join(lines), separator) for separator in _SEPARATORS)
-    grid = max(grids, key=_fit)
-    if any(any(row[MAX_COLUMNS:]) for row in grid):
+    ranked = sorted(grids, key=_fit, reverse=True)
+    if any(any(row[MAX_COLUMNS:]) for row in ranked[0]):
         raise too_large()
-    return grid
+    return ranked
 
 
 def _fit(grid: Grid) -> tuple[int, int, int]:

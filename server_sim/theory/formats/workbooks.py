@@ -26,7 +26,9 @@ def grid_in_workbook(content: bytes) -> Grid:
             other=names[1],
         )
         raise InputError.because(cause)
-    return sheets[names[0]] if names else []
+    # With no pairs in any, each player's matrix may have a sheet of its own.
+    stacked = [row for name, grid in sheets.items() for row in ([name], *grid)]
+    return sheets[names[0]] if names else stacked
 
 
 def _grid(sheet: Any) -> Grid:

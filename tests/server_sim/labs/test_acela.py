@@ -278,7 +278,18 @@ def test_a_model_remembers_the_columns_of_its_history():
 
 @pytest.mark.parametrize(("seconds", "minutes"), [(1, "0.1"), (10, "0.4"), (61, "2.1")])
 def test_the_plan_never_shows_less_than_a_task_is_allowed(seconds, minutes):
-    found = plan(input=file("type,duration\n" + f"a,{seconds}\n" * 20), pending=file("type\na"))
+    found = plan(input=file("type,duration_s\n" + f"a,{seconds}\n" * 20), pending=file("type\na"))
     [section] = [each for each in LAB.actions["plan"].tell(found) if each.key == "plan"]
     assert found.plan[0].seconds == 2 * seconds
     assert f"{minutes} (worst case)" in map(str, section.rows[0])
+
+
+def test_durations_with_no_unit_are_asked_about_if_they_are_too_short_for_seconds():
+    def plan_of(duration, **settings):
+        history = file("type,duration\n" + f"bios,{duration}\n" * 20)
+        return plan(Planning.parse(settings), input=history, pending=file("type\nbios"))
+
+    with pytest.raises(InputError, match="say which unit"):
+        plan_of(2)
+    assert plan_of(2, reading={"time_unit": "hours"}).predictions[0].seconds == 2 * 7200
+    assert "read as seconds" in str(plan_of(600).collected.notes[-1])

@@ -205,3 +205,35 @@ def test_weights_that_are_not_clearly_better_are_not_saved():
     found = tune(input=BytesIO(b"cpu,memory\n4,8Gi"), pods=BytesIO(b"cpu,memory\n1,1Gi"))
     found.weights = (0, 9, 0, 0, 1, 0, 0, 0)
     assert found.configuration().endswith(configuration(scores.KUBERNETES))
+
+
+def test_two_dumps_in_yaml_are_read_from_one_file_with_or_without_a_line_between():
+    dumps = [
+        yaml.safe_dump({"apiVersion": "v1", "items": [each], "kind": "List"})
+        for each in (node("a"), pod(asking("1")))
+    ]
+    for between in ("", "---\n"):
+        found = read(between.join(dumps))
+        assert (len(found.nodes), len(found.pods)) == (1, 1)
+
+
+def test_kubectls_columns_are_summed_over_containers_and_may_be_in_millibytes():
+    table = "NAME  CPU  MEMORY\np  500m,500m  1Gi,512Mi\nq  2,1  1288490188800m\nr  <none>  <none>"
+    pods = read([node("a")], table).pods
+    assert np.round([each.amounts[:2] for each in pods]).tolist() == [
+        [1000, 1536],
+        [3000, 1229],
+        [0, 0],
+    ]
+
+
+def test_a_pod_that_asks_for_a_device_goes_only_to_a_node_that_offers_it():
+    (with_it := node("a"))["status"]["allocatable"]["example.com/fpga"] = "1"
+    found = read([with_it, node("b"), pod({"resources": {"limits": {"example.com/fpga": "1"}}})])
+    assert [each.allows(found.pods[0].rule) for each in found.nodes] == [True, False]
+    assert "device other than a GPU: 1" in str(found.notes[0])
+
+
+def test_the_scheduler_is_told_where_its_kubeconfig_is():
+    exported = yaml.safe_load(configuration(scores.KUBERNETES))
+    assert exported["clientConnection"] == {"kubeconfig": "/etc/kubernetes/scheduler.conf"}

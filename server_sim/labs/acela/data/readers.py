@@ -15,6 +15,7 @@ from server_sim.i18n import phrase as _
 from server_sim.io.numbers import parse_number
 from server_sim.io.tables.columns import Column, is_blank
 from server_sim.io.tables.fields import FIELDS, Vocabulary
+from server_sim.io.tables.quantities import note_on_bare_times
 from server_sim.io.tables.sheets import Sheet, read_sheet
 from server_sim.io.tables.skipped_rows import RowLedger, SkippedRows
 from server_sim.io.tables.timestamps import holds_times_of_day
@@ -183,6 +184,11 @@ def _of_a_sheet(
     )
     ledger.skip(np.isnan(time), _("no submit time that can be read"), columns.get("time"))
     ledger.check_any_is_left()
+    if "duration" in columns:
+        has_times = columns.keys() & {"time", "start", "date", "end"}
+        span = float(np.ptp(time[ledger.is_used])) if has_times else math.inf
+        used = duration[ledger.is_used]
+        ledger.notes += note_on_bare_times(columns["duration"], used, span, reading)
 
     others = [name for name in columns if name not in HEADINGS.fields]
     if unused := [columns[name].heading for name in others if name not in (offered or ())]:

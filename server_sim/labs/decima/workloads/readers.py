@@ -1,4 +1,4 @@
-"""People's own jobs: our JSON, or a WfFormat workflow, whose tasks are grouped into stages."""
+"""People's own jobs: our JSON, Spark's event log, or a WfFormat workflow."""
 
 import re
 from collections import defaultdict
@@ -15,6 +15,8 @@ from server_sim.errors import InputError, Problem
 from server_sim.i18n import numeral
 from server_sim.i18n import phrase as _
 from server_sim.io.documents import MAX_BYTES, parse_document
+from server_sim.io.tables.unpacking import as_text
+from server_sim.labs.decima.workloads import spark
 from server_sim.labs.decima.workloads.jobs import LEVELS, Job
 from server_sim.labs.lab import File, reading_of
 from server_sim.schema import Keyword, Listed, Name, Number, Schema, WholeNumber
@@ -23,6 +25,12 @@ from server_sim.schema.messages import problems_in
 MAX_JOBS, MAX_STAGES, MAX_TASKS = 1000, 100, 20_000
 SHORTEST_TASK = 0.001
 
+_NOT_READ = {
+    "digraph": _("is a graph for Graphviz, which has no run times"),
+    "instance_num": _("is Alibaba’s table of batch tasks, which is not read"),
+}
+_UNKNOWN = _("is in no form that is read")
+_OF_OUR_FORMS = re.compile(r"(?i)(stages|jobs|workflow)\W{0,3}[:=\]]")
 _Time = Annotated[Number, Field(ge=0, le=1e9)]
 _Times = Annotated[tuple[_Time, ...], Field(max_length=50)]
 
@@ -94,12 +102,14 @@ class _Part(BaseModel):
 
 
 class _Workflow(_Part):
+    # Their name before version 1.3.
+    jobs: Annotated[list[_Task], Field(max_length=MAX_TASKS)] = []
     specification: _Part = _Part()
     execution: _Part = _Part()
 
 
 def read_jobs(file: File) -> list[Job]:
-    document = parse_document(file.read(MAX_BYTES + 1))
+    document = _document(file)
     if isinstance(document, dict) and "workflow" in document:
         return [_of_a_workflow(document)]
     given = JobsIn.parse({"jobs": document} if isinstance(document, list) else document)
@@ -108,6 +118,27 @@ def read_jobs(file: File) -> list[Job]:
         with reading_of("jobs", at):
             jobs.append(_of_our_own(job.name or str(at + 1), job.stages, given))
     return jobs
+
+
+def _document(file: File) -> object:
+    with as_text(file) as text:
+        start = text.read(MAX_BYTES + 1)
+        if spark.SIGNATURE.search(start, 0, 1000):
+            text.seek(0)
+            return spark.jobs_in(text)
+    if (
+        not _OF_OUR_FORMS.search(start)
+        and not start.lstrip().startswith(("{", "["))
+        and start.strip()
+    ):
+        what = next((own for sign, own in _NOT_READ.items() if sign in start[:2000]), _UNKNOWN)
+        cause = _(
+            "%(what)s. Give a Spark event log, a workflow in WfFormat, or jobs with stages in JSON "
+            "or YAML",
+            what=what,
+        )
+        raise InputError.because(cause)
+    return parse_document(start)
 
 
 def _of_our_own(name: str, stages: Sequence[StageIn], given: JobsIn) -> Job:
@@ -180,7 +211,7 @@ def _of_a_workflow(document: Mapping[str, Any]) -> Job:
         raise InputError(
             [Problem(p.cause, ("workflow", *p.place)) for p in problems_in(error)]
         ) from None
-    if not (tasks := workflow.specification.tasks or workflow.tasks):
+    if not (tasks := workflow.specification.tasks or workflow.tasks or workflow.jobs):
         raise InputError.because(_("has no tasks"), "workflow")
     is_by_id = bool(workflow.specification.tasks)
     names = [(task.id if is_by_id else task.name) or task.name or "" for task in tasks]

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
@@ -26,6 +26,9 @@ from server_sim.labs.scoring.kubernetes.inventory import Inventory, Node, Pod, R
 from server_sim.labs.scoring.kubernetes.quantities import MIB, quantity
 from server_sim.labs.scoring.simulation.generator import PODS_ON_A_NODE
 from server_sim.schema.messages import problems_in
+
+# A node that offers a device gets a label of that name, with this value.
+_OFFERED = "(offered)"
 
 
 def _amount(given: object) -> float:
@@ -87,6 +90,7 @@ class _Spec(_Part):
     containers: list[_Container] = []
     init_containers: list[_Container] = []
     overhead: _Amounts = {}
+    resources: _Resources = _Resources()
     node_selector: dict[str, str] = {}
     tolerations: list[_Taint] = []
     affinity: Any = None
@@ -127,13 +131,11 @@ class _Object(_Kind):
     status: _Status = _Status()
 
 
-def add_objects(inventory: Inventory, document: object, kinds: Sequence[str]) -> None:
+def add_objects(inventory: Inventory, documents: Sequence[object], kinds: Sequence[str]) -> None:
     """Those of the `kinds` Node and Pod. The nodes come first, since some pods belong to one."""
     found: dict[str, list[_Object]] = {kind: [] for kind in kinds}
-    whole = document if isinstance(document, dict) else {"items": document}
-    items, usual = whole.get("items", [whole]), str(whole.get("kind")).removesuffix("List")
     others = 0
-    for at, item in enumerate(items if isinstance(items, list) else []):
+    for at, (item, usual) in enumerate(_items(documents)):
         kind = str(item.get("kind", usual)).strip().title() if isinstance(item, dict) else ""
         others += kind not in ("Node", "Pod")
         if kind in found:
@@ -149,6 +151,14 @@ def add_objects(inventory: Inventory, document: object, kinds: Sequence[str]) ->
         )
     _add_nodes(inventory, found.get("Node", []))
     _add_pods(inventory, found.get("Pod", []))
+
+
+def _items(documents: Sequence[object]) -> Iterator[tuple[Any, str]]:
+    """Each with the kind that its list is of."""
+    for document in documents:
+        whole = document if isinstance(document, dict) else {"items": document}
+        items, usual = whole.get("items", [whole]), str(whole.get("kind")).removesuffix("List")
+        yield from ((item, usual) for item in (items if isinstance(items, list) else []))
 
 
 def _add_nodes(inventory: Inventory, given: Sequence[_Object]) -> None:
@@ -170,7 +180,7 @@ def _add_nodes(inventory: Inventory, given: Sequence[_Object]) -> None:
                     each.metadata.name,
                     _in_our_units(offered).tolist(),
                     slots,
-                    each.metadata.labels,
+                    each.metadata.labels | dict.fromkeys(_devices(offered), _OFFERED),
                     taints,
                     images,
                 )
@@ -205,8 +215,13 @@ def _add_pods(inventory: Inventory, given: Sequence[_Object]) -> None:
             )
             for own in spec.tolerations
         )
+        asked = (own.resources for own in (*spec.containers, *spec.init_containers))
+        devices = {name for own in asked for name in _devices(own.limits | own.requests)}
+        counts["mig"] += any(map(_is_a_slice, devices))
+        counts["devices"] += not all(map(_is_a_slice, devices))
+        selector = spec.node_selector | dict.fromkeys(devices, _OFFERED)
         rule = Rule(
-            tuple((key, (value,)) for key, value in sorted(spec.node_selector.items())),
+            tuple((key, (value,)) for key, value in sorted(selector.items())),
             tuple(tolerations),
         )
         images = tuple(
@@ -234,6 +249,16 @@ def _add_pods(inventory: Inventory, given: Sequence[_Object]) -> None:
             "Pods whose affinity or spread is not simulated: %(count)s.",
             count=numeral(counts["affinity"]),
         ),
+        "mig": _(
+            "Pods that ask for a MIG slice: %(count)s. They go only to nodes that offer it, and "
+            "each slice counts as one GPU there.",
+            count=numeral(counts["mig"]),
+        ),
+        "devices": _(
+            "Pods that ask for a device other than a GPU: %(count)s. They go only to nodes that "
+            "offer it, but how many it has is not counted.",
+            count=numeral(counts["devices"]),
+        ),
     }
     inventory.notes += [note for key, note in notes.items() if counts[key]]
 
@@ -248,13 +273,24 @@ def _requested(spec: _Spec) -> Floats:
     for container in spec.init_containers:
         most = np.maximum(most, staying + of(container))
         staying += of(container) * (container.restart_policy == "Always")
-    return np.asarray(
-        np.maximum(most, sum(map(of, spec.containers), staying)) + _in_our_units(spec.overhead)
-    )
+    total = np.maximum(most, sum(map(of, spec.containers), staying))
+    # What the pod as a whole requests comes first. Its limit counts if nothing else is stated.
+    requests, limits = map(_in_our_units, (spec.resources.requests, spec.resources.limits))
+    stated = np.where(requests > 0, requests, np.where(total > 0, total, limits))
+    return np.asarray(stated + _in_our_units(spec.overhead))
+
+
+def _devices(amounts: Mapping[str, float]) -> list[str]:
+    """The extended resources, other than whole GPUs."""
+    return [name for name, own in amounts.items() if own and "/" in name and name[-4:] != "/gpu"]
+
+
+def _is_a_slice(name: str) -> bool:
+    return name.startswith("nvidia.com/mig-")
 
 
 def _in_our_units(amounts: Mapping[str, float]) -> Floats:
-    gpus = sum(own for name, own in amounts.items() if name.endswith("/gpu"))
+    gpus = sum(own for name, own in amounts.items() if name.endswith("/gpu") or _is_a_slice(name))
     return np.array([1000 * amounts.get("cpu", 0), amounts.get("memory", 0) / MIB, 1000 * gpus])
 
 

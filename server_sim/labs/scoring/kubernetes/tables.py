@@ -1,5 +1,7 @@
 """Nodes and pods as tables, such as those of Alibaba's openb trace."""
 
+import re
+
 import numpy as np
 
 from server_sim.engine.arrays import Floats
@@ -31,6 +33,9 @@ HEADINGS = Vocabulary(
 )
 # A bare amount of memory that is as large can only be bytes.
 SURELY_BYTES = 10**7
+
+_KUBECTL_CORES = re.compile(r"<none>|0|[1-9]\d*m?(,[1-9]\d*m?)*")
+_KUBECTL_MEMORY = re.compile(r"<none>|0|((\d+([kMGT]|[KMGT]i)|\d{8,}m?|\d+e\d)(,|$))+")
 
 
 def add_nodes(inventory: Inventory, sheet: Sheet) -> None:
@@ -78,14 +83,34 @@ def _amounts(sheet: Sheet) -> tuple[Floats, RowLedger]:
     sheet.check_has("cpu")
     sheet.check_has("memory")
     columns, ledger = sheet.columns, RowLedger(sheet.table)
-    amounts = np.column_stack(
-        [_thousandths(sheet, "cpu"), _mebibytes(sheet), _thousandths(sheet, "gpu")]
-    )
+    if _is_of_kubectl(sheet):
+        scales = {"cpu": 1000, "memory": 1 / MIB, "gpu": 1000}
+        amounts = np.column_stack([_summed(sheet, name) * scales[name] for name in scales])
+    else:
+        amounts = np.column_stack(
+            [_thousandths(sheet, "cpu"), _mebibytes(sheet), _thousandths(sheet, "gpu")]
+        )
     if "gpu" in columns:
         amounts[columns["gpu"].where(_is_none), 2] = 0
     for name, own in zip(("cpu", "memory", "gpu"), amounts.T, strict=True):
         ledger.skip(~(own >= 0), _("an amount that cannot be read"), columns.get(name))
     return amounts, ledger
+
+
+def _is_of_kubectl(sheet: Sheet) -> bool:
+    """Its custom columns have an amount for each container, with commas between."""
+    cpu, memory = sheet.columns["cpu"], sheet.columns["memory"]
+    if sheet.separator.strip() or sheet.separator == "\t" or cpu.unit or memory.unit:
+        return False
+    return all(map(_KUBECTL_CORES.fullmatch, cpu.texts)) and all(
+        map(_KUBECTL_MEMORY.fullmatch, memory.texts)
+    )
+
+
+def _summed(sheet: Sheet, name: str) -> Floats:
+    if (column := sheet.columns.get(name)) is None:
+        return np.zeros(len(sheet))
+    return column.read(lambda text: sum(map(quantity, text.replace("<none>", "0").split(","))))
 
 
 def _thousandths(sheet: Sheet, name: str) -> Floats:
@@ -111,7 +136,12 @@ def _mebibytes(sheet: Sheet) -> Floats:
         raise InputError.because(cause)
     # To Kubernetes, 1G is less than 1Gi.
     decimal = tuple(each for each in SUFFIXES if SUFFIXES[each] > 1 and len(each) == 1)
-    exact = column.read(lambda text: quantity(text) / MIB if text.endswith(decimal) else np.nan)
+
+    def is_exact(text: str) -> bool:
+        """It writes 1.2Gi in thousandths of a byte, as 1288490188800m."""
+        return text.endswith(decimal) or bool(re.fullmatch(r"\d{9,}m", text))
+
+    exact = column.read(lambda text: quantity(text) / MIB if is_exact(text) else np.nan)
     return np.where(np.isnan(exact), 1024 * sheet.numbers.gigabytes(column, "b", one, one), exact)
 
 
