@@ -24,7 +24,7 @@ def sample_log(seed: int = 1) -> bytes:
         The content of a CSV file, for `read_log`.
     """
     rng = random.Random(seed)
-    lines = ["user,submit,cores,runtime,memory_gb,server_cores,server_memory_gb"]
+    lines = ["user,submit,cores,runtime_s,memory_gb,server_cores,server_memory_gb"]
     for hours, user, cores, seconds, memory in sorted(_jobs(rng)):
         submit = _FIRST_DAY + timedelta(hours=hours)
         job = f"user{user:02},{submit:%Y-%m-%d %H:%M:%S},{cores},{seconds:.0f},{memory:.1f}"

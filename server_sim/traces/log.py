@@ -1,8 +1,9 @@
 """The jobs of a real server, and an account of the file that they came from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Literal
+from itertools import compress
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import BaseModel
@@ -38,6 +39,10 @@ class ReadReport(BaseModel):
     has_gpus: bool = False
 
     @property
+    def is_of_samples(self) -> bool:
+        return self.format in ("record", "pidstat", "atop")
+
+    @property
     def is_of_slurm(self) -> bool:
         return self.format in ("sacct", "jobcomp")
 
@@ -69,6 +74,8 @@ class Log:
         partitions: The names of the partitions. A log that names none has one, called "".
         partition: Each job's index into `partitions`.
         held: The seconds of its wait in which it could not start, such as for another job's sake.
+        slowed: The seconds that its workers waited for a core, if the log is of samples.
+        heavy_names: The heavy users, if they are known from elsewhere.
     """
 
     account: ReadReport
@@ -88,9 +95,11 @@ class Log:
     partitions: tuple[str, ...] = ("",)
     partition: Indices = field(default_factory=lambda: np.empty(0, np.intp))
     held: Floats = field(default_factory=lambda: np.empty(0))
+    slowed: Floats = field(default_factory=lambda: np.empty(0))
+    heavy_names: frozenset[str] | None = None
 
     def __post_init__(self) -> None:
-        for name in ("requested_memory_gb", "gpus", "partition", "held"):
+        for name in ("requested_memory_gb", "gpus", "partition", "held", "slowed"):
             if not len(given := getattr(self, name)):
                 object.__setattr__(self, name, np.zeros(len(self.user), given.dtype))
 
@@ -112,6 +121,8 @@ class Log:
     @cached_property
     def is_heavy(self) -> Flags:
         """A flag for each user: whether they are one of the heavy users."""
+        if self.heavy_names is not None:
+            return np.array([name in self.heavy_names for name in self.names])
         amounts = [self.by_user(each * self.runtime) for each in (self.cores, self.gpus)]
         shares = [each / each.sum() for each in amounts if each.any()]
         flags = np.zeros(len(self.names), np.bool_)
@@ -121,6 +132,12 @@ class Log:
             count = np.searchsorted(share[most_first].cumsum(), 0.5 - 1e-12) + 1
             flags[most_first[: self.heavy_count or count]] = True
         return flags
+
+    def part(self, jobs: Flags | Indices) -> "Log":
+        """Returns a log of these `jobs` alone, with the same users, heavy users and clock."""
+        own = {each.name: getattr(self, each.name) for each in fields(self)}
+        taken: dict[str, Any] = {k: v[jobs] for k, v in own.items() if isinstance(v, np.ndarray)}
+        return replace(self, **taken, heavy_names=frozenset(compress(self.names, self.is_heavy)))
 
     def by_user(self, values: Floats) -> Floats:
         """Returns the sum for each user of these `values`, which are one for each job."""

@@ -31,6 +31,7 @@ class User(BaseModel):
     peak_cores: float
     peak_memory_gb: float
     mean_wait: float
+    gpu_hours: float = 0
 
 
 class Group(BaseModel):
@@ -159,6 +160,7 @@ def _users(log: Log) -> list[User]:
                 peak_cores=round(cores, 3),
                 peak_memory_gb=round(memory, 3),
                 mean_wait=float(log.wait[jobs].mean()),
+                gpu_hours=float(log.gpus[jobs] @ log.runtime[jobs]) / HOUR,
             )
         )
     return sorted(users, key=lambda user: -user.core_hours)

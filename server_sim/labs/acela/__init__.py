@@ -18,6 +18,7 @@ from server_sim.labs.acela.planning import (
     plan_for_others,
 )
 from server_sim.labs.acela.recalibration import with_the_models_slo
+from server_sim.labs.acela.requests import predicted_requests
 from server_sim.labs.acela.training import Studied, Training, for_others, train
 from server_sim.labs.lab import Action, Lab
 from server_sim.labs.shipped_files import shipped_folder
@@ -109,5 +110,6 @@ __all__ = [
     "answer",
     "evaluate",
     "plan",
+    "predicted_requests",
     "train",
 ]

@@ -1,4 +1,4 @@
-"""The rules that are tried on a log, each over the range of its parameter."""
+"""The rules that are tried on a server with no queue, each over the range of its parameter."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -42,7 +42,7 @@ def _memory_caps(log: Log, server: Server) -> list[int]:
     return sorted(cap for cap in caps if cap < server.memory_gb)
 
 
-def _cores_each(cores: int) -> Phrase:
+def cores_each(cores: int) -> Phrase:
     return _("%(cores)s cores for each user", cores=numeral(cores))
 
 
@@ -57,7 +57,7 @@ FAMILIES = {
     "per_user+core_cap": PolicyFamily(
         _("Fair share and a core cap"),
         lambda _server, cores: [p.FairShare(), p.CoreCap(cores=cores)],
-        _cores_each,
+        cores_each,
         _shares(*CAP_SHARES),
     ),
     "per_user+memory_cap": PolicyFamily(
@@ -82,7 +82,7 @@ FAMILIES = {
     "core_cap": PolicyFamily(
         p.CoreCap.title,
         lambda _server, cores: [p.CoreCap(cores=cores)],
-        _cores_each,
+        cores_each,
         _shares(*CAP_SHARES),
     ),
     "memory_cap": PolicyFamily(
@@ -111,6 +111,9 @@ FAMILIES = {
         ],
         lambda cores: _("a normal limit of %(cores)s cores", cores=numeral(cores)),
         lambda log, server: [*_shares(*CAP_SHARES)(log, server), server.cores],
+    ),
+    "batch_queue": PolicyFamily(
+        _("Install a batch queue"), lambda _server, _value: [p.BatchQueue(order="fair_share")]
     ),
     # Its value is not the policy's: it says which jobs leave.
     "on_demand": PolicyFamily(

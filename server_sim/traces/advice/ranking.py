@@ -13,17 +13,17 @@ from server_sim.errors import InputError
 from server_sim.i18n import Sentence
 from server_sim.parallel import side_by_side
 from server_sim.progress import Progress, part, unwatched
-from server_sim.traces.advice.policy_families import FAMILIES
+from server_sim.traces.advice.choosing import Check, can_be_recommended, choose
+from server_sim.traces.advice.queue_trials import Fit, QueueRunner, RequestPredictor
 from server_sim.traces.advice.request import AdviceRequest, OwnRule
-from server_sim.traces.advice.trials import PolicyTrial, TrialRunner
-from server_sim.traces.deploy.linux import RECOMMENDABLE
+from server_sim.traces.advice.sharing_trials import SharingRunner
+from server_sim.traces.advice.trials import PolicyTrial, TrialRunner, mean_of
 from server_sim.traces.log import Log, ReadReport
 from server_sim.traces.replaying.jobs import load_engine
+from server_sim.traces.replaying.pools import Pool
 from server_sim.traces.usage import Usage, usage_of
 
 REFINEMENTS = 2
-# A rule that is harder to live with must be better by this much.
-WORTH_THE_TROUBLE = 0.03
 AS_GOOD = 1.01
 MAX_TIMES_THE_CORES = 16
 
@@ -43,12 +43,16 @@ class Ranked(BaseModel):
 
 
 class Change(BaseModel):
-    """A user's mean slowdown with no rule, and with one. None if a job never ends."""
+    """A user's mean slowdown today, and with a rule. None if a job never ends.
+
+    `hours_gained` is over all the user's jobs, and below zero for a loss.
+    """
 
     name: str
     is_heavy: bool
     before: float
     after: float | None
+    hours_gained: float | None = None
 
 
 class LogAdvice(BaseModel):
@@ -61,13 +65,17 @@ class LogAdvice(BaseModel):
         ranking: Each family of policies with its best setting, the best family first.
         left_out: The families that could not be replayed, each with the reason.
         recommended: The name of the family to choose, if there is one.
-        changes: Users' mean slowdowns with no rule, and with the recommended one.
+        changes: Users' mean slowdowns today, and with the recommended rule.
         own: The result of the request's `own_rule`.
-        own_changes: Users' mean slowdowns with no rule, and with that one.
+        own_changes: Users' mean slowdowns today, and with that one.
         cores_are_given: Whether the request stated the cores.
         cores_to_match: The extra cores with which the light users would do as well with no rule.
         cores_to_keep_up: The extra cores that would end an overload. Each of these two is None if
             there is no need for it, or if no server of a likely size would do.
+        check: Whether the rule that did best on the earlier jobs also did better on the later.
+        fit: For a queue: the logged waits, beside those of a replay of what the site runs now. If
+            they are far apart, nothing is `recommended`.
+        pools: For a queue: the groups of nodes that were replayed, each with its own queue.
     """
 
     version: Literal[1] = 1
@@ -83,6 +91,9 @@ class LogAdvice(BaseModel):
     cores_are_given: bool
     cores_to_match: int | None
     cores_to_keep_up: int | None
+    check: Check | None = None
+    fit: Fit | None = None
+    pools: list[Pool] = []
 
     def named(self, name: str | None) -> Ranked | None:
         """Returns the ranked family with this `name`, or None."""
@@ -99,14 +110,19 @@ class LogAdvice(BaseModel):
 
 
 def advise(
-    log: Log, question: AdviceRequest | dict[str, Any] | None = None, progress: Progress = unwatched
+    log: Log,
+    question: AdviceRequest | dict[str, Any] | None = None,
+    progress: Progress = unwatched,
+    *,
+    predict: RequestPredictor | None = None,
 ) -> LogAdvice:
     """Replays a log under each family of policies, searches its parameter, and recommends one.
 
     Args:
         log: The jobs, from `read_log`.
-        question: An `AdviceRequest`, or its dict.
+        question: An `AdviceRequest`, or its dict. For a batch queue's log, set its `model`.
         progress: Called with the fraction done. It may raise, to stop the work.
+        predict: For trying better time requests: `server_sim.labs.acela.predicted_requests`.
 
     Returns:
         The ranking and the recommendation.
@@ -114,13 +130,15 @@ def advise(
     Raises:
         InputError: If the request does not fit the log.
     """
-    question = AdviceRequest.given(question or {})
+    question = AdviceRequest.given(question or {}).with_a_model("sharing")
     question.check_fits(log.account)
     log = replace(log, heavy_count=question.heavy_count)
     progress = load_engine(progress)
-    bench = TrialRunner(log, question)
+    is_a_queue = question.model == "queue"
+    bench = QueueRunner(log, question, predict) if is_a_queue else SharingRunner(log, question)
+    fit = bench.fit() if isinstance(bench, QueueRunner) else None
     own = _own(bench, question.own_rule) if question.own_rule else None
-    names = [name for name in FAMILIES if name in (bench.question.policies or FAMILIES)]
+    names = bench.names()
     searches = [partial(_search, bench, name) for name in names]
     found = dict(zip(names, side_by_side(searches, part(progress, 0, 0.9)), strict=True))
     searched = {name: each for name, each in found.items() if isinstance(each, Ranked)}
@@ -128,22 +146,27 @@ def advise(
     if left_out and not searched:
         raise InputError.because(left_out[0][1])
 
-    can_be_judged = len(log.names) > 1 and {"linux", "per_user"} <= searched.keys()
-    chosen = _recommended(searched) if can_be_judged else None
-    change = chosen if chosen and chosen.name != "linux" else None
+    recommended, check = None, None
+    needed = {"easy+fair_share"} if is_a_queue else {"linux", "per_user"}
+    if len(log.names) > 1 and needed <= searched.keys():
+        best = {name: each.best for name, each in searched.items()}
+        recommended, check = choose(best, question, len(log.user))
+    if fit and (fit.is_far_off or not log.account.has_waits):
+        recommended = None
+    change = searched[recommended] if recommended and recommended != bench.baseline else None
     is_overloaded = "linux" in searched and searched["linux"].best.logged.overloaded
-    most = bench.server.cores * (MAX_TIMES_THE_CORES - 1)
+    most = bench.cores * (MAX_TIMES_THE_CORES - 1)
 
     def matches(cores: int) -> bool:
         assert change is not None
-        slowdown = bench.figures("more_capacity", cores, False).light_slowdown
+        slowdown = mean_of(bench.replayed("more_capacity", cores).slowdown[~bench.is_heavy])
         return (slowdown or math.inf) <= (change.best.logged.light_slowdown or 0) * AS_GOOD
 
     def keeps_up(cores: int) -> bool:
-        return not bench.replayed("more_capacity", cores, False).is_overloaded
+        return not bench.replayed("more_capacity", cores).is_overloaded
 
     last_steps: list[Callable[[Progress], Any]] = [
-        lambda report: _fewest(matches, most, report) if change else None,
+        lambda report: _fewest(matches, most, report) if change and not is_a_queue else None,
         lambda report: _fewest(keeps_up, most, report) if is_overloaded else None,
         lambda _report: _changes(bench, change) if change else [],
         lambda _report: _changes(bench, own) if own else [],
@@ -152,21 +175,23 @@ def advise(
     to_match, to_keep_up, changes, own_changes, usage = side_by_side(
         last_steps, part(progress, 0.9, 1)
     )
+    memory_gb = bench.server.memory_gb if isinstance(bench, SharingRunner) else question.memory_gb
     return LogAdvice(
         account=log.account,
         usage=usage,
-        question=bench.question.model_copy(
-            update={"cores": bench.server.cores, "memory_gb": bench.server.memory_gb}
-        ),
+        question=question.model_copy(update={"cores": bench.cores, "memory_gb": memory_gb}),
         ranking=sorted(searched.values(), key=lambda each: each.standing),
         left_out=left_out,
-        recommended=chosen.name if chosen else None,
+        recommended=recommended,
         changes=changes,
         own=own,
         own_changes=own_changes,
         cores_are_given=question.cores is not None,
         cores_to_match=to_match,
         cores_to_keep_up=to_keep_up,
+        check=check,
+        fit=fit,
+        pools=bench.pools if isinstance(bench, QueueRunner) else [],
     )
 
 
@@ -182,9 +207,15 @@ def _search(bench: TrialRunner, name: str, progress: Progress) -> Ranked | Input
     """A setting that cannot be replayed is passed over. If none can, it returns why."""
     tried: dict[int, PolicyTrial] = {}
     failure = None
-    values = list(FAMILIES[name].values(bench.log, bench.server))
+    values = list(bench.values(name))
+
+    def preference(trial: PolicyTrial) -> tuple[bool, tuple[tuple[bool, bool], float]]:
+        """A setting that can be recommended comes before one that makes many jobs change."""
+        is_fit = can_be_recommended(name, trial, bench.question, len(bench.log.user))
+        return not is_fit, trial.early_standing
+
     expected = len(values) + 2 * REFINEMENTS
-    for _pass in range(1 if FAMILIES[name].is_bought else 1 + REFINEMENTS):
+    for _pass in range(1 + REFINEMENTS * bench.is_refined(name)):
         # The loosest come first, since a tighter one only piles up more jobs.
         for value in sorted(values, reverse=True):
             progress(len(tried) / expected)
@@ -196,34 +227,27 @@ def _search(bench: TrialRunner, name: str, progress: Progress) -> Ranked | Input
         if not tried:
             break
         order = sorted(tried)
-        at = order.index(best := min(order, key=lambda value: tried[value].standing))
+        at = order.index(best := min(order, key=lambda value: preference(tried[value])))
         halfway = {(best + other) // 2 for other in order[max(0, at - 1) : at + 2]}
         values = list(halfway - tried.keys())
     if not (trials := [tried[value] for value in sorted(tried)]):
         return failure
-    return Ranked(name=name, best=min(trials, key=lambda each: each.standing), tried=trials)
-
-
-def _recommended(searched: dict[str, Ranked]) -> Ranked:
-    """The simplest free rule that Linux has a setting for, of those that are near the best."""
-    eligible = [each for name, each in searched.items() if name in RECOMMENDABLE]
-    faults, score = min(each.best.standing for each in eligible)
-    good_enough = (faults, score * (1 + WORTH_THE_TROUBLE))
-    return next(each for each in eligible if each.best.standing <= good_enough)
+    return Ranked(name=name, best=min(trials, key=preference), tried=trials)
 
 
 def _changes(bench: TrialRunner, chosen: Ranked) -> list[Change]:
     log = bench.log
-    before, after = (
-        log.by_user(bench.replayed(name, value, False).slowdown) / np.bincount(log.user)
-        for name, value in (("linux", 0), (chosen.name, chosen.best.value))
-    )
+    rules = (bench.baseline, 0), (chosen.name, chosen.best.value)
+    slowdowns = [bench.replayed(name, value).slowdown for name, value in rules]
+    before, after = (log.by_user(each) / np.bincount(log.user) for each in slowdowns)
+    gained = log.by_user((slowdowns[0] - slowdowns[1]) * log.runtime) / 3600
     return [
         Change(
             name=log.names[n],
             is_heavy=bool(log.is_heavy[n]),
             before=before[n],
             after=after[n] if math.isfinite(after[n]) else None,
+            hours_gained=round(gained[n], 6) if math.isfinite(after[n]) else None,
         )
         for n in np.argsort(-log.by_user(log.work), kind="stable")
     ]

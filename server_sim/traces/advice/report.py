@@ -1,20 +1,18 @@
-"""The advice in words."""
+"""The details of the advice in words, which a page folds away."""
 
 import math
 from collections.abc import Iterator, Sequence
 
 from server_sim.i18n import Numeral, Phrase, numeral, percent
 from server_sim.i18n import phrase as _
-from server_sim.traces.advice.policy_families import FAMILIES
+from server_sim.traces.advice import summary
+from server_sim.traces.advice.choosing import can_be_recommended
 from server_sim.traces.advice.ranking import Change, LogAdvice, Ranked
-from server_sim.traces.deploy import linux, slurm
-from server_sim.traces.deploy.linux import RECOMMENDABLE
-from server_sim.traces.deploy.recipe import Recipe
-from server_sim.traces.log import ReadReport
+from server_sim.traces.advice.request import ALL_FAMILIES
+from server_sim.traces.advice.summary import title_of
 
 # A user whose slowdown changes by less than this neither gains nor loses.
 NOTICEABLE = 0.05
-MIN_DAYS = 7
 
 FORMATS = {
     "swf": _("Standard Workload Format"),
@@ -30,63 +28,30 @@ FORMATS = {
 }
 
 
-def title_of(ranked: Ranked) -> Phrase:
-    title, setting = FAMILIES[ranked.name].title, ranked.best.setting
-    return _("%(rule)s, %(setting)s", rule=title, setting=setting) if setting else title
+def verdict(advice: LogAdvice) -> Iterator[Phrase]:
+    """All that is said of the result, in the order of the page."""
+    yield summary.headline(advice)
+    if chosen := summary.chosen_change(advice):
+        yield from in_hours(advice, chosen)
+    yield from summary.reasons(advice)
+    yield from findings(advice)
+    yield from who_gains(advice.changes)
+    yield from logged_waits(advice)
+    yield from on_buying(advice)
 
 
-def recipes_of(advice: LogAdvice, ranked: Ranked) -> dict[str, Recipe]:
-    """By the kind of server, with the log's own first."""
-    has_logins, cores = advice.account.has_logins, advice.question.cores or 1
-    heavy = [user.name if has_logins else "" for user in advice.usage.users if user.is_heavy]
-    policies = ranked.best.policies
-    found = {server: linux.recipe_for(policies, cores, heavy, server) for server in linux.SERVICES}
-    on_slurm = {"slurm": slurm.nearest_recipe(policies, advice.usage)}
-    return on_slurm | found if advice.account.is_of_slurm else found | on_slurm
-
-
-def cores_in_words(account: ReadReport) -> Phrase:
-    return {
-        "file": _("The file states this many cores."),
-        "peak": _(
-            "The cores are a guess: the most that were in use at once. Give the real number."
-        ),
-        "load": _("The cores are a guess, from the load and the widest job. Give the real number."),
-    }[account.cores_from]
-
-
-def basis(advice: LogAdvice) -> Iterator[Phrase]:
-    account, cores = advice.account, advice.question.cores or 1
-    yield _(
-        "From %(used)s of %(all)s jobs over %(days)s days, on %(cores)s cores at %(load)s load.",
-        used=numeral(account.jobs_used),
-        all=numeral(account.jobs_in_file),
-        days=numeral(advice.usage.seconds / 86400, 1),
-        cores=numeral(cores),
-        load=percent(advice.usage.mean_cores / cores),
-    )
-    if memory_gb := advice.question.memory_gb:
-        yield _("The server has %(size)s GB.", size=numeral(memory_gb))
-
-
-def warnings(advice: LogAdvice) -> Iterator[Phrase]:
-    """What to know before acting on the advice."""
-    account = advice.account
-    if account.is_of_a_queue:
+def in_hours(advice: LogAdvice, ranked: Ranked) -> Iterator[Phrase]:
+    for group, effect in summary.effects_of(advice, ranked).items():
         yield _(
-            "This log is from a batch queue, and the replay has none: all jobs start at once and "
-            "share the cores. It shows whose work is in whose way, and does not predict the waits "
-            "in your queue."
+            "%(group)s, waiting in all: %(change)s.",
+            group=summary.GROUPS[group],
+            change=effect.in_words,
         )
-    if advice.usage.seconds < MIN_DAYS * 86400:
-        yield _("The log covers less than a week, which is too little to choose a rule by.")
-    if not advice.cores_are_given and account.cores_from != "file":
-        yield cores_in_words(account)
 
 
 def logged_waits(advice: LogAdvice) -> Iterator[Phrase]:
     light, heavy = advice.usage.light, advice.usage.heavy
-    if advice.account.has_waits and light.users:
+    if advice.account.has_waits and light.users and not advice.fit:
         yield _(
             "In the log itself, light users waited %(light)s minutes on average, and one job in "
             "twenty over %(light_tail)s. For heavy users it was %(heavy)s and %(heavy_tail)s "
@@ -98,67 +63,49 @@ def logged_waits(advice: LogAdvice) -> Iterator[Phrase]:
         )
 
 
-def headline(advice: LogAdvice) -> Phrase:
-    chosen = advice.named(advice.recommended)
-    if chosen is None:
-        is_alone = advice.account.users == 1
-        return _("One user needs no rule") if is_alone else _("The chosen rules, replayed")
-    if chosen.best.logged.overloaded:
-        return _("This server is too small for its work")
-    if chosen.name == "linux":
-        return _("This server needs no rule")
-    return _("Recommended: %(rule)s", rule=title_of(chosen))
-
-
 def own_headline(own: Ranked) -> Phrase:
     return _("Your rule: %(rule)s", rule=title_of(own))
 
 
 def findings(advice: LogAdvice) -> Iterator[Phrase]:
-    bare, chosen = advice.named("linux"), advice.named(advice.recommended)
-    if advice.account.users == 1:
-        yield _("The rules divide cores between users, and all these jobs count as one user’s.")
-    elif chosen is None:
-        yield _("A rule is recommended only if linux and per_user are among those tried.")
-    if bare is None:
-        return
-    if bare.best.logged.overloaded:
+    now, chosen = advice.named(advice.question.baseline), advice.named(advice.recommended)
+    if now and now.best.logged.overloaded:
         yield _("The backlog keeps growing, so the slowdowns depend on how long the log is.")
-    if chosen is None:
+    if now is None or chosen is None:
         return
-    before, after = bare.best, chosen.best
-    if chosen is bare:
-        yield _("No rule that Linux has a setting for does clearly better than none.")
-    else:
-        if chosen.best.logged.overloaded:
-            yield _("Until it has more cores, the best rule is: %(rule)s.", rule=title_of(chosen))
+    if chosen is not now:
         yield from effects(advice, chosen)
-    if before.is_over_memory:
+    if now.best.is_over_memory:
         yield _(
-            "With no rule the jobs need more memory than there is for %(before)s of the time, and "
-            "with this advice for %(after)s.",
-            before=percent(before.logged.over_memory, 1),
-            after=percent(after.logged.over_memory, 1),
+            "Today the jobs need more memory than there is for %(before)s of the time, and with "
+            "this advice for %(after)s.",
+            before=percent(now.best.logged.over_memory, 1),
+            after=percent(chosen.best.logged.over_memory, 1),
         )
-    first = next(each for each in advice.ranking if not FAMILIES[each.name].is_bought)
-    if first.standing < chosen.standing and first.name in RECOMMENDABLE:
-        yield _("“%(rule)s” is a little better, but more trouble.", rule=title_of(first))
-    elif first.standing < chosen.standing:
+    first = next(each for each in advice.ranking if not ALL_FAMILIES[each.name].is_bought)
+    if first.standing >= chosen.standing or first.name == "linux":
+        return
+    if can_be_recommended(first.name, first.best, advice.question, advice.account.jobs_used):
+        yield _(
+            "“%(rule)s” scores better over the whole log, but not by enough on both parts of it.",
+            rule=title_of(first),
+        )
+    elif advice.fit:
+        yield _("“%(rule)s” ranks higher, but asks more of the users.", rule=title_of(first))
+    else:
         yield _(
             "“%(rule)s” ranks higher, but Linux has no exact setting for it.", rule=title_of(first)
         )
 
 
 def effects(advice: LogAdvice, ranked: Ranked) -> Iterator[Phrase]:
-    """What a rule does, and how it compares with none."""
-    for policy in ranked.best.policies:
-        yield _("%(rule)s: %(what)s", rule=policy.title, what=policy.summary)
-    if (bare := advice.named("linux")) is None:
+    """How a rule compares with today's, on a server with no queue."""
+    if advice.fit or (now := advice.named(advice.question.baseline)) is None:
         return
-    before, after = bare.best, ranked.best
+    before, after = now.best, ranked.best
     yield _(
-        "Light users’ jobs take %(after)s times their run time, against %(before)s with no "
-        "rule. For heavy users it is %(heavy_after)s, against %(heavy_before)s.",
+        "Light users’ jobs take %(after)s times their run time, against %(before)s today. For "
+        "heavy users it is %(heavy_after)s, against %(heavy_before)s.",
         before=_times(before.logged.light_slowdown),
         after=_times(after.logged.light_slowdown),
         heavy_before=_times(before.logged.heavy_slowdown),
@@ -176,6 +123,9 @@ def effects(advice: LogAdvice, ranked: Ranked) -> Iterator[Phrase]:
 def on_own_rule(advice: LogAdvice) -> Iterator[Phrase]:
     if (own := advice.own) is None:
         return
+    yield from summary.what_it_does(own)
+    yield from in_hours(advice, own)
+    yield from filter(None, [summary.price_of(own)])
     yield from effects(advice, own)
     if own.best.is_overloaded:
         yield _("Under it the backlog keeps growing, or some jobs never end.")
@@ -204,8 +154,8 @@ def who_gains(changes: Sequence[Change]) -> Iterator[Phrase]:
 
 def on_buying(advice: LogAdvice) -> Iterator[Phrase]:
     cores, bought = advice.question.cores or 1, advice.named("more_capacity")
-    if extra := advice.cores_to_keep_up:
-        yield _("It takes about %(cores)s more cores to keep up.", cores=numeral(extra))
+    if advice.fit:
+        return
     if extra := advice.cores_to_match:
         yield _(
             "To do as much for the light users with no rule, you would buy about %(cores)s more "

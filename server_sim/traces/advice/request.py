@@ -1,23 +1,49 @@
 """What an administrator asks of a log."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 
-from server_sim.engine.spec import Capacity, Cores, Fraction, Server
+from server_sim.engine.spec import Capacity, Cores, Fraction, Gpus, Server
 from server_sim.errors import InputError
 from server_sim.i18n import numeral
 from server_sim.i18n import phrase as _
-from server_sim.schema import About, FirstVersion, Listed, Number, Schema, WholeNumber, keyword
+from server_sim.schema import (
+    About,
+    FirstVersion,
+    Keyword,
+    Listed,
+    Number,
+    Schema,
+    WholeNumber,
+    keyword,
+)
 from server_sim.schema.messages import problems_in
-from server_sim.traces.advice.policy_families import FAMILIES
+from server_sim.traces.advice.policy_families import FAMILIES, PolicyFamily
+from server_sim.traces.advice.queue_families import CURRENT, QUEUE_FAMILIES, QueueFamily
 from server_sim.traces.log import ReadReport
+from server_sim.traces.replaying.queue import QueuePlan
+from server_sim.traces.setup import Setup
+
+Model = Literal["sharing", "queue"]
+ALL_FAMILIES: dict[str, PolicyFamily | QueueFamily] = {**FAMILIES, **QUEUE_FAMILIES}
+
+_SPELLINGS = {
+    **{str(keyword(str(each.title))): name for name, each in ALL_FAMILIES.items()},
+    **{name.replace("per_user", "fair_share"): name for name in FAMILIES},
+    **{name: name for name in ALL_FAMILIES},
+}
 
 
 def family_named(name: str) -> str:
-    if (written := str(keyword(name)).replace("fair_share", "per_user")) not in FAMILIES:
-        raise InputError.because(_("must be one of %(kinds)s", kinds=", ".join(FAMILIES)))
-    return written
+    """By its key, or by its title on the page."""
+    if (written := str(keyword(name))) not in _SPELLINGS:
+        raise InputError.because(_("must be one of %(kinds)s", kinds=", ".join(ALL_FAMILIES)))
+    return _SPELLINGS[written]
+
+
+def model_of(name: str) -> Model:
+    return "queue" if name in QUEUE_FAMILIES else "sharing"
 
 
 FamilyName = Annotated[str, AfterValidator(family_named)]
@@ -31,12 +57,15 @@ class OwnRule(Schema):
 
     @model_validator(mode="after")
     def _can_be_set(self) -> Self:
-        family = FAMILIES[self.name]
+        family = ALL_FAMILIES[self.name]
         if bool(self.value) != bool(family.setting):
             cause = _("this rule needs a value") if family.setting else _("this rule has no value")
             raise InputError.because(cause, "value")
         try:
-            family.policies(Server(cores=1), self.value)
+            if isinstance(family, PolicyFamily):
+                family.policies(Server(cores=1), self.value)
+            else:
+                family.plan(QueuePlan(True, False, 1), self.value).policy()
         except ValidationError as error:
             raise InputError.because(problems_in(error)[0].cause, "value") from None
         return self
@@ -55,6 +84,10 @@ class AdviceRequest(Schema):
             the work.
         policies: The names of the families of policy to try. By default, all are tried.
         own_rule: One more rule to try: a family's `name`, and the `value` of its parameter.
+        model: "queue" replays a batch queue, and "sharing" a server on which all jobs run at once.
+            By default it is that of the rules that are named, or else "sharing".
+        now: What the site runs now, which every rule is measured against.
+        gpus: The GPUs of a cluster that is one pool. By default, the most in use at once.
     """
 
     version: FirstVersion = 1
@@ -82,6 +115,36 @@ class AdviceRequest(Schema):
     ] = None
     policies: Annotated[tuple[FamilyName, ...], Field(max_length=30), Listed] = ()
     own_rule: OwnRule | None = None
+    model: Annotated[Model | None, Keyword] = None
+    now: Setup = Setup()
+    gpus: Annotated[Gpus | None, About(_("GPUs"))] = None
+
+    @model_validator(mode="after")
+    def _is_of_one_model(self) -> Self:
+        named = [*self.policies, *([self.own_rule.name] if self.own_rule else [])]
+        model = self.model or next(map(model_of, named), None)
+        if other := next((name for name in named if model_of(name) != model), None):
+            causes = {
+                "queue": _("“%(name)s” is a rule for a batch queue", name=other),
+                "sharing": _("“%(name)s” is a rule for a server with no queue", name=other),
+            }
+            place = "policies" if other in self.policies else "own_rule"
+            raise InputError.because(causes[model_of(other)], place)
+        return self
+
+    @property
+    def baseline(self) -> str:
+        """The family that the site runs now."""
+        if self.model == "queue":
+            return CURRENT
+        return "per_user" if self.now.fair_share else "linux"
+
+    def with_a_model(self, otherwise: Model) -> Self:
+        """Returns it with its `model` stated: that of the rules that it names, or `otherwise`."""
+        named = [*self.policies, *([self.own_rule.name] if self.own_rule else [])]
+        return self.model_copy(
+            update={"model": self.model or next(map(model_of, named), otherwise)}
+        )
 
     def check_fits(self, account: ReadReport) -> None:
         """Raises `InputError` if the request does not fit the log that this `account` describes."""
@@ -90,7 +153,9 @@ class AdviceRequest(Schema):
             raise InputError.because(cause, "heavy_count")
         if (rule := self.own_rule) is None:
             return
-        if FAMILIES[rule.name].needs_memory and not account.has_memory:
+        if rule.name == "user_gpu_limit" and not account.has_gpus:
+            raise InputError.because(_("a limit on GPUs needs a log with GPUs"), "own_rule")
+        if rule.name in FAMILIES and FAMILIES[rule.name].needs_memory and not account.has_memory:
             raise InputError.because(_("a memory cap needs a log with memory"), "own_rule")
         if rule.name == "reservation" and rule.value >= (cores := self.cores or account.cores):
             cause = _("must be fewer than the server’s %(cores)s cores", cores=numeral(cores))

@@ -1,24 +1,22 @@
-"""A setting tried on a log twice: as it was logged, and with the heavy users gaming it."""
+"""A setting tried on a log: its figures, and what both models do to get them."""
 
 import math
-from collections.abc import Sequence
-from functools import cached_property
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from pydantic import BaseModel
 
 from server_sim.engine.arrays import Flags, Floats
-from server_sim.engine.spec import Server
 from server_sim.i18n import Sentence
-from server_sim.policies import Policy
-from server_sim.policies.sets import AnyPolicy, reshaped
-from server_sim.traces.advice.policy_families import FAMILIES
+from server_sim.policies.sets import AnyPolicy
 from server_sim.traces.advice.request import AdviceRequest
 from server_sim.traces.log import Log
-from server_sim.traces.replaying.simulation import Replay, Replayer
+from server_sim.traces.replaying.simulation import Replay
 
-# A setting that runs out of memory more often than this ranks below all that do not.
-MAX_TIME_OVER_MEMORY = 0.01
+# A rule is chosen on this share of the jobs, and checked on the later ones.
+CHOSEN_ON = 2 / 3
+FEWEST_JOBS_TO_SPLIT = 150
 
 
 class ReplayMetrics(BaseModel):
@@ -26,6 +24,8 @@ class ReplayMetrics(BaseModel):
 
     `idle` is the share of the cores that is unused, and `idle_while_wanted` the part of it that a
     rule kept from someone. `cost` is on top of the present server's, as a share of that.
+    The hours are those that a group's jobs took beyond their run times, in all. `mean_wait` is in
+    seconds. A result from an earlier release has None for the last four.
     """
 
     light_slowdown: float | None
@@ -36,10 +36,18 @@ class ReplayMetrics(BaseModel):
     over_memory: float
     cost: float
     overloaded: bool
+    light_hours: float | None = None
+    heavy_hours: float | None = None
+    mean_wait: float | None = None
+    bounded_slowdown: float | None = None
 
 
 class PolicyTrial(BaseModel):
-    """`score` is the groups' slowdowns in one figure, each in its worse case. Lower is better."""
+    """`score` is how both groups fare, in one figure. Lower is better.
+
+    `early_score` is the same over the jobs that a rule is chosen on, and `late_score` over the
+    rest. `changed_jobs` would have to be narrowed, split or run again.
+    """
 
     value: int
     setting: Sentence | None
@@ -48,6 +56,10 @@ class PolicyTrial(BaseModel):
     gamed: ReplayMetrics
     score: float | None
     is_over_memory: bool
+    early_score: float | None = None
+    late_score: float | None = None
+    is_as_now: bool = False
+    changed_jobs: int = 0
 
     @property
     def is_overloaded(self) -> bool:
@@ -61,63 +73,72 @@ class PolicyTrial(BaseModel):
     def standing(self) -> tuple[tuple[bool, bool], float]:
         return self.faults, self.score or math.inf
 
+    @property
+    def early_standing(self) -> tuple[tuple[bool, bool], float]:
+        return self.faults, self.early_score or self.score or math.inf
 
-class TrialRunner:
+
+class TrialRunner(ABC):
+    """`baseline` is the family that the site runs now."""
+
+    baseline: str
+    cores: int
+
     def __init__(self, log: Log, question: AdviceRequest) -> None:
-        self.log, self.question = log, question
-        self.server = Server(
-            cores=question.cores or log.account.cores,
-            memory_gb=question.memory_gb or log.account.memory_gb,
-        )
-        self._is_heavy, self._replayer = log.is_heavy[log.user], Replayer(log)
+        self.log, self.question, self.is_heavy = log, question, log.is_heavy[log.user]
 
-    def trial(self, name: str, value: int) -> PolicyTrial:
-        family, weight = FAMILIES[name], self.question.light_weight
-        logged, gamed = (self.figures(name, value, is_gamed) for is_gamed in (False, True))
-        light = max(logged.light_slowdown or 0, gamed.light_slowdown or 0)
-        heavy = max(logged.heavy_slowdown or 0, gamed.heavy_slowdown or 0)
-        score = (light or heavy) ** weight * heavy ** (1 - weight)
-        return PolicyTrial(
-            value=value,
-            setting=family.setting(value) if family.setting else None,
-            policies=tuple(family.policies(self.server, value)),
-            logged=logged,
-            gamed=gamed,
-            score=score * (1 + max(logged.cost, gamed.cost)) or None,
-            is_over_memory=logged.over_memory > MAX_TIME_OVER_MEMORY
-            and not self.log.account.memory_is_requested,
-        )
+    @abstractmethod
+    def names(self) -> list[str]:
+        """The families to try."""
 
-    def figures(self, name: str, value: int, is_gamed: bool) -> ReplayMetrics:
-        ended, server = self.replayed(name, value, is_gamed), self.server
-        light, heavy = ended.slowdown[~self._is_heavy], ended.slowdown[self._is_heavy]
-        bought = reshaped(server, FAMILIES[name].policies(server, value)).cores - server.cores
-        rented = ended.on_demand_core_seconds / self.log.span * self.question.on_demand_price
+    @abstractmethod
+    def values(self, name: str) -> Sequence[int]: ...
+
+    @abstractmethod
+    def is_refined(self, name: str) -> bool: ...
+
+    @abstractmethod
+    def trial(self, name: str, value: int) -> PolicyTrial: ...
+
+    @abstractmethod
+    def replayed(self, name: str, value: int, is_gamed: bool = False) -> Replay: ...
+
+    def metrics(self, ended: Replay, cost: float) -> ReplayMetrics:
+        light, heavy = ended.slowdown[~self.is_heavy], ended.slowdown[self.is_heavy]
+        lost = (ended.slowdown - 1) * self.log.runtime / 3600
+        light_hours, heavy_hours = (
+            float(lost[~self.is_heavy].sum()),
+            float(lost[self.is_heavy].sum()),
+        )
         return ReplayMetrics(
-            light_slowdown=_mean(light),
-            light_slowdown_p95=_mean(light) and float(np.quantile(light, 0.95)),
-            heavy_slowdown=_mean(heavy),
+            light_slowdown=mean_of(light),
+            light_slowdown_p95=mean_of(light) and float(np.quantile(light, 0.95)),
+            heavy_slowdown=mean_of(heavy),
             idle=max(0.0, 1 - ended.utilisation),
             idle_while_wanted=round(ended.idle_while_wanted, 9),
             over_memory=ended.over_memory,
-            cost=(bought + rented) / server.cores,
+            cost=cost,
             overloaded=ended.is_overloaded,
+            light_hours=round(light_hours, 6) if math.isfinite(light_hours) else None,
+            heavy_hours=round(heavy_hours, 6) if math.isfinite(heavy_hours) else None,
+            mean_wait=mean_of(ended.wait),
+            bounded_slowdown=mean_of(ended.bounded_slowdown),
         )
 
-    def replayed(self, name: str, value: int, is_gamed: bool) -> Replay:
-        if name == "linux":
-            return self._with_no_rule[is_gamed]
-        leaving = self._with_no_rule[is_gamed].slowdown > value if name == "on_demand" else None
-        return self._run(FAMILIES[name].policies(self.server, value), is_gamed, leaving)
+    def scores(self, score: Callable[[Flags], float]) -> dict[str, float | None]:
+        """Over all jobs, and over the earlier and the later ones if there are enough."""
+        count = len(self.log.user)
+        is_early = np.arange(count) < CHOSEN_ON * count
+        parts = {"score": is_early | ~is_early}
+        if count >= FEWEST_JOBS_TO_SPLIT:
+            parts |= {"early_score": is_early, "late_score": ~is_early}
+        return {key: score(jobs) or None for key, jobs in parts.items()}
 
-    def _run(self, policies: Sequence[Policy], is_gamed: bool, leaving: Flags | None) -> Replay:
-        factor = self.question.gaming_factor if is_gamed else 1
-        return self._replayer.run(self.server, policies, factor, leaving)
-
-    @cached_property
-    def _with_no_rule(self) -> list[Replay]:
-        return [self._run((), is_gamed, None) for is_gamed in (False, True)]
+    def in_one_figure(self, light: float, heavy: float) -> float:
+        """A group with no jobs has 0, and then the other counts alone."""
+        weight = self.question.light_weight
+        return float((light or heavy) ** weight * (heavy or light) ** (1 - weight))
 
 
-def _mean(slowdowns: Floats) -> float | None:
-    return float(slowdowns.mean()) if len(slowdowns) and np.isfinite(slowdowns).all() else None
+def mean_of(values: Floats) -> float | None:
+    return float(values.mean()) if len(values) and np.isfinite(values).all() else None

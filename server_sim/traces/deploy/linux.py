@@ -190,6 +190,11 @@ def _add(
             )
         case p.EscalatingPenalty():
             caution = _("systemd has no such setting. Arbiter2 is a daemon that does this.")
+        case p.BatchQueue():
+            caution = _(
+                "This takes a batch system such as Slurm, and every user must then submit their "
+                "work as jobs. No script can do that for you."
+            )
         case p.MoreCapacity() | p.OnDemand():
             caution = _("This is a purchase, and no setting.")
         case _:

@@ -11,10 +11,10 @@ from server_sim.i18n import phrase as _
 from server_sim.traces.deploy.recipe import Recipe, as_lines, scripts_for
 from server_sim.traces.usage import Usage
 
-# With no name, a limit is for all partitions together.
+# With no name, a limit is for all partitions together. So it is for several, with commas between.
 ALL_PARTITIONS = ""
 
-_PARTITION = re.compile(r"|[a-zA-Z0-9_][a-zA-Z0-9_.-]{0,63}")
+_PARTITION = re.compile(r"|\w[\w.-]{0,63}(,\w[\w.-]{0,63})*", re.ASCII)
 _MULTIFACTOR = ("PriorityType=priority/multifactor", "PriorityWeightFairshare=10000")
 
 
@@ -27,6 +27,10 @@ class Steps:
     _measurements: list[str] = field(default_factory=list)
     _has_limits: bool = False
     cautions: list[Phrase] = field(default_factory=list)
+
+    @property
+    def has_changes(self) -> bool:
+        return bool(self._changes)
 
     def use_backfilling(self) -> None:
         self._configuration.append("SchedulerType=sched/backfill")
@@ -81,7 +85,7 @@ class Steps:
         )
 
     def recipe(self) -> Recipe:
-        if not self._changes:
+        if not self.has_changes:
             return Recipe(cautions=self.cautions)
         changes = dict.fromkeys(self._changes)
         apply = ["need_slurm", "need_controller", *changes, "write_configuration"]
@@ -99,6 +103,9 @@ def nearest_recipe(policies: Sequence[p.Policy], usage: Usage) -> Recipe:
     for policy in policies:
         match policy:
             case p.FairShare():
+                steps.use_fair_share()
+            case p.BatchQueue():
+                steps.use_backfilling()
                 steps.use_fair_share()
             case p.CoreCap(cores=most) | p.ProcessCap(workers=most):
                 steps.limit_cores(ALL_PARTITIONS, most)
@@ -118,6 +125,12 @@ def nearest_recipe(policies: Sequence[p.Policy], usage: Usage) -> Recipe:
                     "comes nearest."
                 )
                 steps.cautions.append(caution)
+    if steps.has_changes and not any(policy.makes_jobs_wait() for policy in policies):
+        nearest = _(
+            "This is the nearest that Slurm has. It orders a queue, which the replay does not, so "
+            "compare the waits in a new log after some weeks."
+        )
+        steps.cautions.insert(0, nearest)
     return steps.recipe()
 
 

@@ -20,10 +20,9 @@ from server_sim.traces.log import Log, ReadReport, in_use
 from server_sim.traces.readers import plausibility, sacct, swf
 from server_sim.traces.readers.rows import CORES, NOBODY, SUBMIT, Rows, as_a_name, read_rows
 from server_sim.traces.readers.samples import join_samples
+from server_sim.traces.setup import MAX_PARTITIONS
 
 MAX_USERS = 20_000
-# A column with more names than this is about something else.
-MAX_PARTITIONS = 100
 MAX_CORES = 1_000_000
 MAX_GB_PER_CORE = 8192
 YEAR = 365.25 * 86400
@@ -120,6 +119,7 @@ def log_from(
         partitions=partitions,
         partition=partition,
         held=np.nan_to_num(rows.eligible[at] - rows.submit[at]).clip(0, wait),
+        slowed=rows.slowed[at],
     )
 
 
@@ -128,7 +128,7 @@ def _partitions(column: Column | None, at: Indices) -> tuple[tuple[str, ...], In
         return ("",), np.zeros(len(at), np.intp)
     texts = ["" if is_blank(text) else as_a_name(text) for text in column.texts]
     names = sorted({texts[code] for code in np.unique(column.codes[at])})
-    if len(names) > MAX_PARTITIONS:
+    if len(names) > MAX_PARTITIONS:  # Then the column is about something else.
         return _partitions(None, at)
     numbers = {name: number for number, name in enumerate(names)}
     return tuple(names), np.array([numbers.get(text, 0) for text in texts])[column.codes[at]]

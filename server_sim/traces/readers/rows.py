@@ -53,6 +53,7 @@ class Rows:
     gpus: Floats
     clock: TimestampParser
     has_derived_runtimes: bool
+    slowed: Floats
 
 
 def check_columns(layout: Layout) -> None:
@@ -154,6 +155,7 @@ def read_rows(layout: Layout, columns: dict[str, Column], reading: ReadOptions) 
         ),
         gpus=_gpus(columns, counts("gpus"), nodes),
         clock=clock,
+        slowed=np.zeros(count),
         has_derived_runtimes="runtime" not in columns or bool(is_derived.any()),
     )
 

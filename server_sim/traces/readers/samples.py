@@ -28,6 +28,7 @@ def join_samples(rows: Rows, columns: dict[str, Column], ledger: RowLedger) -> f
 
     nice, at = np.nan_to_num(rows.nice), ledger.is_used.nonzero()[0]
     workers = np.fmax(rows.cores, 1)
+    waited = np.fmax(rows.cores * interval - used, 0) / workers
     is_joined = np.zeros(len(used), np.bool_)
     first = last = -1
     for row in at[np.lexsort((rows.submit[at], nice[at], rows.user[at]))].tolist():
@@ -46,5 +47,6 @@ def join_samples(rows: Rows, columns: dict[str, Column], ledger: RowLedger) -> f
             rows.memory_gb[first] = np.fmax(rows.memory_gb[first], rows.memory_gb[row])
         rows.runtime[first] += used[row] / workers[row] if goes_on else used[first] / workers[row]
         rows.cores[first] = used[first] / rows.runtime[first]
+        rows.slowed[first] += waited[row]
     ledger.set_aside(is_joined, _("a later sample of a job"))
     return idle_memory

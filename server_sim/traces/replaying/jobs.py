@@ -55,6 +55,7 @@ def run_jobs(log: Log, chosen: Flags, workers: Floats, limits: Limits, times: Fl
         jobs["worker_memory"] = (log.memory_gb / log.cores)[pick]
     if limits.queue:
         jobs["requested_time"] = np.nan_to_num(log.requested_time[pick])
+        jobs["gpus"] = log.gpus[pick]
     entitled = [[name in held.actors for name in names] for held in limits.reservations]
     machine = compiled.as_arrays(
         machine_without_jobs(limits),

@@ -3,9 +3,10 @@ import pytest
 from server_sim import InputError, Server
 from server_sim.lessons import Lesson
 from server_sim.traces import AdviceRequest, LogAdvice, advise, replay, sample_log
-from server_sim.traces.advice import report
+from server_sim.traces.advice import report, summary
 from server_sim.traces.advice.assumptions import assumptions
 from server_sim.traces.advice.policy_families import FAMILIES
+from server_sim.traces.advice.recipes import recipes_of
 from server_sim.traces.deploy.linux import RECOMMENDABLE
 from server_sim.traces.lesson import lesson_from
 from server_sim.traces.replaying import jobs
@@ -19,10 +20,8 @@ def sample():
 
 
 def said(advice):
-    parts = (report.findings, report.warnings, report.logged_waits, report.on_own_rule)
-    lines = [report.headline(advice), *report.who_gains(advice.changes)]
-    lines += [line for say in (*parts, report.on_buying, assumptions) for line in say(advice)]
-    return " ".join(map(str, lines))
+    parts = (report.verdict, summary.warnings, report.on_own_rule, assumptions)
+    return " ".join(str(line) for say in parts for line in say(advice))
 
 
 def test_two_users_by_hand():
@@ -35,7 +34,7 @@ def test_two_users_by_hand():
     assert "Recommended: Fair share" in said(advice)
     assert "Light users: 1 gain and 0 lose, of 1" in said(advice)
     assert "less than a week" in said(advice)
-    assert "batch queue" not in said(advice)
+    assert "from a batch queue" not in said(advice)
 
 
 QUEUE = """JobID|User|Submit|Start|Elapsed|NCPUS|ReqMem
@@ -49,7 +48,7 @@ def test_a_queues_log_is_told_its_own_waits_and_what_the_replay_is_not():
     advice = advise(read(QUEUE))
     assert "light users waited 480 minutes on average" in said(advice)
     assert "does not predict the waits" in said(advice)
-    assert list(report.recipes_of(advice, advice.named("per_user"))) == [
+    assert list(recipes_of(advice, advice.named("per_user"))) == [
         "slurm",
         "linux",
         "rstudio",
@@ -113,9 +112,11 @@ def test_an_own_rule_that_cannot_be_tried_says_why(name, value, message):
 def test_every_family_is_searched_and_ranked_by_its_best_setting(sample):
     _log, advice = sample
     assert {each.name for each in advice.ranking} == set(FAMILIES)
-    standings = [each.best.standing for each in advice.ranking]
+    standings = [each.best.early_standing for each in advice.ranking]
     assert advice.ranking == sorted(advice.ranking, key=lambda each: each.standing)
-    assert standings == [min(trial.standing for trial in each.tried) for each in advice.ranking]
+    assert standings == [
+        min(trial.early_standing for trial in each.tried) for each in advice.ranking
+    ]
     assert advice.recommended in RECOMMENDABLE
     assert LogAdvice.model_validate_json(advice.model_dump_json()) == advice
 

@@ -157,7 +157,7 @@ def test_a_name_that_is_no_login_never_reaches_a_script():
     assert any("lacks some heavy users’ logins" in str(each) for each in recipe.cautions)
 
 
-@pytest.mark.parametrize("name", ["a'; touch x; '", "$(date)", "-p", "a,b", "main\n"])
+@pytest.mark.parametrize("name", ["a'; touch x; '", "$(date)", "-p", "a b", "main\n"])
 def test_a_name_that_is_no_partition_never_reaches_a_script(name):
     (steps := slurm.Steps()).limit_cores(name, 4)
     assert steps.recipe().scripts == {}

@@ -142,16 +142,19 @@ def _as_a_log(file: File, reading: ReadOptions) -> Log | None:
         return None if log_file.layout.format == "table" else log_file.read()
 
 
-def _of_a_log(log: Log) -> tuple[Tasks, ReadSummary]:
+def tasks_of(log: Log) -> Tasks:
     requested = np.where(log.requested_time > 0, log.requested_time, np.nan)
-    history = Tasks(
+    return Tasks(
         labels={"user": as_texts(map(as_a_label, log.names))[log.user]},
         numbers={"requested": requested, "cores": log.cores},
         time=log.submit,
         duration=log.runtime,
         finished_at=log.submit + log.wait + log.runtime,
     )
-    return history, ReadSummary(used=len(history), left_out=log.account.skipped)
+
+
+def _of_a_log(log: Log) -> tuple[Tasks, ReadSummary]:
+    return tasks_of(log), ReadSummary(used=len(log.user), left_out=log.account.skipped)
 
 
 def _of_a_sheet(

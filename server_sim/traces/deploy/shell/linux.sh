@@ -255,42 +255,40 @@ as_user() {
     systemd-run --quiet --pipe --wait --collect --uid="$1" -p PAMName=$login /bin/bash -s <<<"$2"
 }
 
-# busy_loops WORKERS FROM [CPU]. Prints the cores that they get in the five seconds after FROM.
-busy_loops() {
-    local files=() moment
-    # Whatever a user runs on other CPUs takes a part of their weight there.
-    [ -z "${3:-}" ] || taskset -pc "$3" $$ >/dev/null
-    for _ in $(seq "$1"); do
-        while ((SECONDS < 60)); do :; done &
-        files+=("/proc/$!/stat")
-    done
-    for moment in "$2" $(($2 + 5)); do
-        sleep "$(awk -v end="$moment" -v now="$(date +%s.%N)" 'BEGIN { print (end > now) * (end - now) + 0 }')"
-        awk 'NR == 1 { now = $1; next } { used += $14 + $15 } END { print now, used }' /proc/uptime "${files[@]}"
-    done | xargs | awk -v ticks="$(getconf CLK_TCK)" '{ printf "%.2f", ($4 - $2) / ticks / ($3 - $1) }'
-    jobs -p | xargs kill
+# start_loops USER WORKERS [CPU]. Prints their process numbers. They end by themselves in 2 minutes.
+start_loops() {
+    # The whole login keeps to the CPU: what a user runs elsewhere takes a part of their weight.
+    head -n "$2" < <(as_user "$1" "${3:+taskset -pc $3 \$\$ >/dev/null}
+        for _ in \$(seq $2); do while ((SECONDS < 120)); do :; done >/dev/null & echo \$!; done; wait" 2>/dev/null)
 }
 
-# cores_for USER WORKERS FROM [CPU]
-cores_for() {
-    as_user "$1" "export LC_ALL=C; $(declare -f busy_loops); busy_loops ${*:2}"
+# cores_of PROCESSES... Prints the cores that each list of processes gets in five seconds, and ends them.
+cores_of() {
+    local wait list
+    for wait in 1 5; do
+        sleep $wait
+        # shellcheck disable=SC2046,SC2086  # Each list has several numbers.
+        for list in "$@"; do echo next; cat $(printf '/proc/%s/stat ' $list); done | cat /proc/uptime -
+    done | awk -v ticks="$(getconf CLK_TCK)" '
+        NF == 2 { sign = started++ ? 1 : -1; seconds += sign * $1; list = 0 }
+        NF == 1 { list++ }
+        NF > 2 { used[list] += sign * ($14 + $15) }
+        END { for (i = 1; i <= list; i++) printf "%.2f\n", used[i] / ticks / seconds }'
+    xargs kill <<<"$*"
 }
 
 # measure_share USER PERCENT. Three workers of USER compete with one of $other, on one core.
 measure_share() {
-    local from=$(($(date +%s) + 10)) share
-    share=$({
-        echo "first $(cores_for "$1" 3 $from 0)" &
-        echo "second $(cores_for "$other" 1 $from 0)"
-        wait
-    } | awk '{ got[$1] = $2; all += $2 } END { printf "%.0f", all ? 100 * got["first"] / all : -99 }')
+    local share
+    share=$(cores_of "$(start_loops "$1" 3 0)" "$(start_loops "$other" 1 0)" | xargs |
+        awk '{ printf "%.0f", $1 + $2 ? 100 * $1 / ($1 + $2) : -99 }')
     judge "With three workers against one, $1 got $share% of the CPU time. The replay gives $2%." \
         is_between $(($2 - 5)) "$share" $(($2 + 5))
 }
 
 measure_core_cap() {
     local cores
-    cores=$(cores_for "$one" $(($1 + $1 / 4 + 1)) $(($(date +%s) + 10)))
+    cores=$(cores_of "$(start_loops "$one" $(($1 + $1 / 4 + 1)))")
     if is_between 0 "$cores" "$(($1 * 85))e-2"; then
         stop "$one got only $cores cores, so the cap of $1 was not reached. Try when the server is quieter."
     fi

@@ -8,8 +8,13 @@ of_partition() {
     scontrol -a -o show partition "$1" | tr ' ' '\n' | sed -n "s/^$2=//p" || true
 }
 
-all_partitions() {
-    scontrol -a -o show partition | sed 's/^PartitionName=\([^ ]*\).*/\1/'
+# Prints the names in a list with commas. An empty list stands for all partitions.
+partitions_in() {
+    if [ -n "$1" ]; then
+        echo "${1//,/ }"
+    else
+        scontrol -a -o show partition | sed 's/^PartitionName=\([^ ]*\).*/\1/' | xargs
+    fi
 }
 
 listed() {
@@ -147,7 +152,7 @@ use_qos_of() {
     qos=$(for partition in $1; do of_partition "$partition" QoS; done | sort -u | xargs)
     [ -n "$qos" ] || stop "$cluster has no partition called $1."
     [[ $qos != *" "* ]] || stop "The partitions have different QOSes ($qos), so one limit cannot" \
-        "cover them all. Replay a log that has the column Partition."
+        "cover them all. Replay them as separate partitions."
     if [ "$qos" != N/A ]; then
         others=$(scontrol -a -o show partition | grep -c " QoS=$qos ")
         [ "$others" = "$(wc -w <<<"$1")" ] || stop "Other partitions use the QOS $qos too."
@@ -174,9 +179,10 @@ change_qos() {
         "said=\$(sacctmgr -i modify qos $qos set $2 2>&1) || [[ \$said == *'Nothing modified'* ]]"
 }
 
-# limit_each_user PARTITION TRES AMOUNT. An empty PARTITION stands for all of them together.
+# limit_each_user PARTITIONS TRES AMOUNT. The limit is for those partitions together.
 limit_each_user() {
-    local partitions=${1:-$(all_partitions | xargs)} name limits now jobs
+    local partitions name limits now jobs
+    partitions=$(partitions_in "$1")
     [[ ,$(setting AccountingStorageTRES), == *,$2,* ]] || stop "Add $2 to AccountingStorageTRES first."
     [[ $2 != mem || $(setting SelectTypeParameters) == *MEMORY* ]] ||
         stop "This cluster does not schedule memory, so a limit on it would do nothing."
@@ -185,7 +191,7 @@ limit_each_user() {
         [ "${now:-0}" -le "$3" ] || echo "$name"
     done | xargs)
     [ -z "$jobs" ] || stop "These pending jobs ask for more than $2=$3, and would never start: $jobs"
-    use_qos_of "$partitions" "$1"
+    use_qos_of "$partitions" "${1%%,*}"
     # A partition's limit overrides that of a job's QOS, even a tighter one.
     while IFS='|' read -r name limits; do
         now=$(amount "$2" "$limits")
@@ -208,7 +214,8 @@ minutes() {
 
 # limit_time PARTITION MINUTES
 limit_time() {
-    local partitions=${1:-$(all_partitions | xargs)} name time now jobs
+    local partitions name time now jobs
+    partitions=$(partitions_in "$1")
     jobs=$(squeue -a -h -t PD -p "${partitions// /,}" -o '%i %l' | while read -r name time; do
         now=$(minutes "$time")
         [ "${now:-$(($2 + 1))}" -le "$2" ] || echo "$name"
@@ -218,7 +225,7 @@ limit_time() {
         now=$(minutes "$(of_partition "$name" DefaultTime)")
         [ "${now:-0}" -le "$2" ] || stop "Lower the DefaultTime of $name to $2 minutes first."
     done
-    use_qos_of "$partitions" "$1"
+    use_qos_of "$partitions" "${1%%,*}"
     while IFS='|' read -r name time; do
         now=$(minutes "$time")
         if [ -n "$now" ] && [ "$now" -le "$2" ] && { [ "$name" = "$qos" ] || is_for_jobs "$name"; }; then

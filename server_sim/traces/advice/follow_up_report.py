@@ -1,0 +1,85 @@
+"""Whether a change worked, in words."""
+
+from collections.abc import Iterator
+
+from server_sim.i18n import Phrase, numeral, percent
+from server_sim.i18n import phrase as _
+from server_sim.traces.advice.follow_up import Comparison, FollowUp
+from server_sim.traces.advice.request import ALL_FAMILIES
+from server_sim.traces.advice.summary import GROUPS, as_a_time
+
+COLUMNS = {
+    "before": _("Before the change"),
+    "without_change": _("Expected with no change"),
+    "predicted": _("Predicted with the rule"),
+    "observed": _("Observed"),
+}
+
+
+def rule_of(found: FollowUp) -> Phrase:
+    rule = found.question.own_rule
+    assert rule is not None
+    family = ALL_FAMILIES[rule.name]
+    if family.setting is None:
+        return family.title
+    return _("%(rule)s, %(setting)s", rule=family.title, setting=family.setting(rule.value))
+
+
+def headline(found: FollowUp) -> Phrase:
+    light, heavy = (
+        found.groups[g].outcome if g in found.groups else "unclear" for g in ("light", "heavy")
+    )
+    if light == "better":
+        return _("It worked: light users wait less")
+    if light == "worse":
+        return _("It did not work: light users wait longer")
+    return {
+        "better": _("Heavy users wait less, and it is too early to tell for light users"),
+        "worse": _("Heavy users wait longer, and it is too early to tell for light users"),
+        "unclear": _("It is too early to tell"),
+    }[heavy]
+
+
+def measure(found: FollowUp) -> Phrase:
+    if found.question.model == "queue":
+        return _("The mean wait of a job")
+    return _("The wait for a core, in each hour of run time")
+
+
+def findings(found: FollowUp) -> Iterator[Phrase]:
+    for group, each in found.groups.items():
+        yield _(
+            "%(group)s waited %(observed)s. With no change, the same jobs would likely have waited "
+            "%(least)s to %(most)s. %(outcome)s",
+            group=GROUPS[group],
+            observed=as_a_time(each.observed),
+            least=as_a_time(each.least),
+            most=as_a_time(each.most),
+            outcome=_outcome(each),
+        )
+
+
+def basis(found: FollowUp) -> Iterator[Phrase]:
+    yield _(
+        "The load went from %(before)s to %(after)s. To allow for that, both periods were replayed "
+        "under the earlier rule.",
+        before=percent(found.before.load),
+        after=percent(found.after.load),
+    )
+    yield _(
+        "From %(jobs_before)s jobs over %(days_before)s days before, and %(jobs_after)s jobs over "
+        "%(days_after)s days after. Anything else that changed at the same time counts as the "
+        "rule’s doing.",
+        jobs_before=numeral(found.before.jobs),
+        days_before=numeral(found.before.days, 1),
+        jobs_after=numeral(found.after.jobs),
+        days_after=numeral(found.after.days, 1),
+    )
+
+
+def _outcome(each: Comparison) -> Phrase:
+    if each.outcome != "unclear":
+        return _("That is a gain.") if each.outcome == "better" else _("That is a loss.")
+    if each.least <= each.predicted <= each.most:
+        return _("The predicted change is too small to show in so short a time.")
+    return _("The predicted change has not shown.")

@@ -1,0 +1,301 @@
+"""The advice on one page: the verdict, who gains, the best rules, and what to know first."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from server_sim.i18n import Phrase, numeral, percent
+from server_sim.i18n import phrase as _
+from server_sim.traces.advice.choosing import WORTH_THE_TROUBLE, can_be_recommended
+from server_sim.traces.advice.queue_families import QUEUE_FAMILIES
+from server_sim.traces.advice.queue_trials import Waits
+from server_sim.traces.advice.ranking import LogAdvice, Ranked
+from server_sim.traces.advice.request import ALL_FAMILIES
+from server_sim.traces.log import ReadReport
+from server_sim.traces.replaying.pools import Pool
+
+RULES_SHOWN = 3
+MIN_DAYS = 7
+LEAST_LIKELY_LOAD, MOST_LIKELY_LOAD = 0.02, 1.5
+GROUPS = {"light": _("Light users"), "heavy": _("Heavy users")}
+
+
+class Effect(NamedTuple):
+    """How much more a group's jobs wait than today, in all. Each is below zero for a gain.
+
+    There are no `hours` where the replay is far from the log, and no `share` of no waiting.
+    """
+
+    hours: float | None
+    share: float | None
+
+    @property
+    def in_words(self) -> Phrase:
+        if self.hours is not None:
+            size, hours = abs(self.hours), numeral(abs(self.hours), int(abs(self.hours) < 10))
+            less, more = (
+                _("%(hours)s hours less", hours=hours),
+                _("%(hours)s hours more", hours=hours),
+            )
+            return _("no change") if size < 0.05 else less if self.hours < 0 else more
+        if self.share is None:
+            return _("not known")
+        share = percent(abs(self.share))
+        less, more = _("%(share)s less", share=share), _("%(share)s more", share=share)
+        return _("no change") if abs(self.share) < 0.005 else less if self.share < 0 else more
+
+
+def title_of(ranked: Ranked) -> Phrase:
+    title, setting = ALL_FAMILIES[ranked.name].title, ranked.best.setting
+    return _("%(rule)s, %(setting)s", rule=title, setting=setting) if setting else title
+
+
+def chosen_change(advice: LogAdvice) -> Ranked | None:
+    """The recommended rule, unless it is what the site has."""
+    is_a_change = advice.recommended != advice.question.baseline
+    return advice.named(advice.recommended) if is_a_change else None
+
+
+def is_unconfirmed(advice: LogAdvice) -> bool:
+    """Whether the log's own waits fail to bear the replay out."""
+    if advice.fit:
+        return advice.fit.is_far_off or not advice.account.has_waits
+    return advice.account.is_of_a_queue
+
+
+def headline(advice: LogAdvice) -> Phrase:
+    chosen = advice.named(advice.recommended)
+    if advice.account.users == 1:
+        return _("One user needs no rule")
+    if is_unconfirmed(advice):
+        if not advice.fit:
+            return _("This log is from a batch queue, and was replayed with none")
+        if advice.account.has_waits:
+            return _("The replay is too far from your log to recommend a rule")
+        return _("The log has no waits to check the replay against")
+    if chosen is None:
+        return _("The chosen rules, replayed")
+    if chosen.best.logged.overloaded:
+        return _("This server is too small for its work")
+    if chosen.name == "linux":
+        return _("This server needs no rule")
+    if chosen_change(advice) is None:
+        return _("Keep what you have")
+    return _("Recommended: %(rule)s", rule=title_of(chosen))
+
+
+def effects_of(advice: LogAdvice, ranked: Ranked) -> dict[str, Effect]:
+    """For each group that there is, against what the site runs now."""
+    if (now := advice.named(advice.question.baseline)) is None:
+        return {}
+    found = {}
+    for group in GROUPS:
+        before, after = (getattr(each.best.logged, f"{group}_hours") for each in (now, ranked))
+        if getattr(advice.usage, group).users and before is not None:
+            more = None if after is None else after - before
+            share = (
+                None if more is None else more / before if before > 0.01 else None if more else 0
+            )
+            found[group] = Effect(None if is_unconfirmed(advice) else more, share)
+    return found
+
+
+def best_rules(advice: LogAdvice) -> list[Ranked]:
+    """Those that can be brought about, and that differ. The recommended one is first."""
+    chosen, fair_share = chosen_change(advice), advice.named("per_user")
+
+    def is_worth_showing(ranked: Ranked) -> bool:
+        if ranked.best.is_as_now or ranked.name in ("linux", "fcfs") or ranked is chosen:
+            return False
+        if fair_share and ranked.name.startswith("per_user+"):
+            faults, score = fair_share.best.standing
+            return ranked.best.standing < (faults, score * (1 - WORTH_THE_TROUBLE))
+        is_free = can_be_recommended(ranked.name, ranked.best, advice.question, 0)
+        return is_free or ranked.name in QUEUE_FAMILIES or ALL_FAMILIES[ranked.name].is_bought
+
+    return [*filter(None, [chosen]), *filter(is_worth_showing, advice.ranking)][:RULES_SHOWN]
+
+
+def what_it_does(ranked: Ranked) -> list[Phrase]:
+    if family := QUEUE_FAMILIES.get(ranked.name):
+        return [family.summary]
+    return [policy.summary for policy in ranked.best.policies]
+
+
+def price_of(ranked: Ranked) -> Phrase | None:
+    """What a rule takes, beside a setting."""
+    if cost := ranked.best.logged.cost:
+        return _("Costs %(share)s more.", share=percent(math.ceil(100 * cost - 1e-9) / 100))
+    if not (count := ranked.best.changed_jobs):
+        return None
+    if ranked.name == "better_requests":
+        return _("Jobs that would run out of time, and run again: %(count)s.", count=numeral(count))
+    if ranked.name == "time_limit":
+        return _("Jobs that would have to be split: %(count)s.", count=numeral(count))
+    return _("Jobs that would have to be made narrower: %(count)s.", count=numeral(count))
+
+
+def reasons(advice: LogAdvice) -> Iterator[Phrase]:
+    """Why the verdict is what it is."""
+    check, chosen = advice.check, advice.named(advice.recommended)
+    if advice.account.users == 1:
+        yield _("The rules divide cores between users, and all these jobs count as one user’s.")
+    elif advice.fit and is_unconfirmed(advice):
+        yield _(
+            "A real queue also has reservations, limits, downtime and nodes that differ, which the "
+            "replay lacks. Take the changes below as hints of their direction. To come closer, "
+            "give the real size of each partition, and what you run now."
+        )
+    elif chosen is None:
+        needed = "easy+fair_share" if advice.fit else "linux, per_user"
+        yield _(
+            "A rule is recommended only if these are among those tried: %(names)s.", names=needed
+        )
+    elif check and (checked := advice.named(check.name)):
+        if chosen.best.logged.overloaded and chosen is checked:
+            yield _("Until it has more cores, the best rule is: %(rule)s.", rule=title_of(chosen))
+        yield {
+            "holds": _(
+                "It was chosen on the first two thirds of the jobs, and also did better than what "
+                "you have on the last third."
+            ),
+            "fails": _(
+                "“%(rule)s” did best on the first two thirds of the jobs, but was not clearly "
+                "better than what you have on the last third.",
+                rule=title_of(checked),
+            ),
+            "too_few_jobs": _("The log has too few jobs to check this on a part of it."),
+        }[check.outcome]
+    elif chosen_change(advice) is None:
+        yield _("No free rule that can be set does clearly better than what you have.")
+    if extra := advice.cores_to_keep_up:
+        yield _("It takes about %(cores)s more cores to keep up.", cores=numeral(extra))
+
+
+def cores_in_words(account: ReadReport) -> Phrase:
+    return {
+        "file": _("The file states this many cores."),
+        "peak": _(
+            "The cores are a guess: the most that were in use at once. Give the real number."
+        ),
+        "load": _("The cores are a guess, from the load and the widest job. Give the real number."),
+    }[account.cores_from]
+
+
+def basis(advice: LogAdvice) -> Iterator[Phrase]:
+    account, cores = advice.account, advice.question.cores or 1
+    yield _(
+        "From %(used)s of %(all)s jobs over %(days)s days, on %(cores)s cores at %(load)s load.",
+        used=numeral(account.jobs_used),
+        all=numeral(account.jobs_in_file),
+        days=numeral(advice.usage.seconds / 86400, 1),
+        cores=numeral(cores),
+        load=percent(advice.usage.mean_cores / cores),
+    )
+    if (memory_gb := advice.question.memory_gb) and not advice.fit:
+        yield _("The server has %(size)s GB.", size=numeral(memory_gb))
+    yield _(
+        "Heavy users: %(heavy)s, with %(share)s of the work. Light users: %(light)s.",
+        heavy=numeral(advice.usage.heavy.users),
+        share=percent(advice.usage.heavy.share),
+        light=numeral(advice.usage.light.users),
+    )
+    yield _("Compared with: %(setup)s.", setup=_setup_in_words(advice))
+
+
+def warnings(advice: LogAdvice) -> Iterator[Phrase]:
+    """What to know before acting on the advice."""
+    account, now = advice.account, advice.question.now
+    if account.is_of_a_queue and not advice.fit:
+        yield _(
+            "This log is from a batch queue, and the replay has none: all jobs start at once and "
+            "share the cores. It shows whose work is in whose way, and does not predict the waits "
+            "in your queue."
+        )
+    if account.has_gpus and not advice.fit:
+        yield _("The jobs use GPUs. These rules share only cores and memory, and no GPU.")
+    yield from _on_the_size(advice)
+    if advice.usage.seconds < MIN_DAYS * 86400:
+        yield _("The log covers less than a week, which is too little to choose a rule by.")
+    if advice.fit and None in (now.backfilling, now.fair_share):
+        yield _(
+            "You have not said all of what the queue runs now, so it is taken to be: %(setup)s.",
+            setup=_setup_in_words(advice),
+        )
+    elif now.fair_share is None and (advice.recommended or "").startswith("per_user"):
+        yield _(
+            "From systemd 252, logins have fair share by default, so you may have it already. The "
+            "Verify script tells."
+        )
+
+
+def notes_on_the_file(advice: LogAdvice) -> list[Phrase]:
+    """A queue's replay counts no memory, so what is said of that would only distract."""
+    notes = advice.account.notes
+    return [note for note in notes if not (advice.fit and "memory" in note.template.lower())]
+
+
+def _on_the_size(advice: LogAdvice) -> Iterator[Phrase]:
+    """An unlikely load is more often a misread file, or a wrong size, than a fact."""
+    account, usage, cores = advice.account, advice.usage, advice.question.cores or 1
+    if len(advice.pools) > 1 and any(pool.is_a_guess for pool in advice.pools):
+        yield _(
+            "The size of a partition is a guess: the most that was in use at once. Give the real "
+            "sizes."
+        )
+    elif len(advice.pools) < 2 and not advice.cores_are_given and account.cores_from != "file":
+        yield cores_in_words(account)
+    in_use = account.cores if advice.fit and account.cores_from == "peak" else 0
+    if (most := max(usage.widest_job, in_use)) > cores * (1 if advice.fit else 4):
+        yield _(
+            "The log has %(most)s cores in use at once, and the server has %(cores)s. Check both "
+            "numbers: a log may count each hyperthread as a core.",
+            most=numeral(most, 0),
+            cores=numeral(cores),
+        )
+    if not LEAST_LIKELY_LOAD <= (load := usage.mean_cores / cores) <= MOST_LIKELY_LOAD:
+        yield _(
+            "The jobs fill %(load)s of the server, which is unlikely. Check the number of cores, "
+            "the unit of the run times, and that the log has all users’ jobs.",
+            load=percent(load, 1),
+        )
+
+
+def _setup_in_words(advice: LogAdvice) -> Phrase:
+    now = advice.question.now
+    if not advice.fit:
+        return _("fair share") if now.fair_share else _("no rule")
+    setup = {
+        (True, True): _("backfilling, with fair share"),
+        (True, False): _("backfilling, with no fair share"),
+        (False, True): _("fair share, with no backfilling"),
+        (False, False): _("no backfilling, and no fair share"),
+    }[now.backfilling is not False, bool(now.fair_share)]
+    if most := now.max_cores_per_user:
+        return _("%(setup)s, and %(cores)s cores for each user", setup=setup, cores=numeral(most))
+    return setup
+
+
+def as_a_time(seconds: float) -> Phrase:
+    if seconds < 2 * 3600:
+        return _("%(minutes)s min", minutes=numeral(seconds / 60, int(seconds < 600)))
+    return _("%(hours)s h", hours=numeral(seconds / 3600, int(seconds < 360_000)))
+
+
+def fit_by_group(advice: LogAdvice) -> list[tuple[Phrase, Waits]]:
+    if not ((fit := advice.fit) and advice.account.has_waits):
+        return []
+    groups = [(GROUPS["light"], fit.light), (GROUPS["heavy"], fit.heavy)] * bool(fit.light.jobs)
+    return [(_("All jobs"), fit.everyone), *groups]
+
+
+def fit_by_pool(advice: LogAdvice) -> list[tuple[Phrase, Waits]]:
+    def label(pool: Pool) -> Phrase:
+        size = {"name": pool.name or "–", "cores": numeral(pool.cores)}
+        if pool.gpus:
+            return _("%(name)s (%(cores)s cores, %(gpus)s GPUs)", gpus=numeral(pool.gpus), **size)
+        return _("%(name)s (%(cores)s cores)", **size)
+
+    if not advice.fit or len(advice.pools) < 2:
+        return []
+    return list(zip(map(label, advice.pools), advice.fit.pools, strict=True))
