@@ -72,6 +72,7 @@ RUN_KIND_MODULES = [
     "games.experiments.run_kinds.rationality",
     "games.classroom.run_kinds.rehearsal",
     "games.logs.run_kinds.replay",
+    "games.logs.run_kinds.follow_up",
     "games.experiments.run_kinds.simulation",
     "games.experiments.run_kinds.solution",
     "games.logs.run_kinds.survey",

@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import date, datetime
 from uuid import UUID
 
 from django.shortcuts import get_object_or_404
@@ -44,6 +44,14 @@ class LogOut(LogEntry):
     usage: Usage | None
 
 
+class ChangeIn(BaseModel):
+    """The question's `own_rule` is the change. Give its first day, or a log from after it."""
+
+    question: AdviceRequest
+    changed_on: date | None = None
+    other_log: UUID | None = None
+
+
 @router.get("/logs", response=list[LogEntry], summary="List your job logs")
 def list_logs(request: Request) -> list[LogEntry]:
     return [_entry(log) for log in Log.of_jobs(request.auth)]
@@ -76,6 +84,13 @@ def start_replay(request: Request, id: UUID, question: AdviceRequest) -> Status[
     return Status(
         202, run_out(request, services.start_replay(request.auth, _own(request, id), question))
     )
+
+
+@router.post("/logs/{id}/follow-ups", response={202: RunOut}, summary="See if a change worked")
+def start_follow_up(request: Request, id: UUID, change: ChangeIn) -> Status[RunOut]:
+    log, other = _own(request, id), _own(request, change.other_log) if change.other_log else None
+    run = services.start_follow_up(request.auth, log, change.question, change.changed_on, other)
+    return Status(202, run_out(request, run))
 
 
 @router.post("/logs/{id}/lesson", response={201: EntryOut}, summary="Make a lesson of it")

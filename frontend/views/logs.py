@@ -10,12 +10,14 @@ from django.contrib.auth.decorators import login_required
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from frontend.forms.history import FileForm
-from frontend.forms.logs import QuestionForm, ReadingForm
+from frontend.forms.log_question import ChangeForm, QuestionForm
+from frontend.forms.logs import ReadingForm
 from frontend.presenters.links import page_of, page_of_entry
 from frontend.slow_requests import UPLOADS, run_in_pool
 from frontend.views import history_item
@@ -24,14 +26,19 @@ from games.experiments import runs
 from games.experiments.models import Run
 from games.logs import services, storage
 from games.logs.models import Log
-from games.logs.run_kinds import replay
+from games.logs.run_kinds import follow_up, replay
+from games.logs.run_kinds.replay_display import shown_usage
 from games.logs.run_kinds.survey import Survey
 from server_sim.errors import InputError
 from server_sim.traces import example_log
 from server_sim.traces.advice import report
+from server_sim.traces.advice.request import Model
 from server_sim.traces.readers.rows import SACCT_COMMAND
 
 MAX_REPLAYS_SHOWN = 10
+KINDS = (replay.KIND.name, follow_up.KIND.name)
+
+_ACTIONS = ("advise", "lesson", "follow_up")
 
 
 @never_cache
@@ -39,8 +46,8 @@ def index(request: HttpRequest) -> HttpResponse:
     visitor = visitor_of(request)
     largest = storage.largest_upload(visitor)
     hint = _(
-        "From Slurm’s sacct or server-sim record, or SWF, CSV or xlsx. Up to %(limit)s MB, and it "
-        "may be gzipped."
+        "From Slurm, PBS, Grid Engine, LSF, pidstat, atop or server-sim record, or SWF, CSV or "
+        "xlsx. Up to %(limit)s MB, and it may be gzipped."
     )
     files = request.FILES if request.method == "POST" else None
     form = FileForm(files, _("Job log"), hint % {"limit": largest // 10**6}, largest)
@@ -87,24 +94,34 @@ def log_page(request: HttpRequest, uid: str) -> HttpResponse:
         context |= {"problem": problem.rstrip(), "sacct": command}
         return render(request, "pages/log.html", context)
 
-    named = (
-        each for each in history_item.runs_in_query(request, 1) if each.kind == replay.KIND.name
-    )
-    replays = list(services.replays_of(visitor_of(request), log)[:MAX_REPLAYS_SHOWN])
+    return _asking(request, log, survey, context | _understood(survey))
+
+
+def _asking(
+    request: HttpRequest, log: Log, survey: Survey, context: dict[str, Any]
+) -> HttpResponse:
+    visitor, action, account = visitor_of(request), request.POST.get("action"), survey.account
+    assert account is not None
+    named = (each for each in history_item.runs_in_query(request, 1) if each.kind in KINDS)
+    replays = list(services.replays_of(visitor, log)[:MAX_REPLAYS_SHOWN])
     earlier = next((runs.parameters_of(each).question for each in (*named, *replays)), None)
-    posted = request.POST if action in ("advise", "lesson") else None
-    if (form := QuestionForm(survey.account, earlier, posted)).is_valid():
-        if action == "advise":
-            return redirect(page_of(services.start_replay(visitor_of(request), log, form.question)))
-        lesson = run_in_pool(
-            UPLOADS, services.lesson_of_log, visitor_of(request), log, form.question
-        )
+    said = request.POST.get("model") or request.GET.get("model") or (earlier and earlier.model)
+    is_a_queue = said == "queue" if said else account.is_of_a_queue
+    model: Model = "queue" if is_a_queue else "sharing"
+    form = QuestionForm(survey, model, earlier, request.POST if action in _ACTIONS else None)
+    others = Log.of_jobs(visitor).exclude(pk=log.pk)
+    change = ChangeForm(account, model, others, request.POST if action == "follow_up" else None)
+    if form.is_valid() and action == "advise":
+        return redirect(page_of(services.start_replay(visitor, log, form.question)))
+    if form.is_valid() and action == "lesson":
+        lesson = run_in_pool(UPLOADS, services.lesson_of_log, visitor, log, form.question)
         return redirect(page_of_entry(lesson))
-    return render(
-        request,
-        "pages/log.html",
-        context | _understood(survey) | {"question": form, "replays": replays},
-    )
+    if form.is_valid() and change.is_valid() and (question := change.question_with(form.question)):
+        when = change.cleaned_data["changed_on"], change.cleaned_data.get("other_log")
+        return redirect(page_of(services.start_follow_up(visitor, log, question, *when)))
+    shows_waits = account.has_waits if is_a_queue else account.is_of_samples
+    context |= {"question": form, "change": shows_waits and change, "replays": replays}
+    return render(request, "pages/log.html", context)
 
 
 @require_POST
@@ -124,9 +141,27 @@ def lesson_from_replay(request: HttpRequest, uid: str) -> HttpResponse:
 
 
 def replay_context(run: Run, asked: replay.ReplayParameters) -> dict[str, Any]:
+    """For a follow-up too."""
     is_kept = Log.objects.filter(uid=asked.log, owner=run.owner_id, visitor=run.visitor).exists()
-    page = f"{reverse('log', args=[asked.log])}?run={run.uid}"
-    return {"is_replay": True, "form_page": is_kept and f"{page}#question", "is_gone": not is_kept}
+    page, is_advice = (
+        f"{reverse('log', args=[asked.log])}?run={run.uid}",
+        run.kind == replay.KIND.name,
+    )
+    following_up = f"{page}&follow_up#did-it-work"
+    return {
+        "log_script": f"commons/logs/{'replay' if is_advice else 'follow-up'}-page.js",
+        "is_replay": is_advice,
+        "form_page": is_kept and (f"{page}#question" if is_advice else following_up),
+        "following_up": is_kept and is_advice and following_up,
+        "is_gone": not is_kept,
+        "link_shows": _("A link shows numbers in place of the users’ names.") if is_advice else "",
+        "key_to_names": is_advice and run.share_token and key_to_names(run.share_token),
+    }
+
+
+def key_to_names(token: str) -> str:
+    """What a read-only link must also have, to show the users' names."""
+    return salted_hmac("names in a shared replay", token, algorithm="sha256").hexdigest()[:24]
 
 
 def _own(request: HttpRequest, uid: str) -> Log:
@@ -158,5 +193,5 @@ def _understood(survey: Survey) -> dict[str, Any]:
         ],
         "notes": [note.render(_) for note in account.notes],
         "jobs": [(job, when(job.submit), clock(job.runtime)) for job in survey.first_jobs],
-        "usage": replay.shown_usage(usage).model_dump(mode="json"),
+        "usage": shown_usage(usage).model_dump(mode="json"),
     }

@@ -4,11 +4,12 @@ from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
+from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from frontend.responses import download
-from frontend.views import catalog, lessons, runs
+from frontend.views import catalog, lessons, logs, runs
 from frontend.views.classroom import rooms
 from games.catalog.models import Lesson, Reusable, Sequence
 from games.classroom.models import Room
@@ -23,7 +24,13 @@ from games.labels.models import HistoryItem
 def page(request: HttpRequest, token: str) -> HttpResponse:
     match services.shared_by(token):
         case Run() as run:
-            response = render(request, "pages/run.html", runs.run_context(run) | _for_others(run))
+            key = request.GET.get("names", "")
+            shows_names = run.kind in logs.KINDS and constant_time_compare(
+                key, logs.key_to_names(token)
+            )
+            response = render(
+                request, "pages/run.html", runs.run_context(run) | _for_others(run, shows_names)
+            )
         case Room() as room:
             response = rooms.review_page(request, room, {"is_shared": True}, for_others=True)
         case Lesson() as lesson:
@@ -55,10 +62,10 @@ def copy(request: HttpRequest, token: str) -> HttpResponse:
     return catalog.copy_of(request, entry)
 
 
-def _for_others(run: Run) -> dict[str, Any]:
+def _for_others(run: Run, shows_names: bool) -> dict[str, Any]:
     kind, snapshot = kind_named(run.kind), stored_runs.snapshot(run.pk)
     shown = {"is_shared": True, "snapshot": snapshot}
-    if kind.for_others and kind.display:
+    if kind.for_others and kind.display and not shows_names:
         result = stored_runs.result_for_others(run)
         display = kind.display(stored_runs.parameters_of(run), result)
         snapshot["display"] = display.model_dump(mode="json")

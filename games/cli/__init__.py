@@ -16,6 +16,7 @@ _MODULES = {
     **{name: name for name in ("record", "calibrate", "lab", "rehearse", "backup")},
     **dict.fromkeys(("prepare", "web", "worker", "manage"), "production"),
     "restore": "backup",
+    "did-it-work": "did_it_work",
 }
 
 
@@ -23,7 +24,8 @@ class _LazyCommands(Mapping[str, click.Command]):
     """Importing every command would slow the start of each."""
 
     def __getitem__(self, name: str) -> click.Command:
-        command: click.Command = getattr(import_module(f"games.cli.{_MODULES[name]}"), name)
+        module = import_module(f"games.cli.{_MODULES[name]}")
+        command: click.Command = getattr(module, name.replace("-", "_"))
         return command
 
     def __iter__(self) -> Iterator[str]:

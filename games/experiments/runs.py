@@ -190,7 +190,6 @@ def revisions(run_ids: Collection[int]) -> dict[int, int]:
 
 def snapshot(run_id: int) -> dict[str, Any]:
     run = Run.objects.get(pk=run_id)
-    display = document(run, Document.Part.DISPLAY)
     return {
         "type": "run",
         "revision": run.revision,
@@ -199,8 +198,16 @@ def snapshot(run_id: int) -> dict[str, Any]:
         "error": run.error,
         "parts": dict(Counter(run.parts.values_list("status", flat=True))),
         "is_identical": run.is_identical,
-        "display": json.loads(display) if display else None,
+        "display": _display_of(run),
     }
+
+
+def _display_of(run: Run) -> Any:
+    stored = json.loads(document(run, Document.Part.DISPLAY) or "null")
+    kind = kind_named(run.kind)
+    if stored and kind.display and stored.get("version", 1) < kind.display_version:
+        return kind.display(parameters_of(run), result_of(run)).model_dump(mode="json")
+    return stored
 
 
 def document(run: Run, part: Document.Part) -> str:

@@ -1,6 +1,7 @@
 """What can be done with a log: reading it, asking for advice, and making a lesson of it."""
 
 from dataclasses import replace
+from datetime import date
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -13,7 +14,7 @@ from games.experiments import runs
 from games.experiments.models import Document, Run
 from games.logs import storage
 from games.logs.models import Log
-from games.logs.run_kinds import replay, survey
+from games.logs.run_kinds import follow_up, replay, survey
 from server_sim.errors import InputError, RefusedError
 from server_sim.i18n import phrase as _
 from server_sim.traces import AdviceRequest, ReadOptions, Usage, read_log, usage_of
@@ -46,12 +47,22 @@ def start_replay(owner: Visitor, log: Log, question: AdviceRequest) -> Run:
     return runs.submit(owner, replay.KIND, asked)
 
 
+def start_follow_up(
+    owner: Visitor, log: Log, question: AdviceRequest, changed_on: date | None, other: Log | None
+) -> Run:
+    asked = {"log": log.uid, "name": log.name, "reading": log.reading, "question": question}
+    if other:
+        asked |= {"other_log": other.uid, "other_reading": other.reading}
+    parameters = follow_up.FollowUpParameters.parse(asked | {"changed_on": changed_on})
+    return runs.submit(owner, follow_up.KIND, parameters)
+
+
 def replays_of(owner: Visitor, log: Log) -> QuerySet[Run]:
-    """The latest first."""
+    """With its follow-ups, and the latest first."""
     return (
         Run.open_to(owner)
         .filter(
-            kind=replay.KIND.name,
+            kind__in=(replay.KIND.name, follow_up.KIND.name),
             documents__part=Document.Part.PARAMETERS,
             documents__content__contains=f'"log":"{log.uid}"',
         )

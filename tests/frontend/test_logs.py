@@ -9,12 +9,13 @@ from django.test import Client
 
 from games.catalog.models import Lesson
 from games.experiments import runs
-from games.experiments.models import Run
+from games.experiments.models import Document, Run
 from games.history import cleanup
 from games.logs import storage
 from games.logs.models import Log, Piece
 from tests.support.api import api, problems_of
 from tests.support.logs import TWO_USERS
+from tests.support.queue_logs import CHANGED_ON, queue_log
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -173,3 +174,58 @@ def test_memory_is_read_in_the_language_that_it_is_typed_in(client, upload, lang
         assert runs.parameters_of(Run.objects.get(kind="replay")).question.memory_gb == meant
     else:
         assert "could mean 4096 or 4.096" in answer.text
+
+
+def test_a_link_hides_the_users_names_everywhere_unless_it_has_the_key(client, upload, work):
+    text = TWO_USERS.replace("big", "annika") + "bertil,annika,1,1,32\n"
+    run_page = advice_on(client, upload(text), work, own_name="forced_nice", own_value="5")
+    context = client.post(f"{run_page}share/", follow=True).context
+    link, stranger = context["share_link"], Client()
+    assert "annika" in stranger.get(f"{link}?names={context['key_to_names']}").text
+    for name in ("", "?names=guess", "all.json", "summary.csv", "users.csv"):
+        answer = stranger.get(link + name)
+        assert (answer.status_code, b"annika" in answer.getvalue()) == (200, False)
+    assert context["key_to_names"] not in stranger.get(link).text
+
+
+def test_a_page_that_an_earlier_release_stored_is_made_anew(client, upload, work):
+    advice_on(client, upload(), work)
+    run = Run.objects.get(kind="replay")
+    run.documents.filter(part=Document.Part.DISPLAY).update(content='{"version": 1}')
+    assert runs.snapshot(run.pk)["display"]["headline"] == "Recommended: Fair share"
+
+
+def test_pasted_settings_are_used_and_offered_again_but_no_host_is_kept(client, upload, work):
+    page = upload(queue_log())
+    pasted = "SlurmctldHost = secret\nSchedulerType = sched/builtin\n" + "".join(
+        f"PartitionName={name} Nodes=secret[1-3] TotalCPUs=96\n" for name in ("main", "gpu")
+    )
+    advice_on(client, page, work, scontrol=pasted, fair_share="true")
+    asked = runs.parameters_of(Run.objects.get(kind="replay"))
+    assert "secret" not in asked.model_dump_json()
+    assert (asked.question.model, asked.question.now.backfilling) == ("queue", False)
+    form = client.get(page).context["question"]
+    assert [(each.label, each.value()) for each in form.sizes()][0] == ("main, gpu: cores", 96)
+    again = {each.html_name: each.value() or "" for each in form}
+    advice_on(client, page, work, **again)
+    assert runs.parameters_of(Run.objects.latest("pk")).question == asked.question
+    refused = client.post(page, {"action": "advise", "scontrol": "hello"})
+    assert list(refused.context["question"].errors) == ["scontrol"]
+
+
+def test_a_script_asks_whether_a_change_worked_but_not_with_another_persons_log(
+    client, teacher, upload, work
+):
+    upload(queue_log())
+    strangers = Log.objects.get().uid
+    client = Client()
+    client.force_login(teacher)
+    file = SimpleUploadedFile("jobs.txt", queue_log(then="fair_share").encode())
+    log = client.post("/api/v1/logs", {"file": file}, headers=AS_A_PAGE).json()["id"]
+    asked = {"question": {"own_rule": {"name": "easy+fair_share"}}}
+    route = f"logs/{log}/follow-ups"
+    assert api(client, "post", route, asked | {"other_log": str(strangers)}).status_code == 404
+    assert api(client, "post", route, asked).status_code == 422
+    run = api(client, "post", route, asked | {"changed_on": CHANGED_ON}).json()["id"]
+    work()
+    assert "It worked" in client.get(f"/runs/{run}/summary.csv").getvalue().decode()

@@ -161,7 +161,9 @@ def every_page(server, page, student):
     page.locator("#understood summary").click()
     yield page
     page.locator("[value=advise]").click()
-    page.locator("#ranking .main-svg").first.wait_for(timeout=60_000)
+    page.locator("#best .main-svg").first.wait_for(timeout=60_000)
+    page.evaluate("document.querySelectorAll('.folded').forEach((each) => (each.open = true))")
+    page.locator("#ranking .main-svg").first.wait_for()
     yield page
     yield visit(f"/lessons/{own['id']}/", "#verdict .callout")
     visit(f"/lessons/{own['id']}/edit/", ".payoff-table")

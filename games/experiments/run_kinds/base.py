@@ -45,6 +45,8 @@ class RunKind(Generic[Parameters, Result]):
     queue: Callable[[Parameters], str]
     execute: Callable[[Parameters, int, ProgressReporter], Result]
     display: Callable[[Parameters, Result], BaseModel] | None = None
+    # A stored display of an earlier version is made again from the result, when it is shown.
+    display_version: int = 1
     # Takes the place of what `describe` said, once there is a result.
     conclude: Callable[[Parameters, Result], str] | None = None
     table_names: Sequence[str] = ()

@@ -1,29 +1,28 @@
 """A log, replayed under each policy."""
 
 from collections.abc import Iterable, Iterator
-from typing import Literal
 from uuid import UUID
 
 from django.utils.translation import gettext
-from pydantic import BaseModel
 
 from games.accounts.models import Visitor
 from games.experiments.run_kinds.base import ProgressReporter, RunKind, as_progress
 from games.exports.tables import ExportTable
 from games.logs import storage
 from games.logs.models import Log
+from games.logs.run_kinds.replay_display import display_of, worded
 from server_sim.errors import RefusedError
-from server_sim.i18n import Phrase
 from server_sim.i18n import phrase as _
+from server_sim.labs.acela import predicted_requests
 from server_sim.schema import FirstVersion, Name, Schema
-from server_sim.traces import AdviceRequest, LogAdvice, ReadOptions, Usage, advise, read_log
+from server_sim.traces import AdviceRequest, LogAdvice, ReadOptions, advise, read_log
 from server_sim.traces.advice import report
-from server_sim.traces.advice.assumptions import assumptions
-from server_sim.traces.advice.policy_families import FAMILIES
-from server_sim.traces.advice.ranking import Change, Ranked
-from server_sim.traces.advice.trials import PolicyTrial, ReplayMetrics
+from server_sim.traces.advice import summary as advice_summary
+from server_sim.traces.advice.ranking import Change
+from server_sim.traces.advice.recipes import recipes_of
+from server_sim.traces.usage import User
 
-MAX_USERS_SHOWN = 300
+TOPICS = ("reasons", "warnings", "findings", "who_gains", "on_own_rule", "on_buying", "basis")
 
 FIGURES = {
     "light_slowdown": "The mean over light users' jobs of the time taken over the logged run time",
@@ -34,10 +33,15 @@ FIGURES = {
     "over_memory": "The share of the time in which the jobs need more memory than there is",
     "cost": "What is bought, as a share of the present server's cost",
     "overloaded": "1 if the backlog keeps growing",
+    "light_hours": "The hours that light users' jobs take beyond their run times, in all",
+    "heavy_hours": "The same for heavy users",
+    "mean_wait": "The mean seconds that a job waits in a queue",
+    "bounded_slowdown": "The mean slowdown, with a run time under ten seconds counted as ten",
 }
 TRIALS = {
     "policy": "The family of rules",
-    "value": "Its cores, workers, GB or nice; for on_demand, the slowdown at which a job leaves",
+    "value": "Its cores, GPUs, workers, GB, nice, hours or per cent; for on_demand, the "
+    "slowdown at which a job leaves",
     "is_best": "1 for the family's best setting",
     "score": "Both groups and both cases in one figure; lower is better",
     "is_own": "1 for the rule that you gave",
@@ -53,9 +57,10 @@ USERS = {
     "peak_cores": "The most cores asked for at once",
     "peak_memory_gb": "The most memory asked for at once",
     "mean_wait": "Seconds from submit to start in the log itself; 0 if it has no start times",
+    "gpu_hours": "GPUs times run time",
 }
 CHANGES = {
-    "slowdown_before": "The user's mean slowdown with no rule; empty with none to compare",
+    "slowdown_before": "The user's mean slowdown today; empty with none to compare",
     "slowdown_after": "The same with the recommended rule",
     "slowdown_own": "The same with your own rule, if you gave one",
 }
@@ -70,119 +75,56 @@ class ReplayParameters(Schema):
     question: AdviceRequest = AdviceRequest()
 
 
-class Setting(BaseModel):
-    title: str
-    score: float | None
-    logged: ReplayMetrics
-    gamed: ReplayMetrics
-
-
-class Deployment(BaseModel):
-    scripts: dict[str, str]
-    cautions: list[str]
-
-
-class Rule(BaseModel):
-    name: str
-    title: str
-    is_bought: bool
-    is_overloaded: bool
-    is_over_memory: bool
-    best: Setting
-    tried: list[Setting]
-    deploy: dict[str, Deployment]
-
-
-class Display(BaseModel):
-    version: Literal[1] = 1
-    headline: str
-    basis: list[str]
-    warnings: list[str]
-    findings: list[str]
-    who_gains: list[str]
-    on_buying: list[str]
-    assumptions: list[str]
-    recommended: str | None
-    cores: int
-    rules: list[Rule]
-    changes: list[Change]
-    own: Rule | None
-    on_own_rule: list[str]
-    own_changes: list[Change]
-    usage: Usage
-
-
-def shown_usage(usage: Usage) -> Usage:
-    return usage.model_copy(update={"users": usage.users[:MAX_USERS_SHOWN]})
-
-
-def _execute(asked: ReplayParameters, _part: int, report: ProgressReporter) -> LogAdvice:
+def _execute(asked: ReplayParameters, _part: int, reporter: ProgressReporter) -> LogAdvice:
     with storage.opened(asked.log) as file:
         log = read_log(file, asked.reading)
-    return advise(log, asked.question, as_progress(report))
+    return advise(log, asked.question, as_progress(reporter), predict=predicted_requests)
 
 
-def _check_owner(owner: Visitor, asked: ReplayParameters) -> None:
+def check_owns_log(owner: Visitor, uid: UUID) -> None:
     """An imported run may name any log."""
-    if not Log.open_to(owner).filter(uid=asked.log).exists():
+    if not Log.open_to(owner).filter(uid=uid).exists():
         raise RefusedError("no_log", _("Its log is gone, or is not yours. Upload it again."))
 
 
-def _display(_asked: ReplayParameters, advice: LogAdvice) -> Display:
-    def worded(phrases: Iterable[Phrase]) -> list[str]:
-        return [each.render(gettext) for each in phrases]
+def _without_names(advice: LogAdvice) -> LogAdvice:
+    """Users are numbered by size. A cell that was skipped may hold a name too."""
+    names = {user.name: f"#{number}" for number, user in enumerate(advice.usage.users, start=1)}
 
-    def setting(trial: PolicyTrial) -> Setting:
-        title = trial.setting.render(gettext) if trial.setting else ""
-        return Setting(title=title, score=trial.score, logged=trial.logged, gamed=trial.gamed)
+    def renamed(listed: Iterable[User | Change]) -> list[User | Change]:
+        return [each.model_copy(update={"name": names.get(each.name, "#")}) for each in listed]
 
-    def rule(ranked: Ranked) -> Rule:
-        family = FAMILIES[ranked.name]
-        return Rule(
-            name=ranked.name,
-            title=family.title.render(gettext),
-            is_bought=family.is_bought,
-            is_overloaded=ranked.best.is_overloaded,
-            is_over_memory=ranked.best.is_over_memory,
-            best=setting(ranked.best),
-            tried=list(map(setting, ranked.tried)),
-            deploy={
-                kind: Deployment(scripts=recipe.scripts, cautions=worded(recipe.cautions))
-                for kind, recipe in report.recipes_of(advice, ranked).items()
-            },
-        )
-
-    return Display(
-        headline=report.headline(advice).render(gettext),
-        basis=worded(report.basis(advice)),
-        warnings=worded(report.warnings(advice)),
-        findings=worded([*report.findings(advice), *report.logged_waits(advice)]),
-        who_gains=worded(report.who_gains(advice.changes)),
-        on_buying=worded(report.on_buying(advice)),
-        assumptions=worded([*assumptions(advice), *advice.account.notes]),
-        recommended=advice.recommended,
-        cores=advice.question.cores or 1,
-        rules=list(map(rule, advice.ranking)),
-        changes=advice.changes[:MAX_USERS_SHOWN],
-        own=advice.own and rule(advice.own),
-        on_own_rule=worded(report.on_own_rule(advice)),
-        own_changes=advice.own_changes[:MAX_USERS_SHOWN],
-        usage=shown_usage(advice.usage),
+    account = advice.account
+    without_cells = {
+        key: [each.model_copy(update={"first_value": ""}) for each in getattr(account, key)]
+        for key in ("skipped", "other_rows")
+    }
+    return advice.model_copy(
+        update={
+            "account": account.model_copy(update=without_cells),
+            "usage": advice.usage.model_copy(update={"users": renamed(advice.usage.users)}),
+            "changes": renamed(advice.changes),
+            "own_changes": renamed(advice.own_changes),
+        }
     )
 
 
-def _tables(asked: ReplayParameters, advice: LogAdvice) -> dict[str, ExportTable]:
+def _tables(_asked: ReplayParameters, advice: LogAdvice) -> dict[str, ExportTable]:
     def summary() -> Iterator[tuple[str, str]]:
-        shown = _display(asked, advice)
+        shown = display_of(advice)
+        chosen = advice_summary.chosen_change(advice)
         yield "headline", shown.headline
-        for topic in ("warnings", "findings", "who_gains", "on_own_rule", "on_buying", "basis"):
+        for each in shown.fit + shown.fit_by_pool:
+            yield "logged_and_replayed_wait", f"{each.label}: {each.logged}, {each.replayed}"
+        if chosen:
+            yield from (("hours", line) for line in worded(report.in_hours(advice, chosen)))
+        for topic in TOPICS:
             yield from ((topic, line) for line in getattr(shown, topic))
-        recommended = next((each for each in shown.rules if each.name == shown.recommended), None)
-        for whose, rule in (("", recommended), ("own_rule_", shown.own)):
-            if rule:
-                kind, deployment = next(iter(rule.deploy.items()))
-                yield from ((f"{whose}{kind}_cautions", line) for line in deployment.cautions)
-                for step, script in deployment.scripts.items():
+        for whose, ranked in (("", chosen), ("own_rule_", advice.own)):
+            if ranked:
+                kind, recipe = next(iter(recipes_of(advice, ranked).items()))
+                yield from ((f"{whose}{kind}_cautions", line) for line in worded(recipe.cautions))
+                for step, script in recipe.scripts.items():
                     yield from ((f"{whose}{kind}_{step}", line) for line in script.splitlines())
         yield from (("assumptions", line) for line in shown.assumptions)
 
@@ -211,7 +153,10 @@ def _tables(asked: ReplayParameters, advice: LogAdvice) -> dict[str, ExportTable
 
 def _conclusion(_asked: ReplayParameters, advice: LogAdvice) -> str:
     cores = gettext("%(cores)s cores") % {"cores": advice.question.cores}
-    said = [report.headline(advice), *([report.own_headline(advice.own)] if advice.own else [])]
+    said = [
+        advice_summary.headline(advice),
+        *([report.own_headline(advice.own)] if advice.own else []),
+    ]
     return " · ".join([*(each.render(gettext) for each in said), cores])
 
 
@@ -223,9 +168,11 @@ KIND = RunKind(
     describe=lambda asked: gettext("Which rule for %(name)s?") % {"name": asked.name},
     queue=lambda _asked: "long",
     execute=_execute,
-    display=_display,
+    display=lambda _asked, advice: display_of(advice),
+    display_version=2,
     conclude=_conclusion,
     table_names=("summary", "policies", "users"),
     tables=_tables,
-    check_owner=_check_owner,
+    for_others=_without_names,
+    check_owner=lambda owner, asked: check_owns_log(owner, asked.log),
 )

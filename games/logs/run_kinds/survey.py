@@ -15,6 +15,7 @@ from server_sim.schema import FirstVersion, Schema
 from server_sim.traces import Log, ReadOptions, Usage, usage_of
 from server_sim.traces.log import ReadReport
 from server_sim.traces.readers import open_log
+from server_sim.traces.replaying.pools import Pool, pools_of
 
 JOBS_SHOWN = 5
 
@@ -54,6 +55,7 @@ class Survey(BaseModel):
     account: ReadReport | None = None
     first_jobs: list[Job] = []
     usage: Usage | None = None
+    pools: list[Pool] = []
 
 
 def _execute(source: SurveyParameters, _part: int, _report: ProgressReporter) -> Survey:
@@ -67,7 +69,13 @@ def _execute(source: SurveyParameters, _part: int, _report: ProgressReporter) ->
         return Survey(
             columns=columns, problem=problem.cause, unsaid="".join(map(str, problem.place))
         )
-    return Survey(columns=columns, account=log.account, first_jobs=_jobs(log), usage=usage_of(log))
+    return Survey(
+        columns=columns,
+        account=log.account,
+        first_jobs=_jobs(log),
+        usage=usage_of(log),
+        pools=pools_of(log),
+    )
 
 
 def _columns(layout: Layout) -> list[Column]:

@@ -13,6 +13,7 @@ from server_sim.lessons import load_lesson
 from server_sim.traces import read_log
 from tests.support.logs import TWO_USERS
 from tests.support.needs import needs
+from tests.support.queue_logs import CHANGED_ON, queue_log
 from tests.support.server import COMMAND, clean_environment
 
 on_linux = needs("Linux")
@@ -43,8 +44,9 @@ def test_json_holds_the_public_keys_and_needs_no_data_folder(log, tmp_path):
 
 def test_the_text_says_what_was_skipped_what_to_do_and_how_to_undo_it(log):
     said = run("replay", log).stdout
-    for part in ("a run time of zero: 1 (first on line 5)", "Recommended: Fair share", "# Undo"):
+    for part in ("a run time of zero: 1 (first on line 5)", "Recommended: Fair share", "--scripts"):
         assert part in said
+    assert "# Undo" in run("replay", log, "--deploy", "Fair share").stdout
     assert "TasksMax=" in run("replay", log, "--policy", "linux", "--deploy", "process_cap").stdout
 
 
@@ -61,6 +63,9 @@ def test_the_sample_becomes_a_lesson(tmp_path):
         (["--columns", "coers=3"], "did you mean “cores”?"),
         (["--policy", "nothing"], "must be one of linux, per_user"),
         (["--policy", "memory_cap"], "needs --memory-gb"),
+        (["--partition", "gpu"], "write NAME=CORES"),
+        (["--partition", "gpu=none"], "--partition"),
+        (["--policy", "easy", "--deploy", "per_user"], "is a rule for a server with no queue"),
         (["--sample"], "Give a LOG, or --sample"),
     ],
 )
@@ -115,4 +120,57 @@ def test_an_own_rule_for_a_piped_log_gets_settings_that_are_safe_to_paste():
     shown = CliRunner().invoke(main, words, input=TWO_USERS).stdout
     commands = [line for line in shown.partition("\n# ")[2].splitlines() if line[:1] != "#"]
     assert "Your rule: Core cap, 8 cores for each user" in shown
-    assert [line.split()[-1] for line in commands if "modify" in line] == ["MaxTRESPerUser=cpu=8"]
+    assert "    limit_each_user '' cpu 8" in commands
+    assert "    undo" not in commands
+
+
+def test_scripts_are_written_as_files_and_never_over_others(log, tmp_path):
+    assert (
+        run("replay", log, "--scripts", tmp_path / "rule", "--deploy-on", "rstudio").exit_code == 0
+    )
+    assert "rstudio-server.service" in (tmp_path / "rule/apply.sh").read_text()
+    assert "apply.sh: exists" in run("replay", log, "--scripts", tmp_path / "rule").stderr
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    (path := tmp_path / "sacct.txt").write_text(queue_log(then="fair_share"))
+    return path
+
+
+def test_the_model_follows_the_log_unless_a_rule_implies_the_other_and_the_keys_stay(cluster):
+    queue, sharing = (
+        json.loads(run("replay", cluster, "--json", *flags).stdout)
+        for flags in (["--partition", "gpu=32:8"], ["--policy", "linux"])
+    )
+    assert (queue["model"], sharing["model"], queue["cores"]) == ("queue", "sharing", 96)
+    assert queue.keys() == sharing.keys()
+    rows = {each["name"]: each for each in queue["policies"]}
+    assert rows["easy"].keys() == sharing["policies"][0].keys()
+    assert rows["fcfs"]["mean_wait"] >= rows["easy"]["mean_wait"] > 0
+    assert rows["easy"]["bounded_slowdown"] > 1
+
+
+def test_the_terminal_shows_the_logged_waits_first_and_rules_by_their_titles(cluster, tmp_path):
+    (file := tmp_path / "now.txt").write_text("SchedulerType = sched/builtin")
+    said = run("replay", cluster, "--scontrol", file, "--policy", "easy+fair_share").stdout
+    assert said.index("In the log") < said.index("Fair share with backfilling")
+    assert ("no backfilling" in said, "easy" in said) == (True, False)
+
+
+def test_did_it_work_takes_a_date_or_a_later_log(cluster, tmp_path):
+    header, *rows = cluster.read_text().splitlines()
+    for name, is_later in (("before", False), ("after", True)):
+        own = (row for row in rows if (row.split("|")[3] >= CHANGED_ON) == is_later)
+        (tmp_path / name).write_text("\n".join([header, *own]))
+    rule = "--rule", "easy+fair_share", "--json"
+    split, two = (
+        json.loads(run("did-it-work", *words, *rule).stdout)["groups"]["light"]
+        for words in ([cluster, "--on", CHANGED_ON], [tmp_path / "before", tmp_path / "after"])
+    )
+    assert (split["outcome"], two["outcome"], split["observed"]) == (
+        "better",
+        "better",
+        two["observed"],
+    )
+    assert "Give --on DATE" in run("did-it-work", cluster, *rule).stderr

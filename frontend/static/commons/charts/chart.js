@@ -1,5 +1,5 @@
 // A figure is `{key, title, legend, plot, numbers}`. `plot()` gives Plotly's traces and layout,
-// and `numbers()` the table behind them. It may have a `height`, as CSS, and `isWide` to get a row to itself.
+// and `numbers()` the table behind them, unless the page shows that beside it. It may have a `height`, as CSS, and `isWide` to get a row to itself.
 import { fill, h } from "../dom.js";
 import { _ } from "../words.js";
 import { CONFIG, loadPlotly } from "./plotly.js";
@@ -51,7 +51,8 @@ class Chart {
   }
 
   #showNumbers() {
-    fill(this.#numbers, this.#details.open && this.#figure.numbers());
+    this.#details.hidden = !this.#figure.numbers;
+    fill(this.#numbers, this.#details.open && this.#figure.numbers?.());
   }
 }
 

@@ -1,9 +1,10 @@
 // The rules side by side: on a chart, and in a table.
 import { Charts } from "../charts/chart.js";
 import { asText, colour, layout, swatch } from "../charts/plotly.js";
-import { section, table } from "../components.js";
+import { table } from "../components.js";
 import { h } from "../dom.js";
-import { _, decimals, percent } from "../words.js";
+import { _, percent } from "../words.js";
+import { GROUPS, effectCell, slowdown, titleOf } from "./rules.js";
 
 const AXES = {
   heavy_slowdown: { label: _("Heavy users’ slowdown"), type: "log" },
@@ -14,11 +15,31 @@ const CASES = { logged: _("The logged jobs"), gamed: _("When heavy users game it
 // Settings far worse than every rule's best would squeeze the rest into a corner.
 const MOST_TIMES_THE_WORST = 1.5;
 
-export const titleOf = (rule, setting = rule.best) => [rule.title, setting.title].filter(Boolean).join(", ");
+export function rankingView(display) {
+  return display.is_of_a_queue ? ofAQueue(display) : ofSharing(display);
+}
 
-export const slowdown = (value) => (value === null ? "–" : decimals(value, value < 100 ? 2 : 0));
+function ofAQueue({ rules, recommended, own }) {
+  const shown = [...rules.filter((rule) => rule.name === "current" || !rule.is_as_now), own].filter(Boolean);
+  const row = (rule) => [
+    [titleOf(rule), " ", marksOf(rule, own, recommended), h("span.hint-line.muted", [...rule.does, rule.price].join(" "))],
+    ...Object.keys(GROUPS).map((group) => effectCell(rule.effects[group])),
+    slowdown(rule.best.score),
+  ];
+  return [
+    h("div.best", table([[_("Rule")], ...Object.values(GROUPS).map(({ label }) => [label, true]), [_("Score"), true]], shown.map(row))),
+    h("p.hint", _("The figures are the change in waiting. The score puts both groups and the cost in one figure. Today’s queue scores 1, and lower is better.")),
+  ];
+}
 
-export function rankingView({ rules, recommended, own }) {
+const marksOf = (rule, own, recommended) => [
+  rule !== own && rule.name === recommended && h("span.pill.good", _("recommended")),
+  rule === own && h("span.pill", _("yours")),
+  rule.is_overloaded && h("span.pill.bad", _("overloaded")),
+  rule.is_over_memory && h("span.pill.bad", _("memory is full")),
+];
+
+function ofSharing({ rules, recommended, own }) {
   const tone = (rule) => (rule === own ? "B" : rule.name === recommended ? "LA" : rule.name === "linux" ? "A" : rule.is_bought ? "series-0" : "muted");
   const charts = new Charts();
   const buttons = Object.entries(AXES).map(([key, { label }]) => h("button.button.small.wide", { "data-axis": key, onclick: () => show(key) }, label));
@@ -29,9 +50,7 @@ export function rankingView({ rules, recommended, own }) {
   const hasLightUsers = rules.some((rule) => rule.best.logged.light_slowdown);
   if (hasLightUsers) show("heavy_slowdown");
   const keys = [swatch(_("Recommended"), "LA"), swatch(_("No rule"), "A"), swatch(_("Free"), "muted"), swatch(_("Bought"), "series-0")];
-  return section(
-    "ranking",
-    _("Every rule, at its best setting"),
+  return [
     h("p.hint", _("A slowdown of 2 means that a job takes twice its run time. Lower left is better. The numbers are ranks, and the small dots are the other settings that were tried.")),
     hasLightUsers && [
       h("div.row", { role: "group", "aria-label": _("Plot against") }, buttons),
@@ -40,7 +59,7 @@ export function rankingView({ rules, recommended, own }) {
     ],
     rulesTable(own ? [...rules, own] : rules, { own, recommended }, tone),
     h("p.hint", _("The score puts both groups’ slowdowns and the cost in one figure, and lower is better. Gamed: the heavy users split their work over more processes. Kept idle: cores that the rule left unused while someone wanted them.")),
-  );
+  ];
 }
 
 function scatter(rules, users, axis, tone) {
@@ -85,12 +104,7 @@ function rulesTable(rules, { own, recommended }, tone) {
   const numeric = (text) => h("td.numeric", text);
   const row = (rule, index) => {
     const { logged, gamed, score, title } = rule.best;
-    const marks = [
-      rule !== own && rule.name === recommended && h("span.pill.good", _("recommended")),
-      rule === own && h("span.pill", _("yours")),
-      rule.is_overloaded && h("span.pill.bad", _("overloaded")),
-      rule.is_over_memory && h("span.pill.bad", _("memory is full")),
-    ];
+    const marks = marksOf(rule, own, recommended);
     return h(
       "tr",
       { "data-rule": rule === own ? "own" : rule.name },

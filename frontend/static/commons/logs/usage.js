@@ -2,7 +2,7 @@
 import { chartsOf } from "../charts/chart.js";
 import { heatMap } from "../charts/heat.js";
 import { dashed, dashedKey, layout, swatch, wash } from "../charts/plotly.js";
-import { badge, meter, section, table } from "../components.js";
+import { badge, meter, table } from "../components.js";
 import { h } from "../dom.js";
 import { _, decimals, figure, ngettext, number, percent } from "../words.js";
 
@@ -17,17 +17,16 @@ export const userCell = (user) => h("span.row.tight.badges.user", badge(roleOfUs
 export function usageView(usage, cores) {
   const { heavy, light, users } = usage;
   const hasMemory = users.some((user) => user.peak_memory_gb);
+  const hasGpus = users.some((user) => user.gpu_hours);
   const hasWaits = users.some((user) => user.mean_wait);
   const all = heavy.users + light.users;
   const row = (user) => [
     userCell(user),
     h("div.share", meter(user.share / users[0].share, roleOfUser(user)), `${decimals(100 * user.share, 1)}%`),
-    ...[user.jobs, user.core_hours, ...(hasWaits ? [user.mean_wait / 60] : []), user.typical_cores, user.peak_cores, ...(hasMemory ? [user.peak_memory_gb] : [])].map(rounded),
+    ...[user.jobs, user.core_hours, ...(hasGpus ? [user.gpu_hours] : []), ...(hasWaits ? [user.mean_wait / 60] : []), user.typical_cores, user.peak_cores, ...(hasMemory ? [user.peak_memory_gb] : [])].map(rounded),
   ];
-  const headings = [_("Share of the work"), _("Jobs"), _("Core hours"), ...(hasWaits ? [_("Mean wait (min)")] : []), _("Typical cores"), _("Most cores asked for"), ...(hasMemory ? [_("Most GB asked for")] : [])];
-  return section(
-    "usage-of-the-log",
-    _("Who uses what, and when"),
+  const headings = [_("Share of the work"), _("Jobs"), _("Core hours"), ...(hasGpus ? [_("GPU hours")] : []), ...(hasWaits ? [_("Mean wait (min)")] : []), _("Typical cores"), _("Most cores asked for"), ...(hasMemory ? [_("Most GB asked for")] : [])];
+  return [
     light.users > 0 &&
       h("p",
         ngettext("%(count)s heavy user (A) does %(share)s of the work.", "%(count)s heavy users (A) do %(share)s of the work.", heavy.users, { share: percent(heavy.share) }), " ",
@@ -35,7 +34,7 @@ export function usageView(usage, cores) {
     chartsOf(overTime(usage, cores), ...(usage.week ? [overTheWeek(usage.week)] : [])),
     table([[_("User")], ...headings.map((heading) => [heading, true])], users.map(row)),
     all > users.length && h("p.hint", _("These are the largest %(shown)s of %(all)s.", { shown: number(users.length), all: number(all) })),
-  );
+  ];
 }
 
 function overTime({ origin, step, heavy, light }, cores) {

@@ -1,0 +1,225 @@
+"""What an administrator says about their server, and about a change that they have made to it."""
+
+from collections.abc import Iterable
+from typing import Any
+from zlib import crc32
+
+from django import forms
+from django.utils.formats import number_format
+from django.utils.translation import gettext, gettext_lazy
+
+from frontend.forms.logs import field_of
+from frontend.forms.number_fields import NumberField
+from games.core.validation import as_field_errors
+from games.logs.run_kinds.survey import Survey
+from server_sim.traces import AdviceRequest, Setup, read_scontrol
+from server_sim.traces.advice import summary
+from server_sim.traces.advice.follow_up import check_can_follow_up
+from server_sim.traces.advice.request import ALL_FAMILIES, Model, OwnRule, model_of
+from server_sim.traces.log import ReadReport
+from server_sim.traces.setup import SCONTROL_COMMAND, PartitionSize
+
+_SERVER = {
+    "sharing": ("cores", "memory_gb", "fair_share"),
+    "queue": ("cores", "gpus", "backfilling", "fair_share", "max_cores_per_user"),
+}
+_WEIGHING = {
+    "sharing": ("heavy_count", "gaming_factor", "light_weight", "on_demand_price"),
+    "queue": ("heavy_count", "light_weight"),
+}
+_ANSWERS = [
+    ("", gettext_lazy("I am not sure")),
+    ("true", gettext_lazy("Yes")),
+    ("false", gettext_lazy("No")),
+]
+
+
+def _whole_number(label: Any, help_text: Any = "", placeholder: object = "") -> NumberField:
+    widget = forms.TextInput({"inputmode": "numeric", "placeholder": placeholder})
+    return NumberField(label=label, help_text=help_text, required=False, widget=widget)
+
+
+def _yes_or_no(label: Any, help_text: Any = "") -> forms.Field:
+    return forms.ChoiceField(label=label, help_text=help_text, choices=_ANSWERS, required=False)
+
+
+def _rules_for(account: ReadReport, model: Model) -> list[tuple[str, str]]:
+    lacking = {"linux", "current", *(["user_gpu_limit"] * (not account.has_gpus))}
+    return [("", "–")] + [
+        (name, family.title.render(gettext))
+        for name, family in ALL_FAMILIES.items()
+        if model_of(name) == model
+        and name not in lacking
+        and (account.has_memory or "memory" not in name)
+    ]
+
+
+def _rule_fields(account: ReadReport, model: Model) -> tuple[forms.Field, forms.Field]:
+    hints = {
+        "sharing": gettext("The cores, workers, GB or nice, if the rule has one."),
+        "queue": gettext("The cores, GPUs, hours or per cent, if the rule has one."),
+    }
+    rule = forms.ChoiceField(
+        label=gettext("Rule"), choices=_rules_for(account, model), required=False
+    )
+    return rule, _whole_number(gettext("Its value"), hints[model])
+
+
+class QuestionForm(forms.Form):
+    model = forms.CharField(widget=forms.HiddenInput, required=False)
+    half_life_days = forms.FloatField(widget=forms.HiddenInput, required=False)
+    backfilling = _yes_or_no(
+        gettext_lazy("Does it backfill?"), gettext_lazy("Slurm does by default.")
+    )
+    fair_share = _yes_or_no(gettext_lazy("Does it have fair share?"))
+    max_cores_per_user = _whole_number(
+        gettext_lazy("Most cores for a user"), gettext_lazy("Empty: no limit.")
+    )
+    scontrol = forms.CharField(
+        label=SCONTROL_COMMAND,
+        help_text=gettext_lazy(
+            "Paste what that prints. It goes before your answers above. Only the scheduler, the "
+            "priorities and the partitions’ sizes are kept."
+        ),
+        widget=forms.Textarea({"rows": 4, "spellcheck": "false"}),
+        required=False,
+    )
+
+    def __init__(
+        self, survey: Survey, model: Model, earlier: AdviceRequest | None, data: Any
+    ) -> None:
+        assert survey.account is not None
+        account = self._account = survey.account
+        self._model, self.is_for_a_queue = model, model == "queue"
+        stated = account.cores if account.cores_from == "file" else None
+        asked = earlier or AdviceRequest(cores=stated, memory_gb=account.memory_gb)
+        super().__init__(data, initial=_shown(asked) | {"model": model})
+        own = (key for key in (*_SERVER[model], *_WEIGHING[model]) if key not in self.fields)
+        self.fields |= {key: field_of(AdviceRequest, key) for key in own}
+        self.fields["own_name"], self.fields["own_value"] = _rule_fields(account, model)
+        self.fields["cores"].widget.attrs["placeholder"] = account.cores
+        if not stated:
+            self.fields["cores"].help_text = summary.cores_in_words(account).render(gettext)
+        self._sizes: dict[str, tuple[str, ...]] = {}
+        if self.is_for_a_queue and len(survey.pools) > 1:
+            self._add_sizes(survey, asked.now.partitions)
+        for key, has in (("memory_gb", account.has_memory), ("gpus", account.has_gpus)):
+            if not has:
+                self.fields.pop(key, None)
+
+    def _add_sizes(self, survey: Survey, earlier: Iterable[PartitionSize]) -> None:
+        """Partitions that were said to share their nodes keep one size."""
+        del self.fields["cores"], self.fields["gpus"]
+        for pool in survey.pools:
+            known = next((each for each in earlier if pool.name in each.names), None)
+            names = known.names if known else pool.partitions
+            if not pool.name or names in self._sizes.values():
+                continue
+            self._sizes[key := f"size_{crc32(pool.name.encode())}"] = names
+            label = {"name": ", ".join(names)}
+            self.fields[key] = _whole_number(gettext("%(name)s: cores") % label, "", pool.cores)
+            if known:
+                self.initial.update({key: known.cores, f"{key}_gpus": known.gpus})
+            if pool.gpus or (known and known.gpus):
+                gpus = _whole_number(gettext("%(name)s: GPUs") % label, "", pool.gpus)
+                self.fields[f"{key}_gpus"] = gpus
+
+    def server(self) -> list[forms.BoundField]:
+        return [self[key] for key in _SERVER[self._model] if key in self.fields]
+
+    def sizes(self) -> list[forms.BoundField]:
+        return [self[key] for key in self.fields if key.startswith("size_")]
+
+    def weighing(self) -> list[forms.BoundField]:
+        return [self[key] for key in _WEIGHING[self._model]]
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        typed = {key: value or None for key, value in self.cleaned_data.items()}
+        given = {key: typed.get(key) for key in AdviceRequest.model_fields}
+        given |= {"model": self._model, "now": self._setup(typed)}
+        with as_field_errors(otherwise="own_value", value="own_value"):
+            name, value = typed["own_name"], typed["own_value"]
+            given["own_rule"] = name and OwnRule.parse({"name": name, "value": value})
+        with as_field_errors(self.fields, own_rule="own_value"):
+            self.question = AdviceRequest.parse(given)
+            self.question.check_fits(self._account)
+
+    def _setup(self, typed: dict[str, Any]) -> Setup:
+        said = {key: typed.get(key) for key in Setup.model_fields}
+        sizes = []
+        for key, names in self._sizes.items():
+            if typed[key] or typed.get(f"{key}_gpus"):
+                with as_field_errors(otherwise=key, gpus=f"{key}_gpus"):
+                    cores = typed[key] or self.fields[key].widget.attrs["placeholder"]
+                    size = {"names": names, "cores": cores, "gpus": typed.get(f"{key}_gpus")}
+                    sizes.append(PartitionSize.parse(size))
+        said["partitions"] = sizes
+        if typed["scontrol"]:
+            with as_field_errors(otherwise="scontrol"):
+                pasted = read_scontrol(typed["scontrol"])
+            said |= {
+                key: own for key in pasted.model_fields_set if (own := getattr(pasted, key)) != ()
+            }
+        with as_field_errors(self.fields):
+            return Setup.parse(said)
+
+
+def _shown(asked: AdviceRequest) -> dict[str, Any]:
+    keys = {key for each in (*_SERVER.values(), *_WEIGHING.values()) for key in each}
+    values = {key: getattr(asked.now if key in Setup.model_fields else asked, key) for key in keys}
+    if len(sizes := asked.now.partitions) == 1:
+        values |= {"cores": asked.cores or sizes[0].cores, "gpus": asked.gpus or sizes[0].gpus}
+    shown = {
+        key: str(own).lower() if isinstance(own, bool) else number_format(f"{own:.10g}")
+        for key, own in values.items()
+        if own is not None
+    }
+    if own := asked.own_rule:
+        shown |= {"own_name": own.name, "own_value": str(own.value or "")}
+    return shown | {"half_life_days": asked.now.half_life_days}
+
+
+class ChangeForm(forms.Form):
+    """With a valid form, `rule` is the change."""
+
+    prefix = "change"
+
+    def __init__(self, account: ReadReport, model: Model, other_logs: Any, data: Any) -> None:
+        super().__init__(data, use_required_attribute=False)
+        self.fields["name"], self.fields["value"] = _rule_fields(account, model)
+        self.fields["name"].label, self.fields["name"].required = gettext("The new rule"), True
+        self.fields["changed_on"] = forms.DateField(
+            label=gettext("The first day with it"),
+            widget=forms.DateInput({"type": "date"}),
+            required=False,
+        )
+        if other_logs.exists():
+            self.fields["other_log"] = forms.ModelChoiceField(
+                other_logs,
+                label=gettext("Or a log from the other side of the change"),
+                to_field_name="uid",
+                empty_label="–",
+                required=False,
+            )
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        typed = self.cleaned_data
+        if bool(typed["changed_on"]) == bool(typed.get("other_log")):
+            self.add_error("changed_on", gettext("Give either a date or another log."))
+        with as_field_errors(otherwise="value"):
+            self.rule = OwnRule.parse({"name": typed["name"], "value": typed["value"] or None})
+
+    def question_with(self, question: AdviceRequest) -> AdviceRequest | None:
+        """Or None, with the reason among its errors."""
+        changed = question.model_copy(update={"own_rule": self.rule})
+        try:
+            with as_field_errors(otherwise="name"):
+                check_can_follow_up(changed)
+        except forms.ValidationError as error:
+            self.add_error(None, error)
+            return None
+        return changed
