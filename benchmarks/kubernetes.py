@@ -88,12 +88,13 @@ def control_plane(weights):
             lambda: stack.enter_context(
                 running(folder, "kube-scheduler", "--config=given", "--secure-port=0")
             ),
+            folder,
         )
 
 
 def placed_by_kubernetes(weights, nodes, pods):
     """The nodes as it then lists them, and each pod's."""
-    with control_plane(weights) as (api, start_the_scheduler):
+    with control_plane(weights) as (api, start_the_scheduler, _folder):
         for node in nodes:
             node["status"]["capacity"] = node["status"]["allocatable"]
             api.post("/nodes", json=node).raise_for_status()

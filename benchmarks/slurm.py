@@ -37,6 +37,7 @@ ReturnToService=2
 GresTypes=gpu
 NodeName=machine CPUs=32 RealMemory=131072 Gres=gpu:4
 PartitionName=main Nodes=machine Default=YES MaxTime=7-0
+PartitionName=long Nodes=machine
 PartitionName=gpu Nodes=machine QOS=for-gpus  # Bought in 2024.
 """
 SETTING_UP = """set -e; cd /etc/slurm
@@ -137,6 +138,7 @@ def failing_restart(machine):
 
 CASES = {
     "cores": lambda machine: cycle(machine, ("limit_cores", "main", 16), ("limit_cores", "gpu", 8)),
+    "shared_nodes": lambda machine: cycle(machine, ("limit_cores", "main,long", 16)),
     "gpus": lambda machine: cycle(machine, ("limit_gpus", "gpu", 2)),
     "memory": lambda machine: cycle(machine, ("limit_memory", "main", 16384)),
     "time": lambda machine: cycle(machine, ("limit_time", "main", 180)),

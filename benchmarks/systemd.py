@@ -55,6 +55,8 @@ def cycle(machine, policies, server="linux", meanwhile=lambda: None):
 
 def cpu_share(machine):
     """Of ann, in the busy loops that ann and bo are running."""
+    # A process that is moved to another cgroup may lose its CPU.
+    machine.run("for pid in $(pgrep -f '^sh -c while'); do taskset -pc 1 $pid; done")
     reading = "for user in ann bo; do for pid in $(pgrep -fu $user '^sh -c while'); do"
     reading += " cut -d' ' -f1 /proc/$pid/schedstat; done | awk '{ s += $1 } END { print s }'; done"
     first, second, *later = map(float, machine.run(f"{reading}; sleep 8; {reading}").stdout.split())

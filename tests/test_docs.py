@@ -17,8 +17,8 @@ from server_sim.play.payoffs import PayoffMatrix, Payoffs
 from server_sim.play.rules import Lever, Regime, Rules
 from server_sim.policies import policy_kinds
 from server_sim.theory import ServerGame
-from server_sim.traces import AdviceRequest, ReadOptions
-from server_sim.traces.advice.policy_families import FAMILIES
+from server_sim.traces import AdviceRequest, ReadOptions, Setup
+from server_sim.traces.advice.request import ALL_FAMILIES
 from tests.support.manual import PAGES, ROOT, blocks
 
 
@@ -70,7 +70,8 @@ def test_every_key_and_column_is_in_the_manual():
         *main.commands,
         *shipped_lessons(),
         *BOTS,
-        *FAMILIES,
+        *ALL_FAMILIES,
+        *Setup.model_fields,
         *FIELDS,
         *policy_kinds(in_real_time=True),
         *(key for each in schemas for key in each.model_fields),

@@ -205,7 +205,7 @@ def test_pasted_settings_are_used_and_offered_again_but_no_host_is_kept(client, 
     assert "secret" not in asked.model_dump_json()
     assert (asked.question.model, asked.question.now.backfilling) == ("queue", False)
     form = client.get(page).context["question"]
-    assert [(each.label, each.value()) for each in form.sizes()][0] == ("main, gpu: cores", 96)
+    assert (form.sizes()[0].label, form.sizes()[0].value()) == ("main, gpu: cores", 96)
     again = {each.html_name: each.value() or "" for each in form}
     advice_on(client, page, work, **again)
     assert runs.parameters_of(Run.objects.latest("pk")).question == asked.question

@@ -15,6 +15,7 @@ from games.cli import main
 from server_sim.labs.acela import samples
 from tests.support.logs import TWO_USERS
 from tests.support.manual import PAGES, ROOT, blocks, write_plugin
+from tests.support.queue_logs import queue_log
 
 # The tests in `served` run these.
 NEED_A_DATABASE = {"serve", "backup"}
@@ -36,7 +37,13 @@ EXPECTED = {
     ),
     "replay --sample": r"From 1,559 of 1,559 jobs[\s\S]*Recommended: Fair share",
     "replay jobs.txt --cores 64": r"From 3 of 3 jobs .* on 64 cores[\s\S]*Recommended: ",
-    "replay jobs.txt --cores 64 --try core_cap=32": r"core_cap 32 \(yours\) +1.00 +1.50 ",
+    "replay jobs.txt --cores 64 --try core_cap=32": r"Your rule: Core cap, 32 cores for each user",
+    "replay jobs.txt --cores 32 --deploy Fair share --deploy-on rstudio --scripts rule": (
+        r"Put it on your server \(RStudio Server\): Fair share"
+    ),
+    "did-it-work sacct.txt --on 2026-03-30 --rule Fair share with backfilling": (
+        r"Predicted with the rule +3 min +4.6 h\nObserved +3 min +4.6 h"
+    ),
     "replay -": r"From 6 of 6 jobs",
     "lab clasp evaluate": r"\n2.5 +5\.00% +0\.45\d+ +0\.4491 ",
     "lab clasp train --seed 1 --save mine.json": r"\n2.5 +[45]\.\d% +0\.4[45]\d ",
@@ -70,6 +77,7 @@ def folder(tmp_path, monkeypatch, unplug):
     write_plugin(tmp_path)
     files = {"jobs.txt": TWO_USERS.encode(), "history.csv": samples.history_file(4)}
     files["older.txt"] = TWO_USERS.replace("03-02", "03-01").encode()
+    files["sacct.txt"] = queue_log(then="fair_share").encode()
     files["pending.csv"] = files["tomorrow.csv"] = samples.pending_file()
     for name, content in files.items():
         (tmp_path / name).write_bytes(content)

@@ -1,7 +1,7 @@
 need_kubeadm() {
     [ -f "$manifest" ] || stop "There is no $manifest. Run this on each control-plane node of kubeadm."
     export KUBECONFIG=${KUBECONFIG:-/etc/kubernetes/admin.conf}
-    kubectl get --raw /readyz >/dev/null || stop "kubectl cannot reach the cluster."
+    kubectl get namespace default >/dev/null || stop "kubectl cannot reach the cluster."
 }
 
 from_manifest() {
