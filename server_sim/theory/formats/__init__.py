@@ -2,10 +2,11 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path, PurePath
 
 from server_sim.errors import InputError
+from server_sim.i18n import Phrase
 from server_sim.i18n import phrase as _
 from server_sim.io.documents import parse_document, read_bytes, text_of
 from server_sim.io.numbers import DecimalMark
@@ -16,6 +17,11 @@ from server_sim.theory.formats.nfg import read_nfg
 from server_sim.theory.formats.separated import grids_in_text
 from server_sim.theory.formats.workbooks import grid_in_workbook
 from server_sim.theory.normal_form.game import Game
+
+_TWO_READINGS = _(
+    "could be two matrices with decimal commas, or one table of pairs. Write decimals with a "
+    "point, or put each pair in brackets"
+)
 
 
 def load_game(path: str | os.PathLike[str]) -> Game:
@@ -70,26 +76,24 @@ def _game_in_a_table(grids: Sequence[Grid], decimal_mark: DecimalMark) -> Game:
     blocks = max(map(matrices.matrices_in, grids), key=matrices.count_numbers)
     if matrices.count_numbers(blocks) < 4:
         return game_in(grids[0], decimal_mark)
-    of_singles = matrices.game_in_matrices(blocks, decimal_mark)
+    of_singles = _attempt(lambda: matrices.game_in_matrices(blocks, decimal_mark))
+    of_pairs = _attempt(lambda: game_in(grids[0], decimal_mark))
+    is_whole = isinstance(of_singles, Game) and min(of_singles.shape) > 1
+    # Two columns of numbers look like one column of pairs, and a decimal comma like a pair.
+    if isinstance(of_pairs, Game) and of_pairs.shape[1] > 1:
+        found = _TWO_READINGS if is_whole else of_pairs
+    elif is_whole or not any("," in cell for each in blocks for row in each.cells for cell in row):
+        found = of_singles or matrices.ONE_PAYOFF_ONLY
+    else:
+        found = of_pairs if isinstance(of_pairs, Phrase) else matrices.ONE_PAYOFF_ONLY
+    if isinstance(found, Game):
+        return found
+    raise InputError.because(found)
+
+
+def _attempt(read: Callable[[], Game | None]) -> Game | Phrase | None:
+    """The game, or why there is none."""
     try:
-        of_pairs = game_in(grids[0], decimal_mark)
-    except InputError:
-        has_commas = any("," in cell for each in blocks for row in each.cells for cell in row)
-        if of_singles and not (has_commas and min(of_singles.shape) == 1):
-            return of_singles
-        if has_commas:
-            raise
-        raise matrices.one_payoff_only() from None
-    if of_pairs.shape[1] == 1:
-        # Two columns of numbers look like one column of pairs.
-        if of_singles:
-            return of_singles
-        raise matrices.one_payoff_only()
-    if of_singles and min(of_singles.shape) > 1:
-        raise InputError.because(
-            _(
-                "could be two matrices with decimal commas, or one table of pairs. Write decimals "
-                "with a point, or put each pair in brackets"
-            )
-        )
-    return of_pairs
+        return read()
+    except InputError as error:
+        return error.problems[0].cause

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, product, zip_longest
 
-from server_sim.errors import InputError
 from server_sim.i18n import phrase as _
 from server_sim.io.numbers import DecimalMark
 from server_sim.schema.exact_numbers import exact
@@ -13,7 +12,14 @@ from server_sim.theory.formats.cells import decimal_mark_in, is_one_number
 from server_sim.theory.formats.grids import Grid
 from server_sim.theory.normal_form.game import Game, check_size, numbered
 
+ONE_PAYOFF_ONLY = _(
+    "has one number in each cell, and a game needs a payoff for each player. Write each cell as "
+    "(3, 2), or put B’s matrix below A’s after an empty line, with the same labels. In a zero-sum "
+    "game, B’s numbers are A’s with the other sign"
+)
+
 _SIZE = re.compile(r"^\s*(\d\d?)[ \t]+(\d\d?)\s*$", re.MULTILINE)
+_TOTAL, _HAS_A_DIGIT = re.compile(r"(?i)totals?|sum|i alt"), re.compile(r"\d")
 _OF_A, _OF_B = (re.compile(rf"(?i)\b({each})\b") for each in ("a|1|row", "b|2|column"))
 
 
@@ -54,7 +60,7 @@ def as_lrsnash_writes(text: str) -> Game | None:
 
 def matrices_in(grid: Grid) -> list[Matrix]:
     """Each run of rows that end in numbers. It is empty if their lengths differ."""
-    rows = [_trimmed(row) for row in _one_below_the_other(grid)]
+    rows = [_trimmed(row) for row in _one_below_the_other(_without_extras(grid))]
     found = list(_runs(rows))
     if len(found) > 2 or all(each and len(each.cells) == 1 for each in found):
         # The empty lines are only spacing.
@@ -65,7 +71,9 @@ def matrices_in(grid: Grid) -> list[Matrix]:
 
 def count_numbers(matrices: Sequence[Matrix]) -> int:
     """Of those that have two columns or more."""
-    return sum(sum(map(bool, row)) for each in matrices for row in each.cells if len(row) > 1)
+    return sum(
+        sum(map(is_one_number, row)) for each in matrices for row in each.cells if len(row) > 1
+    )
 
 
 def game_in_matrices(matrices: Sequence[Matrix], decimal_mark: DecimalMark) -> Game | None:
@@ -73,19 +81,7 @@ def game_in_matrices(matrices: Sequence[Matrix], decimal_mark: DecimalMark) -> G
     pair = _in_order(*matrices) if len(matrices) == 2 else None
     if len(matrices) == 1:
         pair = _as_a_list(matrices[0]) or _by_rows(matrices[0]) or _by_columns(matrices[0])
-    if not pair or not all(cell for each in pair for row in each.cells for cell in row):
-        return None
-    return _game(*pair, decimal_mark)
-
-
-def one_payoff_only() -> InputError:
-    return InputError.because(
-        _(
-            "has one number in each cell, and a game needs a payoff for each player. Write each "
-            "cell as (3, 2), or put B’s matrix below A’s after an empty line, with the same "
-            "labels. In a zero-sum game, B’s numbers are A’s with the other sign"
-        )
-    )
+    return _game(*pair, decimal_mark) if pair else None
 
 
 def _one_below_the_other(grid: Grid) -> Grid:
@@ -108,46 +104,70 @@ def _trimmed(row: Sequence[str]) -> list[str]:
     return list(row[: max((at + 1 for at, cell in enumerate(row) if cell), default=0)])
 
 
+def _holds_numbers(row: Sequence[str]) -> bool:
+    """A row with one bad cell must be reported, and not be taken for a note."""
+    count = sum(map(is_one_number, row))
+    return len(row) > 1 and count > 0 and (is_one_number(row[-1]) or 2 * count >= len(row) - 1)
+
+
 def _runs(rows: list[list[str]]) -> Iterator[Matrix | None]:
     above: list[list[str]] = []
-    for is_numeric, run in groupby(rows, lambda row: len(row) > 1 and is_one_number(row[-1])):
+    for is_numeric, run in groupby(rows, _holds_numbers):
         if not is_numeric:
             above = [row for row in run if row]
         # A title such as "Player 1" ends in a number too.
-        elif len(body := list(run)) > 1 or is_one_number(body[0][-2]):
+        elif len(body := list(run)) > 1 or sum(map(is_one_number, body[0])) > 1:
             yield _matrix(body, above)
 
 
 def _matrix(body: list[list[str]], above: list[list[str]]) -> Matrix | None:
-    if len(body) > 1 and len(body[0]) < len(body[1]) and not is_one_number(body[0][0]):
+    if len(body) > 1 and len(body[0]) == 2 < len(body[1]) and not is_one_number(body[0][0]):
         above, body = [body[0]], body[1:]
     if len(body) > 1 and not body[0][0] and all(row[0] for row in body[1:]):
         above, body = [*above, body[0]], body[1:]  # Its moves are named by numbers.
     if len({len(row) for row in body}) > 1:
         return None
-    words = (
-        at + 1 for row in body for at, cell in enumerate(row) if cell and not is_one_number(cell)
-    )
-    empty = next(at for at, column in enumerate(zip(*body, strict=True)) if any(column))
-    has_corner = bool(above) and len(above[-1]) > 1 and above[-1][empty : empty + 1] == [""]
-    left = max(*words, empty + has_corner, 0)
-    width = len(body[0]) - left
+    columns = list(zip(*body, strict=True))
+    first = next(at for at, column in enumerate(columns) if any(column))
+    has_corner = bool(above) and len(above[-1]) > 1 and above[-1][first : first + 1] == [""]
+    left = first + (has_corner or not all(map(is_one_number, columns[first])))
+    while left < len(columns) - 1 and not any(map(is_one_number, columns[left])):
+        left += 1
+    width = len(columns) - left
     headers = [
         # A pasted table often loses the empty cell in its corner.
         row if len(row) == width and row[0] else (row[left:] + [""] * width)[:width]
         for row in above[-2:]
         if sum(map(bool, row)) > 1
     ]
-    labels = ["\n".join(row[empty:left]) for row in body]
+    labels = ["\n".join(row[first:left]) for row in body]
     titles = (next(filter(None, row)) for row in above[::-1] if row[0] or sum(map(bool, row)) == 1)
-    return Matrix([row[left:] for row in body], labels, headers, next(titles, ""))
+    return (
+        Matrix([row[left:] for row in body], labels, headers, next(titles, "")) if width else None
+    )
+
+
+def _without_extras(grid: Grid) -> Grid:
+    """Totals are no moves, and a last column of remarks holds no payoffs."""
+    rows = [row for row in grid if not _TOTAL.fullmatch(next(filter(None, row), ""))]
+    columns = list(zip_longest(*rows, fillvalue=""))
+    while columns and (
+        not any(map(_HAS_A_DIGIT.search, columns[-1])) or any(map(_TOTAL.fullmatch, columns[-1]))
+    ):
+        columns.pop()
+    return list(zip(*columns, strict=True))
+
+
+def _alike(one: Sequence[str], other: Sequence[str]) -> bool:
+    return [each.casefold() for each in one] == [each.casefold() for each in other]
 
 
 def _in_order(first: Matrix, second: Matrix) -> tuple[Matrix, Matrix] | None:
-    if first.rows != second.rows and (first.rows, first.columns) == (second.columns, second.rows):
+    if not _alike(first.rows, second.rows) and _alike(first.rows, second.columns):
         second = second.transposed()
-    has_other_columns = any(second.columns) and first.columns != second.columns
-    if first.rows != second.rows or has_other_columns or len(first.columns) != len(second.columns):
+    has_other_columns = any(second.columns) and not _alike(first.columns, second.columns)
+    is_as_wide = len(first.columns) == len(second.columns)
+    if not _alike(first.rows, second.rows) or has_other_columns or not is_as_wide:
         return None
     is_reversed = _OF_B.search(first.title) and _OF_A.search(second.title)
     if is_reversed and not _OF_A.search(first.title):

@@ -126,7 +126,9 @@ def log_from(
 def _partitions(column: Column | None, at: Indices) -> tuple[tuple[str, ...], Indices]:
     if column is None:
         return ("",), np.zeros(len(at), np.intp)
-    texts = ["" if is_blank(text) else as_a_name(text) for text in column.texts]
+    spelled = ("" if is_blank(text) else as_a_name(text) for text in column.texts)
+    first: dict[str, str] = {}
+    texts = [first.setdefault(text.casefold(), text) for text in spelled]
     names = sorted({texts[code] for code in np.unique(column.codes[at])})
     if len(names) > MAX_PARTITIONS:  # Then the column is about something else.
         return _partitions(None, at)

@@ -97,3 +97,15 @@ def test_nfg_has_only_labels_that_gambit_takes_and_we_read_the_first_spelling_ba
 
 def test_nfg_names_the_limit_of_digits_where_rounding_would_lose_a_payoff():
     assert "more than 30 digits" in refusal('NFG 1 R "" { "A" "B" } { 1 1 } 1e-40 2e-40')
+
+
+@pytest.mark.parametrize("bad", ["(2)", "2-", "n/a"])
+@pytest.mark.parametrize("good", ["6.5", "-2", ",5", "4"])
+@pytest.mark.parametrize("layout", ["stacked", "repeated headings"])
+def test_a_bad_cell_is_named_and_never_drops_a_move(layout, good, bad):
+    assert f"“{bad}”" in refusal(LABELLED[layout].replace(good, "," * good.startswith(",") + bad))
+
+
+def test_totals_and_remarks_are_no_moves():
+    text = ",L,L,R,R,Remarks\nU,4,3,0,7,safe\nD,6.5,-2,1,5,\nTotal,10.5,1,1,12,"
+    assert read_game(text) == GAME

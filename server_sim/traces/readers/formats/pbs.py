@@ -13,7 +13,7 @@ def _read(line: str) -> dict[str, object] | None:
     _time, kind, job, rest = line.split(";", 3)
     if kind != "E" or _ARRAY.match(job):
         return None
-    values = dict(_PAIR.findall(rest))
+    values = dict(_PAIR.findall(rest.rstrip(";")))
     # Torque gives GPUs as host-gpu/0+host-gpu/1.
     gpus = values.get("Resource_List.ngpus") or _slots(values.get("exec_gpus", ""))
     return {
