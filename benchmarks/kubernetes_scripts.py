@@ -60,9 +60,11 @@ def main():
         with scheduler():
             assert run("Verify", scripts["verify"])
         given = etc / "server-commons-scheduler.yaml"
-        given.write_text(given.read_text().replace("clientConnection:\n  kubeconfig:", "#"))
+        whole = given.read_text()
+        given.write_text(whole.replace("clientConnection:\n  kubeconfig:", "#"))
         with scheduler():
             assert not run("Verify, with no kubeconfig in the file", scripts["verify"])
+        given.write_text(whole)
         assert run("Undo", scripts["undo"])
         assert (manifest.read_text(), given.exists()) == (before, False)
         print(f"Kubernetes {version}: the manifest is as it was.")

@@ -111,6 +111,13 @@ def refusals(machine):
         "There is no such partition": ("limit_cores", "gone", 16),
     }.items():
         assert machine.show(title, recipe(change).apply, "--yes").returncode
+    for title, (setting, value, earlier) in {
+        "An account has a tighter limit": ("sacctmgr -iQ modify account all set MaxWall=", 700, -1),
+        "A partition is closed": ("scontrol update PartitionName=long State=", "DOWN", "UP"),
+    }.items():
+        machine.run(f"{setting}{value}")
+        assert machine.show(title, recipe(("limit_time", "main", 900)).apply, "--yes").returncode
+        machine.run(f"{setting}{earlier}")
     machine.check_is_restored(STATE, before)
 
 

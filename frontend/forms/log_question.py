@@ -1,6 +1,8 @@
 """What an administrator says about their server, and about a change that they have made to it."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 from typing import Any
 from zlib import crc32
 
@@ -13,9 +15,9 @@ from frontend.forms.number_fields import NumberField
 from games.core.validation import as_field_errors
 from games.logs.run_kinds.survey import Survey
 from server_sim.traces import AdviceRequest, Setup, read_scontrol
-from server_sim.traces.advice import summary
 from server_sim.traces.advice.follow_up import check_can_follow_up
 from server_sim.traces.advice.request import ALL_FAMILIES, Model, OwnRule, model_of
+from server_sim.traces.advice.warnings import cores_in_words
 from server_sim.traces.log import ReadReport
 from server_sim.traces.setup import SCONTROL_COMMAND, PartitionSize
 
@@ -75,10 +77,18 @@ class QuestionForm(forms.Form):
     max_cores_per_user = _whole_number(
         gettext_lazy("Most cores for a user"), gettext_lazy("Empty: no limit.")
     )
+    shared_nodes = forms.CharField(
+        label=gettext_lazy("Partitions that share their nodes"),
+        help_text=gettext_lazy(
+            "Such as: short, long; gpu, test. Each group gets its largest size."
+        ),
+        required=False,
+        max_length=10_000,
+    )
     scontrol = forms.CharField(
         label=SCONTROL_COMMAND,
         help_text=gettext_lazy(
-            "Paste what that prints. It goes before your answers above. Only the scheduler, the "
+            "Paste what that prints. It overrides your answers above. Only the scheduler, the "
             "priorities and the partitions’ sizes are kept."
         ),
         widget=forms.Textarea({"rows": 4, "spellcheck": "false"}),
@@ -99,30 +109,28 @@ class QuestionForm(forms.Form):
         self.fields["own_name"], self.fields["own_value"] = _rule_fields(account, model)
         self.fields["cores"].widget.attrs["placeholder"] = account.cores
         if not stated:
-            self.fields["cores"].help_text = summary.cores_in_words(account).render(gettext)
-        self._sizes: dict[str, tuple[str, ...]] = {}
+            self.fields["cores"].help_text = cores_in_words(account).render(gettext)
+        self._partitions: dict[str, str] = {}
         if self.is_for_a_queue and len(survey.pools) > 1:
             self._add_sizes(survey, asked.now.partitions)
         for key, has in (("memory_gb", account.has_memory), ("gpus", account.has_gpus)):
             if not has:
                 self.fields.pop(key, None)
 
-    def _add_sizes(self, survey: Survey, earlier: Iterable[PartitionSize]) -> None:
-        """Partitions that were said to share their nodes keep one size."""
+    def _add_sizes(self, survey: Survey, earlier: Sequence[PartitionSize]) -> None:
         del self.fields["cores"], self.fields["gpus"]
-        for pool in survey.pools:
+        for pool in (each for each in survey.pools if each.name):
+            self._partitions[key := f"size_{crc32(pool.name.encode())}"] = pool.name
             known = next((each for each in earlier if pool.name in each.names), None)
-            names = known.names if known else pool.partitions
-            if not pool.name or names in self._sizes.values():
-                continue
-            self._sizes[key := f"size_{crc32(pool.name.encode())}"] = names
-            label = {"name": ", ".join(names)}
+            label = {"name": pool.name}
             self.fields[key] = _whole_number(gettext("%(name)s: cores") % label, "", pool.cores)
             if known:
                 self.initial.update({key: known.cores, f"{key}_gpus": known.gpus})
-            if pool.gpus or (known and known.gpus):
+            if pool.gpus:
                 gpus = _whole_number(gettext("%(name)s: GPUs") % label, "", pool.gpus)
                 self.fields[f"{key}_gpus"] = gpus
+        groups = ([n for n in each.names if n in self._partitions.values()] for each in earlier)
+        self.initial["shared_nodes"] = "; ".join(", ".join(own) for own in groups if len(own) > 1)
 
     def server(self) -> list[forms.BoundField]:
         return [self[key] for key in _SERVER[self._model] if key in self.fields]
@@ -148,14 +156,7 @@ class QuestionForm(forms.Form):
 
     def _setup(self, typed: dict[str, Any]) -> Setup:
         said = {key: typed.get(key) for key in Setup.model_fields}
-        sizes = []
-        for key, names in self._sizes.items():
-            if typed[key] or typed.get(f"{key}_gpus"):
-                with as_field_errors(otherwise=key, gpus=f"{key}_gpus"):
-                    cores = typed[key] or self.fields[key].widget.attrs["placeholder"]
-                    size = {"names": names, "cores": cores, "gpus": typed.get(f"{key}_gpus")}
-                    sizes.append(PartitionSize.parse(size))
-        said["partitions"] = sizes
+        said["partitions"] = list(self._sizes(typed))
         if typed["scontrol"]:
             with as_field_errors(otherwise="scontrol"):
                 pasted = read_scontrol(typed["scontrol"])
@@ -164,6 +165,26 @@ class QuestionForm(forms.Form):
             }
         with as_field_errors(self.fields):
             return Setup.parse(said)
+
+    def _sizes(self, typed: dict[str, Any]) -> Iterator[PartitionSize]:
+        keys = {name.casefold(): key for key, name in self._partitions.items()}
+        said = (re.findall(r"[^\s,]+", each) for each in (typed["shared_nodes"] or "").split(";"))
+        groups = [[name.casefold() for name in group] for group in said if group]
+        for name in (name for group in groups for name in group if name not in keys):
+            cause = gettext("The log has no job in: %(names)s.") % {"names": name}
+            raise forms.ValidationError({"shared_nodes": cause})
+        alone = ([name] for name in keys if not any(name in group for group in groups))
+        for group in (*groups, *alone):
+            sizes = [self._size(keys[name], typed) for name in group]
+            cores, gpus = (max(getattr(s, key) or 0 for s in sizes) for key in ("cores", "gpus"))
+            if cores or gpus or len(group) > 1:
+                names = tuple(size.names[0] for size in sizes)
+                yield PartitionSize(names=names, cores=cores or None, gpus=gpus or None)
+
+    def _size(self, key: str, typed: dict[str, Any]) -> PartitionSize:
+        size = {"cores": typed[key], "gpus": typed.get(f"{key}_gpus")}
+        with as_field_errors(cores=key, gpus=f"{key}_gpus"):
+            return PartitionSize.parse(size | {"names": [self._partitions[key]]})
 
 
 def _shown(asked: AdviceRequest) -> dict[str, Any]:
@@ -186,8 +207,10 @@ class ChangeForm(forms.Form):
 
     prefix = "change"
 
-    def __init__(self, account: ReadReport, model: Model, other_logs: Any, data: Any) -> None:
+    def __init__(self, survey: Survey, model: Model, other_logs: Any, data: Any) -> None:
         super().__init__(data, use_required_attribute=False)
+        account, self._usage = survey.account, survey.usage
+        assert account is not None
         self.fields["name"], self.fields["value"] = _rule_fields(account, model)
         self.fields["name"].label, self.fields["name"].required = gettext("The new rule"), True
         self.fields["changed_on"] = forms.DateField(
@@ -209,8 +232,17 @@ class ChangeForm(forms.Form):
             return
         typed = self.cleaned_data
         if bool(typed["changed_on"]) == bool(typed.get("other_log")):
-            self.add_error("changed_on", gettext("Give either a date or another log."))
-        with as_field_errors(otherwise="value"):
+            either = gettext("Give either a date or another log.")
+            self.add_error(
+                "changed_on", either if "other_log" in typed else gettext("Give a date.")
+            )
+        elif typed["changed_on"] and self._usage and (origin := self._usage.origin):
+            ends = (origin, origin + self._usage.seconds)
+            first, last = (datetime.fromtimestamp(each, UTC).date() for each in ends)
+            if not first < typed["changed_on"] <= last:
+                cause = gettext("The log runs from %(first)s to %(last)s.")
+                self.add_error("changed_on", cause % {"first": first, "last": last})
+        with as_field_errors(["value"], otherwise="value"):
             self.rule = OwnRule.parse({"name": typed["name"], "value": typed["value"] or None})
 
     def question_with(self, question: AdviceRequest) -> AdviceRequest | None:

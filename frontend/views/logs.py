@@ -110,7 +110,7 @@ def _asking(
     model: Model = "queue" if is_a_queue else "sharing"
     form = QuestionForm(survey, model, earlier, request.POST if action in _ACTIONS else None)
     others = Log.of_jobs(visitor).exclude(pk=log.pk)
-    change = ChangeForm(account, model, others, request.POST if action == "follow_up" else None)
+    change = ChangeForm(survey, model, others, request.POST if action == "follow_up" else None)
     if form.is_valid() and action == "advise":
         return redirect(page_of(services.start_replay(visitor, log, form.question)))
     if form.is_valid() and action == "lesson":

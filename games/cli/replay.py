@@ -21,6 +21,7 @@ from server_sim.traces.advice.ranking import Ranked
 from server_sim.traces.advice.recipes import SERVERS, recipes_of
 from server_sim.traces.advice.request import ALL_FAMILIES, Model, family_named, model_of
 from server_sim.traces.advice.trials import PolicyTrial
+from server_sim.traces.advice.warnings import warnings
 from server_sim.traces.deploy.recipe import Recipe
 from server_sim.traces.lesson import lesson_from
 
@@ -203,6 +204,6 @@ def _as_json(advice: LogAdvice) -> dict[str, Any]:
         **advice.model_dump(include={"check", "pools"}),
         "fit": advice.fit and advice.fit.model_dump() | {"is_far_off": advice.fit.is_far_off},
         "verdict": list(map(str, report.verdict(advice))),
-        "warnings": list(map(str, summary.warnings(advice))),
+        "warnings": list(map(str, warnings(advice))),
         "assumptions": list(map(str, assumptions(advice))),
     }

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import click
 
 from games.cli.common import reporting_bad_input
-from server_sim.errors import InputError
+from server_sim.errors import InputError, Problem
 from server_sim.io.documents import read_bytes
 from server_sim.traces import AdviceRequest, Log, ReadOptions, Setup, read_log, read_scontrol
 
@@ -25,7 +25,7 @@ _FLAGS: dict[str | int, str] = {
     "partitions": "--partition",
     "changed_on": "--on",
 }
-_SIZE = re.compile(r"([^=]+)=([^:]+)(?::(.+))?")
+_SIZE = re.compile(r"([^=]+,[^=]+)|([^=]+)=([^:]+)(?::(.+))?")
 _OPTIONS = [
     click.option("--cores", metavar="N", help="The server's.  [default: from the log]"),
     click.option("--gpus", metavar="N", help="The server's.  [default: from the log]"),
@@ -59,7 +59,7 @@ _OPTIONS = [
     click.option(
         "--heavy-count",
         metavar="N",
-        help="So many users are heavy.  [default: those with half the work]",
+        help="How many users count as heavy.  [default: those with half the work]",
     ),
     click.option(
         "--columns",
@@ -86,7 +86,11 @@ def naming_flags(rule_flag: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise error.renamed(_FLAGS | {"own_rule": rule_flag}) from None
+        flags = error.renamed(_FLAGS | {"own_rule": rule_flag}).problems
+        # Only the flag means anything to its user, and not a place within its value.
+        places = ([p for p in each.place if str(p).startswith("--")][:1] for each in flags)
+        pairs = zip(flags, places, strict=True)
+        raise InputError([Problem(p.cause, tuple(at) or p.place) for p, at in pairs]) from None
 
 
 def log_at(path: Path, given: dict[str, Any]) -> Log:
@@ -114,6 +118,8 @@ def _setup(given: dict[str, Any]) -> Setup:
             raise click.BadParameter(
                 "write NAME=CORES or NAME=CORES:GPUS", param_hint="--partition"
             )
-        sizes.append({"names": found[1].split(","), "cores": found[2], "gpus": found[3]})
+        sizes.append(
+            {"names": (found[1] or found[2]).split(","), "cores": found[3], "gpus": found[4]}
+        )
     stated = {key: given[key] for key in Setup.model_fields if given.get(key) is not None}
     return Setup.parse(dict(setup) | stated | {"partitions": [*sizes, *setup.partitions]})

@@ -16,6 +16,7 @@ from server_sim.traces.advice import report, summary
 from server_sim.traces.advice.assumptions import assumptions
 from server_sim.traces.advice.ranking import Ranked
 from server_sim.traces.advice.recipes import SERVERS
+from server_sim.traces.advice.warnings import notes_on_the_file, warnings
 from server_sim.traces.deploy.recipe import Recipe
 
 MAX_USERS_SHOWN = 8
@@ -44,9 +45,7 @@ def print_advice(advice: LogAdvice, *, with_details: bool) -> None:
         print_section("Does the replay match the log?", _fit(advice))
     chosen = summary.chosen_change(advice)
     gains = [*summary.what_it_does(chosen), *report.in_hours(advice, chosen)] if chosen else []
-    print_section(
-        summary.headline(advice), gains, summary.reasons(advice), summary.warnings(advice)
-    )
+    print_section(summary.headline(advice), gains, summary.reasons(advice), warnings(advice))
     if best := summary.best_rules(advice):
         print_section("The best rules: waiting in all, against today", _best(advice, best))
     if advice.own:
@@ -95,7 +94,7 @@ def _account(advice: LogAdvice) -> Iterable[Phrase | str]:
         for each in listed:
             value = f": {each.first_value}" if each.first_value else ""
             yield f"{what}, {each.reason}: {each.count:,} (first on line {each.first_line}{value})"
-    yield from summary.notes_on_the_file(advice)
+    yield from notes_on_the_file(advice)
 
 
 def _fit(advice: LogAdvice) -> Table:

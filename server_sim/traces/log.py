@@ -13,6 +13,9 @@ from server_sim.i18n import Sentence
 from server_sim.io.tables.layout import Format
 from server_sim.io.tables.skipped_rows import SkippedRows
 
+# With fewer GPU-hours for each core-hour, the GPUs make nobody a heavy user.
+LEAST_GPU_WORK = 0.001
+
 
 class ReadReport(BaseModel):
     """Each row is a job that is used, a job that is `skipped`, or one of the `other_rows`.
@@ -37,6 +40,8 @@ class ReadReport(BaseModel):
     has_waits: bool
     notes: list[Sentence]
     has_gpus: bool = False
+    has_starts: bool = False
+    partitions: list[str] = []
 
     @property
     def is_of_samples(self) -> bool:
@@ -124,7 +129,8 @@ class Log:
         if self.heavy_names is not None:
             return np.array([name in self.heavy_names for name in self.names])
         amounts = [self.by_user(each * self.runtime) for each in (self.cores, self.gpus)]
-        shares = [each / each.sum() for each in amounts if each.any()]
+        least = amounts[0].sum() * LEAST_GPU_WORK
+        shares = [each / each.sum() for each in amounts if each.sum() > least]
         flags = np.zeros(len(self.names), np.bool_)
         # With a count, a user's size is the larger of their two shares.
         for share in [np.max(shares, axis=0)] if self.heavy_count else shares:

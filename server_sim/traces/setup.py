@@ -1,5 +1,6 @@
 """What a site runs now: as its administrator says, or as `scontrol` prints it."""
 
+import math
 import re
 from collections.abc import Iterator
 from itertools import product
@@ -19,7 +20,7 @@ MAX_NODES = 200_000
 
 _SETTING = re.compile(r"(?m)^[ \t]*(\w+)[ \t]*=[ \t]*(\S+)")
 _PAIR = re.compile(r"(?<!\S)(\w+)=(\S*)")
-_NODES = re.compile(r"(?:[^,\[]|\[[^\]]*\])+")
+_NODES = re.compile(r"(?:[^,\[]|\[[^\][]*\])+")
 
 
 class PartitionSize(Schema):
@@ -27,12 +28,12 @@ class PartitionSize(Schema):
 
     Attributes:
         names: The partitions that use them.
-        cores: Their cores.
-        gpus: Their GPUs. By default, the most that the log has in use at once.
+        cores: Their cores. By default, the most that the log has in use at once.
+        gpus: Their GPUs, with the same default.
     """
 
     names: Annotated[tuple[Name, ...], Field(min_length=1, max_length=MAX_PARTITIONS), Listed]
-    cores: Cores
+    cores: Cores | None = None
     gpus: Gpus | None = None
 
 
@@ -95,11 +96,14 @@ def _sizes(text: str) -> Iterator[dict[str, object]]:
     blocks = re.split(r"(?=\bPartitionName=)", text)[1:]
     if len(blocks) > MAX_PARTITIONS:
         raise InputError.because(_("has more than %(most)s partitions", most=MAX_PARTITIONS))
+    listed = 0
     for block in blocks:
         values = dict(_PAIR.findall(block))
         cores = re.fullmatch(r"[1-9]\d{0,8}", values.get("TotalCPUs", ""))
         if not (cores and (nodes := _nodes_in(values.get("Nodes", "")))):
             continue
+        if (listed := listed + len(nodes)) > MAX_NODES:
+            raise _too_many_nodes()
         gpus = re.search(r"gres/gpu=(\d{1,7})", values.get("TRES", ""))
         each = int(cores[0]) / len(nodes), int(gpus[1]) / len(nodes) if gpus else 0
         names, sizes = [values["PartitionName"]], dict.fromkeys(nodes, each)
@@ -115,22 +119,28 @@ def _sizes(text: str) -> Iterator[dict[str, object]]:
 
 
 def _nodes_in(listed: str) -> set[str]:
-    """Such as gpu[01-04,07],login1."""
-    nodes: set[str] = set()
+    """Such as gpu[01-04,07],login1. They are counted before any is spelled out."""
+    nodes: list[str] = []
     for pattern in _NODES.findall(listed[:20_000]):
-        parts = re.split(r"\[(.*?)\]", pattern)
-        choices = [_numbers_in(part) if at % 2 else [part] for at, part in enumerate(parts)]
-        for name in product(*choices):
-            nodes.add("".join(name))
-            if len(nodes) > MAX_NODES:
-                raise InputError.because(_("has more than %(most)s nodes", most=MAX_NODES))
-    return nodes
+        parts = re.split(r"\[([^\]]*)\]", pattern)
+        ranges = [list(_ranges_in(part)) for part in parts[1::2]]
+        count = math.prod(sum(len(span) for span, _digits in each) for each in ranges)
+        if len(nodes) + count > MAX_NODES or len(ranges) > 4 or max(map(len, parts[::2])) > 100:
+            raise _too_many_nodes()
+        choices = [[part] for part in parts]
+        choices[1::2] = [
+            [str(n).zfill(digits) for span, digits in each for n in span]
+            for each in ranges
+            if count
+        ] or [[]] * len(ranges)
+        nodes += map("".join, product(*choices))
+    return set(nodes)
 
 
-def _numbers_in(ranges: str) -> list[str]:
-    numbers: dict[str, None] = {}
-    for first, last in re.findall(r"(\d{1,6})(?:-(\d{1,6}))?", ranges):
-        if len(numbers) <= MAX_NODES:
-            span = range(int(first), int(last or first) + 1)
-            numbers |= dict.fromkeys(str(each).zfill(len(first)) for each in span)
-    return list(numbers)
+def _ranges_in(text: str) -> Iterator[tuple[range, int]]:
+    for first, last in re.findall(r"(\d{1,9})(?:-(\d{1,9}))?", text):
+        yield range(int(first), int(last or first) + 1), len(first)
+
+
+def _too_many_nodes() -> InputError:
+    return InputError.because(_("has more than %(most)s nodes", most=MAX_NODES))

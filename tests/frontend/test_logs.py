@@ -205,12 +205,16 @@ def test_pasted_settings_are_used_and_offered_again_but_no_host_is_kept(client, 
     assert "secret" not in asked.model_dump_json()
     assert (asked.question.model, asked.question.now.backfilling) == ("queue", False)
     form = client.get(page).context["question"]
-    assert (form.sizes()[0].label, form.sizes()[0].value()) == ("main, gpu: cores", 96)
+    assert (form.sizes()[0].value(), form["shared_nodes"].value()) == (96, "main, gpu")
     again = {each.html_name: each.value() or "" for each in form}
     advice_on(client, page, work, **again)
     assert runs.parameters_of(Run.objects.latest("pk")).question == asked.question
     refused = client.post(page, {"action": "advise", "scontrol": "hello"})
     assert list(refused.context["question"].errors) == ["scontrol"]
+    refused = client.post(page, {"action": "advise", "shared_nodes": "main, gpus"})
+    assert refused.context["question"].errors == {"shared_nodes": ["The log has no job in: gpus."]}
+    late = {"action": "follow_up", "change-name": "fcfs", "change-changed_on": "2027-01-01"}
+    assert "The log runs from 2026-03-02" in client.post(page, late).text
 
 
 def test_a_script_asks_whether_a_change_worked_but_not_with_another_persons_log(

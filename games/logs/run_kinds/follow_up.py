@@ -89,8 +89,6 @@ def _execute(asked: FollowUpParameters, _part: int, reporter: ProgressReporter) 
     else:
         assert asked.other_log is not None
         before, after = log, _read(asked.other_log, asked.other_reading)
-        if before.origin and after.origin and after.origin < before.origin:
-            before, after = after, before
     return follow_up(before, after, asked.question, as_progress(reporter))
 
 

@@ -157,7 +157,8 @@ def _conclusion(_asked: ReplayParameters, advice: LogAdvice) -> str:
         advice_summary.headline(advice),
         *([report.own_headline(advice.own)] if advice.own else []),
     ]
-    return " · ".join([*(each.render(gettext) for each in said), cores])
+    setup = worded([advice_summary.setup_in_words(advice)] if advice.fit else [])
+    return " · ".join([*worded(said), cores, *setup])
 
 
 KIND = RunKind(

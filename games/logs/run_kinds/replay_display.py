@@ -16,6 +16,7 @@ from server_sim.traces.advice.ranking import Change, Ranked
 from server_sim.traces.advice.recipes import SERVERS, recipes_of
 from server_sim.traces.advice.request import ALL_FAMILIES
 from server_sim.traces.advice.trials import PolicyTrial, ReplayMetrics
+from server_sim.traces.advice.warnings import notes_on_the_file, warnings
 
 MAX_USERS_SHOWN = 300
 
@@ -69,6 +70,7 @@ class Display(BaseModel):
     version: Literal[2] = 2
     is_of_a_queue: bool
     is_unconfirmed: bool
+    shows_waits: bool
     fit: list[WaitsInWords]
     fit_by_pool: list[WaitsInWords]
     headline: str
@@ -108,13 +110,14 @@ def display_of(advice: LogAdvice) -> Display:
     return Display(
         is_of_a_queue=advice.fit is not None,
         is_unconfirmed=summary.is_unconfirmed(advice),
+        shows_waits=advice.account.has_waits or advice.account.is_of_samples,
         fit=_in_words(summary.fit_by_group(advice)),
         fit_by_pool=_in_words(summary.fit_by_pool(advice)),
         headline=summary.headline(advice).render(gettext),
         reasons=worded(summary.reasons(advice)),
         basis=worded(summary.basis(advice)),
         # How the file was read can matter more than any rule.
-        warnings=worded([*summary.warnings(advice), *summary.notes_on_the_file(advice)]),
+        warnings=worded([*warnings(advice), *notes_on_the_file(advice)]),
         findings=worded([*report.findings(advice), *report.logged_waits(advice)]),
         who_gains=worded(report.who_gains(advice.changes)),
         on_buying=worded(report.on_buying(advice)),

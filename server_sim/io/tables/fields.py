@@ -61,7 +61,8 @@ FIELDS = {
         _("Run time"),
         "runtime elapsedraw elapsed elapsedtime realtime duration runningtime executiontime "
         "exectime remotewallclocktime "
-        "ruwallclock wallclock wallclocktime walltimeused usedwalltime walltime køretid varighed",
+        "ruwallclock wallclock wallclocktime walltimeused usedwalltime walltime køretid varighed "
+        "hours minutes",
     ),
     "start": Field(
         _("Start time"), "start starttime started startedat begin scheduledtime jobstartdate"
@@ -150,7 +151,8 @@ def meaning_of(heading: str, vocabulary: Vocabulary = OF_JOBS) -> Meaning | None
     bare = whole.removesuffix(unit)
     without_remark = normalised(re.split(r"[(\[]", heading)[0])
     # “CPU hours” is no count of cores.
-    if unit in SECONDS_IN and vocabulary.known.get(bare, ("",))[0] in ("cores", "gpus"):
+    field = vocabulary.known.get(bare, ("",))[0]
+    if (unit in SECONDS_IN and field == "cores") or (unit and field == "gpus"):
         bare = without_remark = ""
     for name in (whole, bare, bare.removesuffix("in"), without_remark):
         if name in vocabulary.known:

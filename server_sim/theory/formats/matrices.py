@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import groupby, product, zip_longest
+from itertools import groupby, product, takewhile, zip_longest
 
+from server_sim.errors import InputError
 from server_sim.i18n import phrase as _
 from server_sim.io.numbers import DecimalMark
 from server_sim.schema.exact_numbers import exact
@@ -48,12 +50,12 @@ def as_lrsnash_writes(text: str) -> Game | None:
     if not (size := _SIZE.search(text)) or re.search(r"(?m)^\s*[-+\d]", text[: size.start()]):
         return None
     height, width = int(size[1]), int(size[2])
-    numbers = re.sub(r"(?m)^\s*[*#].*", "", text[size.end() :]).split()
-    if not numbers or len(numbers) != 2 * height * width or not all(map(is_one_number, numbers)):
+    lines = (line.split() for line in text[size.end() :].splitlines())
+    rows = [row for row in lines if row and row[0][0] not in "*#"]
+    if not rows or len(rows) != 2 * height or any(len(row) != width for row in rows):
         return None
-    if any("," in each for each in numbers):
+    if not all(is_one_number(each) and "," not in each for row in rows for each in row):
         return None
-    rows = [numbers[at : at + width] for at in range(0, len(numbers), width)]
     a, b = (Matrix(each, [""] * height, []) for each in (rows[:height], rows[height:]))
     return _game(a, b, "point")
 
@@ -149,13 +151,25 @@ def _matrix(body: list[list[str]], above: list[list[str]]) -> Matrix | None:
 
 def _without_extras(grid: Grid) -> Grid:
     """Totals are no moves, and a last column of remarks holds no payoffs."""
-    rows = [row for row in grid if not _TOTAL.fullmatch(next(filter(None, row), ""))]
+    rows = [row for at, row in enumerate(grid) if not _is_a_total(row, grid[:at])]
     columns = list(zip_longest(*rows, fillvalue=""))
     while columns and (
-        not any(map(_HAS_A_DIGIT.search, columns[-1])) or any(map(_TOTAL.fullmatch, columns[-1]))
+        not any(map(_HAS_A_DIGIT.search, columns[-1])) or "total" in map(str.lower, columns[-1])
     ):
         columns.pop()
     return list(zip(*columns, strict=True))
+
+
+def _is_a_total(row: Sequence[str], above: Grid) -> bool:
+    """A move may be called Sum too, so its numbers must be the sums of those above."""
+    if not _TOTAL.fullmatch(next(filter(None, row), "")):
+        return False
+    body = takewhile(lambda each: _holds_numbers(_trimmed(each)), reversed(above))
+    for total, *parts in zip(row, *body, strict=False):
+        with suppress(InputError):
+            if exact(total) != sum(map(exact, parts)):
+                return False
+    return True
 
 
 def _alike(one: Sequence[str], other: Sequence[str]) -> bool:

@@ -47,6 +47,7 @@ def _of_a_queue(advice: LogAdvice) -> Iterator[Phrase]:
         "with no loss. A rule that changes over %(share)s of the jobs is not recommended.",
         share=percent(MOST_JOBS_TO_CHANGE),
     )
+    yield _("Each group’s hours are scaled to what it waited in the log itself.")
     if advice.named("better_requests"):
         yield _(
             "Acela learns from the first quarter of the jobs, and predicts the rest. A job that "
@@ -112,6 +113,6 @@ def _of_sharing(advice: LogAdvice) -> Iterator[Phrase]:
             cores=numeral(cores),
         )
     yield _(
-        "A cap with requests and the right to shut down are not replayed: they turn on choices "
-        "that no log holds."
+        "The rules “Cap with requests” and “Right to shut down” are not replayed. They depend on "
+        "what people decide, and a log does not hold that."
     )

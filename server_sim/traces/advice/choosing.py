@@ -24,7 +24,7 @@ class Check(BaseModel):
     """
 
     name: str
-    outcome: Literal["holds", "fails", "too_few_jobs"]
+    outcome: Literal["holds", "fails", "too_few_jobs", "fewer_faults"]
     gain: float | None = None
 
 
@@ -56,14 +56,15 @@ def choose(
     name = next(name for name, trial in eligible.items() if trial.early_standing <= good_enough)
     if name == baseline:
         return name, None
+    if best[name].faults < now.faults:
+        return name, Check(name=name, outcome="fewer_faults")
     if now.early_score is None and best[name].early_score is None:
         return name, Check(name=name, outcome="too_few_jobs")
     late = best[name].late_score
     gain = 1 - late / (now.late_score or math.inf) if late else None
-    holds = best[name].faults < now.faults or (gain or 0) > _margin(name, question) / 2
-    return name if holds else baseline, Check(
-        name=name, outcome="holds" if holds else "fails", gain=gain
-    )
+    if (gain or 0) > _margin(name, question) / 2:
+        return name, Check(name=name, outcome="holds", gain=gain)
+    return baseline, Check(name=name, outcome="fails", gain=gain)
 
 
 def _margin(name: str, question: AdviceRequest) -> float:

@@ -14,6 +14,7 @@ from server_sim.errors import InputError
 from server_sim.i18n import numeral
 from server_sim.i18n import phrase as _
 from server_sim.progress import Progress, unwatched
+from server_sim.traces.advice.queue_families import QUEUE_FAMILIES
 from server_sim.traces.advice.queue_trials import WAIT_THAT_MATTERS, QueueRunner
 from server_sim.traces.advice.request import AdviceRequest
 from server_sim.traces.advice.sharing_trials import SharingRunner
@@ -23,6 +24,7 @@ from server_sim.traces.replaying.jobs import load_engine
 from server_sim.traces.replaying.pools import Pool, pools_of
 
 FEWEST_JOBS = 40
+MOST_OVERLAP = 0.1
 # Jobs that are near in time wait alike, so the interval is over stretches of each period.
 STRETCHES = 6
 # Student's t for 95%, with the degrees of freedom of one period.
@@ -121,7 +123,7 @@ def follow_up(
 
     Args:
         before: The jobs from before the change. They tell who the heavy users are.
-        after: The jobs from after it.
+        after: The jobs from after it. Two logs with dates are put in order.
         question: An `AdviceRequest`, or its dict. Its `own_rule` is the change that was made.
         progress: Called with the fraction done. It may raise, to stop the work.
 
@@ -135,6 +137,7 @@ def follow_up(
     check_can_follow_up(question)
     assert question.own_rule is not None
     question.check_fits(before.account)
+    before, after = _in_order(before, after)
     before = replace(before, heavy_count=question.heavy_count, heavy_names=None)
     heavy = {name.casefold() for name in compress(before.names, before.is_heavy)}
     after = replace(after, heavy_names=frozenset(n for n in after.names if n.casefold() in heavy))
@@ -162,9 +165,27 @@ def follow_up(
     )
 
 
+def _in_order(one: Log, other: Log) -> tuple[Log, Log]:
+    if one.origin is None or other.origin is None:
+        return one, other
+    spans = {log: (log.origin or 0) + log.submit[[0, -1]] for log in (one, other)}
+    before, after = sorted((one, other), key=lambda log: spans[log][0])
+    # A log also has the jobs that were still running on its first day.
+    if np.mean((after.origin or 0) + after.submit < spans[before][1]) > MOST_OVERLAP:
+        cause = _(
+            "the two logs cover the same days. Use the later alone, with the day of the change"
+        )
+        raise InputError.because(cause)
+    return before, after
+
+
 def check_can_follow_up(question: AdviceRequest) -> None:
     if (rule := question.own_rule) is None:
         raise InputError.because(_("say which rule you brought in"), "own_rule")
+    now = question.now
+    has_now = "easy+fair_share" if now.fair_share else "easy" if now.backfilling else None
+    if rule.name in (question.baseline, now.backfilling is not False and has_now):
+        raise InputError.because(_("is what you have said that you ran before"), "own_rule")
     if rule.name == "better_requests":
         cause = _(
             "the later log has the better requests in it, so there is nothing to compare with"
@@ -240,6 +261,12 @@ def _runners(before: Log, after: Log, question: AdviceRequest) -> tuple[TrialRun
     """Both periods are replayed on a server of the same size."""
     logs = before, after
     if question.model != "queue":
+        if before.account.is_of_a_queue:
+            cause = _(
+                "is a rule for a server with no queue. A queue’s rules are: %(names)s",
+                names=", ".join(list(QUEUE_FAMILIES)[1:]),
+            )
+            raise InputError.because(cause, "own_rule")
         if not all(log.account.is_of_samples for log in logs):
             cause = _(
                 "with no queue, only samples show how long jobs waited for a core. Record them "
@@ -249,8 +276,8 @@ def _runners(before: Log, after: Log, question: AdviceRequest) -> tuple[TrialRun
         cores = question.cores or max(log.account.cores for log in logs)
         sized = question.model_copy(update={"cores": cores})
         return SharingRunner(before, sized), SharingRunner(after, sized)
-    if not before.account.has_waits:
-        raise InputError.because(_("the log does not show when jobs started"), "own_rule")
+    if not all(log.account.has_starts for log in logs):
+        raise InputError.because(_("a log does not show when its jobs started"))
     largest: dict[tuple[str, ...], Pool] = {}
     own = [pools_of(log, question.now.partitions, question.cores, question.gpus) for log in logs]
     for pool in (*own[0], *own[1]):

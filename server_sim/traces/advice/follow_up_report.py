@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from server_sim.i18n import Phrase, numeral, percent
 from server_sim.i18n import phrase as _
-from server_sim.traces.advice.follow_up import Comparison, FollowUp
+from server_sim.traces.advice.follow_up import FEWEST_JOBS, Comparison, FollowUp
 from server_sim.traces.advice.request import ALL_FAMILIES
 from server_sim.traces.advice.summary import GROUPS, as_a_time
 
+NOTICEABLE = 0.9
 COLUMNS = {
     "before": _("Before the change"),
     "without_change": _("Expected with no change"),
@@ -29,8 +30,16 @@ def headline(found: FollowUp) -> Phrase:
     light, heavy = (
         found.groups[g].outcome if g in found.groups else "unclear" for g in ("light", "heavy")
     )
-    if light == "better":
-        return _("It worked: light users wait less")
+    if (own := found.groups.get("light")) and light != "worse":
+        is_predicted = own.predicted < max(own.least, NOTICEABLE * own.without_change)
+        if light == "better" and is_predicted:
+            return _("It worked: light users wait less")
+        if light == "better":
+            return _("Light users wait less, but the rule does not explain it")
+        if own.predicted < own.least:
+            return _(
+                "The predicted gain has not come. Check with the Verify script that the rule holds"
+            )
     if light == "worse":
         return _("It did not work: light users wait longer")
     return {
@@ -47,6 +56,12 @@ def measure(found: FollowUp) -> Phrase:
 
 
 def findings(found: FollowUp) -> Iterator[Phrase]:
+    for group in GROUPS.keys() - found.groups.keys():
+        yield _(
+            "%(group)s are left out, since they have under %(least)s jobs in one of the periods.",
+            group=GROUPS[group],
+            least=FEWEST_JOBS,
+        )
     for group, each in found.groups.items():
         yield _(
             "%(group)s waited %(observed)s. With no change, the same jobs would likely have waited "
@@ -61,8 +76,8 @@ def findings(found: FollowUp) -> Iterator[Phrase]:
 
 def basis(found: FollowUp) -> Iterator[Phrase]:
     yield _(
-        "The load went from %(before)s to %(after)s. To allow for that, both periods were replayed "
-        "under the earlier rule.",
+        "The load was %(before)s before, and %(after)s after. To allow for the different jobs, "
+        "both periods were replayed under the earlier rule.",
         before=percent(found.before.load),
         after=percent(found.after.load),
     )
@@ -81,5 +96,5 @@ def _outcome(each: Comparison) -> Phrase:
     if each.outcome != "unclear":
         return _("That is a gain.") if each.outcome == "better" else _("That is a loss.")
     if each.least <= each.predicted <= each.most:
-        return _("The predicted change is too small to show in so short a time.")
+        return _("The predicted change is too small to tell from chance.")
     return _("The predicted change has not shown.")

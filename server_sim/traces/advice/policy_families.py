@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from server_sim import policies as p
+from server_sim import quantities
 from server_sim.engine.spec import Server
 from server_sim.i18n import Phrase, numeral
 from server_sim.i18n import phrase as _
@@ -43,7 +44,7 @@ def _memory_caps(log: Log, server: Server) -> list[int]:
 
 
 def cores_each(cores: int) -> Phrase:
-    return _("%(cores)s cores for each user", cores=numeral(cores))
+    return _("%(cores)s for each user", cores=quantities.cores(cores))
 
 
 def _gigabytes_each(size: int) -> Phrase:
@@ -95,7 +96,7 @@ FAMILIES = {
     "reservation": PolicyFamily(
         p.Reservation.title,
         lambda _server, cores: [p.Reservation(applies_to="B", cores=cores)],
-        lambda cores: _("%(cores)s cores held for light users", cores=numeral(cores)),
+        lambda cores: _("%(cores)s held for light users", cores=quantities.cores(cores)),
         _shares(0.05, 0.1, 0.2, 0.35, 0.5),
     ),
     "overload_penalty": PolicyFamily(

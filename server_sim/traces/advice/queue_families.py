@@ -86,7 +86,7 @@ QUEUE_FAMILIES = {
     # The requests are put into its plan by whoever has predicted them.
     "better_requests": QueueFamily(
         _("Better time requests"),
-        _("Jobs ask for the time that Acela predicts from their user’s earlier jobs."),
+        _("Jobs ask for the time that a model predicts from their user’s earlier jobs."),
         lambda now, _value: now,
     ),
     "more_nodes": QueueFamily(

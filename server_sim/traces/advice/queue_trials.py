@@ -34,6 +34,11 @@ class Waits(BaseModel):
     replayed: float
 
     @property
+    def scale(self) -> float:
+        """What replayed hours are multiplied by, so that no rule saves more than was waited."""
+        return min(self.logged / self.replayed, FAR_OFF) if self.replayed else 1
+
+    @property
     def is_far_off(self) -> bool:
         ratio = (self.replayed + WAIT_THAT_MATTERS) / (self.logged + WAIT_THAT_MATTERS)
         return not 1 / FAR_OFF <= ratio <= FAR_OFF
@@ -150,5 +155,5 @@ class QueueRunner(TrialRunner):
         if not (self.log.requested_time > 0).any():
             raise InputError.because(_("the log does not have the time that jobs asked for"))
         if self._predict is None:
-            raise InputError.because(_("it takes the Acela lab"))
+            raise InputError.because(_("it needs the Acela lab"))
         return self._predict(self.log)

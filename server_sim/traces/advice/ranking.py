@@ -168,14 +168,15 @@ def advise(
     last_steps: list[Callable[[Progress], Any]] = [
         lambda report: _fewest(matches, most, report) if change and not is_a_queue else None,
         lambda report: _fewest(keeps_up, most, report) if is_overloaded else None,
-        lambda _report: _changes(bench, change) if change else [],
-        lambda _report: _changes(bench, own) if own else [],
+        lambda _report: _changes(bench, change, fit) if change else [],
+        lambda _report: _changes(bench, own, fit) if own else [],
         lambda _report: usage_of(log),
     ]
     to_match, to_keep_up, changes, own_changes, usage = side_by_side(
         last_steps, part(progress, 0.9, 1)
     )
     memory_gb = bench.server.memory_gb if isinstance(bench, SharingRunner) else question.memory_gb
+    pools = bench.pools if isinstance(bench, QueueRunner) else []
     return LogAdvice(
         account=log.account,
         usage=usage,
@@ -186,12 +187,13 @@ def advise(
         changes=changes,
         own=own,
         own_changes=own_changes,
-        cores_are_given=question.cores is not None,
+        cores_are_given=question.cores is not None
+        or bool(question.now.partitions and pools and not any(each.is_a_guess for each in pools)),
         cores_to_match=to_match,
         cores_to_keep_up=to_keep_up,
         check=check,
         fit=fit,
-        pools=bench.pools if isinstance(bench, QueueRunner) else [],
+        pools=pools,
     )
 
 
@@ -235,12 +237,14 @@ def _search(bench: TrialRunner, name: str, progress: Progress) -> Ranked | Input
     return Ranked(name=name, best=min(trials, key=preference), tried=trials)
 
 
-def _changes(bench: TrialRunner, chosen: Ranked) -> list[Change]:
+def _changes(bench: TrialRunner, chosen: Ranked, fit: Fit | None) -> list[Change]:
     log = bench.log
     rules = (bench.baseline, 0), (chosen.name, chosen.best.value)
     slowdowns = [bench.replayed(name, value).slowdown for name, value in rules]
     before, after = (log.by_user(each) / np.bincount(log.user) for each in slowdowns)
     gained = log.by_user((slowdowns[0] - slowdowns[1]) * log.runtime) / 3600
+    if fit:
+        gained *= np.where(log.is_heavy, fit.heavy.scale, fit.light.scale)
     return [
         Change(
             name=log.names[n],

@@ -45,12 +45,16 @@ def _for_a_queue(advice: LogAdvice, ranked: Ranked) -> Recipe:
     if name == "easy+fair_share" and not now.fair_share:
         steps.use_fair_share()
     for pool in advice.pools:
+        # A partition that has no job in the log was not replayed, and gets no limit.
+        names = ",".join(filter(None, pool.partitions or advice.account.partitions))
+        if not names and any(advice.account.partitions):
+            continue
         if name == "user_core_limit" and value < pool.cores:
-            steps.limit_cores(pool.name, value)
+            steps.limit_cores(names, value)
         elif name == "user_gpu_limit" and value < pool.gpus:
-            steps.limit_gpus(pool.name, value)
+            steps.limit_gpus(names, value)
         elif name == "time_limit":
-            steps.limit_time(pool.name, value * HOUR // 60)
+            steps.limit_time(names, value * HOUR // 60)
     if not advice.account.is_of_slurm:
         steps.cautions.insert(
             0, _("The scripts are for Slurm only, and this log may not be from it.")

@@ -71,7 +71,7 @@ def findings(advice: LogAdvice) -> Iterator[Phrase]:
     now, chosen = advice.named(advice.question.baseline), advice.named(advice.recommended)
     if now and now.best.logged.overloaded:
         yield _("The backlog keeps growing, so the slowdowns depend on how long the log is.")
-    if now is None or chosen is None:
+    if now is None or chosen is None or summary.is_unconfirmed(advice):
         return
     if chosen is not now:
         yield from effects(advice, chosen)
@@ -83,7 +83,7 @@ def findings(advice: LogAdvice) -> Iterator[Phrase]:
             after=percent(chosen.best.logged.over_memory, 1),
         )
     first = next(each for each in advice.ranking if not ALL_FAMILIES[each.name].is_bought)
-    if first.standing >= chosen.standing or first.name == "linux":
+    if first.standing >= chosen.standing or first.name in ("linux", "fcfs", "easy"):
         return
     if can_be_recommended(first.name, first.best, advice.question, advice.account.jobs_used):
         yield _(

@@ -110,7 +110,7 @@ class AdviceRequest(Schema):
     heavy_count: Annotated[
         Annotated[WholeNumber, Field(ge=1, le=100_000)] | None,
         About(
-            _("Heavy users"), _("So many of the largest. Empty: the fewest who do half the work.")
+            _("Heavy users"), _("How many count as heavy. Empty: the fewest who do half the work.")
         ),
     ] = None
     policies: Annotated[tuple[FamilyName, ...], Field(max_length=30), Listed] = ()

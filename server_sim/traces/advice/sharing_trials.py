@@ -31,7 +31,9 @@ class SharingRunner(TrialRunner):
         self._replayer = Replayer(log)
 
     def names(self) -> list[str]:
-        return [name for name in FAMILIES if name in (self.question.policies or FAMILIES)]
+        has_one = ["batch_queue"] * self.log.account.is_of_a_queue
+        asked = self.question.policies or FAMILIES.keys() - has_one
+        return [name for name in FAMILIES if name in asked]
 
     def values(self, name: str) -> Sequence[int]:
         return FAMILIES[name].values(self.log, self.server)

@@ -11,12 +11,10 @@ from server_sim.traces.advice.queue_families import QUEUE_FAMILIES
 from server_sim.traces.advice.queue_trials import Waits
 from server_sim.traces.advice.ranking import LogAdvice, Ranked
 from server_sim.traces.advice.request import ALL_FAMILIES
-from server_sim.traces.log import ReadReport
 from server_sim.traces.replaying.pools import Pool
 
 RULES_SHOWN = 3
-MIN_DAYS = 7
-LEAST_LIKELY_LOAD, MOST_LIKELY_LOAD = 0.02, 1.5
+SMALL_GAIN = 0.05
 GROUPS = {"light": _("Light users"), "heavy": _("Heavy users")}
 
 
@@ -51,8 +49,8 @@ def title_of(ranked: Ranked) -> Phrase:
 
 
 def chosen_change(advice: LogAdvice) -> Ranked | None:
-    """The recommended rule, unless it is what the site has."""
-    is_a_change = advice.recommended != advice.question.baseline
+    """The recommended rule, unless it is what the site has, or the replay is not to be trusted."""
+    is_a_change = advice.recommended != advice.question.baseline and not is_unconfirmed(advice)
     return advice.named(advice.recommended) if is_a_change else None
 
 
@@ -72,6 +70,8 @@ def headline(advice: LogAdvice) -> Phrase:
             return _("This log is from a batch queue, and was replayed with none")
         if advice.account.has_waits:
             return _("The replay is too far from your log to recommend a rule")
+        if advice.account.has_starts:
+            return _("Keep what you have: no job waited")
         return _("The log has no waits to check the replay against")
     if chosen is None:
         return _("The chosen rules, replayed")
@@ -96,16 +96,20 @@ def effects_of(advice: LogAdvice, ranked: Ranked) -> dict[str, Effect]:
             share = (
                 None if more is None else more / before if before > 0.01 else None if more else 0
             )
-            found[group] = Effect(None if is_unconfirmed(advice) else more, share)
+            scale = getattr(advice.fit, group).scale if advice.fit else 1
+            hours = None if more is None or is_unconfirmed(advice) else more * scale
+            found[group] = Effect(hours, share)
     return found
 
 
 def best_rules(advice: LogAdvice) -> list[Ranked]:
-    """Those that can be brought about, and that differ. The recommended one is first."""
+    """Those that help, can be brought about, and differ. The recommended one is first."""
+    if (now := advice.named(advice.question.baseline)) is None:
+        return []
     chosen, fair_share = chosen_change(advice), advice.named("per_user")
 
     def is_worth_showing(ranked: Ranked) -> bool:
-        if ranked.best.is_as_now or ranked.name in ("linux", "fcfs") or ranked is chosen:
+        if ranked.standing >= now.standing or ranked.name in ("linux", "fcfs") or ranked is chosen:
             return False
         if fair_share and ranked.name.startswith("per_user+"):
             faults, score = fair_share.best.standing
@@ -123,7 +127,9 @@ def what_it_does(ranked: Ranked) -> list[Phrase]:
 
 
 def price_of(ranked: Ranked) -> Phrase | None:
-    """What a rule takes, beside a setting."""
+    """What speaks against a rule."""
+    if ranked.best.logged.overloaded:
+        return _("The backlog keeps growing under it.")
     if cost := ranked.best.logged.cost:
         return _("Costs %(share)s more.", share=percent(math.ceil(100 * cost - 1e-9) / 100))
     if not (count := ranked.best.changed_jobs):
@@ -140,12 +146,8 @@ def reasons(advice: LogAdvice) -> Iterator[Phrase]:
     check, chosen = advice.check, advice.named(advice.recommended)
     if advice.account.users == 1:
         yield _("The rules divide cores between users, and all these jobs count as one user’s.")
-    elif advice.fit and is_unconfirmed(advice):
-        yield _(
-            "A real queue also has reservations, limits, downtime and nodes that differ, which the "
-            "replay lacks. Take the changes below as hints of their direction. To come closer, "
-            "give the real size of each partition, and what you run now."
-        )
+    elif is_unconfirmed(advice):
+        yield _why_unconfirmed(advice)
     elif chosen is None:
         needed = "easy+fair_share" if advice.fit else "linux, per_user"
         yield _(
@@ -154,7 +156,12 @@ def reasons(advice: LogAdvice) -> Iterator[Phrase]:
     elif check and (checked := advice.named(check.name)):
         if chosen.best.logged.overloaded and chosen is checked:
             yield _("Until it has more cores, the best rule is: %(rule)s.", rule=title_of(chosen))
+        if chosen is checked and check.outcome != "fewer_faults":
+            yield from _if_for_gaming_alone(advice, chosen)
         yield {
+            "fewer_faults": _(
+                "It is chosen since it keeps the memory from filling, or the backlog from growing."
+            ),
             "holds": _(
                 "It was chosen on the first two thirds of the jobs, and also did better than what "
                 "you have on the last third."
@@ -172,14 +179,28 @@ def reasons(advice: LogAdvice) -> Iterator[Phrase]:
         yield _("It takes about %(cores)s more cores to keep up.", cores=numeral(extra))
 
 
-def cores_in_words(account: ReadReport) -> Phrase:
-    return {
-        "file": _("The file states this many cores."),
-        "peak": _(
-            "The cores are a guess: the most that were in use at once. Give the real number."
-        ),
-        "load": _("The cores are a guess, from the load and the widest job. Give the real number."),
-    }[account.cores_from]
+def _why_unconfirmed(advice: LogAdvice) -> Phrase:
+    if not advice.fit:
+        return _("For advice on your queue, replay the log as a queue, and name no other rule.")
+    if advice.account.has_waits:
+        return _(
+            "First check what you have said that you run now: the size of each partition, which of "
+            "them share nodes, and backfilling. A real queue also has reservations, limits and "
+            "downtime, which the replay lacks. So the changes below show only a direction."
+        )
+    if advice.account.has_starts:
+        return _("If jobs start at once and share the cores, replay it as a server with no queue.")
+    return _("Make the log again with each job’s start time.")
+
+
+def _if_for_gaming_alone(advice: LogAdvice, chosen: Ranked) -> Iterator[Phrase]:
+    light = effects_of(advice, chosen).get("light")
+    is_small = light and (abs(light.hours or 0) < 0.05 or abs(light.share or 0) < SMALL_GAIN)
+    if is_small and not advice.fit:
+        yield _(
+            "It changes little for these jobs. It is a safeguard, for when heavy users start more "
+            "workers to get ahead."
+        )
 
 
 def basis(advice: LogAdvice) -> Iterator[Phrase]:
@@ -200,68 +221,10 @@ def basis(advice: LogAdvice) -> Iterator[Phrase]:
         share=percent(advice.usage.heavy.share),
         light=numeral(advice.usage.light.users),
     )
-    yield _("Compared with: %(setup)s.", setup=_setup_in_words(advice))
+    yield _("Rules are measured against what you run now: %(setup)s.", setup=setup_in_words(advice))
 
 
-def warnings(advice: LogAdvice) -> Iterator[Phrase]:
-    """What to know before acting on the advice."""
-    account, now = advice.account, advice.question.now
-    if account.is_of_a_queue and not advice.fit:
-        yield _(
-            "This log is from a batch queue, and the replay has none: all jobs start at once and "
-            "share the cores. It shows whose work is in whose way, and does not predict the waits "
-            "in your queue."
-        )
-    if account.has_gpus and not advice.fit:
-        yield _("The jobs use GPUs. These rules share only cores and memory, and no GPU.")
-    yield from _on_the_size(advice)
-    if advice.usage.seconds < MIN_DAYS * 86400:
-        yield _("The log covers less than a week, which is too little to choose a rule by.")
-    if advice.fit and None in (now.backfilling, now.fair_share):
-        yield _(
-            "You have not said all of what the queue runs now, so it is taken to be: %(setup)s.",
-            setup=_setup_in_words(advice),
-        )
-    elif now.fair_share is None and (advice.recommended or "").startswith("per_user"):
-        yield _(
-            "From systemd 252, logins have fair share by default, so you may have it already. The "
-            "Verify script tells."
-        )
-
-
-def notes_on_the_file(advice: LogAdvice) -> list[Phrase]:
-    """A queue's replay counts no memory, so what is said of that would only distract."""
-    notes = advice.account.notes
-    return [note for note in notes if not (advice.fit and "memory" in note.template.lower())]
-
-
-def _on_the_size(advice: LogAdvice) -> Iterator[Phrase]:
-    """An unlikely load is more often a misread file, or a wrong size, than a fact."""
-    account, usage, cores = advice.account, advice.usage, advice.question.cores or 1
-    if len(advice.pools) > 1 and any(pool.is_a_guess for pool in advice.pools):
-        yield _(
-            "The size of a partition is a guess: the most that was in use at once. Give the real "
-            "sizes."
-        )
-    elif len(advice.pools) < 2 and not advice.cores_are_given and account.cores_from != "file":
-        yield cores_in_words(account)
-    in_use = account.cores if advice.fit and account.cores_from == "peak" else 0
-    if (most := max(usage.widest_job, in_use)) > cores * (1 if advice.fit else 4):
-        yield _(
-            "The log has %(most)s cores in use at once, and the server has %(cores)s. Check both "
-            "numbers: a log may count each hyperthread as a core.",
-            most=numeral(most, 0),
-            cores=numeral(cores),
-        )
-    if not LEAST_LIKELY_LOAD <= (load := usage.mean_cores / cores) <= MOST_LIKELY_LOAD:
-        yield _(
-            "The jobs fill %(load)s of the server, which is unlikely. Check the number of cores, "
-            "the unit of the run times, and that the log has all users’ jobs.",
-            load=percent(load, 1),
-        )
-
-
-def _setup_in_words(advice: LogAdvice) -> Phrase:
+def setup_in_words(advice: LogAdvice) -> Phrase:
     now = advice.question.now
     if not advice.fit:
         return _("fair share") if now.fair_share else _("no rule")

@@ -46,7 +46,7 @@ class Steps:
         self._measurements.append("measure_fair_share")
         caution = _(
             "Slurm’s fair share compares accounts first, and then the users in each. The replay "
-            "compares users only. It takes slurmdbd."
+            "compares users only. It needs slurmdbd."
         )
         self.cautions.append(caution)
 
@@ -75,9 +75,11 @@ class Steps:
             self._changes += ["need_accounting", "enforce_limits"]
             caution = _(
                 "The limit goes on the partition’s QOS, so every user keeps their own QOSes. A job "
-                "that could never fit is refused when it is submitted. It takes slurmdbd."
+                "that could never fit is refused when it is submitted. It needs slurmdbd."
             )
             self.cautions.append(caution)
+        if partition == ALL_PARTITIONS:
+            self.cautions.append(_("The limit is for all partitions together."))
         name = f"'{partition}'"
         self._changes.append(call.format(name))
         self._measurements.append(

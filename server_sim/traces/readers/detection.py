@@ -48,7 +48,8 @@ def detect_layout(lines: Sequence[str], columns: Sequence[str]) -> Layout:
     is_swf = not headings and width == 18 and all(map(_NUMBER.fullmatch, body[0][1]))
     headings = list(swf.HEADINGS) if is_swf else headings
     names = named(headings, len(headings) or width, body[0][1], columns)
-    if "task_id" in headings and not columns:
+    is_of_nextflow = "task_id" in headings and {"realtime", "hash", "native_id"} & set(headings)
+    if is_of_nextflow and not columns:
         names = _as_in_nextflow(headings, body[0][1])
     steps_at = _place_of_steps(body)
     if steps_at is not None and "job" not in fields.places_in(names):
@@ -157,7 +158,8 @@ def _place_of_steps(rows: Sequence[Row]) -> int | None:
 
 def _as_in_nextflow(headings: list[str], row: list[str]) -> list[str]:
     """In its trace, `duration` includes the wait. With trace.raw, times are in milliseconds."""
-    is_raw = dict(zip(headings, row, strict=False)).get("submit", "").isdigit()
+    submit = dict(zip(headings, row, strict=False)).get("submit", "")
+    is_raw = submit.isdigit() and len(submit) > 11
     unit = "_ms" * is_raw
     meanings = {
         "realtime": f"runtime{unit}",

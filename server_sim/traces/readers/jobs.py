@@ -30,6 +30,8 @@ MAX_JOB_SECONDS = 2 * YEAR
 FURTHEST_FROM_THE_REST = 20 * YEAR
 GUESSED_LOAD = 0.7
 
+_OF_OTHER_QUEUES = ("jobcomp", "pbs", "grid_engine", "lsf")
+
 
 def log_from(
     layout: Layout, table: RawTable, reading: ReadOptions, notes: Sequence[Phrase] = ()
@@ -45,6 +47,8 @@ def log_from(
     if layout.format == "sacct":
         sacct.fold_steps(rows, columns, ledger)
         sacct.note_what_is_cut(columns, ledger)
+    elif layout.format in _OF_OTHER_QUEUES and (job := columns.get("job")):
+        sacct.skip_repeats(rows, job, job.codes, ledger)
     elif layout.format == "swf":
         swf.fold_parts(rows, columns, ledger)
     idle_memory = join_samples(rows, columns, ledger) if layout.holds_samples else 0
@@ -96,6 +100,9 @@ def log_from(
         cores_from=cores_from,
         memory_gb=memory_gb,
         has_logins="user" in columns and holds_logins(columns["user"].heading),
+        has_starts=not np.isnan(rows.start[at]).all()
+        and bool({"submit", "eligible"} & columns.keys()),
+        partitions=list(partitions),
         has_gpus=bool(rows.gpus[at].any()),
         has_memory=bool(memory.any()),
         memory_is_requested=bool(is_requested),

@@ -60,7 +60,7 @@ def on_clock_changes(rows: Rows, ledger: RowLedger) -> Iterator[Phrase]:
 
 def _check_is_no_snapshots(rows: Rows, columns: dict[str, Column], ledger: RowLedger) -> None:
     """The same process again has the same start, or has run as much longer as time has passed."""
-    if (pid := columns.get("process")) is None:
+    if not ((pid := columns.get("process")) and all(map(str.isdigit, pid.texts))):
         return
     order = np.lexsort((rows.runtime, rows.submit, rows.user, pid.codes))
     is_same = (np.diff(pid.codes[order]) == 0) & (np.diff(rows.user[order]) == 0)

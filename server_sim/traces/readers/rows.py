@@ -15,7 +15,8 @@ from server_sim.io.tables.quantities import NumberFormat
 from server_sim.io.tables.timestamps import TimestampParser, holds_times_of_day, time_of_day
 
 NOBODY = "unknown"
-MAX_GPUS = 1_000_000
+# A larger number is a model or an amount of memory.
+MAX_GPUS_FOR_A_CORE = 16
 SACCT_COMMAND = (
     "sacct -a -X -P -S now-90days -o "
     "JobID,User,Partition,Submit,Eligible,Start,Elapsed,Timelimit,NCPUS,NNodes,ReqMem,AllocTRES"
@@ -153,14 +154,14 @@ def read_rows(layout: Layout, columns: dict[str, Column], reading: ReadOptions) 
         requested_time=seconds(
             "requested_time", None if is_sacct else reading.time_unit or _limit_unit(columns)
         ),
-        gpus=_gpus(columns, counts("gpus"), nodes),
+        gpus=_gpus(columns, counts("gpus"), cores, nodes),
         clock=clock,
         slowed=np.zeros(count),
         has_derived_runtimes="runtime" not in columns or bool(is_derived.any()),
     )
 
 
-def _gpus(columns: dict[str, Column], counted: Floats, nodes: Floats) -> Floats:
+def _gpus(columns: dict[str, Column], counted: Floats, cores: Floats, nodes: Floats) -> Floats:
     def count(text: str) -> float:
         found = _ALL_GPUS.findall(text) or _GPUS_OF_A_MODEL.findall(text)
         return sum(map(float, found)) if found else np.nan
@@ -170,7 +171,9 @@ def _gpus(columns: dict[str, Column], counted: Floats, nodes: Floats) -> Floats:
             # Unlike the others, ReqGRES is for each node.
             times = nodes if column.heading.lower() == "reqgres" else 1
             counted = np.where(counted > 0, counted, column.read(count) * times)
-    return np.where((counted > 0) & (counted <= MAX_GPUS), counted, 0.0)
+    return np.where(
+        (counted > 0) & (counted <= MAX_GPUS_FOR_A_CORE * np.fmax(cores, 1)), counted, 0.0
+    )
 
 
 def _limit_unit(columns: dict[str, Column]) -> str | None:

@@ -7,6 +7,7 @@ from itertools import zip_longest
 
 import numpy as np
 
+from server_sim.engine.arrays import Indices
 from server_sim.errors import InputError
 from server_sim.i18n import numeral
 from server_sim.i18n import phrase as _
@@ -35,7 +36,7 @@ def splitters_for(lines: Sequence[str]) -> Iterator[Splitter]:
         each for each, _count in in_rows.most_common(1) if len(set(each)) > 1 or len(each) == 1
     ]
     for delimiter in (in_headers or likeliest)[:1]:
-        if delimiter in ":-" and any(f"Submit{delimiter}" in line for line in starts[:20]):
+        if delimiter in ":-" and any(_is_a_header(line, delimiter) for line in starts[:20]):
             cause = _(
                 "its delimiter “%(text)s” is inside the times too. Make the log with: %(command)s",
                 text=delimiter,
@@ -47,6 +48,10 @@ def splitters_for(lines: Sequence[str]) -> Iterator[Splitter]:
     has_steps = any(STEP.fullmatch(word) for line in starts for word in line.split())
     if has_steps and not any(is_rule(line) or "|" in line for line in starts):
         yield _at_empty_columns(starts)
+
+
+def _is_a_header(line: str, delimiter: str) -> bool:
+    return {"Submit", "User"} <= set(line.strip().split(delimiter))
 
 
 def _at_empty_columns(lines: Sequence[str]) -> Splitter:
@@ -159,10 +164,15 @@ def fold_steps(rows: Rows, columns: dict[str, Column], ledger: RowLedger) -> Non
     has_owner = is_step & (owner >= 0)
     np.fmax.at(rows.memory_gb, owner[has_owner], rows.memory_gb[has_owner])
     ledger.set_aside(is_step, _("a step of a job"), job)
+    # Rows whose number may be another job's too are all kept.
+    apart = np.where(is_step | is_unsure, len(numbers) + np.arange(len(number)), number)
+    skip_repeats(rows, job, apart, ledger)
 
-    # Of a job that was still running in one dump, the longer row is kept.
+
+def skip_repeats(rows: Rows, job: Column, number: Indices, ledger: RowLedger) -> None:
+    """Of a job that was still running in one dump, the longer row is kept."""
     keys = (number, rows.user, *(np.nan_to_num(each) for each in (rows.submit, rows.start)))
-    order = np.lexsort((-np.nan_to_num(rows.runtime), *keys, is_step))
+    order = np.lexsort((-np.nan_to_num(rows.runtime), *keys))
     is_repeat = np.zeros(len(number), np.bool_)
     is_repeat[order[1:]] = np.all([key[order[1:]] == key[order[:-1]] for key in keys], axis=0)
-    ledger.skip(is_repeat & ~is_unsure & ~job.where(is_blank), _("listed twice"), job)
+    ledger.skip(is_repeat & ~job.where(is_blank), _("listed twice"), job)

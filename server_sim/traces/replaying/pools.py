@@ -38,9 +38,11 @@ def pools_of(
     account = log.account
     stated = cores or (account.cores if account.cores_from == "file" else None)
     own = [[n for n in log.partitions if n.casefold() in map(str.casefold, s.names)] for s in sizes]
-    if not any(own) and (
-        stated or len(log.partitions) == 1 or account.format in _WITH_SHARED_NODES
-    ):
+    if log.partitions == ("",) and not stated:
+        stated = sum(size.cores or 0 for size in sizes) or None
+        gpus = gpus or sum(size.gpus or 0 for size in sizes) or None
+    is_one = stated or gpus or len(log.partitions) == 1 or account.format in _WITH_SHARED_NODES
+    if is_one and not any(own):
         whole = _sized(log, (), stated or account.cores, gpus)
         return [whole.model_copy(update={"is_a_guess": not stated})]
     pools, taken = [], set[str]()

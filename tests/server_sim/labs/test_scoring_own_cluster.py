@@ -237,3 +237,7 @@ def test_a_pod_that_asks_for_a_device_goes_only_to_a_node_that_offers_it():
 def test_the_scheduler_is_told_where_its_kubeconfig_is():
     exported = yaml.safe_load(configuration(scores.KUBERNETES))
     assert exported["clientConnection"] == {"kubeconfig": "/etc/kubernetes/scheduler.conf"}
+
+
+def test_a_decimal_comma_in_a_table_of_ones_own_is_no_list_of_containers():
+    assert read([node("a")], "name cpu memory\np 1,5 2Gi").pods[0].amounts[0] == 1500

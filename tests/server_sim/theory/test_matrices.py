@@ -109,3 +109,12 @@ def test_a_bad_cell_is_named_and_never_drops_a_move(layout, good, bad):
 def test_totals_and_remarks_are_no_moves():
     text = ",L,L,R,R,Remarks\nU,4,3,0,7,safe\nD,6.5,-2,1,5,\nTotal,10.5,1,1,12,"
     assert read_game(text) == GAME
+
+
+@pytest.mark.parametrize("first_row", ["3 1", "1 3", "2 2"])
+def test_a_first_row_is_not_taken_for_lrsnashs_size(first_row):
+    assert read_game(f"{first_row}\n0 2\n\n2 1\n0 3\n").shape == (2, 2)
+
+
+def test_a_move_may_be_called_sum():
+    assert read_game(LABELLED["stacked"].replace("D,", "Sum,")).moves[0] == ("U", "Sum")

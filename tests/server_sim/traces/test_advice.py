@@ -3,10 +3,11 @@ import pytest
 from server_sim import InputError, Server
 from server_sim.lessons import Lesson
 from server_sim.traces import AdviceRequest, LogAdvice, advise, replay, sample_log
-from server_sim.traces.advice import report, summary
+from server_sim.traces.advice import report
 from server_sim.traces.advice.assumptions import assumptions
 from server_sim.traces.advice.policy_families import FAMILIES
 from server_sim.traces.advice.recipes import recipes_of
+from server_sim.traces.advice.warnings import warnings
 from server_sim.traces.deploy.linux import RECOMMENDABLE
 from server_sim.traces.lesson import lesson_from
 from server_sim.traces.replaying import jobs
@@ -20,7 +21,7 @@ def sample():
 
 
 def said(advice):
-    parts = (report.verdict, summary.warnings, report.on_own_rule, assumptions)
+    parts = (report.verdict, warnings, report.on_own_rule, assumptions)
     return " ".join(str(line) for say in parts for line in say(advice))
 
 

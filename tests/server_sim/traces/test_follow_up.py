@@ -30,7 +30,23 @@ def test_a_rule_that_was_brought_in_shows_as_predicted():
 def test_a_rule_that_never_took_effect_is_not_said_to_work():
     found = follow_up(*halves(queue_log()), FAIR_SHARE)
     assert found.groups["light"].outcome == "unclear"
-    assert "The predicted change has not shown" in str(next(report.findings(found)))
+    assert "The predicted gain has not come" in str(report.headline(found))
+
+
+def test_a_gain_is_not_put_down_to_a_rule_that_should_do_nothing():
+    asked = {"own_rule": {"name": "time_limit", "value": 24}}
+    found = follow_up(*halves(queue_log(then="fair_share")), asked)
+    assert "the rule does not explain it" in str(report.headline(found))
+
+
+def test_two_logs_are_put_in_order_and_must_not_overlap_or_lack_start_times():
+    before, after = halves(queue_log(then="fair_share"))
+    assert follow_up(after, before, FAIR_SHARE) == follow_up(before, after, FAIR_SHARE)
+    with pytest.raises(InputError, match="cover the same days"):
+        follow_up(before, read(queue_log()), FAIR_SHARE)
+    without_starts = halves(queue_log().replace("|Start|", "|Other|"))[1]
+    with pytest.raises(InputError, match="does not show when its jobs started"):
+        follow_up(before, without_starts, FAIR_SHARE)
 
 
 def test_waits_that_fall_because_the_load_fell_are_not_put_down_to_the_rule():
@@ -63,7 +79,8 @@ def test_a_date_outside_the_log_is_told_the_logs_dates():
     [
         ({}, "say which rule"),
         ({"own_rule": {"name": "more_nodes", "value": 50}}, "the cores that you had before"),
-        ({"own_rule": {"name": "per_user"}}, "only samples show"),
+        ({"own_rule": {"name": "per_user"}}, "A queue’s rules are: fcfs, easy"),
+        (FAIR_SHARE | {"now": {"fair_share": True}}, "you ran before"),
     ],
 )
 def test_what_cannot_be_compared_says_why(question, message):

@@ -233,3 +233,29 @@ def test_what_the_refusal_tells_a_condor_site_to_run_is_read():
         text + "ann 1772442000 1772442005 3600.0 8 undefined\nbo 1772442010 1772442015 60.0 1 2"
     )
     assert (jobs_in(log), log.gpus.tolist()) == ([("ann", 0, 8, 3600), ("bo", 10, 1, 60)], [0, 2])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "task_id,user,submit,cores,duration\n1,ann,0,2,3600\n2,ann,0,2,7200",
+        "user,process,submit,cores,runtime_s\nann,align,0,2,3600\nann,align,0,2,7200",
+        "Job-Log-Export\nUser,Submit-Time,Cores,Runtime\nann,0,2,3600\nann,0,2,7200",
+        "user,submit,cores,Hours,GPU (GB)\nann,0,2,1,16\nann,0,2,2,16",
+        "user,submit,cores,runtime_s,gpu\nann,0,2,3600,4090\nann,0,2,7200,4090",
+    ],
+)
+def test_a_plain_table_that_only_resembles_another_format_is_read_plainly(text):
+    log = read(text)
+    assert (jobs_in(log), log.gpus.any()) == ([("ann", 0, 2, 3600), ("ann", 0, 2, 7200)], False)
+
+
+@pytest.mark.parametrize("kind", ["pbs", "gridengine", "lsf", "slurm-jobcomp"])
+def test_a_job_that_two_files_both_hold_counts_once(kind):
+    account = read((CASES / f"files/{kind}-1.txt").read_text() * 2).account
+    assert (account.jobs_used, counted(account.skipped)) == (6, {"listed twice": 6})
+
+
+def test_one_short_job_on_a_gpu_makes_nobody_heavy():
+    jobs = [("cpu", 0, 64, 900_000, 0), ("gpu", 0, 1, 60, 1)]
+    assert log_of(jobs, "user,submit,cores,runtime,gpus").is_heavy.tolist() == [True, False]

@@ -13,6 +13,7 @@ from server_sim.labs.acela import predicted_requests
 from server_sim.traces import AdviceRequest, LogAdvice, advise, read_log, read_scontrol
 from server_sim.traces.advice import report, summary
 from server_sim.traces.advice.recipes import recipes_of
+from server_sim.traces.advice.warnings import warnings
 from server_sim.traces.replaying.jobs import load_engine
 from server_sim.traces.replaying.pools import pools_of
 from server_sim.traces.replaying.queue import QueuePlan, replay_queue
@@ -156,7 +157,7 @@ def test_a_server_that_has_fair_share_is_not_told_to_get_it():
 )
 def test_a_size_that_the_log_contradicts_is_pointed_out(question, warning):
     advice = advice_on(queue_log(), policies=["easy"], **question)
-    assert warning in " ".join(map(str, summary.warnings(advice)))
+    assert warning in " ".join(map(str, warnings(advice)))
 
 
 def test_a_rule_implies_its_model_and_may_be_named_by_its_title():
@@ -200,3 +201,41 @@ def test_kth_is_replayed_as_easy_and_is_said_to_be_far_off():
         6855,
     )
     assert advice.fit.is_far_off
+
+
+@pytest.mark.parametrize("brackets", ["[1,11]" * 40, "[1-999999]" * 3, "[1-999][1-999]"])
+def test_a_list_of_too_many_nodes_is_refused_before_it_is_spelled_out(brackets):
+    with pytest.raises(InputError, match="more than 200000 nodes"):
+        read_scontrol(f"PartitionName=a Nodes=n{brackets} TotalCPUs=8")
+
+
+def test_no_rule_saves_more_hours_than_were_waited():
+    advice = advice_on(queue_log(), cores=64)
+    waited = advice.fit.light.logged * advice.fit.light.jobs / 3600
+    assert advice.fit.light.replayed > 1.5 * advice.fit.light.logged
+    assert 0 < -summary.effects_of(advice, advice.named("easy+fair_share"))["light"].hours < waited
+    assert "replayed as one pool" in " ".join(map(str, warnings(advice)))
+
+
+def test_a_limit_is_scripted_only_for_the_partitions_that_were_replayed():
+    text = "\n".join(line for line in queue_log().splitlines() if "|main|" not in line)
+    advice = advice_on(text, own_rule={"name": "time_limit", "value": 4}, policies=["easy"])
+    assert "limit_time 'gpu' 240\n" in recipes_of(advice, advice.own)["slurm"].apply
+
+
+def test_a_size_for_a_partition_that_the_log_lacks_is_pointed_out():
+    sizes = [{"names": "mian", "cores": 64}, {"names": "gpu", "cores": 32}]
+    said = " ".join(map(str, warnings(advice_on(queue_log(), now={"partitions": sizes}))))
+    assert ("is a guess: main." in said, "no job in: mian." in said) == (True, True)
+
+
+def test_the_best_rules_are_better_than_what_the_site_has():
+    advice = advice_on(queue_log("fair_share", "fair_share"), now={"fair_share": True})
+    assert max(each.best.score for each in advice.ranking) > 1
+    assert all(each.best.score < 1 for each in summary.best_rules(advice))
+
+
+def test_a_queue_that_is_replayed_with_none_gets_no_recommendation_in_words():
+    advice = advise(read(queue_log()), {"model": "sharing"})
+    assert (summary.chosen_change(advice), advice.named("batch_queue")) == (None, None)
+    assert "was chosen" not in " ".join(map(str, report.verdict(advice)))

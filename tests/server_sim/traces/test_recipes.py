@@ -176,3 +176,11 @@ def test_slurms_memory_limit_is_sized_from_requests_and_not_from_use():
     usage = usage_of(read_log(BytesIO(table)))
     recipe = slurm.nearest_recipe([p.MemoryCap(memory_gb=4)], usage)
     assert f"limit_each_user '' mem {40 * 1024}\n" in recipe.apply
+
+
+@needs("Linux")
+def test_undo_never_overwrites_what_has_been_changed_since(run, writing, tmp_path):
+    run("apply", writing, "--yes")
+    (file := tmp_path / "etc/earlier.conf").write_text("upgraded\n")
+    ended = run("undo")
+    assert ("changed since Apply" in ended.stdout, file.read_text()) == (True, "upgraded\n")

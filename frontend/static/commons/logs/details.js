@@ -11,11 +11,11 @@ const paragraphs = (texts) => texts.map((text) => h("p", text));
 
 export function changesView({ changes, own_changes: own, findings, who_gains: summary, on_own_rule: onOwnRule, is_unconfirmed: isRelative }) {
   const change = ({ before, after, hours_gained: hours }) => {
-    if (after === null) return h("span.loss", _("never ends"));
+    if (after === null) return [h("span.loss", _("never ends")), ""];
     const part = after / before - 1;
     const tone = Math.abs(part) <= NOTICEABLE ? "muted" : part < 0 ? "gain" : "loss";
     const inHours = !isRelative && hours !== null && _("%(hours)s h", { hours: `${hours > 0 ? "−" : "+"}${number(Math.abs(hours), 1)}` });
-    return [inHours, " ", h(`span.change.${tone}`, `${part < 0 ? "−" : "+"}${number(100 * Math.abs(part), 0)}%`)];
+    return [inHours || "–", h(`span.change.${tone}`, `${part < 0 ? "−" : "+"}${number(100 * Math.abs(part), 0)}%`)];
   };
   const rules = [[_("Recommended"), changes], [_("Your rule"), own]].filter(([, users]) => users.length);
   return [
@@ -24,8 +24,8 @@ export function changesView({ changes, own_changes: own, findings, who_gains: su
     rules.length > 0 && [
       h("p.hint", _("The change in each user’s waiting in all, and in their jobs’ mean slowdown. The largest users are first. A change of under 5% is not counted.")),
       table(
-        [[_("User")], ...rules.map(([heading]) => [heading, true])],
-        rules[0][1].map((user, at) => [userCell(user), ...rules.map(([, users]) => change(users[at]))]),
+        [[_("User")], ...rules.flatMap(([heading]) => [[`${heading}: ${_("waiting")}`, true], [_("Slowdown"), true]])],
+        rules[0][1].map((user, at) => [userCell(user), ...rules.flatMap(([, users]) => change(users[at]))]),
       ),
     ],
   ];

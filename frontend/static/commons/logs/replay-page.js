@@ -20,6 +20,7 @@ function openScripts() {
 }
 
 watchRun(({ display }) => {
+  byId("following-up")?.toggleAttribute("hidden", !display.shows_waits);
   const hasChanges = display.changes.length + display.own_changes.length + display.findings.length > 0;
   fill(
     byId("results"),

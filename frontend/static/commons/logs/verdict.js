@@ -1,7 +1,7 @@
 // What an administrator needs first: can the replay be trusted, what to do, and who gains.
 import { chartsOf } from "../charts/chart.js";
 import { asText, colour, layout, swatch, wash } from "../charts/plotly.js";
-import { badge, section, table } from "../components.js";
+import { section, table } from "../components.js";
 import { byId, h } from "../dom.js";
 import { _, number, percent } from "../words.js";
 import { GROUPS, effectCell, onTwoLines, titleOf, toneOf } from "./rules.js";
@@ -30,7 +30,7 @@ function gainsView(rule, days) {
     h(
       "div",
       { "data-group": group },
-      h("dt.row.tight.badges", badge(GROUPS[group].role), WOULD_WAIT[group]),
+      h("dt", WOULD_WAIT[group]),
       h(`dd.${toneOf(effect)}`, h("span.points", effect.text), effect.hours !== null && Math.abs(effect.share) >= 0.005 && ` (${effect.share < 0 ? "−" : "+"}${percent(Math.abs(effect.share))})`),
     );
   const effects = Object.entries(rule.effects);
@@ -38,7 +38,7 @@ function gainsView(rule, days) {
 }
 
 export function verdictView(display, openScripts) {
-  const chosen = !display.is_unconfirmed && display.rules.find((rule) => rule.name === display.chosen);
+  const chosen = display.rules.find((rule) => rule.name === display.chosen);
   const change = byId("change-it");
   const view = section(
     "verdict",
@@ -62,7 +62,7 @@ export function bestView({ rules, best, chosen, own, is_unconfirmed: isRelative 
   const shown = [...best.map((name) => rules.find((rule) => rule.name === name)), own].filter(Boolean);
   const groups = Object.keys(shown[0]?.effects ?? {});
   if (!groups.length) return null;
-  const mark = (rule) => (rule === own ? h("span.pill", _("yours")) : rule.name === chosen && !isRelative && h("span.pill.good", _("recommended")));
+  const mark = (rule) => (rule === own ? h("span.pill", _("yours")) : rule.name === chosen && h("span.pill.good", _("recommended")));
   const row = (rule) => [
     [titleOf(rule), " ", mark(rule), rule.price && h("span.hint-line.muted", rule.price)],
     ...groups.map((group) => effectCell(rule.effects[group])),

@@ -102,6 +102,9 @@ def _is_of_kubectl(sheet: Sheet) -> bool:
     cpu, memory = sheet.columns["cpu"], sheet.columns["memory"]
     if sheet.separator.strip() or sheet.separator == "\t" or cpu.unit or memory.unit:
         return False
+    # 2,1 could have a decimal comma too, but not under kubectl's capitals.
+    if not cpu.heading.isupper() and any(re.fullmatch(r"\d+,\d+", text) for text in cpu.texts):
+        return False
     return all(map(_KUBECTL_CORES.fullmatch, cpu.texts)) and all(
         map(_KUBECTL_MEMORY.fullmatch, memory.texts)
     )

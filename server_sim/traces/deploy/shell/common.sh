@@ -33,12 +33,15 @@ change() {
 # write_file PATH CONTENT. Undo brings back the file that was there, and removes new folders.
 write_file() {
     local path=$1 new=$staged/${#commands[@]} copy=$saved/file-${#commands[@]}
-    local folder=${1%/*} way_back="rm -f $1" command="install -D -m 644 $new $1"
+    local sums folder=${1%/*} way_back="rm -f $1" command="install -D -m 644 $new $1"
     printf '%s\n' "$2" >"$new"
     if [ -e "$path" ] || [ -L "$path" ]; then
         command="cp -a $path $copy && install -m $(stat -Lc %a "$path" 2>/dev/null || echo 644) $new $path"
         way_back="if [ -e $copy ] || [ -L $copy ]; then mv $copy $path; fi"
     fi
+    # What someone has written since, as an upgrade does, must not be lost.
+    sums=$({ md5sum "$new" "$path" 2>/dev/null || true; } | cut -c -32 | paste -sd '|')
+    way_back="[ ! -e $path ] || md5sum $path | grep -qE '^($sums)' || { echo $path has been changed since Apply.; exit 1; }; $way_back"
     while [ ! -d "$folder" ]; do
         way_back+="; rmdir $folder 2>/dev/null || true"
         folder=${folder%/*}
@@ -76,7 +79,8 @@ carry_out() {
 take_back() {
     local step
     for step in $(find "$saved" -name 'step-*' | sort -r); do
-        bash -e "$step" || stop "This step failed. Remove its cause, and run Undo: $(cat "$step")"
+        bash -e "$step" || stop "The step in $step failed. Remove the cause, or do its work by hand" \
+            "and delete that file. Then run Undo again."
         rm "$step"
     done
     rm -r "$saved"

@@ -79,10 +79,17 @@ configure() {
 write_configuration() {
     local restart="systemctl restart slurmctld; for _ in \$(seq 30); do sleep 1"
     restart+="; scontrol ping | grep -q 'is UP' && exit; done; exit 1"
+    local closed
     cmp -s "$conf" "$staged/slurm.conf" && return
+    # A restart gives each partition what slurm.conf says, and would open one that you have closed.
+    closed="scontrol -a -o show partition | grep -E ' State=[^U]' | cut -d' ' -f1 | while read -r name"
+    closed+="; do grep -qiE \"^[^#]*\$name\\s[^#]*State=\" $conf || echo \$name; done | xargs"
+    [ -z "$(bash -c "$closed")" ] || stop "A restart would open: $(bash -c "$closed"). Try again when it is up."
+    warn "The restart forgets changes to partitions that you have made with scontrol update."
     warn "If nodes have their own copy of slurm.conf, or a tool manages it, give them the same lines."
     change "cp -a $conf $saved/; cat $staged/slurm.conf >$conf; $restart" \
-        "sed -i --follow-symlinks '/ #server-commons\$/d; s/^#server-commons-was //' $conf
+        "[ -z \"\$($closed)\" ] || { echo A restart would open a partition that is closed.; exit 1; }
+            sed -i --follow-symlinks '/ #server-commons\$/d; s/^#server-commons-was //' $conf
             systemctl reset-failed slurmctld; $restart" \
         "$(difference "$conf" "$staged/slurm.conf")"$'\n'"Restart slurmctld. Running jobs go on."
 }
@@ -156,6 +163,8 @@ use_qos_of() {
     if [ "$qos" != N/A ]; then
         others=$(scontrol -a -o show partition | grep -c " QoS=$qos ")
         [ "$others" = "$(wc -w <<<"$1")" ] || stop "Other partitions use the QOS $qos too."
+        ! is_for_jobs "$qos" || [ "$others" = "$(partitions_in '' | wc -w)" ] ||
+            stop "Jobs use the QOS $qos in other partitions too, and would get the limit there."
         [ "$(listed cluster | wc -l)" = 1 ] || warn "Other clusters that use $qos get the limit too."
         if [[ $(listed qos "$qos" format=Flags) != *DenyOnLimit* && " ${denying:-} " != *" $qos "* ]]; then
             change_qos Flags+=DenyOnLimit Flags-=DenyOnLimit
@@ -232,6 +241,10 @@ limit_time() {
             stop "The QOS $name limits jobs to $time already, and this would lift that."
         fi
     done < <(listed qos format=Name,MaxWall)
+    while IFS='|' read -r name time; do
+        now=$(minutes "$time")
+        [ "${now:-$2}" -ge "$2" ] || stop "The account $name has a limit of $time, and this would lift that."
+    done < <(listed association cluster="$cluster" format=Account,MaxWall)
     now=$(listed qos "$qos" format=MaxWall)
     change_qos "MaxWall=$2" "MaxWall=${now:--1}"
 }

@@ -46,7 +46,7 @@ def _read(lines: Lines, notes: list[Phrase]) -> Iterator[Record]:
                 server["server_memory_gb"] = f"{page * pages / 2**30:.1f}"
             elif label in ("PRG", "PRC", "PRM") and interval:
                 _add(processes, number, label, rest, interval)
-        except (ValueError, LookupError):
+        except (ValueError, LookupError, OverflowError):
             yield number, None
     yield from summed()
     notes.append(_USERS_ARE_NUMBERS if has_users else NO_USERS)

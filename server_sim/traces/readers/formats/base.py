@@ -14,7 +14,7 @@ Record = tuple[int, Mapping[str, object] | None]
 # Every queue's reader gives some of these. Times are seconds since 1970, or dates.
 OF_A_QUEUE = (
     *("user", "partition", "submit", "eligible", "start", "end", "runtime_s", "requested_time_s"),
-    *("cores", "gpus", "memory_kb", "requested_memory_kb"),
+    *("cores", "gpus", "memory_kb", "requested_memory_kb", "job"),
 )
 
 
@@ -40,7 +40,7 @@ def each_line(
             try:
                 if (values := read(text)) is not None:
                     yield number, values
-            except (ValueError, LookupError):
+            except (ValueError, LookupError, OverflowError):
                 yield number, None
 
     return records

@@ -5,7 +5,7 @@ import re
 from server_sim.traces.readers.formats.base import OF_A_QUEUE, KnownFormat, each_line, moment
 
 QUEUE, OWNER, SUBMIT, START, END, WALLCLOCK, MAXRSS = 0, 3, 8, 9, 10, 13, 16
-SLOTS, CATEGORY, PE_TASK = 34, 39, 41
+JOB, SLOTS, TASK, CATEGORY, PE_TASK = 5, 34, 35, 39, 41
 
 
 def _read(line: str) -> dict[str, object] | None:
@@ -17,6 +17,7 @@ def _read(line: str) -> dict[str, object] | None:
         return None  # A task of a parallel job, whose own record has all its slots.
     requests = dict(re.findall(r"\b(h_rt|gpus?)=(\d+)", cells[CATEGORY]))
     return {
+        "job": f"{cells[JOB]}_{cells[TASK]}",
         "user": cells[OWNER],
         "partition": cells[QUEUE],
         "submit": moment(cells[SUBMIT]),

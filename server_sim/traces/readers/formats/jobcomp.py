@@ -15,6 +15,7 @@ def _read(line: str) -> dict[str, object]:
     values = dict(_PAIR.findall(found[2]))
     minutes = values.get("TimeLimit", "")
     return {
+        "job": line.split(maxsplit=1)[0].removeprefix("JobId="),
         "user": found[1],
         "partition": values["Partition"],
         "submit": values.get("SubmitTime") or values["StartTime"],

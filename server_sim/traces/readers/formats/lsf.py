@@ -4,9 +4,10 @@ import re
 
 from server_sim.traces.readers.formats.base import OF_A_QUEUE, KnownFormat, each_line, moment
 
-END, ASKED_FOR, SUBMIT, NOT_BEFORE, START, USER, QUEUE, ASKED_HOSTS = 2, 6, 7, 8, 10, 11, 12, 22
+END, JOB, ASKED_FOR, SUBMIT, NOT_BEFORE, START = 2, 3, 6, 7, 8, 10
+USER, QUEUE, ASKED_HOSTS = 11, 12, 22
 # Counted from the end of the list of hosts.
-MAX_MEMORY = 30
+INDEX, MAX_MEMORY = 29, 30
 
 _FIELD = re.compile(r'"((?>(?:[^"]|"")*))"|(\S+)')
 
@@ -22,6 +23,7 @@ def _read(line: str) -> dict[str, object] | None:
     # A host is listed once for each slot, or else as 16*host.
     hosts = (each.rpartition("*")[0] for each in cells[count_at + 1 : after_hosts])
     return {
+        "job": "_".join([cells[JOB], *cells[after_hosts + INDEX :][:1]]),
         "user": cells[USER],
         "partition": cells[QUEUE],
         "submit": moment(cells[SUBMIT]),

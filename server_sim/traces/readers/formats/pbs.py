@@ -17,6 +17,7 @@ def _read(line: str) -> dict[str, object] | None:
     # Torque gives GPUs as host-gpu/0+host-gpu/1.
     gpus = values.get("Resource_List.ngpus") or _slots(values.get("exec_gpus", ""))
     return {
+        "job": job,
         "user": values["user"],
         "partition": values.get("queue"),
         "submit": moment(values.get("ctime") or values["qtime"]),

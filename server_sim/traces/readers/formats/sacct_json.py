@@ -10,7 +10,7 @@ from server_sim.io.documents import MAX_LARGE_BYTES, json_documents
 from server_sim.traces.readers.formats.base import OF_A_QUEUE, Record
 from server_sim.traces.readers.rows import SACCT_COMMAND
 
-HEADINGS = (*OF_A_QUEUE, "job")
+HEADINGS = OF_A_QUEUE
 SIGNATURE = re.compile(r'\s*(\[\s*)?\{\s*"')
 # Slurm's values for "not set" and "no limit" are just below 2³².
 _NO_VALUE = 2**32 - 2

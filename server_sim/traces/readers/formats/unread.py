@@ -25,6 +25,7 @@ _PROGRAMS = [
     (r"\S+( [AP]M)? +CPU +%user? ", "sar", RECORD_COMMAND),
     (r"ID +OWNER +SUBMITTED |ClusterId = \d", "condor_history", _CONDOR),
     (r"JOBID +PARTITION +NAME ", "squeue", SACCT_COMMAND),
+    (r"Configuration data as of |PartitionName=", "scontrol", SACCT_COMMAND),
     (r"ru_wallclock +\d", "qacct", _ACCOUNTING),
     (r"job-ID +prior ", "qstat", _ACCOUNTING),
     (r"Job [Ii][Dd]( +(Name|Username) |: \d)", "qstat", _PBS),
