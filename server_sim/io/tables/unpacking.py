@@ -30,7 +30,7 @@ ROWS_TO_JUDGE_A_SHEET = 50
 
 _CHUNK = 1 << 20
 _SAMPLE_BYTES = 8 << 20
-_ZIP = b"PK\x03\x04"
+_ZIP, _ZSTD = b"PK\x03\x04", b"\x28\xb5\x2f\xfd"
 _PACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
@@ -112,6 +112,8 @@ def _unpacked(file: IO[bytes]) -> IO[bytes]:
     start = _start_of(file)
     if opener := next((each for mark, each in _PACKERS.items() if start.startswith(mark)), None):
         return cast(IO[bytes], opener(file))
+    if start.startswith(_ZSTD):
+        raise InputError.because(_("is packed with zstd; unpack it first, with zstd -d"))
     if start.startswith(_ZIP):
         archive = zipfile.ZipFile(file)
         names = [n for n in archive.namelist() if not n.endswith("/") and "__MACOSX" not in n]

@@ -295,3 +295,37 @@ def test_a_stage_is_the_tasks_of_one_program_whatever_their_numbers():
 def test_short_jobs_come_no_faster_than_executors_can_join_them():
     source = WorkloadSource(jobs_in({"stages": [{"tasks": 4, "seconds": 0.2}]}))
     assert mean_jct([source.cluster(200, 25, seeded_rng("test", 0))], Heuristic(FAIR)) < 4
+
+
+def test_sparks_skipped_stages_and_failed_tasks_are_left_out():
+    def task(stage, reason="Success"):
+        times = {"Launch Time": 1000, "Finish Time": 3000}
+        return "TaskEnd", {
+            "Stage ID": stage,
+            "Task End Reason": {"Reason": reason},
+            "Task Info": times,
+        }
+
+    def done(stage, *parents):
+        return "StageCompleted", {"Stage Info": {"Stage ID": stage, "Parent IDs": parents}}
+
+    events = [
+        ("JobStart", {"Job ID": 0, "Stage IDs": [0, 1]}),
+        task(0),
+        task(0, "TaskKilled"),
+        done(0),
+    ]
+    events += [
+        task(1),
+        done(1, 0),
+        ("JobStart", {"Job ID": 1, "Stage IDs": [2, 3]}),
+        task(3),
+        done(3, 2),
+    ]
+    lines = (
+        json.dumps({"Event": f"SparkListener{kind}", **event}) + "\n" for kind, event in events
+    )
+    jobs = read_jobs(BytesIO("".join(lines).encode()))
+    assert [(job.parents, job.work) for job in jobs] == [([[], [0]], 4), ([[]], 2)]
+    with pytest.raises(InputError, match="zstd -d"):
+        read_jobs(BytesIO(b"\x28\xb5\x2f\xfd...."))
