@@ -11,8 +11,6 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-import numpy as np
-
 from benchmarks.earlier import FIRST_RELEASE, ROOT, checkout
 from server_sim import Server
 from server_sim.policies import BatchQueue
@@ -49,21 +47,23 @@ def whole_process(folder, *words, **environment):
     return output, time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e6
 
 
-def advice(title, folders, *words, repeats=1, **environment):
-    """The command in each of the `folders`, taken in turns. Times are medians."""
-    words = ("-m", "games.cli", "replay", "--json", *words)
-    runs = [[whole_process(f, *words, **environment) for f in folders] for _run in range(repeats)]
-    figures, scores = [], []
-    for own in zip(*runs, strict=True):
-        found = json.loads(own[0][0])
-        figures.append(f"{median(run[1] for run in own):.1f} s, {own[0][2]:.0f} MB")
-        scores.append([t["score"] or 0 for policy in found["policies"] for t in policy["tried"]])
-    is_the_same = len(scores[0]) == len(scores[-1]) and np.allclose(scores[0], scores[-1], 1e-6)
-    print(
-        f"{title}: {' before, and now '.join(figures)}; {len(scores[-1])} settings, "
-        f"{'the same' if is_the_same else 'OTHER'} scores",
-        flush=True,
-    )
+def advice(title, folders, path, repeats=1, **environment):
+    """The command in each of the `folders`, and then for a queue. Times are medians."""
+    # The first release has one model, and no flag for it.
+    ways = [(each, ["--model", "sharing"] * (each == ROOT)) for each in folders]
+    ways.append((ROOT, ["--model", "queue"]))
+    words = ("-m", "games.cli", "replay", "--json", path)
+    runs = [
+        [whole_process(folder, *words, *flags, **environment) for folder, flags in ways]
+        for _run in range(repeats)
+    ]
+    for (_folder, flags), own in zip(ways, zip(*runs, strict=True), strict=True):
+        settings = sum(len(policy["tried"]) for policy in json.loads(own[0][0])["policies"])
+        print(
+            f"{title}, {flags[-1] if flags else FIRST_RELEASE}: {settings} settings in "
+            f"{median(run[1] for run in own):.1f} s, {own[0][2]:.0f} MB",
+            flush=True,
+        )
 
 
 def through_a_queue(log):

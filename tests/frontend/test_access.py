@@ -167,7 +167,7 @@ ROUTES = [
             *each("* /logs/{log}/", ["GET", "POST"]),
             "POST /logs/{log}/delete/",
             *each("* /api/v1/logs/{log}", ["GET", "DELETE"]),
-            *each("POST /api/v1/logs/{log}/*", ["replays", "lesson"]),
+            *each("POST /api/v1/logs/{log}/*", ["replays", "follow-ups", "lesson"]),
             "PUT /api/v1/logs/{log}/reading",
             *each("GET /api/v1/runs/{run}*", ["", "/parameters", "/result", "/exports/all.json"]),
             *each("POST /api/v1/runs/{run}/*", ["cancel", "repeat"]),
@@ -253,6 +253,7 @@ def world(lesson, teacher, frozen, sent, work):
         "students": {"students": []},
         "adjustments": {},
         "assignments": {"title": "t", "steps": [{"story": True}]},
+        "follow-ups": {"question": {"own_rule": {"name": "fcfs"}}, "changed_on": "2026-03-02"},
     }
     return SimpleNamespace(clients=clients, ids=ids, bodies=bodies)
 

@@ -261,11 +261,16 @@ refusal() {
         paste -sd ' ' <<<"${said//sbatch: error: /}"
 }
 
-# measure_limit PARTITION OPTIONS_AT_THE_LIMIT OPTIONS_ABOVE_IT
+# measure_limit PARTITION OPTION_AT_THE_LIMIT OPTION_ABOVE_IT
 measure_limit() {
     local at above
-    # shellcheck disable=SC2086  # Each holds several options.
-    at=$(refusal "$1" $2) above=$(refusal "$1" $3)
+    # Just after a restart, the nodes may not have reported their GPUs yet.
+    for _ in $(seq 12); do
+        at=$(refusal "$1" "$2")
+        [[ $at == *"node configuration"* ]] || break
+        sleep 10
+    done
+    above=$(refusal "$1" "$3")
     judge "A job with $2 is ${at:+refused: }${at:-accepted}." [ -z "$at" ]
     judge "A job with $3 is ${above:+refused: }${above:-accepted}." grep -q QOSMax <<<"$above"
 }
