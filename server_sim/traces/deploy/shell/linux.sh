@@ -177,6 +177,8 @@ reserve_cores() {
     [ -n "$cpus" ] || stop "Reserving whole cores would leave the heavy users none."
     for user in $heavy_users; do
         set_for_slice "user-$(id -u "$user").slice" "AllowedCPUs=$cpus"
+        # With the setting merely gone, some kernels leave running jobs on the fewer CPUs.
+        change : "{ echo >/sys/fs/cgroup/user.slice/user-$(id -u "$user").slice/cpuset.cpus; } 2>/dev/null || true"
     done
 }
 
