@@ -83,7 +83,9 @@ def test_a_batch_queue_is_drawn_with_its_waiting_jobs(page):
     expect(page.locator("[data-chart=queue] .legend")).to_contain_text("Waiting")
     press(page, "Jobs")
     field(page, "actors[1].requested_time").fill("25")
-    page.wait_for_function("document.querySelector('[data-chart=queue] .plot').data?.[2].x[1]")
+    page.wait_for_function(
+        "() => document.querySelector('[data-chart=queue] .plot').data?.[2].x[1]"
+    )
     waiting, running, unneeded = (trace["x"] for trace in plotted(page, "queue").values())
     assert (waiting, running, unneeded) == ([None, 100], [100, 10], [None, 15])
     field(page, "actors[0].workers").fill("33")
