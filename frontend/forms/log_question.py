@@ -170,8 +170,8 @@ class QuestionForm(forms.Form):
         keys = {name.casefold(): key for key, name in self._partitions.items()}
         said = (re.findall(r"[^\s,]+", each) for each in (typed["shared_nodes"] or "").split(";"))
         groups = [[name.casefold() for name in group] for group in said if group]
-        for name in (name for group in groups for name in group if name not in keys):
-            cause = gettext("The log has no job in: %(names)s.") % {"names": name}
+        if unknown := [name for group in groups for name in group if name not in keys]:
+            cause = gettext("The log has no job in: %(names)s.") % {"names": unknown[0]}
             raise forms.ValidationError({"shared_nodes": cause})
         alone = ([name] for name in keys if not any(name in group for group in groups))
         for group in (*groups, *alone):

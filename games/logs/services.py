@@ -17,7 +17,7 @@ from games.logs.models import Log
 from games.logs.run_kinds import follow_up, replay, survey
 from server_sim.errors import InputError, RefusedError
 from server_sim.i18n import phrase as _
-from server_sim.traces import AdviceRequest, ReadOptions, Usage, read_log, usage_of
+from server_sim.traces import AdviceRequest, ReadOptions, Usage, usage_of
 from server_sim.traces.lesson import lesson_from
 
 
@@ -79,8 +79,7 @@ def lesson_of_log(owner: Visitor, log: Log, question: AdviceRequest) -> Lesson:
     usage = found.usage
     if question.heavy_count:
         question.check_fits(found.account)
-        with storage.opened(log.uid) as file:
-            jobs = read_log(file, ReadOptions.parse(log.reading))
+        jobs = storage.read_jobs(log.uid, ReadOptions.parse(log.reading))
         usage = usage_of(replace(jobs, heavy_count=question.heavy_count))
     return _lesson(owner, log.name, usage, *server)
 

@@ -16,6 +16,7 @@ from games.accounts.quotas import ANONYMOUS, check_quota
 from games.core import disk_space
 from games.core.batches import delete_in_batches
 from games.logs.models import AN_EXPORT, Log, Piece
+from server_sim import traces
 from server_sim.errors import InputError, RefusedError
 from server_sim.i18n import phrase as _
 
@@ -82,6 +83,11 @@ def opened(uid: UUID) -> Iterator[IO[bytes]]:
             raise InputError.because(_("the log is gone; upload it again"))
         file.seek(0)
         yield file
+
+
+def read_jobs(uid: UUID, reading: traces.ReadOptions) -> traces.Log:
+    with opened(uid) as file:
+        return traces.read_log(file, reading)
 
 
 def _check_room(owner: Visitor, size: int, lab: str) -> None:

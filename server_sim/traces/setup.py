@@ -127,12 +127,13 @@ def _nodes_in(listed: str) -> set[str]:
         count = math.prod(sum(len(span) for span, _digits in each) for each in ranges)
         if len(nodes) + count > MAX_NODES or len(ranges) > 4 or max(map(len, parts[::2])) > 100:
             raise _too_many_nodes()
+        if not count:
+            # One empty range leaves no node, and the other ranges may be of any length.
+            continue
         choices = [[part] for part in parts]
         choices[1::2] = [
-            [str(n).zfill(digits) for span, digits in each for n in span]
-            for each in ranges
-            if count
-        ] or [[]] * len(ranges)
+            [str(n).zfill(digits) for span, digits in each for n in span] for each in ranges
+        ]
         nodes += map("".join, product(*choices))
     return set(nodes)
 

@@ -17,15 +17,7 @@ from games.logs.run_kinds.replay_display import worded
 from server_sim.errors import InputError
 from server_sim.i18n import phrase as _
 from server_sim.schema import FirstVersion, Name, Schema
-from server_sim.traces import (
-    AdviceRequest,
-    FollowUp,
-    Log,
-    ReadOptions,
-    follow_up,
-    read_log,
-    split_log,
-)
+from server_sim.traces import AdviceRequest, FollowUp, ReadOptions, follow_up, split_log
 from server_sim.traces.advice import follow_up_report as report
 from server_sim.traces.advice.follow_up import check_can_follow_up
 from server_sim.traces.advice.summary import GROUPS, as_a_time
@@ -77,18 +69,13 @@ class Display(BaseModel):
     groups: list[Group]
 
 
-def _read(uid: UUID, reading: ReadOptions) -> Log:
-    with storage.opened(uid) as file:
-        return read_log(file, reading)
-
-
 def _execute(asked: FollowUpParameters, _part: int, reporter: ProgressReporter) -> FollowUp:
-    log = _read(asked.log, asked.reading)
+    log = storage.read_jobs(asked.log, asked.reading)
     if asked.changed_on:
         before, after = split_log(log, asked.changed_on)
     else:
         assert asked.other_log is not None
-        before, after = log, _read(asked.other_log, asked.other_reading)
+        before, after = log, storage.read_jobs(asked.other_log, asked.other_reading)
     return follow_up(before, after, asked.question, as_progress(reporter))
 
 

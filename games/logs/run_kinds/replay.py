@@ -15,7 +15,7 @@ from server_sim.errors import RefusedError
 from server_sim.i18n import phrase as _
 from server_sim.labs.acela import predicted_requests
 from server_sim.schema import FirstVersion, Name, Schema
-from server_sim.traces import AdviceRequest, LogAdvice, ReadOptions, advise, read_log
+from server_sim.traces import AdviceRequest, LogAdvice, ReadOptions, advise
 from server_sim.traces.advice import report
 from server_sim.traces.advice import summary as advice_summary
 from server_sim.traces.advice.ranking import Change
@@ -76,8 +76,7 @@ class ReplayParameters(Schema):
 
 
 def _execute(asked: ReplayParameters, _part: int, reporter: ProgressReporter) -> LogAdvice:
-    with storage.opened(asked.log) as file:
-        log = read_log(file, asked.reading)
+    log = storage.read_jobs(asked.log, asked.reading)
     return advise(log, asked.question, as_progress(reporter), predict=predicted_requests)
 
 

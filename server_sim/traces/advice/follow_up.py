@@ -29,6 +29,8 @@ MOST_OVERLAP = 0.1
 STRETCHES = 6
 # Student's t for 95%, with the degrees of freedom of one period.
 T_95 = 2.57
+# So that a replay with no error still has an interval, of about 1% either way.
+LEAST_MARGIN = 0.01
 SLOWING_THAT_MATTERS = 180
 
 
@@ -52,13 +54,9 @@ class Comparison(BaseModel):
 
     @property
     def outcome(self) -> Literal["better", "worse", "unclear"]:
-        return (
-            "better"
-            if self.observed < self.least
-            else "worse"
-            if self.observed > self.most
-            else "unclear"
-        )
+        if self.observed < self.least:
+            return "better"
+        return "worse" if self.observed > self.most else "unclear"
 
 
 class Period(BaseModel):
@@ -242,8 +240,8 @@ def _compared(before: _Waits, after: _Waits, with_the_rule: _Waits) -> Compariso
         without_change=corrected(after, before.error),
         predicted=corrected(with_the_rule, before.error),
         observed=after.mean(after.logged),
-        least=corrected(after, before.error - margin - 0.01),
-        most=corrected(after, before.error + margin + 0.01),
+        least=corrected(after, before.error - margin - LEAST_MARGIN),
+        most=corrected(after, before.error + margin + LEAST_MARGIN),
     )
 
 

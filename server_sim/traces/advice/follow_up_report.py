@@ -6,9 +6,10 @@ from server_sim.i18n import Phrase, numeral, percent
 from server_sim.i18n import phrase as _
 from server_sim.traces.advice.follow_up import FEWEST_JOBS, Comparison, FollowUp
 from server_sim.traces.advice.request import ALL_FAMILIES
-from server_sim.traces.advice.summary import GROUPS, as_a_time
+from server_sim.traces.advice.summary import GROUPS, as_a_time, rule_in_words
 
-NOTICEABLE = 0.9
+# A rule explains a gain if it was predicted to leave less than this share of the waiting.
+MOST_WAITING_LEFT = 0.9
 COLUMNS = {
     "before": _("Before the change"),
     "without_change": _("Expected with no change"),
@@ -20,10 +21,8 @@ COLUMNS = {
 def rule_of(found: FollowUp) -> Phrase:
     rule = found.question.own_rule
     assert rule is not None
-    family = ALL_FAMILIES[rule.name]
-    if family.setting is None:
-        return family.title
-    return _("%(rule)s, %(setting)s", rule=family.title, setting=family.setting(rule.value))
+    setting = ALL_FAMILIES[rule.name].setting
+    return rule_in_words(rule.name, setting(rule.value) if setting else None)
 
 
 def headline(found: FollowUp) -> Phrase:
@@ -31,7 +30,7 @@ def headline(found: FollowUp) -> Phrase:
         found.groups[g].outcome if g in found.groups else "unclear" for g in ("light", "heavy")
     )
     if (own := found.groups.get("light")) and light != "worse":
-        is_predicted = own.predicted < max(own.least, NOTICEABLE * own.without_change)
+        is_predicted = own.predicted < max(own.least, MOST_WAITING_LEFT * own.without_change)
         if light == "better" and is_predicted:
             return _("It worked: light users wait less")
         if light == "better":

@@ -28,10 +28,12 @@ class PolicyFamily:
     needs_memory: bool = False
 
 
+def limits_below(size: int, shares: Sequence[float] = CAP_SHARES) -> list[int]:
+    return sorted({round(size * share) for share in shares} - {0, size})
+
+
 def _shares(*shares: float) -> Callable[[Log, Server], list[int]]:
-    return lambda _log, server: sorted(
-        {round(server.cores * s) for s in shares} - {0, server.cores}
-    )
+    return lambda _log, server: limits_below(server.cores, shares)
 
 
 def _memory_caps(log: Log, server: Server) -> list[int]:

@@ -7,13 +7,13 @@ import numpy as np
 
 from server_sim.i18n import Phrase, numeral, percent
 from server_sim.i18n import phrase as _
-from server_sim.traces.advice.policy_families import CAP_SHARES, cores_each
+from server_sim.traces.advice.policy_families import cores_each, limits_below
 from server_sim.traces.log import Log
 from server_sim.traces.replaying.pools import Pool
 from server_sim.traces.replaying.queue import QueuePlan
+from server_sim.traces.usage import HOUR
 
 CURRENT = "current"
-HOUR = 3600
 TIME_LIMITS = (4, 8, 12, 24, 48, 96, 168, 336)
 
 
@@ -28,10 +28,6 @@ class QueueFamily:
     values: Callable[[Log, Sequence[Pool]], Sequence[int]] = lambda _log, _pools: (0,)
     is_refined: bool = False
     is_bought: bool = False
-
-
-def _limits(size: int) -> list[int]:
-    return sorted({round(size * share) for share in CAP_SHARES} - {0, size})
 
 
 def _time_limits(log: Log, _pools: Sequence[Pool]) -> list[int]:
@@ -65,7 +61,7 @@ QUEUE_FAMILIES = {
         _("A user’s jobs wait while that user holds too many of a partition’s cores."),
         lambda now, cores: replace(now, max_cores_per_user=cores),
         cores_each,
-        lambda _log, pools: _limits(pools[0].cores),
+        lambda _log, pools: limits_below(pools[0].cores),
         is_refined=True,
     ),
     "user_gpu_limit": QueueFamily(
@@ -73,7 +69,7 @@ QUEUE_FAMILIES = {
         _("A user’s jobs wait while that user holds too many of a partition’s GPUs."),
         lambda now, gpus: replace(now, max_gpus_per_user=gpus),
         lambda gpus: _("%(gpus)s GPUs for each user", gpus=numeral(gpus)),
-        lambda _log, pools: _limits(max(pool.gpus for pool in pools)),
+        lambda _log, pools: limits_below(max(pool.gpus for pool in pools)),
         is_refined=True,
     ),
     "time_limit": QueueFamily(
@@ -83,7 +79,7 @@ QUEUE_FAMILIES = {
         lambda hours: _("%(hours)s hours for each job", hours=numeral(hours)),
         _time_limits,
     ),
-    # The requests are put into its plan by whoever has predicted them.
+    # `QueueRunner` predicts the requests, and adds them to this plan.
     "better_requests": QueueFamily(
         _("Better time requests"),
         _("Jobs ask for the time that a model predicts from their user’s earlier jobs."),

@@ -16,11 +16,11 @@ from server_sim.traces.log import Log
 from server_sim.traces.replaying.pools import Pool, pools_of
 from server_sim.traces.replaying.queue import QueuePlan, replay_queue
 from server_sim.traces.replaying.simulation import Replay
+from server_sim.traces.usage import DAY
 
 # It gives each job's better request, or NaN. It raises `InputError` if it cannot.
 RequestPredictor = Callable[[Log], Floats]
 
-DAY = 86400
 # Added to a mean wait before it is compared with another, so that 2 s is not twice as bad as 1 s.
 WAIT_THAT_MATTERS = 600
 FAR_OFF = 2.0

@@ -1,10 +1,10 @@
 """The scripts for a rule that was replayed, for each kind of server."""
 
 from server_sim.i18n import phrase as _
-from server_sim.traces.advice.queue_families import HOUR
 from server_sim.traces.advice.ranking import LogAdvice, Ranked
 from server_sim.traces.deploy import linux, slurm
 from server_sim.traces.deploy.recipe import Recipe
+from server_sim.traces.usage import HOUR
 
 SERVERS = {
     "linux": _("Linux, with logins"),

@@ -121,9 +121,8 @@ class AdviceRequest(Schema):
 
     @model_validator(mode="after")
     def _is_of_one_model(self) -> Self:
-        named = [*self.policies, *([self.own_rule.name] if self.own_rule else [])]
-        model = self.model or next(map(model_of, named), None)
-        if other := next((name for name in named if model_of(name) != model), None):
+        model = self.model or next(map(model_of, self._rules_named), None)
+        if other := next((name for name in self._rules_named if model_of(name) != model), None):
             causes = {
                 "queue": _("“%(name)s” is a rule for a batch queue", name=other),
                 "sharing": _("“%(name)s” is a rule for a server with no queue", name=other),
@@ -131,6 +130,10 @@ class AdviceRequest(Schema):
             place = "policies" if other in self.policies else "own_rule"
             raise InputError.because(causes[model_of(other)], place)
         return self
+
+    @property
+    def _rules_named(self) -> list[str]:
+        return [*self.policies, *([self.own_rule.name] if self.own_rule else [])]
 
     @property
     def baseline(self) -> str:
@@ -141,10 +144,8 @@ class AdviceRequest(Schema):
 
     def with_a_model(self, otherwise: Model) -> Self:
         """Returns it with its `model` stated: that of the rules that it names, or `otherwise`."""
-        named = [*self.policies, *([self.own_rule.name] if self.own_rule else [])]
-        return self.model_copy(
-            update={"model": self.model or next(map(model_of, named), otherwise)}
-        )
+        model = self.model or next(map(model_of, self._rules_named), otherwise)
+        return self.model_copy(update={"model": model})
 
     def check_fits(self, account: ReadReport) -> None:
         """Raises `InputError` if the request does not fit the log that this `account` describes."""

@@ -43,9 +43,13 @@ class Effect(NamedTuple):
         return _("no change") if abs(self.share) < 0.005 else less if self.share < 0 else more
 
 
-def title_of(ranked: Ranked) -> Phrase:
-    title, setting = ALL_FAMILIES[ranked.name].title, ranked.best.setting
+def rule_in_words(name: str, setting: Phrase | None) -> Phrase:
+    title = ALL_FAMILIES[name].title
     return _("%(rule)s, %(setting)s", rule=title, setting=setting) if setting else title
+
+
+def title_of(ranked: Ranked) -> Phrase:
+    return rule_in_words(ranked.name, ranked.best.setting)
 
 
 def chosen_change(advice: LogAdvice) -> Ranked | None:
@@ -84,6 +88,13 @@ def headline(advice: LogAdvice) -> Phrase:
     return _("Recommended: %(rule)s", rule=title_of(chosen))
 
 
+def _as_a_share(more_hours: float, hours_before: float) -> float | None:
+    """A change from next to no waiting has no meaningful share."""
+    if hours_before > 0.01:
+        return more_hours / hours_before
+    return None if more_hours else 0
+
+
 def effects_of(advice: LogAdvice, ranked: Ranked) -> dict[str, Effect]:
     """For each group that there is, against what the site runs now."""
     if (now := advice.named(advice.question.baseline)) is None:
@@ -93,9 +104,7 @@ def effects_of(advice: LogAdvice, ranked: Ranked) -> dict[str, Effect]:
         before, after = (getattr(each.best.logged, f"{group}_hours") for each in (now, ranked))
         if getattr(advice.usage, group).users and before is not None:
             more = None if after is None else after - before
-            share = (
-                None if more is None else more / before if before > 0.01 else None if more else 0
-            )
+            share = None if more is None else _as_a_share(more, before)
             scale = getattr(advice.fit, group).scale if advice.fit else 1
             hours = None if more is None or is_unconfirmed(advice) else more * scale
             found[group] = Effect(hours, share)

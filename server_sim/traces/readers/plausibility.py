@@ -17,8 +17,8 @@ from server_sim.io.tables.quantities import note_on_bare_times
 from server_sim.io.tables.skipped_rows import RowLedger
 from server_sim.traces.readers.formats.unread import RECORD_COMMAND
 from server_sim.traces.readers.rows import Rows
+from server_sim.traces.usage import HOUR
 
-HOUR = 3600
 # The month, and which of its Sundays, in Europe and in North America.
 _CLOCK_CHANGES = ((3, -1), (10, -1), (3, 2), (11, 1))
 

@@ -27,8 +27,7 @@ class Pool(BaseModel, frozen=True):
         return ",".join(self.partitions)
 
     def jobs_in(self, log: Log) -> Flags:
-        is_own = [not self.partitions or name in self.partitions for name in log.partitions]
-        return np.asarray(np.array(is_own)[log.partition])
+        return _jobs_in(log, self.partitions)
 
 
 def pools_of(
@@ -61,8 +60,13 @@ def most_in_use(log: Log, jobs: Flags, amount: Floats) -> int:
     return math.ceil(float(held[lasting > 0].max(initial=amount[jobs].max(initial=0))) - 1e-6)
 
 
+def _jobs_in(log: Log, partitions: tuple[str, ...]) -> Flags:
+    is_own = [not partitions or name in partitions for name in log.partitions]
+    return np.asarray(np.array(is_own)[log.partition])
+
+
 def _sized(log: Log, partitions: tuple[str, ...], cores: int | None, gpus: int | None) -> Pool:
-    jobs = Pool(partitions=partitions, cores=0, gpus=0, is_a_guess=True).jobs_in(log)
+    jobs = _jobs_in(log, partitions)
     return Pool(
         partitions=partitions,
         cores=cores or max(most_in_use(log, jobs, log.cores), 1),

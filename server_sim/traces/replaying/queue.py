@@ -13,7 +13,7 @@ from server_sim.errors import InputError
 from server_sim.i18n import phrase as _
 from server_sim.traces.log import Log
 from server_sim.traces.replaying.pools import Pool
-from server_sim.traces.replaying.simulation import SHORT_JOB, Replay, Replayer
+from server_sim.traces.replaying.simulation import Replay, Replayer, bounded_slowdown
 
 MAX_PARTS_FOR_A_JOB = 4
 # A pool with less of the work does not make the whole cluster overloaded.
@@ -90,7 +90,7 @@ def replay_queue(log: Log, pools: Sequence[Pool], plan: QueuePlan) -> tuple[Repl
         on_demand_core_seconds=0,
         is_overloaded=is_overloaded,
         wait=delay,
-        bounded_slowdown=np.maximum(taken / np.maximum(log.runtime, SHORT_JOB), 1),
+        bounded_slowdown=bounded_slowdown(taken, log.runtime),
     )
     return whole, is_changed
 

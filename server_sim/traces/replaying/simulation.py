@@ -57,6 +57,10 @@ class Replay:
     bounded_slowdown: Floats = field(default_factory=lambda: np.empty(0))
 
 
+def bounded_slowdown(taken: Floats, runtime: Floats) -> Floats:
+    return np.maximum(taken / np.maximum(runtime, SHORT_JOB), 1)
+
+
 def replay(
     log: Log,
     server: Server | dict[str, Any],
@@ -135,7 +139,7 @@ class Replayer:
             is_overloaded=not np.isfinite(finish).all()
             or self._falls_behind(leaves, done_by, limits.server.cores),
             wait=start - log.submit,
-            bounded_slowdown=np.maximum(taken / np.maximum(log.runtime, SHORT_JOB), 1),
+            bounded_slowdown=bounded_slowdown(taken, log.runtime),
         )
 
     def _logged_work(self, chosen: Flags) -> tuple[Floats, Floats, float]:

@@ -8,7 +8,7 @@ import { rankingView } from "./ranking.js";
 import { usageView } from "./usage.js";
 import { bestView, fitView, verdictView } from "./verdict.js";
 
-/** Its content is made when it is first opened. A section's own heading gives way to the summary. */
+/** Its content is made when it is first opened. */
 function folded(id, title, content) {
   const body = h("div.stack.snug");
   const ontoggle = () => body.childElementCount || fill(body, content());

@@ -12,9 +12,9 @@ from server_sim.i18n import phrase as _
 from server_sim.io.tables.fields import GIGABYTES_IN
 from server_sim.traces.readers.formats.base import KnownFormat, Lines, Record
 from server_sim.traces.readers.formats.processes import HEADINGS, NO_USERS, Process, by_user
+from server_sim.traces.usage import DAY
 
 COMMAND = "pidstat -h -H -U -u -r 60"
-DAY = 86400
 
 _HEADER = re.compile(r".{0,40}\s(PID|TID)\s+%usr\s+%system\s")
 _CORES = re.compile(r"Linux .*\((\d+) CPU\)")

@@ -22,14 +22,15 @@ def read(text: IO[str]) -> list[Record]:
     dumps = json_documents(text.read(MAX_LARGE_BYTES + 1))
     lists = (dump.get("jobs") if isinstance(dump, dict) else dump for dump in dumps)
     jobs = [job for each in lists if isinstance(each, list) for job in each]
-    if not any(values for _number, values in _records(jobs)):
+    records = list(_records(jobs))
+    if not any(values for _number, values in records):
         cause = _(
             "is JSON, but not with jobs from sacct --json. With Slurm, make a log with: "
             "%(command)s",
             command=SACCT_COMMAND,
         )
         raise InputError.because(cause)
-    return list(_records(jobs))
+    return records
 
 
 def _records(jobs: list[Any]) -> Iterator[Record]:
