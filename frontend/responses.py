@@ -19,6 +19,7 @@ from server_sim.policies import Policy
 
 _CONTENT_TYPES = {
     "yaml": "application/yaml",
+    "sh": "application/x-sh",
     "csv": "text/csv; charset=utf-8",
     "json": "application/json",
     "nfg": "text/plain; charset=utf-8",

@@ -177,7 +177,7 @@ print({"lightgbm", "gymnasium", "numba", "jax", "optuna"} & set(sys.modules))
 
 @pytest.mark.parametrize("lab", LABS.values(), ids=LABS)
 def test_every_file_that_a_lab_saves_can_be_downloaded(lab):
-    names = {action.saved_file[0] for action in lab.all_actions if action.saved_file}
+    names = {name for action in lab.all_actions for name in action.downloads}
     assert {name.rpartition(".")[2] for name in names} <= _CONTENT_TYPES.keys()
 
 

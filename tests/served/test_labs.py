@@ -128,3 +128,8 @@ def test_a_visitor_races_the_tuners_and_then_gets_a_configuration_for_a_cluster(
     with page.expect_download(timeout=120_000) as download:
         page.locator("#advice").get_by_role("link", name="scheduler.yaml").click(timeout=120_000)
     assert yaml.safe_load(download.value.path().read_text())["kind"] == "KubeSchedulerConfiguration"
+    for name in ("apply.sh", "verify.sh", "undo.sh"):
+        with page.expect_download() as download:
+            page.locator("#advice").get_by_role("link", name=name).click()
+        assert download.value.suggested_filename.endswith(name)
+        assert download.value.path().read_text().startswith("#!")
