@@ -120,12 +120,17 @@ class PlayerSocket(Socket):
         self._is_entering = True
         try:
             publication, part = await (_entering_alone if self._is_alone else _entering)(self)
-            self.deliver(publication)
+            self._pass_on(publication)
             live.watch(self, part, "player", anew=True)
         finally:
             self._is_entering = False
 
     def deliver(self, publication: Publication) -> None:
+        # A page with no seat yet cannot draw a group's state, which comes without the briefing.
+        is_newly_seated = isinstance(self._position, str) and isinstance(publication.position, int)
+        self._pass_on(Publication("", notify.STALE) if is_newly_seated else publication)
+
+    def _pass_on(self, publication: Publication) -> None:
         position, before = publication.position, self._position
         is_late = isinstance(position, int) and isinstance(before, int) and position < before
         if position is not None and not is_late:

@@ -1,5 +1,6 @@
 """Every word that the server puts on a page passes through gettext."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -8,8 +9,10 @@ from pathlib import Path
 
 import pytest
 from django.core.management import call_command
+from django.urls import reverse
 from django.utils import translation
 
+from frontend.views.site import languages
 from games.catalog.models import PolicySet, Sequence
 from tests.support.api import api
 from tests.support.needs import require
@@ -111,6 +114,21 @@ def test_pages_and_scripts_can_be_translated(bracketed, new_class, signed_in, cl
     # Here, since extracting takes some seconds.
     for domain in ("django", "djangojs"):
         assert_is_in_danish(bracketed / f"{domain}.po", DANISH / f"{domain}.po")
+
+
+def test_a_student_is_sent_the_words_of_their_own_scripts_and_no_others(client):
+    require("gettext")
+    extract = ["xgettext", "--language=JavaScript", "--from-code=UTF-8", "--no-wrap", "-o-", "-"]
+    extracted = subprocess.check_output(extract, input=languages._students_source(), text=True)
+    used = {json.loads(text) for text in re.findall(r'^msgid (".+")$', extracted, re.MULTILINE)}
+
+    def sent(query):
+        script = client.get(f"{reverse('translations')}?language=da{query}").text
+        return set(json.loads(re.search(r"newcatalog = (\{.*?\n  \});", script, re.DOTALL)[1]))
+
+    assert len(used) > 100
+    assert used <= sent("&student") < sent("")
+    assert "Job" in sent("") - sent("&student")
 
 
 def assert_is_in_danish(extracted, catalogue):

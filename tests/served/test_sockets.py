@@ -22,6 +22,20 @@ def is_turned_away(client, page, **options):
     return raised.value.rcvd.code == 4403
 
 
+def test_a_student_in_the_lobby_is_sent_no_state_without_its_briefing(server):
+    teacher, student = server.teacher(), Client(server.url)
+    console, code = teacher.new_room()
+    with student.socket(student.join(code, "Otter")) as socket:
+        assert socket.until()["type"] == "lobby"
+        teacher.control(console, "start")
+        assert socket.until() == {"type": "stale"}
+        socket.send(type="sync")
+        assert socket.until(lambda message: message["type"] == "state")["briefing"]
+        socket.send(type="briefed", round=1)
+        assert socket.until(lambda message: message["type"] == "state")["reading_briefing"] == []
+    teacher.control(console, "end")
+
+
 def test_a_double_tap_counts_once(solo):
     client, page = solo
     with client.socket(page) as socket:

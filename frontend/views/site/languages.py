@@ -33,7 +33,8 @@ class _Catalogue(JavaScriptCatalog):
         words = super().get_catalog()
         if "student" not in self.request.GET:
             return words
-        return {english: own for english, own in words.items() if english in _students_source()}
+        source = _students_source()
+        return {english: own for english, own in words.items() if f'"{english}"' in source}
 
 
 @cache
