@@ -173,9 +173,11 @@ def test_a_socket_that_was_idle_for_30_seconds_still_gets_news_from_another_proc
     console, code = teacher.new_room()
     with student.socket(student.join(code, "Otter"), ping_interval=None) as socket:
         assert socket.until()["type"] == "lobby"
-        time.sleep(30)
         teacher.control(console, "start")
-        assert socket.until()["type"] == "state"
+        socket.take_seat()
+        time.sleep(30)
+        teacher.control(console, "pause")
+        assert socket.until(lambda message: message["type"] != "forecasts")["status"] == "paused"
 
 
 def test_a_live_game_on_two_processes_goes_on_when_each_is_killed_in_turn(production):

@@ -99,6 +99,7 @@ def test_a_bot_moves_when_time_runs_out_with_no_console_open(server):
     with student.socket(student.join(code, "Otter")) as socket:
         assert socket.until()["type"] == "lobby"
         teacher.control(console, "start")
+        socket.take_seat()
         socket.send(type="briefed", round=1)
         state = socket.until(lambda message: message.get("round", {}).get("trial"))
         assert state["round"]["made_by"] == {"A": "timeout", "B": "bot", "LA": "bot"}

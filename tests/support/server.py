@@ -182,9 +182,17 @@ class Socket:
         self.connection.send(json.dumps(message))
 
     def until(self, is_wanted=lambda message: True):
+        # Unwanted messages can keep coming, so the limit on each is not enough.
+        deadline = time.monotonic() + 5 * PATIENCE
         while not is_wanted(message := self._next()):
-            pass
+            assert time.monotonic() < deadline, f"The last message was {message}"
         return message
+
+    def take_seat(self):
+        """From the lobby, once the lesson has been started, as the student's page does."""
+        self.until(lambda message: message["type"] == "stale")
+        self.send(type="sync")
+        return self.until(lambda message: message["type"] == "state")
 
     def _next(self):
         if not self._unread:

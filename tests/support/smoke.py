@@ -19,7 +19,7 @@ def use_every_part(server, policy="fair_share"):
         socket.until()
         watching.until()
         teacher.control(console, "start")
-        socket.until(lambda message: message["type"] == "state")
+        socket.take_seat()
         socket.send(type="move", round=1, choice={"workers": 32})
         socket.until(lambda message: message.get("over"))
         watching.until(lambda message: message.get("over"))
