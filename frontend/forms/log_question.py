@@ -16,7 +16,13 @@ from games.core.validation import as_field_errors
 from games.logs.run_kinds.survey import Survey
 from server_sim.traces import AdviceRequest, Setup, read_scontrol
 from server_sim.traces.advice.follow_up import check_can_follow_up
-from server_sim.traces.advice.request import ALL_FAMILIES, Model, OwnRule, model_of
+from server_sim.traces.advice.request import (
+    ALL_FAMILIES,
+    Model,
+    OwnRule,
+    model_of,
+    what_the_log_lacks,
+)
 from server_sim.traces.advice.warnings import cores_in_words
 from server_sim.traces.log import ReadReport
 from server_sim.traces.setup import SCONTROL_COMMAND, PartitionSize
@@ -46,13 +52,12 @@ def _yes_or_no(label: Any, help_text: Any = "") -> forms.Field:
 
 
 def _rules_for(account: ReadReport, model: Model) -> list[tuple[str, str]]:
-    lacking = {"linux", "current", *(["user_gpu_limit"] * (not account.has_gpus))}
     return [("", "–")] + [
         (name, family.title.render(gettext))
         for name, family in ALL_FAMILIES.items()
         if model_of(name) == model
-        and name not in lacking
-        and (account.has_memory or "memory" not in name)
+        and name not in ("linux", "current")
+        and not what_the_log_lacks(name, account)
     ]
 
 

@@ -26,7 +26,7 @@ from games.experiments import runs
 from games.experiments.models import Run
 from games.logs import services, storage
 from games.logs.models import Log
-from games.logs.run_kinds import follow_up, replay
+from games.logs.run_kinds import replay
 from games.logs.run_kinds.replay_display import shown_usage
 from games.logs.run_kinds.survey import Survey
 from server_sim.errors import InputError
@@ -36,7 +36,6 @@ from server_sim.traces.advice.request import Model
 from server_sim.traces.readers.rows import SACCT_COMMAND
 
 MAX_REPLAYS_SHOWN = 10
-KINDS = (replay.KIND.name, follow_up.KIND.name)
 
 _ACTIONS = ("advise", "lesson", "follow_up")
 
@@ -102,7 +101,7 @@ def _asking(
 ) -> HttpResponse:
     visitor, action, account = visitor_of(request), request.POST.get("action"), survey.account
     assert account is not None
-    named = (each for each in history_item.runs_in_query(request, 1) if each.kind in KINDS)
+    named = (each for each in history_item.runs_in_query(request, 1) if each.kind in services.KINDS)
     replays = list(services.replays_of(visitor, log)[:MAX_REPLAYS_SHOWN])
     earlier = next((runs.parameters_of(each).question for each in (*named, *replays)), None)
     said = request.POST.get("model") or request.GET.get("model") or (earlier and earlier.model)

@@ -14,6 +14,7 @@ from games.experiments import runs
 from games.experiments.models import Run
 from games.experiments.run_kinds import kind_named, simulation
 from games.logs.run_kinds.labs import KINDS as OF_LABS
+from games.logs.services import KINDS as OF_LOGS
 from server_sim.results import STATUS_IN_WORDS
 
 MAX_COMPARED = 3
@@ -34,7 +35,7 @@ def run_context(run: Run) -> dict[str, Any]:
         context |= {"description": kind.describe(parameters), "details": details}
     if run.kind in solver.KINDS:
         return context | solver.answer_context(run, parameters)
-    if run.kind in logs.KINDS:
+    if run.kind in OF_LOGS:
         return context | logs.replay_context(run, parameters)
     if run.kind in OF_LABS:
         return context | labs.run_context(run, parameters)

@@ -18,6 +18,7 @@ from games.experiments.models import Run
 from games.experiments.run_kinds import kind_named
 from games.history import services
 from games.labels.models import HistoryItem
+from games.logs.services import KINDS as OF_LOGS
 
 
 @never_cache
@@ -25,7 +26,7 @@ def page(request: HttpRequest, token: str) -> HttpResponse:
     match services.shared_by(token):
         case Run() as run:
             key = request.GET.get("names", "")
-            shows_names = run.kind in logs.KINDS and constant_time_compare(
+            shows_names = run.kind in OF_LOGS and constant_time_compare(
                 key, logs.key_to_names(token)
             )
             response = render(

@@ -55,8 +55,7 @@ def print_advice(advice: LogAdvice, *, with_details: bool) -> None:
     if not with_details:
         click.echo("\nWith --details you get every rule, who uses the server, and what is assumed.")
         return
-    said = [*report.findings(advice), *report.who_gains(advice.changes)]
-    if said := [*said, *report.logged_waits(advice), *report.on_buying(advice)]:
+    if said := list(report.details(advice)):
         print_section("Who gains, and who loses", said)
     print_section("Who uses what", _users(advice))
     print_section("What the model assumes", (f"- {each}" for each in assumptions(advice)))

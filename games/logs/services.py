@@ -20,6 +20,9 @@ from server_sim.i18n import phrase as _
 from server_sim.traces import AdviceRequest, ReadOptions, Usage, usage_of
 from server_sim.traces.lesson import lesson_from
 
+# The runs that replay a log.
+KINDS = (replay.KIND.name, follow_up.KIND.name)
+
 
 @transaction.atomic
 def survey_of(log: Log, reading: ReadOptions | None = None) -> Run:
@@ -62,7 +65,7 @@ def replays_of(owner: Visitor, log: Log) -> QuerySet[Run]:
     return (
         Run.open_to(owner)
         .filter(
-            kind__in=(replay.KIND.name, follow_up.KIND.name),
+            kind__in=KINDS,
             documents__part=Document.Part.PARAMETERS,
             documents__content__contains=f'"log":"{log.uid}"',
         )

@@ -28,6 +28,11 @@ class Check(BaseModel):
     gain: float | None = None
 
 
+def must_be_tried(question: AdviceRequest) -> tuple[str, ...]:
+    """The families without which no rule is recommended."""
+    return ("easy+fair_share",) if question.model == "queue" else ("linux", "per_user")
+
+
 def can_be_recommended(name: str, trial: PolicyTrial, question: AdviceRequest, jobs: int) -> bool:
     """It is free, it can be set as it was replayed, and few jobs have to change for it."""
     if question.model != "queue":

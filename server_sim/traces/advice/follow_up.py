@@ -22,6 +22,8 @@ from server_sim.traces.advice.trials import TrialRunner
 from server_sim.traces.log import Log
 from server_sim.traces.replaying.jobs import load_engine
 from server_sim.traces.replaying.pools import Pool, pools_of
+from server_sim.traces.setup import Setup
+from server_sim.traces.usage import DAY, HOUR
 
 FEWEST_JOBS = 40
 MOST_OVERLAP = 0.1
@@ -180,9 +182,7 @@ def _in_order(one: Log, other: Log) -> tuple[Log, Log]:
 def check_can_follow_up(question: AdviceRequest) -> None:
     if (rule := question.own_rule) is None:
         raise InputError.because(_("say which rule you brought in"), "own_rule")
-    now = question.now
-    has_now = "easy+fair_share" if now.fair_share else "easy" if now.backfilling else None
-    if rule.name in (question.baseline, now.backfilling is not False and has_now):
+    if rule.name in (question.baseline, _stated_family(question.now)):
         raise InputError.because(_("is what you have said that you ran before"), "own_rule")
     if rule.name == "better_requests":
         cause = _(
@@ -193,6 +193,13 @@ def check_can_follow_up(question: AdviceRequest) -> None:
         question.cores or question.now.partitions
     ):
         raise InputError.because(_("give the cores that you had before"), "cores")
+
+
+def _stated_family(now: Setup) -> str | None:
+    """The queue's rule that the site has said that it runs, if it is one."""
+    if now.fair_share and now.backfilling is not False:
+        return "easy+fair_share"
+    return "easy" if now.backfilling else None
 
 
 class _Waits(NamedTuple):
@@ -252,7 +259,7 @@ def _waits(runner: TrialRunner, name: str, value: int) -> _Waits:
         raise InputError.because(_("under it, some jobs would never end"), "own_rule")
     if runner.question.model == "queue":
         return _Waits(log.wait - log.held, replayed, np.ones(len(replayed)), WAIT_THAT_MATTERS)
-    return _Waits(log.slowed, replayed, log.runtime / 3600, SLOWING_THAT_MATTERS)
+    return _Waits(log.slowed, replayed, log.runtime / HOUR, SLOWING_THAT_MATTERS)
 
 
 def _runners(before: Log, after: Log, question: AdviceRequest) -> tuple[TrialRunner, TrialRunner]:
@@ -288,4 +295,4 @@ def _runners(before: Log, after: Log, question: AdviceRequest) -> tuple[TrialRun
 
 def _period(log: Log, cores: int) -> Period:
     seconds = max(float(np.ptp(log.submit)), 1)
-    return Period(jobs=len(log.user), days=seconds / 86400, load=log.work.sum() / seconds / cores)
+    return Period(jobs=len(log.user), days=seconds / DAY, load=log.work.sum() / seconds / cores)

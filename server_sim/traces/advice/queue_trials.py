@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
 from pydantic import BaseModel
 
 from server_sim.engine.arrays import Flags, Floats
@@ -91,7 +92,7 @@ class QueueRunner(TrialRunner):
 
     def trial(self, name: str, value: int) -> PolicyTrial:
         family, plan = QUEUE_FAMILIES[name], self._plan(name, value)
-        is_as_now = vars(plan) == vars(self._now) if plan.requests is None else False
+        is_as_now = plan.requests is None and vars(plan) == vars(self._now)
         ended, is_changed = self._as_now if is_as_now else replay_queue(self.log, self.pools, plan)
         figures = self.metrics(ended, plan.growth)
 
@@ -114,7 +115,7 @@ class QueueRunner(TrialRunner):
             changed_jobs=int((is_changed & ~self._as_now[1]).sum()),
         )
 
-    def replayed(self, name: str, value: int, is_gamed: bool = False) -> Replay:
+    def replayed(self, name: str, value: int) -> Replay:
         if name == CURRENT:
             return self._as_now[0]
         return replay_queue(self.log, self.pools, self._plan(name, value))[0]
@@ -123,11 +124,14 @@ class QueueRunner(TrialRunner):
         logged, replayed = self.log.wait - self.log.held, self._as_now[0].wait
 
         def waits(jobs: Flags) -> Waits:
-            means = (mean_of(each[jobs]) or 0 for each in (logged, replayed))
-            return Waits(jobs=jobs.sum(), logged=next(means), replayed=next(means))
+            return Waits(
+                jobs=jobs.sum(),
+                logged=mean_of(logged[jobs]) or 0,
+                replayed=mean_of(replayed[jobs]) or 0,
+            )
 
         return Fit(
-            everyone=waits(self.is_heavy | ~self.is_heavy),
+            everyone=waits(np.ones_like(self.is_heavy)),
             light=waits(~self.is_heavy),
             heavy=waits(self.is_heavy),
             pools=[waits(pool.jobs_in(self.log)) for pool in self.pools],

@@ -13,7 +13,7 @@ from server_sim.errors import InputError
 from server_sim.i18n import Sentence
 from server_sim.parallel import side_by_side
 from server_sim.progress import Progress, part, unwatched
-from server_sim.traces.advice.choosing import Check, can_be_recommended, choose
+from server_sim.traces.advice.choosing import Check, can_be_recommended, choose, must_be_tried
 from server_sim.traces.advice.queue_trials import Fit, QueueRunner, RequestPredictor
 from server_sim.traces.advice.request import AdviceRequest, OwnRule
 from server_sim.traces.advice.sharing_trials import SharingRunner
@@ -21,7 +21,7 @@ from server_sim.traces.advice.trials import PolicyTrial, TrialRunner, mean_of
 from server_sim.traces.log import Log, ReadReport
 from server_sim.traces.replaying.jobs import load_engine
 from server_sim.traces.replaying.pools import Pool
-from server_sim.traces.usage import Usage, usage_of
+from server_sim.traces.usage import HOUR, Usage, usage_of
 
 REFINEMENTS = 2
 AS_GOOD = 1.01
@@ -147,8 +147,7 @@ def advise(
         raise InputError.because(left_out[0][1])
 
     recommended, check = None, None
-    needed = {"easy+fair_share"} if is_a_queue else {"linux", "per_user"}
-    if len(log.names) > 1 and needed <= searched.keys():
+    if len(log.names) > 1 and all(name in searched for name in must_be_tried(question)):
         best = {name: each.best for name, each in searched.items()}
         recommended, check = choose(best, question, len(log.user))
     if fit and (fit.is_far_off or not log.account.has_waits):
@@ -242,7 +241,7 @@ def _changes(bench: TrialRunner, chosen: Ranked, fit: Fit | None) -> list[Change
     rules = (bench.baseline, 0), (chosen.name, chosen.best.value)
     slowdowns = [bench.replayed(name, value).slowdown for name, value in rules]
     before, after = (log.by_user(each) / np.bincount(log.user) for each in slowdowns)
-    gained = log.by_user((slowdowns[0] - slowdowns[1]) * log.runtime) / 3600
+    gained = log.by_user((slowdowns[0] - slowdowns[1]) * log.runtime) / HOUR
     if fit:
         gained *= np.where(log.is_heavy, fit.heavy.scale, fit.light.scale)
     return [

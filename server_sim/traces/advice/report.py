@@ -34,6 +34,10 @@ def verdict(advice: LogAdvice) -> Iterator[Phrase]:
     if chosen := summary.chosen_change(advice):
         yield from in_hours(advice, chosen)
     yield from summary.reasons(advice)
+    yield from details(advice)
+
+
+def details(advice: LogAdvice) -> Iterator[Phrase]:
     yield from findings(advice)
     yield from who_gains(advice.changes)
     yield from logged_waits(advice)

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field, ValidationError, model_validator
 
 from server_sim.engine.spec import Capacity, Cores, Fraction, Gpus, Server
 from server_sim.errors import InputError
-from server_sim.i18n import numeral
+from server_sim.i18n import Phrase, numeral
 from server_sim.i18n import phrase as _
 from server_sim.schema import (
     About,
@@ -44,6 +44,15 @@ def family_named(name: str) -> str:
 
 def model_of(name: str) -> Model:
     return "queue" if name in QUEUE_FAMILIES else "sharing"
+
+
+def what_the_log_lacks(name: str, account: ReadReport) -> Phrase | None:
+    """Why this family cannot be tried on the log, if it cannot."""
+    if name == "user_gpu_limit" and not account.has_gpus:
+        return _("a limit on GPUs needs a log with GPUs")
+    if name in FAMILIES and FAMILIES[name].needs_memory and not account.has_memory:
+        return _("a memory cap needs a log with memory")
+    return None
 
 
 FamilyName = Annotated[str, AfterValidator(family_named)]
@@ -154,10 +163,8 @@ class AdviceRequest(Schema):
             raise InputError.because(cause, "heavy_count")
         if (rule := self.own_rule) is None:
             return
-        if rule.name == "user_gpu_limit" and not account.has_gpus:
-            raise InputError.because(_("a limit on GPUs needs a log with GPUs"), "own_rule")
-        if rule.name in FAMILIES and FAMILIES[rule.name].needs_memory and not account.has_memory:
-            raise InputError.because(_("a memory cap needs a log with memory"), "own_rule")
+        if lacking := what_the_log_lacks(rule.name, account):
+            raise InputError.because(lacking, "own_rule")
         if rule.name == "reservation" and rule.value >= (cores := self.cores or account.cores):
             cause = _("must be fewer than the server’s %(cores)s cores", cores=numeral(cores))
             raise InputError.because(cause, "own_rule")

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from server_sim.i18n import Phrase, numeral, percent
 from server_sim.i18n import phrase as _
-from server_sim.traces.advice.choosing import WORTH_THE_TROUBLE, can_be_recommended
+from server_sim.traces.advice.choosing import WORTH_THE_TROUBLE, can_be_recommended, must_be_tried
 from server_sim.traces.advice.queue_families import QUEUE_FAMILIES
 from server_sim.traces.advice.queue_trials import Waits
 from server_sim.traces.advice.ranking import LogAdvice, Ranked
 from server_sim.traces.advice.request import ALL_FAMILIES
 from server_sim.traces.replaying.pools import Pool
+from server_sim.traces.usage import DAY, HOUR
 
 RULES_SHOWN = 3
 SMALL_GAIN = 0.05
@@ -158,7 +159,7 @@ def reasons(advice: LogAdvice) -> Iterator[Phrase]:
     elif is_unconfirmed(advice):
         yield _why_unconfirmed(advice)
     elif chosen is None:
-        needed = "easy+fair_share" if advice.fit else "linux, per_user"
+        needed = ", ".join(must_be_tried(advice.question))
         yield _(
             "A rule is recommended only if these are among those tried: %(names)s.", names=needed
         )
@@ -218,7 +219,7 @@ def basis(advice: LogAdvice) -> Iterator[Phrase]:
         "From %(used)s of %(all)s jobs over %(days)s days, on %(cores)s cores at %(load)s load.",
         used=numeral(account.jobs_used),
         all=numeral(account.jobs_in_file),
-        days=numeral(advice.usage.seconds / 86400, 1),
+        days=numeral(advice.usage.seconds / DAY, 1),
         cores=numeral(cores),
         load=percent(advice.usage.mean_cores / cores),
     )
@@ -249,9 +250,9 @@ def setup_in_words(advice: LogAdvice) -> Phrase:
 
 
 def as_a_time(seconds: float) -> Phrase:
-    if seconds < 2 * 3600:
+    if seconds < 2 * HOUR:
         return _("%(minutes)s min", minutes=numeral(seconds / 60, int(seconds < 600)))
-    return _("%(hours)s h", hours=numeral(seconds / 3600, int(seconds < 360_000)))
+    return _("%(hours)s h", hours=numeral(seconds / HOUR, int(seconds < 100 * HOUR)))
 
 
 def fit_by_group(advice: LogAdvice) -> list[tuple[Phrase, Waits]]:

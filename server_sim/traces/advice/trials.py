@@ -13,6 +13,7 @@ from server_sim.policies.sets import AnyPolicy
 from server_sim.traces.advice.request import AdviceRequest
 from server_sim.traces.log import Log
 from server_sim.traces.replaying.simulation import Replay
+from server_sim.traces.usage import HOUR
 
 # A rule is chosen on this share of the jobs, and checked on the later ones.
 CHOSEN_ON = 2 / 3
@@ -101,11 +102,11 @@ class TrialRunner(ABC):
     def trial(self, name: str, value: int) -> PolicyTrial: ...
 
     @abstractmethod
-    def replayed(self, name: str, value: int, is_gamed: bool = False) -> Replay: ...
+    def replayed(self, name: str, value: int) -> Replay: ...
 
     def metrics(self, ended: Replay, cost: float) -> ReplayMetrics:
         light, heavy = ended.slowdown[~self.is_heavy], ended.slowdown[self.is_heavy]
-        lost = (ended.slowdown - 1) * self.log.runtime / 3600
+        lost = (ended.slowdown - 1) * self.log.runtime / HOUR
         light_hours, heavy_hours = (
             float(lost[~self.is_heavy].sum()),
             float(lost[self.is_heavy].sum()),
@@ -129,7 +130,7 @@ class TrialRunner(ABC):
         """Over all jobs, and over the earlier and the later ones if there are enough."""
         count = len(self.log.user)
         is_early = np.arange(count) < CHOSEN_ON * count
-        parts = {"score": is_early | ~is_early}
+        parts = {"score": np.ones(count, np.bool_)}
         if count >= FEWEST_JOBS_TO_SPLIT:
             parts |= {"early_score": is_early, "late_score": ~is_early}
         return {key: score(jobs) or None for key, jobs in parts.items()}

@@ -6,6 +6,7 @@ from server_sim.i18n import Phrase, numeral, percent
 from server_sim.i18n import phrase as _
 from server_sim.traces.advice.ranking import LogAdvice
 from server_sim.traces.log import ReadReport
+from server_sim.traces.usage import DAY
 
 MIN_DAYS = 7
 LEAST_LIKELY_LOAD, MOST_LIKELY_LOAD = 0.02, 1.5
@@ -23,7 +24,7 @@ def warnings(advice: LogAdvice) -> Iterator[Phrase]:
         yield _("The jobs use GPUs. These rules share only cores and memory, and no GPU.")
     yield from _on_partitions(advice)
     yield from _on_the_size(advice)
-    if advice.usage.seconds < MIN_DAYS * 86400:
+    if advice.usage.seconds < MIN_DAYS * DAY:
         yield _("The log covers less than a week, which is too little to choose a rule by.")
     largest = max((user.share for user in advice.usage.users if not user.is_heavy), default=0)
     if largest >= LARGE_FOR_A_LIGHT_USER and not advice.question.heavy_count:

@@ -4,7 +4,7 @@ import { lines } from "../charts/lines.js";
 import { table } from "../components.js";
 import { h } from "../dom.js";
 import { _, number } from "../words.js";
-import { NOTICEABLE } from "./rules.js";
+import { toneOf } from "./rules.js";
 import { userCell } from "./usage.js";
 
 const paragraphs = (texts) => texts.map((text) => h("p", text));
@@ -13,9 +13,8 @@ export function changesView({ changes, own_changes: own, findings, who_gains: su
   const change = ({ before, after, hours_gained: hours }) => {
     if (after === null) return [h("span.loss", _("never ends")), ""];
     const part = after / before - 1;
-    const tone = Math.abs(part) <= NOTICEABLE ? "muted" : part < 0 ? "gain" : "loss";
     const inHours = !isRelative && hours !== null && _("%(hours)s h", { hours: `${hours > 0 ? "−" : "+"}${number(Math.abs(hours), 1)}` });
-    return [inHours || "–", h(`span.change.${tone}`, `${part < 0 ? "−" : "+"}${number(100 * Math.abs(part), 0)}%`)];
+    return [inHours || "–", h(`span.change.${toneOf({ share: part })}`, `${part < 0 ? "−" : "+"}${number(100 * Math.abs(part), 0)}%`)];
   };
   const rules = [[_("Recommended"), changes], [_("Your rule"), own]].filter(([, users]) => users.length);
   return [

@@ -4,7 +4,7 @@ import { h } from "../dom.js";
 import { _, decimals } from "../words.js";
 
 export const GROUPS = { light: { label: _("Light users"), role: "B" }, heavy: { label: _("Heavy users"), role: "A" } };
-export const NOTICEABLE = 0.05;
+const NOTICEABLE = 0.05;
 
 export const titleOf = (rule, setting = rule.best) => [rule.title, setting.title].filter(Boolean).join(", ");
 
