@@ -32,6 +32,7 @@ from games.logs.run_kinds.survey import Survey
 from server_sim.errors import InputError
 from server_sim.traces import example_log
 from server_sim.traces.advice import report
+from server_sim.traces.advice.follow_up import shows_waits
 from server_sim.traces.advice.request import Model
 from server_sim.traces.readers.rows import SACCT_COMMAND
 
@@ -118,8 +119,11 @@ def _asking(
     if form.is_valid() and change.is_valid() and (question := change.question_with(form.question)):
         when = change.cleaned_data["changed_on"], change.cleaned_data.get("other_log")
         return redirect(page_of(services.start_follow_up(visitor, log, question, *when)))
-    shows_waits = account.has_waits if is_a_queue else account.is_of_samples
-    context |= {"question": form, "change": shows_waits and change, "replays": replays}
+    context |= {
+        "question": form,
+        "change": shows_waits(account, model) and change,
+        "replays": replays,
+    }
     return render(request, "pages/log.html", context)
 
 

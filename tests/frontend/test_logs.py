@@ -233,3 +233,14 @@ def test_a_script_asks_whether_a_change_worked_but_not_with_another_persons_log(
     run = api(client, "post", route, asked | {"changed_on": CHANGED_ON}).json()["id"]
     work()
     assert "It worked" in client.get(f"/runs/{run}/summary.csv").getvalue().decode()
+
+
+@pytest.mark.parametrize(("model", "is_offered"), [("queue", True), ("sharing", False)])
+def test_the_advice_links_to_did_it_work_only_if_the_logs_page_then_has_that_form(
+    client, upload, work, model, is_offered
+):
+    page = upload(queue_log())
+    advice_on(client, page, work, model=model)
+    run = Run.objects.get(kind="replay")
+    assert runs.snapshot(run.pk)["display"]["shows_waits"] == is_offered
+    assert bool(client.get(f"{page}?run={run.uid}&follow_up").context["change"]) == is_offered

@@ -11,6 +11,7 @@ from server_sim.i18n import Phrase
 from server_sim.traces import LogAdvice, Usage
 from server_sim.traces.advice import report, summary
 from server_sim.traces.advice.assumptions import assumptions
+from server_sim.traces.advice.follow_up import shows_waits
 from server_sim.traces.advice.queue_trials import Waits
 from server_sim.traces.advice.ranking import Change, Ranked
 from server_sim.traces.advice.recipes import SERVERS, recipes_of
@@ -110,7 +111,7 @@ def display_of(advice: LogAdvice) -> Display:
     return Display(
         is_of_a_queue=advice.fit is not None,
         is_unconfirmed=summary.is_unconfirmed(advice),
-        shows_waits=advice.account.has_waits or advice.account.is_of_samples,
+        shows_waits=shows_waits(advice.account, advice.question.model),
         fit=_in_words(summary.fit_by_group(advice)),
         fit_by_pool=_in_words(summary.fit_by_pool(advice)),
         headline=summary.headline(advice).render(gettext),

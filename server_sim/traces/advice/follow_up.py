@@ -16,10 +16,10 @@ from server_sim.i18n import phrase as _
 from server_sim.progress import Progress, unwatched
 from server_sim.traces.advice.queue_families import QUEUE_FAMILIES
 from server_sim.traces.advice.queue_trials import WAIT_THAT_MATTERS, QueueRunner
-from server_sim.traces.advice.request import AdviceRequest
+from server_sim.traces.advice.request import AdviceRequest, Model
 from server_sim.traces.advice.sharing_trials import SharingRunner
 from server_sim.traces.advice.trials import TrialRunner
-from server_sim.traces.log import Log
+from server_sim.traces.log import Log, ReadReport
 from server_sim.traces.replaying.jobs import load_engine
 from server_sim.traces.replaying.pools import Pool, pools_of
 from server_sim.traces.setup import Setup
@@ -177,6 +177,11 @@ def _in_order(one: Log, other: Log) -> tuple[Log, Log]:
         )
         raise InputError.because(cause)
     return before, after
+
+
+def shows_waits(account: ReadReport, model: Model | None) -> bool:
+    """Whether the log has the waits that this model is compared with."""
+    return account.has_waits if model == "queue" else account.is_of_samples
 
 
 def check_can_follow_up(question: AdviceRequest) -> None:
