@@ -38,7 +38,7 @@ if USES_TLS:
     # Subdomains and the browsers' preload list are for the domain's owner to decide on.
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
-# Where a worker finds the web processes, to rehearse. Secure cookies need the way through TLS.
+# Where a rehearsal and the monitor of `serve` find the web processes. With TLS, it is the only way.
 _internal = "" if USES_TLS else environment.web_address("SERVER_SIM_INTERNAL_URL")
 REHEARSAL_URL = _internal + _public.path if _internal else PUBLIC_URL
 
@@ -51,6 +51,7 @@ INSTALLED_APPS = [
     "games.experiments",
     "games.logs",
     "games.lti",
+    "games.machines",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -68,6 +69,7 @@ RUN_KIND_MODULES = [
     "games.courses.run_kinds.debrief",
     "games.courses.run_kinds.deletion",
     "games.lti.sync",
+    "games.machines.thinning",
     "games.history.import_run",
     "games.experiments.run_kinds.rationality",
     "games.classroom.run_kinds.rehearsal",

@@ -39,3 +39,13 @@ def times(count: int) -> Phrase:
 def ticks(value: float) -> Phrase:
     count = numeral(value, 0)
     return _("1 tick") if count == "1" else _("%(count)s ticks", count=count)
+
+
+def duration(minutes: float) -> Phrase:
+    if minutes < 1.5:
+        return seconds(max(1, round(60 * minutes)))
+    if minutes < 120:
+        return _("%(count)s minutes", count=numeral(minutes, 0))
+    if minutes < 72 * 60:
+        return _("%(count)s hours", count=numeral(minutes / 60, int(minutes < 600)))
+    return _("%(count)s days", count=numeral(minutes / 1440, int(minutes < 14400)))

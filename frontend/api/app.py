@@ -14,6 +14,7 @@ from frontend.api import (
     history,
     labs,
     logs,
+    machines,
     rooms,
     runs,
     sandbox,
@@ -57,7 +58,7 @@ api = _Api(
     docs=Swagger({"validatorUrl": None, "deepLinking": False}),
 )
 _TEACHING = (rooms, courses, students, assignments)
-for module in (catalog, runs, solver, logs, labs, *_TEACHING, history, sandbox):
+for module in (catalog, runs, solver, logs, machines, labs, *_TEACHING, history, sandbox):
     api.add_router("", module.router)
 
 

@@ -54,7 +54,7 @@ class ChangeIn(BaseModel):
 
 @router.get("/logs", response=list[LogEntry], summary="List your job logs")
 def list_logs(request: Request) -> list[LogEntry]:
-    return [_entry(log) for log in Log.of_jobs(request.auth)]
+    return [log_entry(log) for log in Log.of_jobs(request.auth)]
 
 
 @router.post("/logs", response={201: LogOut}, summary="Upload a job log")
@@ -104,7 +104,7 @@ def _own(request: Request, id: UUID) -> Log:
     return get_object_or_404(Log.open_to(request.auth), uid=id)
 
 
-def _entry(log: Log) -> LogEntry:
+def log_entry(log: Log) -> LogEntry:
     page = reverse("log", args=[log.uid])
     return LogEntry(id=log.uid, name=log.name, created_at=log.created_at, page=page)
 
@@ -121,7 +121,7 @@ def _out(log: Log) -> LogOut:
                 each.reason.render(gettext): each.count for each in getattr(account, key)
             }
     return LogOut(
-        **_entry(log).model_dump(),
+        **log_entry(log).model_dump(),
         **counts,
         reading=log.reading,
         status=run.status,

@@ -16,7 +16,7 @@ from django.urls import set_script_prefix
 
 from frontend.sync_bridge import PAGE_THREADS, BatchedCalls, ThreadBridge, call_in_a_lull
 
-_CAN_WAIT = re.compile(r"/homework/|/study/|/play/[^/]+/summary/")
+_CAN_WAIT = re.compile(r"/homework/|/study/|/play/[^/]+/summary/|/api/v1/machines/samples")
 
 
 class SyncViewsHandler(ASGIHandler):

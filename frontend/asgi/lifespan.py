@@ -25,6 +25,7 @@ from games.core.pubsub import pubsub
 from games.experiments.requeue import requeue_lost_runs
 from games.history import cleanup
 from games.lti import sync
+from games.machines import thinning
 from games.operations.web import exit_with_parent
 
 PeriodicTask = Callable[[], Awaitable[object]]
@@ -59,6 +60,7 @@ SECONDS_BETWEEN: dict[PeriodicTask, float] = {
     partial(sync_bridge.call, tick_loop.drop_unwatched_replicas): 15,
     _warn_of_a_low_disk: 60,
     partial(sync_bridge.call_aside, cleanup.delete_expired): 600,
+    partial(sync_bridge.call_aside, thinning.queue_if_due): 60,
 }
 
 

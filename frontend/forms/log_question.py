@@ -1,7 +1,7 @@
 """What an administrator says about their server, and about a change that they have made to it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
 from zlib import crc32
@@ -51,24 +51,23 @@ def _yes_or_no(label: Any, help_text: Any = "") -> forms.Field:
     return forms.ChoiceField(label=label, help_text=help_text, choices=_ANSWERS, required=False)
 
 
-def _rules_for(account: ReadReport, model: Model) -> list[tuple[str, str]]:
-    return [("", "–")] + [
-        (name, family.title.render(gettext))
-        for name, family in ALL_FAMILIES.items()
+def _rules_for(account: ReadReport, model: Model) -> list[str]:
+    return [
+        name
+        for name in ALL_FAMILIES
         if model_of(name) == model
         and name not in ("linux", "current")
         and not what_the_log_lacks(name, account)
     ]
 
 
-def _rule_fields(account: ReadReport, model: Model) -> tuple[forms.Field, forms.Field]:
+def rule_fields(names: Iterable[str], model: Model) -> tuple[forms.Field, forms.Field]:
     hints = {
         "sharing": gettext("The cores, workers, GB or nice, if the rule has one."),
         "queue": gettext("The cores, GPUs, hours or per cent, if the rule has one."),
     }
-    rule = forms.ChoiceField(
-        label=gettext("Rule"), choices=_rules_for(account, model), required=False
-    )
+    choices = [("", "–"), *((name, ALL_FAMILIES[name].title.render(gettext)) for name in names)]
+    rule = forms.ChoiceField(label=gettext("Rule"), choices=choices, required=False)
     return rule, _whole_number(gettext("Its value"), hints[model])
 
 
@@ -111,7 +110,9 @@ class QuestionForm(forms.Form):
         super().__init__(data, initial=_shown(asked) | {"model": model})
         own = (key for key in (*_SERVER[model], *_WEIGHING[model]) if key not in self.fields)
         self.fields |= {key: field_of(AdviceRequest, key) for key in own}
-        self.fields["own_name"], self.fields["own_value"] = _rule_fields(account, model)
+        self.fields["own_name"], self.fields["own_value"] = rule_fields(
+            _rules_for(account, model), model
+        )
         self.fields["cores"].widget.attrs["placeholder"] = account.cores
         if not stated:
             self.fields["cores"].help_text = cores_in_words(account).render(gettext)
@@ -216,7 +217,7 @@ class ChangeForm(forms.Form):
         super().__init__(data, use_required_attribute=False)
         account, self._usage = survey.account, survey.usage
         assert account is not None
-        self.fields["name"], self.fields["value"] = _rule_fields(account, model)
+        self.fields["name"], self.fields["value"] = rule_fields(_rules_for(account, model), model)
         self.fields["name"].label, self.fields["name"].required = gettext("The new rule"), True
         self.fields["changed_on"] = forms.DateField(
             label=gettext("The first day with it"),

@@ -30,6 +30,10 @@ def share_link(request: HttpRequest, item: Owned) -> str | None:
     return site_address(request) + reverse("shared", args=[token]) if token else None
 
 
+def link_to_machine(request: HttpRequest, token: str) -> str | None:
+    return site_address(request) + reverse("machine", args=[token]) if token else None
+
+
 def page_of(item: HistoryItem) -> str:
     if isinstance(item, Course):
         return reverse("course", args=[item.uid])

@@ -90,6 +90,12 @@ RUN = Page(
     _("Find the rule that your own server needs, and get the settings for it."),
     pages=(
         Page(
+            "machines",
+            _("Machines"),
+            _("Watch a real server live: who is on it, what to run, and whether a rule works."),
+            _("Watch a machine"),
+        ),
+        Page(
             "logs",
             _("Logs"),
             _(

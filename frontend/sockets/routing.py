@@ -4,6 +4,7 @@ from channels.routing import URLRouter
 from django.urls import path
 
 from frontend.sockets.console import ConsoleSocket, ProjectorSocket
+from frontend.sockets.machine import MachineSocket
 from frontend.sockets.player import PlayerSocket
 from frontend.sockets.probe import ProbeSocket
 from frontend.sockets.run import RunSocket
@@ -14,6 +15,7 @@ SOCKETS: dict[str, Any] = {
     "rooms/<uuid:uid>": ConsoleSocket,
     "rooms/<uuid:uid>/projector": ProjectorSocket,
     "runs/<uuid:uid>": RunSocket,
+    "machines/<slug:uid>": MachineSocket,
     "check/<slug:uid>": ProbeSocket,
 }
 

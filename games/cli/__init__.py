@@ -14,6 +14,7 @@ from games.core import plugins
 _MODULES = {
     **{name: name for name in ("serve", "simulate", "solve", "trigger", "lessons", "replay")},
     **{name: name for name in ("record", "calibrate", "lab", "rehearse", "backup")},
+    **{name: name for name in ("top", "advise", "monitor")},
     **dict.fromkeys(("prepare", "web", "worker", "manage"), "production"),
     "restore": "backup",
     "did-it-work": "did_it_work",

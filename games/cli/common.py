@@ -4,10 +4,13 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import click
+from rich import box
 from rich.console import Console
 from rich.progress import Progress
+from rich.table import Table
 
 from games.core.data_dir import VARIABLE
 from games.core.environment import is_web_address
@@ -36,6 +39,15 @@ def showing_progress(title: str) -> Iterator[Callable[[float], None]]:
         yield lambda fraction: progress.update(task, completed=fraction)
 
 
+def new_table(first: str, *numeric: str) -> Table:
+    table = Table(
+        first, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
+    )
+    for heading in numeric:
+        table.add_column(heading, justify="right")
+    return table
+
+
 def web_address(_context: click.Context, _option: click.Parameter, url: str) -> str:
     if url and not is_web_address(url):
         raise click.BadParameter("write it as http://NAME:PORT, https://NAME or https://NAME/PATH")
@@ -51,6 +63,19 @@ def _use_data_dir(_context: click.Context, _option: click.Parameter, folder: Pat
         os.environ[VARIABLE] = str(folder.expanduser().resolve())
 
 
+def interval_option(default: float) -> Callable[[Any], Any]:
+    return click.option(
+        "--interval",
+        type=click.FloatRange(0.1, 3600),
+        default=default,
+        show_default=True,
+        help="Seconds between samples.",
+    )
+
+
+duration_option = click.option(
+    "--duration", type=click.FloatRange(0.1, 1e9), help="Seconds.  [default: until it is stopped]"
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 data_dir_option = click.option(
     "--data-dir",

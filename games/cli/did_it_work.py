@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from games.cli.common import json_option, reporting_bad_input, showing_progress
+from games.cli.common import json_option, new_table, reporting_bad_input, showing_progress
 from games.cli.replay_options import log_at, log_options, naming_flags, request_from
-from games.cli.replay_text import new_table, print_section
+from games.cli.replay_text import print_section
 from server_sim.traces import follow_up, split_log
 from server_sim.traces.advice import follow_up_report as report
 from server_sim.traces.advice.summary import GROUPS, as_a_time

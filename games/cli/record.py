@@ -1,32 +1,31 @@
+import csv
 import json
 import os
-import secrets
 import signal
-import sys
 from contextlib import suppress
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import IO
 
 import click
 
-from games.cli.common import BadInputError, json_option, showing_progress
-from server_sim.traces import recording
-
-_FIRST_LINES = f"{recording.HEADER}\n{','.join(recording.COLUMNS)}\n"
+from games.cli.common import (
+    BadInputError,
+    duration_option,
+    interval_option,
+    json_option,
+    showing_progress,
+)
+from games.core.data_dir import secret_in
+from server_sim.machines.recording import FIRST_LINES, rows_of
+from server_sim.machines.sampler import Sampler, with_hashed_names
+from server_sim.machines.users import HIDING_IN_WORDS
 
 
 @click.command()
 @click.argument("path", metavar="[FILE]", default="usage.csv", type=click.Path(path_type=Path))
-@click.option(
-    "--interval",
-    type=click.FloatRange(0.1, 3600),
-    default=30,
-    show_default=True,
-    help="Seconds between samples.",
-)
-@click.option(
-    "--duration", type=click.FloatRange(0.1, 1e9), help="Seconds.  [default: until it is stopped]"
-)
+@interval_option(30)
+@duration_option
 @click.option(
     "--hash-names", is_flag=True, help="Write a code for each user, by a key in FILE.key."
 )
@@ -39,21 +38,25 @@ def record(
     FILE is usage.csv unless you name one, and an earlier recording there is continued. It needs no
     privilege, and keeps no command lines.
     """
-    if _hides_others():
-        click.echo(
-            "Warning: /proc hides other users' processes (hidepid). Run it as root.", err=True
-        )
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    samples, rows, users = 0, 0, set[str]()
+    samples, rows, users = 0, 0, set[object]()
     interval = min(interval, duration or interval)
     try:
         with _continued(path, hash_names) as file, suppress(KeyboardInterrupt):
-            key = _key(path) if hash_names else None
+            key = secret_in(_key_file(path)).encode() if hash_names else None
             click.echo(f"Recording to {click.format_filename(path)}. Ctrl+C stops it.", err=True)
+            sampler = Sampler()
+            if sampler.hiding:
+                click.echo(f"Warning: {HIDING_IN_WORDS[sampler.hiding]}", err=True)
             with showing_progress("Recording") as progress:
-                for uses in recording.record(file, interval, duration, key):
-                    samples, rows = samples + 1, rows + len(uses)
-                    users |= {use.user for use in uses}
+                for sample in sampler.every(interval, duration):
+                    started_at = datetime.now().astimezone() - timedelta(seconds=sample.seconds)
+                    named = with_hashed_names(sample, key) if key else sample
+                    written = list(rows_of(named, started_at))
+                    csv.writer(file, lineterminator="\n").writerows(written)
+                    file.flush()
+                    samples, rows = samples + 1, rows + len(written)
+                    users |= {user for _time, _interval, user, *_rest in written}
                     progress(samples * interval / duration if duration else 0)
     except OSError as error:
         name = click.format_filename(error.filename or path)
@@ -71,17 +74,17 @@ def _continued(path: Path, hash_names: bool) -> IO[str]:
     name, start, end = click.format_filename(path), b"", b"\n"
     if path.is_file() and path.stat().st_size:
         with path.open("rb") as earlier:
-            start = earlier.read(len(_FIRST_LINES))
+            start = earlier.read(len(FIRST_LINES))
             earlier.seek(-1, os.SEEK_END)
             end = earlier.read()
-        if start != _FIRST_LINES.encode():
+        if start != FIRST_LINES.encode():
             raise BadInputError(f"{name}: holds something else than a recording. Name another file")
         if _key_file(path).exists() != hash_names:
             how = "without" if hash_names else "with"
             raise BadInputError(f"{name}: was begun {how} --hash-names, so it must go on that way")
     file = open(path, "a", encoding="utf-8", errors="replace", newline="", opener=_privately)  # noqa: SIM115
     # A recording that was killed may end in mid-line.
-    file.write(("" if end == b"\n" else "\n") if start else _FIRST_LINES)
+    file.write(("" if end == b"\n" else "\n") if start else FIRST_LINES)
     return file
 
 
@@ -91,13 +94,3 @@ def _privately(path: str, flags: int) -> int:
 
 def _key_file(path: Path) -> Path:
     return path.with_name(f"{path.name}.key")
-
-
-def _key(path: Path) -> bytes:
-    with suppress(FileExistsError), open(_key_file(path), "x", opener=_privately) as new:
-        new.write(secrets.token_hex())
-    return _key_file(path).read_bytes()
-
-
-def _hides_others() -> bool:
-    return sys.platform == "linux" and not Path("/proc/1/stat").exists()

@@ -4,12 +4,11 @@ from collections.abc import Iterable
 from textwrap import indent
 
 import click
-from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from games.cli.common import printable
+from games.cli.common import new_table, printable
 from server_sim.i18n import Phrase
 from server_sim.traces import LogAdvice
 from server_sim.traces.advice import report, summary
@@ -28,15 +27,6 @@ def print_section(title: Phrase | str, *parts: Iterable[Phrase | str] | Table) -
     for part in parts:
         for line in [part] if isinstance(part, Table) else (printable(str(each)) for each in part):
             console.print(line)
-
-
-def new_table(first: str, *numeric: str) -> Table:
-    table = Table(
-        first, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
-    )
-    for heading in numeric:
-        table.add_column(heading, justify="right")
-    return table
 
 
 def print_advice(advice: LogAdvice, *, with_details: bool) -> None:

@@ -30,9 +30,10 @@ from games.embedded.network import listen
     callback=web_address,
     help="The address in join links and QR codes, if the one found is not right.",
 )
+@click.option("--monitor", is_flag=True, help="Also watch this machine, on a dashboard.")
 @data_dir_option
 @click.option("--json", "as_json", is_flag=True, help="Print the addresses as JSON when ready.")
-def serve(host: str, port: int, public_url: str, as_json: bool) -> None:
+def serve(host: str, port: int, public_url: str, monitor: bool, as_json: bool) -> None:
     """Start the web app and its workers. Nothing else needs to be installed."""
     from games.embedded import server
 
@@ -50,12 +51,14 @@ def serve(host: str, port: int, public_url: str, as_json: bool) -> None:
                 "setup_url": setup_url,
                 "data_dir": str(folder),
             }
-            click.echo(json.dumps(facts) if as_json else _greeting(addresses, folder, setup_url))
+            click.echo(
+                json.dumps(facts) if as_json else _greeting(addresses, folder, setup_url, monitor)
+            )
 
-        server.serve(listener, addresses, greet)
+        server.serve(listener, addresses, greet, monitors=monitor)
 
 
-def _greeting(addresses: Addresses, folder: Path, setup_url: str | None) -> str:
+def _greeting(addresses: Addresses, folder: Path, setup_url: str | None, monitor: bool) -> str:
     lines = ["", f"Server Commons is running at {click.style(addresses.local_url, bold=True)}", ""]
     if setup_url:
         lines += ["Create the teacher's account with this one-time link:", f"  {setup_url}", ""]
@@ -71,4 +74,9 @@ def _greeting(addresses: Addresses, folder: Path, setup_url: str | None) -> str:
     if addresses.other_urls:
         lines.append("If phones cannot open that, start it again with one of")
         lines += [f"  --public-url {url}" for url in addresses.other_urls]
+    if monitor:
+        lines += [
+            "",
+            f"Sign in to see this machine's dashboard, at {addresses.local_url}/machines/",
+        ]
     return "\n".join([*lines, "", f"Data is kept in {folder}", "Press Ctrl-C to stop."])

@@ -18,9 +18,13 @@ def data_dir() -> Path:
 
 
 def stored_secret(folder: Path) -> str:
-    path = folder / "secret-key"
     with FileLock(folder / "secret-key.lock"):
-        if not (path.exists() and path.read_text().strip()):
-            path.touch(mode=0o600)
-            path.write_text(secrets.token_urlsafe(50))
-        return path.read_text().strip()
+        return secret_in(folder / "secret-key")
+
+
+def secret_in(file: Path) -> str:
+    """It is made the first time, and only its owner can read it."""
+    if not (file.exists() and file.read_text().strip()):
+        file.touch(mode=0o600)
+        file.write_text(secrets.token_urlsafe(50))
+    return file.read_text().strip()

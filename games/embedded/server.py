@@ -11,7 +11,7 @@ import uvicorn
 
 from games.core.open_files import raise_open_file_limit
 from games.embedded.addresses import Addresses
-from games.embedded.supervisor import running_workers
+from games.embedded.supervisor import Child, running, workers_for
 from games.operations import web
 from games.operations.startup import own_data_dir, using_the_database
 
@@ -20,7 +20,11 @@ WORKERS = ("class", "short", "long", "long")
 
 
 def serve(
-    listener: socket.socket, addresses: Addresses, greet: Callable[[Path, str | None], None]
+    listener: socket.socket,
+    addresses: Addresses,
+    greet: Callable[[Path, str | None], None],
+    *,
+    monitors: bool = False,
 ) -> None:
     """`greet` gets the data folder and, until there is a teacher, the path that creates one."""
     os.environ["SERVER_SIM_PUBLIC_URL"] = addresses.public_url
@@ -38,8 +42,19 @@ def serve(
             setup_path = preparation.prepare_database()
             preparation.prepare_static_files()
             preparation.prepare_own_workers()
-        with running_workers(WORKERS):
+            children = workers_for(WORKERS) + ([_monitor(folder)] if monitors else [])
+        with running(children):
             _Server(lambda: greet(folder, setup_path)).run([listener])
+
+
+def _monitor(folder: Path) -> Child:
+    from django.conf import settings
+
+    from games.machines.services import token_of_this_machine
+    from games.monitor.sending import TOKEN_VARIABLE
+
+    words = ["games.embedded.monitor", settings.REHEARSAL_URL, str(folder / "monitor.sqlite3")]
+    return Child("monitor", words, {TOKEN_VARIABLE: token_of_this_machine(), "no_proxy": "*"})
 
 
 class _Server(uvicorn.Server):

@@ -84,16 +84,20 @@ def lesson_of_log(owner: Visitor, log: Log, question: AdviceRequest) -> Lesson:
         question.check_fits(found.account)
         jobs = storage.read_jobs(log.uid, ReadOptions.parse(log.reading))
         usage = usage_of(replace(jobs, heavy_count=question.heavy_count))
-    return _lesson(owner, log.name, usage, *server)
+    return lesson_of_usage(owner, log.name, usage, *server)
 
 
 def lesson_of_replay(owner: Visitor, run: Run) -> Lesson:
     runs.check_has_result(run)
     advice, name = runs.result_of(run), runs.parameters_of(run).name
-    return _lesson(owner, name, advice.usage, advice.question.cores, advice.question.memory_gb)
+    return lesson_of_usage(
+        owner, name, advice.usage, advice.question.cores, advice.question.memory_gb
+    )
 
 
-def _lesson(owner: Visitor, name: str, usage: Usage, cores: int, memory_gb: float | None) -> Lesson:
+def lesson_of_usage(
+    owner: Visitor, name: str, usage: Usage, cores: int, memory_gb: float | None
+) -> Lesson:
     title = (gettext("Our server: %(name)s") % {"name": name})[:80]
     try:
         lesson = lesson_from(usage, cores, memory_gb, title, gettext)

@@ -31,6 +31,7 @@ ROOT = Path(__file__).parents[2]
 PACKAGES = [
     "server_sim",
     *(f"server_sim.{name}" for name in ("policies", "bots", "theory", "lessons", "traces", "labs")),
+    "server_sim.machines",
     *(f"server_sim.labs.{name}" for name in ("acela", "clasp", "decima", "scoring")),
 ]
 ENVIRONMENTS = {

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from server_sim.i18n import Phrase, numeral, percent
 from server_sim.i18n import phrase as _
 from server_sim.traces.advice.follow_up import FEWEST_JOBS, Comparison, FollowUp
-from server_sim.traces.advice.request import ALL_FAMILIES
-from server_sim.traces.advice.summary import GROUPS, as_a_time, rule_in_words
+from server_sim.traces.advice.summary import GROUPS, as_a_time, own_rule_in_words
 
 # A rule explains a gain if it was predicted to leave less than this share of the waiting.
 MOST_WAITING_LEFT = 0.9
@@ -19,10 +18,8 @@ COLUMNS = {
 
 
 def rule_of(found: FollowUp) -> Phrase:
-    rule = found.question.own_rule
-    assert rule is not None
-    setting = ALL_FAMILIES[rule.name].setting
-    return rule_in_words(rule.name, setting(rule.value) if setting else None)
+    assert found.question.own_rule is not None
+    return own_rule_in_words(found.question.own_rule)
 
 
 def headline(found: FollowUp) -> Phrase:

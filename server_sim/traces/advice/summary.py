@@ -10,7 +10,7 @@ from server_sim.traces.advice.choosing import WORTH_THE_TROUBLE, can_be_recommen
 from server_sim.traces.advice.queue_families import QUEUE_FAMILIES
 from server_sim.traces.advice.queue_trials import Waits
 from server_sim.traces.advice.ranking import LogAdvice, Ranked
-from server_sim.traces.advice.request import ALL_FAMILIES
+from server_sim.traces.advice.request import ALL_FAMILIES, OwnRule
 from server_sim.traces.replaying.pools import Pool
 from server_sim.traces.usage import DAY, HOUR
 
@@ -247,6 +247,11 @@ def setup_in_words(advice: LogAdvice) -> Phrase:
     if most := now.max_cores_per_user:
         return _("%(setup)s, and %(cores)s cores for each user", setup=setup, cores=numeral(most))
     return setup
+
+
+def own_rule_in_words(rule: OwnRule) -> Phrase:
+    setting = ALL_FAMILIES[rule.name].setting
+    return rule_in_words(rule.name, setting(rule.value) if setting else None)
 
 
 def as_a_time(seconds: float) -> Phrase:

@@ -51,7 +51,7 @@ def log_from(
         sacct.skip_repeats(rows, job, job.codes, ledger)
     elif layout.format == "swf":
         swf.fold_parts(rows, columns, ledger)
-    idle_memory = join_samples(rows, columns, ledger) if layout.holds_samples else 0
+    idle_memory = join_samples(layout.format, rows, columns, ledger) if layout.holds_samples else 0
     ledger.notes += plausibility.on_clock_changes(rows, ledger)
     _skip_unusable(rows, columns, ledger)
     ledger.check_any_is_left()

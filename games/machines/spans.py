@@ -1,0 +1,114 @@
+"""From a span of a machine's history to the other tools: a log, advice on rules, and a lesson."""
+
+from datetime import date, datetime
+from io import BytesIO, StringIO
+
+from django.utils.translation import gettext
+
+from games.accounts.models import Visitor
+from games.catalog import entries
+from games.catalog.models import Lesson
+from games.experiments.models import Run
+from games.logs import services as logs
+from games.logs import storage
+from games.logs.models import Log
+from games.machines.dashboard import Span
+from games.machines.sources import Source
+from server_sim import Scenario
+from server_sim.errors import InputError, RefusedError
+from server_sim.i18n import phrase as _
+from server_sim.machines.as_scenario import scenario_of
+from server_sim.machines.history import History
+from server_sim.machines.recording import have_rows, write_history
+from server_sim.traces import AdviceRequest, Setup, read_log, usage_of
+from server_sim.traces.advice.follow_up import FEWEST_JOBS
+from server_sim.traces.readers.samples import MIN_CORES_USED
+from server_sim.traces.usage import DAY
+
+# A log with more rows is made of longer steps.
+MOST_ROWS, BYTES_A_ROW = 1_000_000, 100
+DAYS_COMPARED = 28
+
+
+def scenario_for(source: Source, span: Span) -> Scenario:
+    start, end = span.ends(source.now)
+    history, _step = source.history(start, end)
+    try:
+        return scenario_of(history, list(source.names.values()), start, end, gettext)
+    except InputError:
+        raise _nobody_computed() from None
+
+
+def log_of(owner: Visitor, source: Source, span: Span) -> Log:
+    return _stored(owner, source, _history(owner, source, *span.ends(source.now)))
+
+
+def best_rule(owner: Visitor, source: Source, span: Span) -> Run:
+    history = _history(owner, source, *span.ends(source.now))
+    question = AdviceRequest(model="sharing", now=_setup(history))
+    return logs.start_replay(owner, _stored(owner, source, history), question)
+
+
+def lesson_of(owner: Visitor, source: Source, span: Span) -> Lesson:
+    entries.check_may_own(Lesson, owner)
+    log = read_log(_recording(source, _history(owner, source, *span.ends(source.now))))
+    server = log.account.cores, log.account.memory_gb
+    return logs.lesson_of_usage(owner, source.name, usage_of(log), *server)
+
+
+def did_it_work(owner: Visitor, source: Source, day: date) -> Run:
+    """It compares up to four weeks on each side, and stops at any other change."""
+    changes = {source.start_of(each.day): each.rule for each in source.changes()}
+    if (rule := changes.get(at := source.start_of(day))) is None:
+        raise RefusedError("no_change", _("That day is no longer marked."))
+    start = max([at - DAYS_COMPARED * DAY, *(time for time in changes if time < at)])
+    end = min([at + DAYS_COMPARED * DAY, source.now, *(time for time in changes if time > at)])
+    history = _history(owner, source, start, max(end, at))
+    before = history.between(start, at)
+    if len(before.frames) in (0, len(history.frames)) or end <= at:
+        cause = _(
+            "That takes samples from before and after that day, with %(least)s jobs on each side.",
+            least=FEWEST_JOBS,
+        )
+        raise RefusedError("too_early", cause)
+    # Whoever says that they brought fair share in did not have it before.
+    now = Setup(fair_share=False) if rule.name == "per_user" else _setup(before)
+    cores = round(float(before.frames["cores"][-1]))
+    question = AdviceRequest(model="sharing", cores=cores, own_rule=rule, now=now)
+    return logs.start_follow_up(owner, _stored(owner, source, history), question, day, None)
+
+
+def _history(owner: Visitor, source: Source, start: float, end: float) -> History:
+    """All in steps of one length, since the length of its samples changes a replay."""
+    whole, step = source.history(start, end)
+    history = whole = whole.between(start, end)
+    if step:
+        history = whole.thinned(step)
+    most = min(MOST_ROWS, storage.largest_upload(owner) // BYTES_A_ROW)
+    while have_rows(history).sum() > most:
+        step = max(2 * step, 60)
+        history = whole.thinned(step)
+    if not (history.entries["cores"] > MIN_CORES_USED).any():
+        raise _nobody_computed()
+    return history
+
+
+def _setup(history: History) -> Setup:
+    return Setup(fair_share=bool(history.frames["has_fair_share"][-1] > 0.5))
+
+
+def _recording(source: Source, history: History) -> BytesIO:
+    write_history(text := StringIO(), history, list(source.names.values()), source.zone)
+    return BytesIO(text.getvalue().encode())
+
+
+def _stored(owner: Visitor, source: Source, history: History) -> Log:
+    ends = history.frames["start"].min(), history.frames["end"].max()
+    first, last = (f"{datetime.fromtimestamp(each, source.zone):%Y-%m-%d %H:%M}" for each in ends)
+    # A log's name is taken to be a file's, and so is cut at a slash.
+    name = f"{source.name[:42].replace('/', ' ')}, {first} – {last}"
+    return storage.store(owner, name, _recording(source, history))
+
+
+def _nobody_computed() -> RefusedError:
+    return RefusedError("empty", _("No sample in this span has anyone computing. Pick another."))
