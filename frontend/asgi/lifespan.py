@@ -60,7 +60,7 @@ SECONDS_BETWEEN: dict[PeriodicTask, float] = {
     partial(sync_bridge.call, tick_loop.drop_unwatched_replicas): 15,
     _warn_of_a_low_disk: 60,
     partial(sync_bridge.call_aside, cleanup.delete_expired): 600,
-    partial(sync_bridge.call_aside, thinning.queue_if_due): 60,
+    partial(sync_bridge.call_aside, thinning.queue_if_due): 15,
 }
 
 

@@ -22,7 +22,7 @@ def field_of(schema: type[Schema], key: str) -> forms.Field:
         choices = [(value, label.render(gettext)) for value, label in about.choices.items()]
         return forms.ChoiceField(choices=[("", gettext("As the file shows")), *choices], **words)
     hint = about.hint.render(gettext) if about.hint else ""
-    return NumberField(help_text=hint, unit="gb?" if key == "memory_gb" else "", **words)
+    return NumberField(help_text=hint, unit="gb?" if key.endswith("memory_gb") else "", **words)
 
 
 class ReadingForm(forms.Form):

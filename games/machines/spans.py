@@ -104,9 +104,10 @@ def _recording(source: Source, history: History) -> BytesIO:
 
 def _stored(owner: Visitor, source: Source, history: History) -> Log:
     ends = history.frames["start"].min(), history.frames["end"].max()
-    first, last = (f"{datetime.fromtimestamp(each, source.zone):%Y-%m-%d %H:%M}" for each in ends)
+    first, last = (datetime.fromtimestamp(each, source.zone) for each in ends)
+    until = f"{first:%H:%M}–{last:%H:%M}" if first.date() == last.date() else f"– {last:%Y-%m-%d}"
     # A log's name is taken to be a file's, and so is cut at a slash.
-    name = f"{source.name[:42].replace('/', ' ')}, {first} – {last}"
+    name = f"{source.name[:50].replace('/', ' ')}, {first:%Y-%m-%d} {until}"
     return storage.store(owner, name, _recording(source, history))
 
 

@@ -5,6 +5,7 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from games.accounts.models import Visitor
@@ -70,13 +71,10 @@ class Thinning(Schema):
 
 def queue_if_due() -> None:
     earlier = Run.objects.filter(kind=KIND.name)
-    if not Machine.objects.exists():
-        return
-    with transaction.atomic():
-        is_old = {"finished_at__lt": timezone.now() - TIME_BETWEEN_RUNS}
-        earlier.filter(**is_old).delete()
-        if not earlier.exists():
-            runs.submit(Visitor(""), KIND, Thinning())
+    is_recent = Q(finished_at=None) | Q(finished_at__gt=timezone.now() - TIME_BETWEEN_RUNS)
+    if Machine.objects.exists() and not earlier.filter(is_recent).exists():
+        earlier.exclude(is_recent).delete()
+        runs.submit(Visitor(""), KIND, Thinning())
 
 
 def _execute(asked: Thinning, _part: int, reporter: ProgressReporter) -> Thinning:

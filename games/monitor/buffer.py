@@ -79,7 +79,7 @@ class Buffer:
 
 def _age(boot: str, uptime: float, clock: float) -> float:
     """The uptime is right whatever the clock says. Across a restart there is only the clock."""
-    age = _uptime() - uptime if boot == _boot() else time.time() - clock
+    age = _uptime() - uptime if boot == _boot() else max(time.time() - clock, _uptime())
     return round(min(max(age, 0), MAX_AGE), 3)
 
 

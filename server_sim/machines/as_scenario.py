@@ -36,7 +36,7 @@ def scenario_of(
     done, half = 0.0, sum(map(_work, by_user)) / 2
     for jobs in by_user:
         for number, job in enumerate(sorted(jobs, key=lambda job: job["start"]), start=1):
-            name = f"{job['user'][:70]} {number}" if len(jobs) > 1 else job["user"]
+            name = f"{job['user'][:70]} ({number})" if len(jobs) > 1 else job["user"]
             job.update(name=name, role="A" if done < half else "B")
         done += _work(jobs)
     taken = list(islice(filter(None, chain(*zip_longest(*by_user))), MOST_JOBS))
@@ -77,7 +77,7 @@ def _jobs(
         yield {
             "user": name,
             "start": round(float(times["start"][0] - zero) / tick, 1),
-            "work": max(0.01, round(float(work.sum()) / tick, 2)),
+            "work": max(0.01, float(f"{work.sum() / tick:.4g}")),
             "workers": workers,
             "nice": int(entries["nice"][work.argmax()]),
             "worker_memory_gb": round(float(entries["memory_gb"].max()) / workers, 2),

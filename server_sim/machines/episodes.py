@@ -165,6 +165,8 @@ def _memory_in_words(episode: Episode) -> Phrase:
 
 
 def why(episode: Episode, names: Mapping[str, str]) -> Iterator[Phrase]:
+    if not episode.was_full:
+        return
     causes = sorted(episode.causes.items(), key=lambda each: -each[1].amount)
     for name, cause in causes[:MOST_NAMED]:
         if cause.amount < causes[0][1].amount / 3:

@@ -16,7 +16,7 @@ from django.test import Client
 from django.urls import get_resolver, resolve
 
 from frontend.api.app import api as our_api
-from frontend.sockets.routing import SOCKETS, sockets
+from frontend.sockets.routing import sockets
 from games.accounts import invitations
 from games.accounts.models import Visitor
 from games.catalog import entries
@@ -26,6 +26,7 @@ from games.courses.services import courses
 from games.history import import_queue
 from games.logs import services, storage
 from games.lti.models import Platform
+from games.machines import services as machines
 from server_sim.labs import LABS
 from server_sim.traces import AdviceRequest
 from tests.support.api import api
@@ -49,6 +50,8 @@ OWNING = ("copy/", "share/", "delete/")
 COURSE = "/api/v1/courses/{course}"
 # A platform posts to these from its own pages. Each needs its signature, or a ticket.
 FROM_A_PLATFORM = ["POST /lti/login/", "POST /lti/launch/", "POST /lti/choose/ticket/"]
+# It takes a machine's token, and nothing else.
+FROM_A_MONITOR = "POST /api/v1/machines/samples"
 
 
 def each(template, values):
@@ -66,6 +69,10 @@ ROUTES = [
             *each("GET /logs/*", ["", "sample.csv"]),
             *each("POST /logs/*", ["", "sample/"]),
             *each("* /api/v1/logs", ["GET", "POST"]),
+            *each("GET /machines/*", ["", "demo/", "demo/advice/", "demo/scenario.json"]),
+            *each("GET /machines/{shared_machine}/*", ["", "advice/", "scenario.json"]),
+            *each("SOCKET /machines/*/socket", ["demo", "{shared_machine}"]),
+            "GET /api/v1/machines",
             *each("GET /labs/*", ["", "clasp/", "acela/pending.csv"]),
             *(
                 f"POST /api/v1/labs/{n}/{action}"
@@ -112,7 +119,7 @@ ROUTES = [
         [
             *each("GET /*/", ["account", "account/password", "rehearsal", "check", "rooms/new"]),
             *each("GET /*/", ["lessons/import", "sequences/new", "courses"]),
-            *each("POST /api/v1/*", ["rooms", "lessons", "sequences", "courses"]),
+            *each("POST /api/v1/*", ["rooms", "lessons", "sequences", "courses", "machines"]),
         ],
     ),
     (
@@ -166,6 +173,12 @@ ROUTES = [
             "POST /runs/{replay}/lesson/",
             *each("* /logs/{log}/", ["GET", "POST"]),
             "POST /logs/{log}/delete/",
+            *each("GET /machines/{machine}/*", ["", "advice/", "scenario.json", "settings/"]),
+            *each("POST /machines/{machine}/*", ["", "settings/", "settings/delete/"]),
+            "SOCKET /machines/{machine}/socket",
+            *each("* /api/v1/machines/{machine}", ["GET", "PATCH", "DELETE"]),
+            *each("POST /api/v1/machines/{machine}/*", ["token", "advice", "log"]),
+            "GET /api/v1/machines/{machine}/history",
             *each("* /api/v1/logs/{log}", ["GET", "DELETE"]),
             *each("POST /api/v1/logs/{log}/*", ["replays", "follow-ups", "lesson"]),
             "PUT /api/v1/logs/{log}/reading",
@@ -185,7 +198,7 @@ ROUTES = [
     ),
     (ADMINISTRATOR, ["GET /teachers/", "POST /teachers/", "GET /admin/classroom/room/"]),
     (ADMINISTRATOR, ["GET /lti/", "POST /lti/{platform}/"]),
-    (NOBODY, ["GET /admin/login/", "GET /api/v1/"]),
+    (NOBODY, ["GET /admin/login/", "GET /api/v1/", FROM_A_MONITOR]),
 ]
 ROWS = {row: people for people, rows in ROUTES for row in rows}
 CSRF = "c" * 32
@@ -224,7 +237,11 @@ def world(lesson, teacher, frozen, sent, work):
     replay = services.start_replay(owner, log, AdviceRequest(policies="linux"))
     work()
     link = api(clients["owner"], "put", f"runs/{run}/share").json()["share_link"]
+    machine, _token = machines.create(owner, "stats")
+    machine.set_shared(True)
     ids |= {
+        "machine": machine.uid,
+        "shared_machine": machine.share_token,
         "room": lecture.room.uid,
         "code": lecture.room.code,
         "player": lecture.id_of("B"),
@@ -266,6 +283,7 @@ def ask(world, person, row, *, with_token=True):
     client.cookies["server_sim_csrf"] = CSRF
     body = next((world.bodies[key] for key in path.split("/")[::-1] if key in world.bodies), {})
     of_new = {"courses": {"title": "t"}, "assignments": {"course": str(world.ids["course"])}}
+    of_new |= {"machines": {"name": "n"}, "advice": {"core_hours": 1} if "machines" in path else {}}
     body = body | of_new.get(path.split("/")[-1], {})
     with transaction.atomic():
         if path.endswith(("/imports", "/games", "/logs", "/files", "/roster")) and method == "POST":
@@ -327,7 +345,8 @@ def test_a_student_is_shown_their_own_group_alone(world):
 
 
 def test_nothing_is_changed_without_the_token_of_our_own_page(world):
-    changing = [row for row in ROWS if not row.startswith(("GET", "SOCKET", *FROM_A_PLATFORM))]
+    others = ("GET", "SOCKET", *FROM_A_PLATFORM, FROM_A_MONITOR)
+    changing = [row for row in ROWS if not row.startswith(others)]
     assert {ask(world, "owner", row, with_token=False).status_code for row in changing} == {403}
 
 
@@ -349,4 +368,5 @@ def test_every_route_has_a_row(world):
         for method in methods
     }
     assert operations <= covered
-    assert [method for method, _path in asked].count("SOCKET") == len(SOCKETS)
+    lines = [path for method, path in asked if method == "SOCKET"]
+    assert all(any(each.resolve(path[1:]) for path in lines) for each in sockets.routes)

@@ -92,6 +92,8 @@ def test_pages_and_scripts_can_be_translated(bracketed, new_class, signed_in, cl
     course = api(signed_in, "post", "courses", {"title": "1"}).json()
     teachers += [course["page"] + end for end in ("students/", "gradebook/", "assignments/new/")]
     teachers += [course["page"], "/lti/"]
+    anonymous += ["/machines/demo/"]
+    teachers += [api(signed_in, "post", "machines", {"name": "1"}).json()["page"]]
     anonymous += ["/courses/example/", f"/enrol/{course['code']}/"]
     pages = {path: client.get(path).text for path in anonymous}
     pages |= {path: signed_in.get(path).text for path in teachers}

@@ -35,6 +35,7 @@ IS_AT_HAND = {
     "chromium": CHROMIUM,
     "curl": shutil.which("curl"),
     "docker-compose": COMPOSE,
+    "gcc": shutil.which("gcc"),
     "gettext": shutil.which("xgettext"),
     "git": shutil.which("git"),
     "jq": shutil.which("jq"),
@@ -47,6 +48,7 @@ IS_AT_HAND = {
     "systemd": shutil.which("systemd-analyze"),
     "uv": UV,
     "Linux": sys.platform == "linux",
+    "root": sys.platform == "linux" and os.geteuid() == 0,
     "public data": PUBLIC_DATA.exists(),
 }
 

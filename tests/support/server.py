@@ -105,6 +105,9 @@ class Server(Site):
     def workers(self):
         return self._children("games.embedded.worker")
 
+    def monitors(self):
+        return self._children("games.embedded.monitor")
+
     def pool_processes(self):
         return self._children("--multiprocessing-fork")
 

@@ -59,8 +59,9 @@ class Group(BaseModel):
 
 
 class Display(BaseModel):
-    version: Literal[1] = 1
+    version: Literal[2] = 2
     headline: str
+    has_worked: bool
     rule: str
     measure: str
     findings: list[str]
@@ -90,6 +91,7 @@ def _display(_asked: FollowUpParameters, found: FollowUp) -> Display:
     }
     return Display(
         headline=report.headline(found).render(gettext),
+        has_worked=report.has_worked(found),
         rule=report.rule_of(found).render(gettext),
         measure=report.measure(found).render(gettext),
         findings=worded(report.findings(found)),
@@ -130,6 +132,7 @@ KIND = RunKind(
     queue=lambda _asked: "long",
     execute=_execute,
     display=_display,
+    display_version=2,
     conclude=lambda _asked, found: " · ".join(
         worded([report.headline(found), report.rule_of(found)])
     ),

@@ -22,13 +22,20 @@ def rule_of(found: FollowUp) -> Phrase:
     return own_rule_in_words(found.question.own_rule)
 
 
+def has_worked(found: FollowUp) -> bool:
+    """Whether light users wait less, and the rule explains it."""
+    own = found.groups.get("light")
+    if own is None or own.outcome != "better":
+        return False
+    return own.predicted < max(own.least, MOST_WAITING_LEFT * own.without_change)
+
+
 def headline(found: FollowUp) -> Phrase:
     light, heavy = (
         found.groups[g].outcome if g in found.groups else "unclear" for g in ("light", "heavy")
     )
     if (own := found.groups.get("light")) and light != "worse":
-        is_predicted = own.predicted < max(own.least, MOST_WAITING_LEFT * own.without_change)
-        if light == "better" and is_predicted:
+        if has_worked(found):
             return _("It worked: light users wait less")
         if light == "better":
             return _("Light users wait less, but the rule does not explain it")
@@ -59,6 +66,16 @@ def findings(found: FollowUp) -> Iterator[Phrase]:
             least=FEWEST_JOBS,
         )
     for group, each in found.groups.items():
+        if as_a_time(each.least) == as_a_time(each.most):
+            yield _(
+                "%(group)s waited %(observed)s. With no change, the same jobs would likely have "
+                "waited about %(expected)s. %(outcome)s",
+                group=GROUPS[group],
+                observed=as_a_time(each.observed),
+                expected=as_a_time(each.least),
+                outcome=_outcome(each),
+            )
+            continue
         yield _(
             "%(group)s waited %(observed)s. With no change, the same jobs would likely have waited "
             "%(least)s to %(most)s. %(outcome)s",

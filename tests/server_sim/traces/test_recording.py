@@ -1,43 +1,9 @@
 import pytest
 
 from server_sim import Scheduler
+from server_sim.machines.recording import COLUMNS, HEADER
 from server_sim.traces.calibration import Mix, Party, predicted_share
-from server_sim.traces.recording import COLUMNS, HEADER, Process, Use, hashed, use_between
 from tests.support.logs import counted, jobs_in, read
-
-
-def process(cpu, user="ann", parent=1, nice=0, memory=0.0, read_at=0.0, **waited):
-    return Process(user, parent, nice, cpu, memory, waited, read_at)
-
-
-def test_threads_that_wait_for_a_core_count_as_workers():
-    before = {(7, 0): process(100, a=1, b=1), (8, 0): process(5, "idle")}
-    after = {
-        (7, 0): process(110, memory=2, read_at=10, a=6, b=6, c=10),
-        (8, 0): process(5, "idle", read_at=10),
-    }
-    assert use_between(before, after, 10) == [Use("ann", 0, 3, 10, 2)]
-
-
-def test_a_process_that_is_read_late_does_not_seem_to_have_more_workers():
-    before = {(7, 0): process(100)}
-    after = {(7, 0): process(130, read_at=15)}
-    assert use_between(before, after, 10) == [Use("ann", 0, 2, 30, 0)]
-
-
-def test_a_child_that_ended_is_counted_once_and_one_never_seen_is_counted_too():
-    before = {(7, 0): process(1), (8, 0): process(2, parent=7), (9, 0): process(50, parent=8)}
-    after = {(7, 0): process(1 + 2 + 50 + 4, read_at=10)}
-    assert use_between(before, after, 10) == [Use("ann", 0, 0.4, 4, 0)]
-
-
-def test_a_number_that_is_used_again_is_a_new_process():
-    after = {(7, 99): process(3, "bo", nice=19)}
-    assert use_between({(7, 0): process(500)}, after, 10) == [Use("bo", 19, 0.3, 3, 0)]
-
-
-def test_a_hashed_name_depends_on_the_key():
-    assert hashed("ann", b"one") == hashed("ann", b"one") != hashed("ann", b"other")
 
 
 def test_samples_are_joined_into_jobs():
@@ -71,6 +37,24 @@ def test_samples_are_joined_into_jobs():
         "record",
         {"a sample that cannot be read": 1},
     )
+
+
+def recording_of(*samples):
+    rows = [f"{time},30,{user},0,{cpu / 30},{cpu},1,8,64" for time, user, cpu in samples]
+    return read("\n".join([HEADER, ",".join(COLUMNS), *rows]))
+
+
+def test_a_killed_job_that_an_old_recording_counted_again_is_skipped_and_flagged():
+    log = recording_of((0, "ann", 240), (30, "ann", 100), (30, "root", 86_400), (60, "bo", 30))
+    assert log.names == ("ann", "bo")
+    assert counted(log.account.skipped) == {"more CPU time than the server has": 1}
+    assert "than the server’s cores can give: 1." in str(log.account.notes[0])
+
+
+def test_a_sample_that_is_somewhat_too_full_is_flagged_and_loses_no_user():
+    log = recording_of((0, "ann", 230), (0, "bo", 40), (30, "ann", 245))
+    assert (log.names, log.account.skipped) == (("ann", "bo"), [])
+    assert "can give: 1." in str(log.account.notes[0])
 
 
 def test_what_the_engine_predicts_of_a_mix():

@@ -31,16 +31,15 @@ function figureOf({ measure, columns, groups }) {
   };
 }
 
-watchRun(({ display }) =>
-  fill(
-    byId("results"),
-    section(
-      "verdict",
-      display.headline,
-      h("p.hint", _("The rule: %(rule)s", { rule: display.rule })),
-      display.findings.map((text) => h("p", text)),
-      chartsOf(figureOf(display)),
-      h("p.hint", display.basis.join(" ")),
-    ),
-  ),
-);
+watchRun(({ display }) => {
+  const verdict = section(
+    "verdict",
+    display.headline,
+    h("p.hint", _("The rule: %(rule)s", { rule: display.rule })),
+    display.findings.map((text) => h("p", text)),
+    chartsOf(figureOf(display)),
+    h("p.hint", display.basis.join(" ")),
+  );
+  verdict.classList.toggle("unconfirmed", !display.has_worked);
+  fill(byId("results"), verdict);
+});

@@ -6,7 +6,7 @@ import { _, dateAndTime, decimals, number, percent } from "../words.js";
 import { OTHERS, tokenOf } from "./colours.js";
 
 // The picture's seats. The last is for all the others, if there are more users than seats.
-const SEATS = ["A", "B", "B2", "B3"];
+const SEATS = ["A", "B", "B2", "B3"].slice(0, innerWidth < 500 ? 3 : 4);
 const LEAST_WORKERS = 0.25;
 const LEAST_SHARE_OF_MEMORY = 0.05;
 const MOST_ROWS = 8;

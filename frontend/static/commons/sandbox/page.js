@@ -65,7 +65,7 @@ function update() {
   const { scenarios } = bench;
   const chip = (scenario, index) =>
     h("button.button.small.wide", { "aria-pressed": String(index === bench.active), onclick: () => turnTo(index) }, h("bdi.clipped", nameOf(scenario)));
-  fill(byId("scenarios"), scenarios.length > 1 && scenarios.map(chip));
+  fill(byId("scenarios"), (scenarios.length > 1 || active().name != null) && scenarios.map(chip));
   byId("compare").hidden = scenarios.length >= MOST_SCENARIOS;
   byId("drop").hidden = scenarios.length === 1;
   refresh();

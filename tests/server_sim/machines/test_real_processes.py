@@ -1,0 +1,184 @@
+"""The sampler and its commands, on real processes of several users."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from collections import Counter
+
+import pytest
+
+from server_sim.machines import processes, users_in
+from server_sim.machines.sampler import Sampler, with_hashed_names
+from tests.support.busy_loops import busy, unused_uids
+from tests.support.machines import sample_of
+from tests.support.needs import needs
+from tests.support.server import COMMAND, clean_environment, wait_until
+
+as_root = needs("Linux", "root")
+
+# A subreaper with nothing to do, as `systemd --user` is. Its child is a master with one worker.
+REAPER = """
+import ctypes, os, sys, time
+reaper, owner = map(int, sys.argv[1:])
+ctypes.CDLL(None).prctl(36, 1, 0, 0, 0)
+if not (master := os.fork()):
+    os.setpgid(0, 0)
+    os.setuid(owner)
+    if not os.fork():
+        while time.process_time() < 1: pass
+        print(os.getppid(), flush=True)
+    time.sleep(100)
+os.setuid(reaper)
+os.wait(), os.wait()
+print("reaped", flush=True)
+sys.stdin.read()
+"""
+AS_ANOTHER_USER = """
+import os, sys
+from games.cli import main
+# Once as root, which loads all that it needs. The other user may not be able to read Python.
+main(["top", "--json"], standalone_mode=False)
+os.setgroups([]), os.setgid(int(sys.argv[1])), os.setuid(int(sys.argv[1]))
+main(sys.argv[2:])
+"""
+NVML = r"""
+typedef struct { unsigned pid; unsigned long long bytes; unsigned instance, compute; } Process;
+int nvmlInitWithFlags(unsigned flags) { return 0; }
+int nvmlDeviceGetCount_v2(unsigned *count) { *count = 3; return 0; }
+int nvmlDeviceGetHandleByIndex_v2(unsigned index, void **device) {
+    *device = (void *)(index + 1ul);
+    return index == 1 ? 15 : 0;  /* The second has fallen off the bus. */
+}
+int nvmlDeviceGetComputeRunningProcesses_v3(void *device, unsigned *count, Process *found) {
+    unsigned room = *count;
+    *count = 1;
+    if (!room) return 7;
+    found[0] = (Process){PID, 3ull << 30, 0, 0};
+    return 0;
+}
+"""
+
+
+def printed(*command, **environment):
+    ended = subprocess.run(
+        command, capture_output=True, text=True, env=clean_environment(**environment)
+    )
+    assert ended.returncode == 0, ended.stderr
+    return json.loads(ended.stdout.splitlines()[-1])
+
+
+def by_name(document):
+    return {user["name"]: user for user in document["users"]}
+
+
+@as_root
+def test_each_user_has_their_workers_and_nice_and_shared_memory_counts_once():
+    ann, bo = unused_uids(2)
+    with busy(3, ann, megabytes=200), busy(2, bo, nice=19):
+        # Beside other tests, it can take a few samples to measure every process's memory.
+        sample = next(
+            each
+            for each in Sampler().every(0.5, duration=60)
+            if all(use.memory_is_exact for use in each.by_user()[str(ann)])
+        )
+    users = {user.name: user for user in users_in(sample)}
+    assert [(users[str(uid)].workers, users[str(uid)].nice) for uid in (ann, bo)] == [
+        (3, 0),
+        (2, 19),
+    ]
+    assert 0.18 < users[str(ann)].memory_gb < 0.25
+    assert 0 < users[str(ann)].cores_used <= sum(use.cores for use in sample.uses) <= sample.cores
+
+
+@as_root
+def test_a_worker_killed_with_its_master_is_not_counted_again_for_the_reaper():
+    reaper, owner = unused_uids(2)
+    command = [sys.executable, "-I", "-c", REAPER, str(reaper), str(owner)]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, **pipes, start_new_session=True) as process:
+        master, sampler = int(process.stdout.readline()), Sampler()
+        os.killpg(master, signal.SIGKILL)
+        assert process.stdout.readline() == b"reaped\n"
+        seconds = Counter()
+        for sample in sampler.every(0.1, duration=0.3):
+            seconds.update({use.user: use.cores * sample.seconds for use in sample.uses})
+        reaped = [each for each in sampler.table.values() if each.user == str(reaper)]
+    assert reaped[0].reaped_seconds > 0.9
+    assert seconds[str(reaper)] + seconds[str(owner)] < 0.1
+
+
+@as_root
+def test_without_root_it_sees_the_others_and_marks_their_memory_as_an_estimate():
+    ann, me = unused_uids(2)
+    with busy(2, ann, megabytes=100):
+        seen = printed(sys.executable, "-c", AS_ANOTHER_USER, str(me), "top", "--once", "--json")
+    own = by_name(seen)[str(ann)]
+    assert (own["workers"], own["memory_is_exact"]) == (2, False)
+    assert any("estimate" in note for note in seen["notes"])
+
+
+@as_root
+def test_hidepid_is_named_and_the_hidden_load_still_counts():
+    if subprocess.run(["unshare", "--mount", "true"]).returncode:
+        pytest.skip("needs root")
+    ann, me = unused_uids(2)
+    hiding = [
+        "unshare",
+        "--mount",
+        "sh",
+        "-c",
+        'mount -t proc -o hidepid=2 proc /proc; exec "$@"',
+        "-",
+    ]
+    with busy(1, ann):
+        seen = printed(*hiding, sys.executable, "-c", AS_ANOTHER_USER, str(me), "top", "--json")
+    assert (seen["hiding"], "hidepid" in seen["notes"][0]) == ("hidepid", True)
+    assert by_name(seen).keys() == {"(hidden users)"}
+    assert by_name(seen)["(hidden users)"]["cores_used"] > 0.2
+
+
+@needs("Linux")
+def test_cpu_affinity_limits_the_cores_and_the_advice():
+    pinned = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0))), *COMMAND]
+    assert printed(*pinned, "top", "--once", "--json")["cores"] == 1
+    assert printed(*pinned, "advise", "--core-hours", "1,5", "--seconds=0.1", "--workers-only") == 1
+
+
+@needs("Linux", "gcc")
+def test_gpus_are_read_through_a_stand_in_for_nvidias_library(tmp_path):
+    build = ["gcc", "-shared", "-fPIC", "-nostdlib", "-xc", "-", f"-DPID={os.getpid()}"]
+    subprocess.run([*build, "-o", tmp_path / "libnvidia-ml.so.1"], input=NVML.encode(), check=True)
+    seen = printed(*COMMAND, "top", "--json", LD_LIBRARY_PATH=str(tmp_path))
+    on_gpus = [(user["gpus"], user["gpu_memory_gb"]) for user in seen["users"] if user["gpus"]]
+    assert (seen["gpus"], on_gpus) == (3, [(2, 6)])
+
+
+@needs("Linux")
+def test_top_redraws_in_a_terminal_until_ctrl_c():
+    import pty
+
+    ours, theirs = pty.openpty()
+    command, screen = [*COMMAND, "top", "--interval", "0.1"], bytearray()
+    with subprocess.Popen(command, stdout=theirs, env=clean_environment(TERM="xterm")) as top:
+        wait_until(lambda: screen.extend(os.read(ours, 9999)) or screen.count(b"Slows others") > 2)
+        top.send_signal(signal.SIGINT)
+        wait_until(lambda: screen.extend(os.read(ours, 9999)) or b"\x1b[?1049l" in screen)
+    os.close(ours), os.close(theirs)
+    assert top.returncode == 0
+
+
+@needs("Linux")
+def test_the_reader_for_other_platforms_agrees_with_the_one_for_linux():
+    def own(table):
+        [found] = [each for (pid, _born), each in table.items() if pid == os.getpid()]
+        return found.user, found.parent, found.nice, pytest.approx(found.resident_gb, rel=0.2)
+
+    assert own(processes._read_with_psutil()) == own(processes.read_table({}))
+
+
+def test_a_hashed_name_depends_on_the_key_and_is_the_same_on_gpus():
+    sample = sample_of(("ann", 1, 1), gpu_uses=[{"user": "ann", "gpus": 1, "memory_gb": 1}])
+    [one], [again], [other] = (with_hashed_names(sample, k).names for k in (b"a", b"a", b"b"))
+    assert "ann" != one == again != other
