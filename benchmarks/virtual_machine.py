@@ -47,6 +47,20 @@ class VirtualMachine:
         assert not (check and ended.returncode), (script, ended.stdout, ended.stderr)
         return ended
 
+    def unpack(self, archive, folder):
+        command = [*self._ssh, "root@127.0.0.1", f"mkdir -p {folder} && tar -xC {folder}"]
+        subprocess.run(command, input=archive, check=True)
+
+    @contextmanager
+    def reaching(self, port):
+        """While this lasts, that port of its loopback leads to the same port of ours."""
+        forward = ["-N", "-R", f"{port}:127.0.0.1:{port}", "root@127.0.0.1"]
+        with subprocess.Popen([*self._ssh, *forward]) as tunnel:
+            try:
+                yield
+            finally:
+                tunnel.terminate()
+
     def run_script(self, script, arguments=""):
         self.run("cat > /run/script.sh", given=script)
         return self.run(f"bash /run/script.sh {arguments}", check=False)

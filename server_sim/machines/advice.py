@@ -149,7 +149,7 @@ def advice_for(job: Job, room: Room, command: str = "YOUR_COMMAND") -> WorkerAdv
         },
         greedy=greedy,
         summary=list(_summary(choice, greedy)),
-        reason=_reason(room, workers, fair, allowed),
+        reason=_reason(job, room, choice, fair, allowed),
         assumptions=list(_assumptions(job, room)),
     )
 
@@ -222,7 +222,8 @@ def _summary(choice: Choice, greedy: Choice | None) -> Iterator[Phrase]:
         yield _("With %(count)s you would save %(saved)s, and slow your own other jobs.", **gain)
 
 
-def _reason(room: Room, workers: int, fair: int, allowed: int) -> Phrase:
+def _reason(job: Job, room: Room, choice: Choice, fair: int, allowed: int) -> Phrase:
+    workers, cores = choice.workers, 60 * job.core_hours / choice.minutes
     idle = room.cores - sum(claim.most for claim in room.claims)
     if workers < fair:
         free = gigabytes(room.available_gb)
@@ -233,6 +234,12 @@ def _reason(room: Room, workers: int, fair: int, allowed: int) -> Phrase:
         return _("That takes the cores that are idle now.")
     if room.own_workers >= 0.5:
         return _("Too few cores are idle, and what you run already counts towards your share.")
+    if cores < 0.8 * min(workers, _fair_share(room)):
+        return _(
+            "Too few cores are idle, so that is your equal share. You would get only %(cores)s, "
+            "since this machine gives more to whoever starts more workers or logins.",
+            cores=quantities.cores(cores),
+        )
     return _("Too few cores are idle, so that is your equal share beside the other users.")
 
 

@@ -33,6 +33,7 @@ def test_on_a_full_machine_it_is_an_equal_share_at_no_nice():
     advice = advised(room_with(("ann", 64, 32)))
     assert (advice.workers, advice.nice, advice.minutes) == (16, 0, pytest.approx(75))
     assert "but slow the others by 33% instead of 20%" in advice.in_words()["summary"]
+    assert "You would get only 6.4 cores" in str(advice.reason)
 
 
 @pytest.mark.parametrize("sharing", ["logins", "users"])
