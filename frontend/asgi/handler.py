@@ -44,7 +44,7 @@ class SyncViewsHandler(ASGIHandler):
                 response.close()
 
     async def _in_its_turn(self, request: ASGIRequest) -> HttpResponseBase:
-        if _CAN_WAIT.match(request.path):
+        if _CAN_WAIT.match(request.path_info):
             return await self._in_a_lull(request)
         return await self._on_a_thread(self._respond, request)
 

@@ -76,7 +76,7 @@ class Sender:
                 address, json=batch, timeout=TIMEOUT_SECONDS, allow_redirects=False
             )
         except requests.exceptions.SSLError:
-            return "its certificate is not trusted, or it does not speak HTTPS"
+            return "it has no HTTPS, or its certificate is not trusted (see REQUESTS_CA_BUNDLE)"
         except requests.RequestException:
             return "it does not answer"
         if answer.is_redirect:

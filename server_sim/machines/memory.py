@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from server_sim.machines.cgroups import Cgroups
-from server_sim.machines.processes import Identity, Table, proportional_gb
+from server_sim.machines.processes import Identity, Process, Table, proportional_gb
 
 # Smaller processes are taken at their resident size.
 LEAST_GB_MEASURED = 0.01
+# About the CPU time that it takes to measure a GB, and the most that is saved up for that.
+SECONDS_FOR_A_GB, MOST_SECONDS = 0.01, 1.0
 
 
 class Held(NamedTuple):
@@ -28,7 +30,7 @@ class MemoryMeter:
     """
 
     def __init__(self, cgroups: Cgroups) -> None:
-        self._cgroups = cgroups
+        self._cgroups, self._seconds_left = cgroups, 0.0
         # Proportional over resident size, or None if Linux would not tell. The oldest comes first.
         self._proportions: dict[Identity, float | None] = {}
         # The user id whose slice of systemd's a process is in, if it is in its user's.
@@ -37,15 +39,21 @@ class MemoryMeter:
     def read(self, table: Table, used_gb: float, budget_seconds: float) -> dict[Identity, Held]:
         """`used_gb` is the machine's memory in use."""
         large = {key for key, each in table.items() if each.resident_gb >= LEAST_GB_MEASURED}
-        self._measure(table, large, time.thread_time() + budget_seconds)
-        held = {}
-        for key, process in table.items():
-            proportion = self._proportions.get(key) if key in large else 1
-            held[key] = Held(process.resident_gb * (proportion or 1), proportion is not None)
+        self._seconds_left = min(self._seconds_left + budget_seconds, MOST_SECONDS)
+        self._measure(table, large)
+        known = self._proportions
+        # A worker that has not been measured is taken to share as much as its siblings do.
+        of_siblings = {_family(table[key]): each for key, each in known.items() if each}
+        held = {key: Held(process.resident_gb, True) for key, process in table.items()}
+        for key in large:
+            proportion = known.get(key) or of_siblings.get(_family(table[key]), 1)
+            held[key] = Held(table[key].resident_gb * proportion, known.get(key) is not None)
         unsure = [key for key in large if not held[key].is_exact]
+        slices = self._slices
+        self._slices = {k: slices[k] if k in slices else self._slice_of(k[0]) for k in unsure}
         by_slice = defaultdict(list)
-        for key in unsure:
-            by_slice[self._slices.get(key)].append(key)
+        for key, uid in self._slices.items():
+            by_slice[uid].append(key)
         for uid, keys in by_slice.items():
             if uid is not None and (size := self._cgroups.memory_of_user(uid)):
                 _scale_to_fit(held, keys, size)
@@ -54,24 +62,32 @@ class MemoryMeter:
         _scale_to_fit(held, unsure, max(used_gb - exact, used_gb / 2))
         return held
 
-    def _measure(self, table: Table, large: set[Identity], stop_at: float) -> None:
+    def _measure(self, table: Table, large: set[Identity]) -> None:
         known = self._proportions = {k: v for k, v in self._proportions.items() if k in large}
-        self._slices = {k: v for k, v in self._slices.items() if k in large}
         new = sorted(large - known.keys(), key=lambda key: -table[key].resident_gb)
-        for key in [*new, *(key for key, proportion in known.items() if proportion is not None)]:
-            size = proportional_gb(key[0])
+        one_of_each_family = {_family(table[key]): key for key in new}.values()
+        again = (key for key, proportion in known.items() if proportion is not None)
+        is_saving_up = False
+        for key in dict.fromkeys([*one_of_each_family, *new, *again]):
+            if self._seconds_left <= 0 or (is_saving_up and key in known):
+                break
+            if (cost := table[key].resident_gb * SECONDS_FOR_A_GB) > self._seconds_left:
+                is_saving_up |= cost <= MOST_SECONDS
+                continue
+            began_at, size = time.thread_time(), proportional_gb(key[0])
+            self._seconds_left -= time.thread_time() - began_at
             known.pop(key, None)
             known[key] = None if size is None else min(size / table[key].resident_gb, 1)
-            if size is None:
-                self._slices[key] = self._slice_of(key[0])
-            if time.thread_time() > stop_at:
-                break
 
     def _slice_of(self, pid: int) -> int | None:
         with suppress(OSError):
             uid = Path(f"/proc/{pid}").stat().st_uid
             return uid if self._cgroups.is_in_slice_of(uid, pid) else None
         return None
+
+
+def _family(process: Process) -> tuple[str, int]:
+    return process.user, process.parent
 
 
 def _scale_to_fit(held: dict[Identity, Held], keys: list[Identity], most_gb: float) -> None:

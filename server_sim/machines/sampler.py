@@ -46,10 +46,10 @@ class _Sums:
 class Sampler:
     """Each `take` covers the time since the one before, or since the sampler was made."""
 
-    def __init__(self) -> None:
+    def __init__(self, first_memory_seconds: float = FIRST_MEMORY_SECONDS) -> None:
         self.cgroups = cgroups.Cgroups()
         self._gpus, self._memory = Gpus(), MemoryMeter(self.cgroups)
-        self._has_measured_memory = False
+        self._first_memory_seconds = first_memory_seconds
         self.read_at, self._core_times = time.monotonic(), _core_times()
         self._oom_kills = cgroups.oom_kills()
         self._accounts = Accounts(read_table({}))
@@ -119,8 +119,8 @@ class Sampler:
             own.cores += each.cores
             if each.workers >= 0.5:
                 own.sessions.add(each.process.session)
-        budget = MEMORY_SHARE * seconds if self._has_measured_memory else FIRST_MEMORY_SECONDS
-        self._has_measured_memory, own_pid = True, os.getpid()
+        budget, own_pid = self._first_memory_seconds + MEMORY_SHARE * seconds, os.getpid()
+        self._first_memory_seconds = 0
         for key, held in self._memory.read(self.table, used_gb, budget).items():
             if key[0] != own_pid:
                 own = sums[self.table[key].user, self.table[key].nice]

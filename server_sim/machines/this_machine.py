@@ -3,7 +3,6 @@
 import math
 import os
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -69,7 +68,7 @@ def sample_machine(seconds: float = SECONDS) -> Sample:
     Returns:
         The sample. It leaves out the process that asks.
     """
-    return _sampled(seconds)[1]
+    return _sampled(Sampler(), seconds)
 
 
 def advise_workers(
@@ -97,15 +96,15 @@ def advise_workers(
         True
     """
     job = Job.parse({"core_hours": core_hours, "worker_memory_gb": worker_memory_gb})
-    return advice_for(job, _room(*_sampled(seconds)), command)
+    # It needs the free memory, and not each user's.
+    sampler = Sampler(first_memory_seconds=0)
+    return advice_for(job, _room(sampler, _sampled(sampler, seconds)), command)
 
 
-def _sampled(seconds: float) -> tuple[Sampler, Sample]:
+def _sampled(sampler: Sampler, seconds: float) -> Sample:
     if not 0.1 <= seconds <= 3600:
         raise InputError.because(_("must be from 0.1 to 3,600"), "seconds")
-    sampler = Sampler()
-    time.sleep(max(0.0, sampler.read_at + seconds - time.monotonic()))
-    return sampler, sampler.take()
+    return next(sampler.every(seconds))
 
 
 def _room(sampler: Sampler, sample: Sample) -> Room:

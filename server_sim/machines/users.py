@@ -114,8 +114,8 @@ def notes_on(sample: Sample) -> Iterator[Phrase]:
     yield SHARING_IN_WORDS[sample.sharing]
     if not all(use.memory_is_exact for use in sample.uses):
         yield _(
-            "Memory with a ~ is an estimate, since only root and its owner can see how much of it "
-            "the workers share."
+            "Memory with a ~ is an estimate. What a user’s workers share is slow to measure, and "
+            "only root and that user may measure it."
         )
 
 

@@ -155,6 +155,16 @@ def every_page(server, page, student):
         yield visit(path, ".main-svg")
     for run in runs:
         yield visit(run["page"], "#run-status[data-status=done]")
+    yield visit("/machines/")
+    page.locator("[name=name]").fill("stats")
+    page.keyboard.press("Enter")
+    page.locator("#service summary").click()
+    yield page
+    visit("/machines/demo/", ".main-svg")
+    page.locator("[name=core_hours]").fill("8")
+    page.keyboard.press("Enter")
+    page.locator("#answer summary").last.click()
+    yield page
     yield visit("/logs/")
     page.locator("[action$='sample/'] button").click()
     page.locator("#who .main-svg").first.wait_for()

@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from tests.support import services
 from tests.support.browser import move, read_briefing
 from tests.support.courses import QUIZ, asking
+from tests.support.machines import batch_of, sample_of
 from tests.support.needs import needs
 from tests.support.scenarios import essay
 from tests.support.server import COMMAND, Client, Server, clean_environment
@@ -73,6 +74,10 @@ def saved(server, tmp_path_factory):
     visitor.submit(homework, start="")
     visitor.submit(homework, asked=0, question=0, choice=0)
     visitor.get("/lti/keys/")
+    token = call("/api/v1/machines", json={"name": "stats"}).json()["token"]
+    samples = batch_of([sample_of(("ann", 120, 30), ("bo", 8, 2))] * 20).model_dump()
+    bearer = {"Authorization": f"Bearer {token}"}
+    visitor.post("/api/v1/machines/samples", json=samples, headers=bearer).raise_for_status()
     file = tmp_path_factory.mktemp("backups") / "første backup"
     assert command(server.folder, "backup", file, SERVER_SIM_SECRET_KEY="another").returncode == 0
     export = hall.teacher.get(f"{hall.room['page']}moves.csv").text

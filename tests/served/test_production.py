@@ -1,6 +1,7 @@
 """The shipped files: compose, nginx in front of it under a path, and the systemd unit."""
 
 import json
+import os
 import re
 import subprocess
 from contextlib import contextmanager
@@ -124,6 +125,26 @@ def test_a_class_plays_through_a_tls_proxy_under_a_path(site, new_page):
     assert site.facts["setup_url"].split("/")[-2] not in json.dumps(logs)
 
 
+def test_a_monitor_reaches_an_open_dashboard_through_the_proxy(site, new_page, tmp_path):
+    """It follows the test above, which makes the account."""
+    page = new_page(DESKTOP, ignore_https_errors=True)
+    page.goto(f"{site.url}/machines/")
+    page.get_by_role("main").get_by_role("link", name="Sign in").click()
+    page.get_by_label("Username").fill("teacher")
+    page.get_by_label("Password").fill(PASSWORD)
+    page.keyboard.press("Enter")
+    page.get_by_label("The machine’s name").fill("stats")
+    page.keyboard.press("Enter")
+    variable, _command, *words = page.locator("#start-it").inner_text().split()
+    page.get_by_role("link", name="Open the dashboard").click()
+    expect(page.locator("#status")).to_have_text("No samples yet")
+    environment = clean_environment(REQUESTS_CA_BUNDLE=os.environ["SSL_CERT_FILE"])
+    flags = "--duration", "1", "--state-dir", tmp_path
+    subprocess.run(["env", variable, *COMMAND, *words, *flags], env=environment, check=True)
+    expect(page.locator("#status")).to_have_text("Live")
+    expect(page.locator("#plots .main-svg").first).to_be_visible()
+
+
 def test_the_deployment_checks_are_clean(site):
     ended = site.prepare.run("server-sim", "manage", "check", "--deploy", "--fail-level", "DEBUG")
     assert (ended.returncode, ended.stderr) == (0, "")
@@ -169,8 +190,9 @@ def test_a_wrong_setting_is_named(tmp_path, command, variables, message):
 
 
 @needs("systemd")
-def test_systemd_accepts_the_unit(tmp_path):
-    unit = (ROOT / "deploy/server-sim.service").read_text()
+@pytest.mark.parametrize("name", ["deploy/server-sim", "games/monitor/server-sim-monitor"])
+def test_systemd_accepts_the_unit(tmp_path, name):
+    unit = (ROOT / f"{name}.service").read_text()
     (file := tmp_path / "server-sim.service").write_text(
         unit.replace("/opt/server-sim/bin/server-sim", COMMAND[0])
     )

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -14,6 +15,13 @@ PUBLIC_DATA = ROOT.parent / "shared/data"
 
 def _first_found(*programs):
     return next(filter(None, (shutil.which(each) for each in programs if each)), None)
+
+
+def _may_mount():
+    """Root in a container may not, and may not read other users' memory either."""
+    if sys.platform != "linux" or os.geteuid() or not shutil.which("unshare"):
+        return False
+    return not subprocess.run(["unshare", "--mount", "true"], capture_output=True).returncode
 
 
 CHROMIUM = _first_found(
@@ -48,7 +56,7 @@ IS_AT_HAND = {
     "systemd": shutil.which("systemd-analyze"),
     "uv": UV,
     "Linux": sys.platform == "linux",
-    "root": sys.platform == "linux" and os.geteuid() == 0,
+    "root": _may_mount(),
     "public data": PUBLIC_DATA.exists(),
 }
 

@@ -9,7 +9,7 @@ import pytest
 from tests.support import needs
 
 _DATABASE_FIXTURES = {"db", "transactional_db"}
-_NO_PACKAGE = {"Linux", "public data", "uv"}
+_NO_PACKAGE = {"root", "Linux", "public data", "uv"}
 
 
 def pytest_addoption(parser):

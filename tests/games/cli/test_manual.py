@@ -44,6 +44,9 @@ EXPECTED = {
     "did-it-work sacct.txt --on 2026-03-30 --rule Fair share with backfilling": (
         r"Predicted with the rule +3 min +4.6 h\nObserved +3 min +4.6 h"
     ),
+    "advise --core-hours 8 --worker-memory-gb 0.1 Rscript fit.R": (
+        r"Use \d+ workers?[\s\S]*MC_CORES=\d+ .*Rscript fit.R"
+    ),
     "replay -": r"From 6 of 6 jobs",
     "lab clasp evaluate": r"\n2.5 +5\.00% +0\.45\d+ +0\.4491 ",
     "lab clasp train --seed 1 --save mine.json": r"\n2.5 +[45]\.\d% +0\.4[45]\d ",

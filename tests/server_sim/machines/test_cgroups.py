@@ -1,6 +1,7 @@
 """Trees of files as Linux has them. `benchmarks/monitor_service.py` meets real ones."""
 
 import math
+from types import SimpleNamespace
 
 import pytest
 
@@ -83,3 +84,16 @@ def test_memory_that_cannot_be_measured_is_no_more_than_its_slice_or_the_machine
     held = meter.read(workers, used_gb, budget_seconds=10).values()
     assert sum(each.gb for each in held) == pytest.approx(held_gb)
     assert not any(each.is_exact for each in held)
+
+
+def test_measuring_huge_workers_keeps_to_its_budget_and_one_stands_for_its_siblings(
+    tree, monkeypatch
+):
+    measured = []
+    monkeypatch.setattr(memory, "proportional_gb", lambda pid: measured.append(pid) or 5)
+    monkeypatch.setattr(memory, "time", SimpleNamespace(thread_time=lambda: 0.4 * len(measured)))
+    meter = memory.MemoryMeter(tree(LOGIN, {}))
+    workers = {(pid, 0): Process("ann", 1, 0, 0, 0, 40, 0) for pid in range(2, 10)}
+    for _sample in range(30):
+        held = meter.read(workers, used_gb=500, budget_seconds=0.015).values()
+    assert (len(measured), sum(each.gb for each in held)) == (1, 40)

@@ -121,8 +121,6 @@ def test_without_root_it_sees_the_others_and_marks_their_memory_as_an_estimate()
 
 @as_root
 def test_hidepid_is_named_and_the_hidden_load_still_counts():
-    if subprocess.run(["unshare", "--mount", "true"]).returncode:
-        pytest.skip("needs root")
     ann, me = unused_uids(2)
     hiding = [
         "unshare",
