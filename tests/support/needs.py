@@ -56,7 +56,8 @@ IS_AT_HAND = {
     "systemd": shutil.which("systemd-analyze"),
     "uv": UV,
     "Linux": sys.platform == "linux",
-    "root": _may_mount(),
+    "root": sys.platform == "linux" and os.geteuid() == 0,
+    "root outside a container": _may_mount(),
     "public data": PUBLIC_DATA.exists(),
 }
 

@@ -9,7 +9,8 @@ import pytest
 from tests.support import needs
 
 _DATABASE_FIXTURES = {"db", "transactional_db"}
-_NO_PACKAGE = {"root", "Linux", "public data", "uv"}
+_MAY_LACK_IN_CI = {"public data", "root outside a container"}
+_NO_PACKAGE = {"Linux", "root", "uv", *_MAY_LACK_IN_CI}
 
 
 def pytest_addoption(parser):
@@ -57,10 +58,10 @@ def pytest_sessionfinish(session, exitstatus):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
-    """CI installs every program, so a skip there is a fault. Only the data may be missing."""
+    """CI installs every program, so a skip there is a fault, unless it cannot be installed."""
     report = yield
     is_a_skip_in_ci = report.skipped and os.environ.get("CI") == "true"
-    if is_a_skip_in_ci and needs.missing_in(report.longrepr[2]) != ["public data"]:
+    if is_a_skip_in_ci and not set(needs.missing_in(report.longrepr[2])) <= _MAY_LACK_IN_CI:
         report.outcome = "failed"
         report.longrepr = f"CI allows no skip: {report.longrepr[2]}"
     return report

@@ -73,7 +73,7 @@ def by_name(document):
     return {user["name"]: user for user in document["users"]}
 
 
-@as_root
+@needs("root outside a container")
 def test_each_user_has_their_workers_and_nice_and_shared_memory_counts_once():
     ann, bo = unused_uids(2)
     with busy(3, ann, megabytes=200), busy(2, bo, nice=19):
@@ -119,7 +119,7 @@ def test_without_root_it_sees_the_others_and_marks_their_memory_as_an_estimate()
     assert any("estimate" in note for note in seen["notes"])
 
 
-@as_root
+@needs("root outside a container")
 def test_hidepid_is_named_and_the_hidden_load_still_counts():
     ann, me = unused_uids(2)
     hiding = [
