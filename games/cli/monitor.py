@@ -76,10 +76,10 @@ def monitor(
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(folder / "lock", blocking=False), reporting_bad_input():
             key = secret_in(folder / "key").encode() if hash_names else None
-            buffer = Buffer(folder / "samples.sqlite3")
-            sender = Sender(url, token, buffer, _say)
+            buffer = Buffer(folder / "samples.sqlite3", key)
+            sender = Sender(url, token, buffer, _say, interval=interval)
             with suppress(KeyboardInterrupt):
-                watch(buffer, sender, interval, duration, key, _say)
+                watch(buffer, sender, duration, _say)
             counts = {"sent": sender.sent, "waiting": buffer.count()}
     except Timeout:
         raise BadInputError(f"another monitor is running with {folder}") from None

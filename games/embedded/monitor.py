@@ -6,7 +6,7 @@ from pathlib import Path
 
 from games.embedded.supervisor import GIVEN_UP, exit_with_supervisor
 from games.monitor.buffer import Buffer
-from games.monitor.sending import INTERVAL, TOKEN_VARIABLE, Sender, watch
+from games.monitor.sending import TOKEN_VARIABLE, Sender, watch
 from server_sim.errors import InputError
 
 
@@ -19,7 +19,7 @@ if __name__ == "__main__":
     url, buffer = sys.argv[1], Buffer(Path(sys.argv[2]))
     sender = Sender(url, os.environ[TOKEN_VARIABLE], buffer, _warn, expects_to_work=True)
     try:
-        watch(buffer, sender, INTERVAL, None, None, _warn)
+        watch(buffer, sender, None, _warn)
     except InputError as error:
         _warn(f"It has stopped, since {error}.")
         sys.exit(GIVEN_UP)

@@ -83,14 +83,13 @@ class Past(BaseModel):
 def now_of(source: Source) -> Now:
     if (sample := source.latest()) is None:
         return Now(status="new", time=source.now, sampled_until=None)
-    if source.is_silent(sample):
+    if source.is_silent:
         return Now(status="silent", time=source.now, sampled_until=source.sampled_until)
-    names = source.names
     load = Load(
         headline=users.headline(sample).render(gettext),
         notes=worded(users.notes_on(sample)),
         **sample.model_dump(include={"cores", "memory_gb", "available_gb", "gpus"}),
-        users=[each.model_copy(update={"name": names[each.name]}) for each in users_in(sample)],
+        users=users_in(sample.renamed(source.names)),
     )
     return Now(status="live", time=source.now, sampled_until=source.sampled_until, load=load)
 
@@ -101,9 +100,8 @@ def past_of(source: Source, span: Span) -> Past:
     history, _step = source.history(start, end)
     names = source.names
     plots = plots_of(history, list(names.values()), start, end)
-    latest = source.latest()
     # The next sample is on its way, so the time since the last is no silence.
-    if latest and not source.is_silent(latest):
+    if not source.is_silent:
         plots.silences = [each for each in plots.silences if each[0] < source.sampled_until - 1]
     return Past(
         plots=plots,
@@ -125,7 +123,7 @@ def past_of(source: Source, span: Span) -> Past:
 
 
 def advice_on(source: Source, job: Job) -> dict[str, Any]:
-    if (sample := source.latest()) is None or source.is_silent(sample):
+    if (sample := source.latest()) is None or source.is_silent:
         cause = _("The machine is silent, so its load is not known and there can be no advice.")
         raise RefusedError("silent", cause)
     return advice_for(job, Room.for_a_newcomer(sample)).in_words(gettext)

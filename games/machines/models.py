@@ -24,7 +24,9 @@ class Machine(Owned):
     latest_sample = models.TextField(blank=True, editable=False)
     # When that sample ended, in seconds since 1970 by this site's clock.
     sampled_until = models.FloatField(default=0, editable=False)
-    # The monitor's buffer that was last heard from, and the number of its last sample.
+    # The seconds in which the next sample is due.
+    interval = models.FloatField(default=0, editable=False)
+    # The monitor's buffer that the latest sample came from, and that sample's number.
     stream = models.CharField(max_length=40, blank=True, editable=False)
     last_number = models.PositiveBigIntegerField(default=0, editable=False)
     utc_offset = models.IntegerField(default=0, editable=False)

@@ -26,6 +26,7 @@ MAX_USES_IN_A_BATCH = 20_000
 MAX_USERS, FURTHER_USERS = 5000, gettext_noop("(further users)")
 # In seconds, for a request. A sample seems later by as much as its request was delayed.
 LONGEST_DELAY = 600
+LONGEST_INTERVAL = 3600
 BATCHES = RateLimit("samples", most=1200, seconds=60)
 
 
@@ -43,6 +44,8 @@ class Batch(BaseModel):
     version: FirstVersion = 1
     stream: Annotated[str, Field(pattern=r"^[\w-]{1,40}$")]
     utc_offset: Annotated[int, Field(gt=-86400, lt=86400)] = 0
+    # The seconds between samples, as the monitor is set. One that was held up is longer.
+    interval: Annotated[float, Field(gt=0, le=LONGEST_INTERVAL)] = LONGEST_INTERVAL
     samples: Annotated[list[Numbered], at_most(MAX_IN_A_BATCH)]
 
     @model_validator(mode="after")
@@ -80,8 +83,10 @@ def receive(machine_id: int, batch: Batch) -> int:
         start, end = history.frames["start"].min(), history.frames["end"].max()
         Block.objects.create(machine=machine, start=start, end=end, content=history.to_bytes())
         _record_episodes(machine, new)
-        machine.latest_sample = new[-1][1].model_dump_json()
-        machine.sampled_until, machine.utc_offset = new[-1][0], batch.utc_offset
+        if machine.stream == batch.stream:
+            latest = new[-1][1]
+            machine.latest_sample, machine.utc_offset = latest.model_dump_json(), batch.utc_offset
+            machine.interval = min(batch.interval, latest.seconds)
         machine.save()
         tell_viewers(machine.pk)
     return len(new)
@@ -89,7 +94,7 @@ def receive(machine_id: int, batch: Batch) -> int:
 
 def _take_new(machine: Machine, batch: Batch, now: float) -> list[tuple[float, Sample]]:
     """Each with the time of its end. It moves the machine's mark past them."""
-    new = []
+    new, stored = [], None
     for each in batch.samples:
         end = now - each.age
         if batch.stream == machine.stream:
@@ -98,11 +103,24 @@ def _take_new(machine: Machine, batch: Batch, now: float) -> list[tuple[float, S
             is_new = each.number > machine.last_number or is_much_later
         else:
             # A second monitor, or one that has lost its buffer, adds only time that is not covered.
-            is_new = end - each.sample.seconds / 2 >= machine.sampled_until
-        if is_new:
-            new.append((end, each.sample))
+            stored = stored or _stored_during(machine, batch, now)
+            covered = stored.between(end - each.sample.seconds, end).frames["seconds"].sum()
+            is_new = covered <= each.sample.seconds / 2
+        if not is_new:
+            continue
+        new.append((end, each.sample))
+        if batch.stream == machine.stream or end > machine.sampled_until:
             machine.stream, machine.last_number = batch.stream, each.number
+            machine.sampled_until = end
     return new
+
+
+def _stored_during(machine: Machine, batch: Batch, now: float) -> History:
+    start = now - max(each.age + each.sample.seconds for each in batch.samples)
+    end = now - min(each.age for each in batch.samples)
+    blocks = machine.blocks.filter(end__gt=start, start__lt=end).values_list("content", flat=True)
+    whole = History.joined([History.from_bytes(each) for each in blocks])
+    return History(whole.frames, whole.entries[:0])
 
 
 def _with_known_users(
@@ -126,7 +144,7 @@ def _record_episodes(machine: Machine, new: Iterable[tuple[float, Sample]]) -> N
     latest: dict[str, tuple[models.Episode, Episode]] = {}
     for end, sample in new:
         for trouble in troubles_in(sample, end, previous):
-            row, earlier = latest.get(trouble.kind) or _latest_episode(machine, trouble.kind)
+            row, earlier = latest.get(trouble.kind) or _episode_before(machine, trouble)
             both = earlier and earlier.joined(trouble)
             if not both:
                 if trouble.kind in latest:
@@ -139,8 +157,10 @@ def _record_episodes(machine: Machine, new: Iterable[tuple[float, Sample]]) -> N
         _save(row, episode)
 
 
-def _latest_episode(machine: Machine, kind: str) -> tuple[models.Episode | None, Episode | None]:
-    row = machine.episodes.filter(kind=kind).order_by("-end").first()
+def _episode_before(
+    machine: Machine, later: Episode
+) -> tuple[models.Episode | None, Episode | None]:
+    row = machine.episodes.filter(kind=later.kind, start__lte=later.start).order_by("-end").first()
     return row, Episode.model_validate_json(row.content) if row else None
 
 

@@ -37,6 +37,7 @@ class Source(ABC):
     zone: timezone = UTC
     name: str
     sampled_until: float
+    interval: float = 0
 
     def __init__(self) -> None:
         self.now = datetime.now(UTC).timestamp()
@@ -60,8 +61,9 @@ class Source(ABC):
     @abstractmethod
     def changes(self) -> list[Change]: ...
 
-    def is_silent(self, latest: Sample) -> bool:
-        patience = max(SILENT_AFTER_SAMPLES * min(latest.seconds, 3600), SILENT_AFTER_SECONDS)
+    @property
+    def is_silent(self) -> bool:
+        patience = max(SILENT_AFTER_SAMPLES * self.interval, SILENT_AFTER_SECONDS)
         return self.now - self.sampled_until > patience
 
     def start_of(self, day: date) -> float:
@@ -73,7 +75,7 @@ class Stored(Source):
         super().__init__()
         self._machine, self.own = machine, machine if is_own else None
         self.machine_id, self.name = machine.pk, machine.name
-        self.sampled_until = machine.sampled_until
+        self.sampled_until, self.interval = machine.sampled_until, machine.interval
         self.zone = timezone(timedelta(seconds=machine.utc_offset))
 
     @property

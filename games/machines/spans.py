@@ -15,7 +15,7 @@ from games.logs.models import Log
 from games.machines.dashboard import Span
 from games.machines.sources import Source
 from server_sim import Scenario
-from server_sim.errors import InputError, RefusedError
+from server_sim.errors import RefusedError
 from server_sim.i18n import phrase as _
 from server_sim.machines.as_scenario import scenario_of
 from server_sim.machines.history import History
@@ -33,10 +33,10 @@ DAYS_COMPARED = 28
 def scenario_for(source: Source, span: Span) -> Scenario:
     start, end = span.ends(source.now)
     history, _step = source.history(start, end)
-    try:
-        return scenario_of(history, list(source.names.values()), start, end, gettext)
-    except InputError:
-        raise _nobody_computed() from None
+    scenario = scenario_of(history, list(source.names.values()), start, end, gettext)
+    if scenario is None:
+        raise _nobody_computed()
+    return scenario
 
 
 def log_of(owner: Visitor, source: Source, span: Span) -> Log:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from server_sim.machines.sample import MAX_AGE, MAX_IN_A_BATCH, Sample
+from server_sim.machines.sampler import with_hashed_names
 
 # A week at one in five seconds. Past that the oldest are dropped.
 MOST_SAMPLES = 120_000
@@ -19,7 +20,8 @@ _TABLES = """
     PRAGMA user_version = 1;
     CREATE TABLE IF NOT EXISTS stream (name TEXT);
     CREATE TABLE IF NOT EXISTS sample (
-        number INTEGER PRIMARY KEY AUTOINCREMENT, boot TEXT, uptime REAL, clock REAL, content TEXT
+        number INTEGER PRIMARY KEY AUTOINCREMENT, boot TEXT, uptime REAL, clock REAL, content TEXT,
+        is_hashed INTEGER
     );
 """
 
@@ -31,10 +33,13 @@ class Waiting(NamedTuple):
 
 
 class Buffer:
-    """Each call has a connection of its own, so one thread can add while another sends."""
+    """Each call has a connection of its own, so one thread can add while another sends.
 
-    def __init__(self, file: Path) -> None:
-        self._file = file
+    With a `key`, it gives every sample with hashed names, even one that was added with no key.
+    """
+
+    def __init__(self, file: Path, key: bytes | None = None) -> None:
+        self._file, self._key = file, key
         with self._connected() as database:
             database.executescript(_TABLES)
             if not database.execute("SELECT name FROM stream").fetchone():
@@ -44,11 +49,12 @@ class Buffer:
 
     def add(self, sample: Sample) -> None:
         """The sample has just ended."""
-        content = sample.model_dump_json(exclude_defaults=True)
+        row = [_boot(), _uptime(), time.time(), self._content(sample), bool(self._key)]
         with self._connected() as database:
             database.execute("BEGIN IMMEDIATE")
-            row = [_boot(), _uptime(), time.time(), content]
-            number = database.execute("INSERT INTO sample VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
+            number = database.execute(
+                "INSERT INTO sample VALUES (NULL, ?, ?, ?, ?, ?)", row
+            ).lastrowid
             database.execute("DELETE FROM sample WHERE number <= ? - ?", [number, MOST_SAMPLES])
             database.execute("COMMIT")
 
@@ -59,10 +65,12 @@ class Buffer:
             rows = database.execute(
                 "SELECT * FROM sample ORDER BY number LIMIT ?", [MAX_IN_A_BATCH]
             )
-            for number, boot, uptime, clock, content in rows.fetchall():
+            for number, boot, uptime, clock, content, is_hashed in rows.fetchall():
                 if found and (size := size + len(content)) > BATCH_BYTES:
                     break
-                found.append(Waiting(number, _age(boot, uptime, clock), content))
+                is_ready = is_hashed or not self._key
+                ready = content if is_ready else self._content(Sample.model_validate_json(content))
+                found.append(Waiting(number, _age(boot, uptime, clock), ready))
         return found
 
     def forget_up_to(self, number: int) -> None:
@@ -72,6 +80,10 @@ class Buffer:
     def count(self) -> int:
         with self._connected() as database:
             return int(database.execute("SELECT COUNT(*) FROM sample").fetchone()[0])
+
+    def _content(self, sample: Sample) -> str:
+        named = with_hashed_names(sample, self._key) if self._key else sample
+        return named.model_dump_json(exclude_defaults=True)
 
     def _connected(self) -> "closing[sqlite3.Connection]":
         return closing(sqlite3.connect(self._file, timeout=30, isolation_level=None))

@@ -12,7 +12,7 @@ import requests
 from games.monitor.buffer import Buffer, Waiting
 from server_sim.errors import InputError
 from server_sim.i18n import phrase as _
-from server_sim.machines.sampler import Sampler, with_hashed_names
+from server_sim.machines.sampler import Sampler
 from server_sim.machines.users import HIDING_IN_WORDS
 
 TOKEN_VARIABLE = "SERVER_SIM_MACHINE_TOKEN"
@@ -32,6 +32,7 @@ class Sender:
         buffer: Buffer,
         say: Callable[[str], None],
         *,
+        interval: float = INTERVAL,
         expects_to_work: bool = False,
     ) -> None:
         self._url, self._buffer, self._say = url, buffer, say
@@ -39,7 +40,7 @@ class Sender:
         # As `auth`, since a .netrc would replace a plain header.
         self._session.auth = lambda request: _with_token(request, token)
         self._trouble = "" if expects_to_work else None
-        self.sent = 0
+        self.interval, self.sent = interval, 0
 
     def send_all(self, stopping: threading.Event | None = None) -> None:
         """Until the buffer is empty, or the site does not take a batch."""
@@ -53,6 +54,7 @@ class Sender:
         batch = {
             "stream": self._buffer.stream,
             "utc_offset": int(offset.total_seconds()),
+            "interval": self.interval,
             "samples": [
                 {"number": number, "age": age, "sample": json.loads(content)}
                 for number, age, content in waiting
@@ -104,14 +106,9 @@ def _with_token(request: requests.PreparedRequest, token: str) -> requests.Prepa
 
 
 def watch(
-    buffer: Buffer,
-    sender: Sender,
-    interval: float,
-    duration: float | None,
-    key: bytes | None,
-    say: Callable[[str], None],
+    buffer: Buffer, sender: Sender, duration: float | None, say: Callable[[str], None]
 ) -> None:
-    """Until the `duration` has passed, or the token is refused. With a `key`, names are hashed."""
+    """Until the `duration` has passed, or the token is refused."""
     sampler, stopping, is_losing = Sampler(), threading.Event(), False
     if sampler.hiding:
         say(f"Warning: {HIDING_IN_WORDS[sampler.hiding]}")
@@ -119,9 +116,9 @@ def watch(
         # With no samples yet, this tries the address and the token.
         sending = thread.submit(sender.send_all, stopping)
         try:
-            for sample in sampler.every(interval, duration):
+            for sample in sampler.every(sender.interval, duration):
                 try:
-                    buffer.add(with_hashed_names(sample, key) if key else sample)
+                    buffer.add(sample)
                     is_losing = False
                 except sqlite3.OperationalError as error:
                     if not is_losing:

@@ -33,7 +33,7 @@ LEAST_CORES_OF_A_JOB = 0.25
 class Job(Schema):
     core_hours: Annotated[
         Number,
-        Field(gt=0, le=1e7),
+        Field(ge=0.001, le=1e7),
         About(_("Hours on one core"), _("How long the whole job would take with one worker.")),
     ]
     worker_memory_gb: Annotated[
@@ -70,12 +70,13 @@ class Room:
         )
 
     @property
-    def own_workers(self) -> float:
+    def own_cores(self) -> float:
         return sum(claim.most for claim in self.claims if claim.user == self.user)
 
     def claim(self, workers: int, nice: int) -> Claim:
         """The asker's other jobs are taken to count against the same quota."""
-        most = workers * min(1, self.quota / (workers + self.own_workers))
+        running = sum(claim.workers for claim in self.claims if claim.user == self.user)
+        most = workers * min(1, self.quota / (workers + running))
         return Claim(self.user, self.login, nice, workers, most)
 
 
@@ -127,7 +128,7 @@ class WorkerAdvice(Choice):
 
 def advice_for(job: Job, room: Room, command: str = "YOUR_COMMAND") -> WorkerAdvice:
     fitting = _fitting_in_memory(job, room)
-    allowed = max(1, math.floor(min(room.cores, room.quota - room.own_workers) + 0.25))
+    allowed = max(1, math.floor(min(room.cores, room.quota - room.own_cores) + 0.25))
     # Rounded, so that the little that daemons take does not cost a whole worker.
     fair = max(1, min(allowed, math.floor(_fair_share(room) + 0.5)))
     workers = min(fair, fitting)
@@ -185,7 +186,7 @@ def _fitting_in_memory(job: Job, room: Room) -> int:
 def _fair_share(room: Room) -> float:
     """The cores that an equal split among the users leaves for more of the asker's workers."""
     claims = [*room.claims, Claim(room.user, room.login, 0, room.cores, room.cores)]
-    return cores_by_user(room.cores, claims, "users")[room.user] - room.own_workers
+    return cores_by_user(room.cores, claims, "users")[room.user] - room.own_cores
 
 
 def _summary(choice: Choice, greedy: Choice | None) -> Iterator[Phrase]:
@@ -232,7 +233,7 @@ def _reason(job: Job, room: Room, choice: Choice, fair: int, allowed: int) -> Ph
         if workers == allowed < room.cores:
             return _("That is all the cores that your limit leaves you.")
         return _("That takes the cores that are idle now.")
-    if room.own_workers >= 0.5:
+    if room.own_cores >= 0.5:
         return _("Too few cores are idle, and what you run already counts towards your share.")
     if cores < 0.8 * min(workers, _fair_share(room)):
         return _(

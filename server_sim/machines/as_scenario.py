@@ -5,8 +5,8 @@ from itertools import chain, islice, zip_longest
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from server_sim.errors import InputError
 from server_sim.i18n import Translate, numeral
 from server_sim.i18n import phrase as _
 from server_sim.machines.history import History
@@ -15,15 +15,18 @@ from server_sim.scenario import Scenario
 MOST_JOBS = 24
 STEPS = 500
 # A user with fewer workers is typing, and not computing.
-LEAST_WORKERS = 0.25
+LEAST_WORKERS_OF_A_JOB = 0.25
 # For a span of up to so many seconds: the seconds in a tick, and the word for that.
 _TICKS = ((1800, 1, _("a second")), (2 * 86400, 60, _("a minute")), (np.inf, 3600, _("an hour")))
 
 
 def scenario_of(
     history: History, names: Sequence[str], start: float, end: float, translate: Translate = str
-) -> Scenario:
-    """A job is a user's unbroken stretch of computing. Each user's largest jobs are kept."""
+) -> Scenario | None:
+    """None if nobody computed.
+
+    A job is a user's unbroken stretch of computing at one nice. Each user's largest are kept.
+    """
     history = history.between(start, end).thinned((end - start) / STEPS)
     tick, unit = next((tick, unit) for most, tick, unit in _TICKS if end - start <= most)
     by_user = [
@@ -32,7 +35,7 @@ def scenario_of(
     ]
     by_user = sorted(filter(None, by_user), key=lambda jobs: -_work(jobs))
     if not by_user:
-        raise InputError.because(_("nobody computed in this span"))
+        return None
     done, half = 0.0, sum(map(_work, by_user)) / 2
     for jobs in by_user:
         for number, job in enumerate(sorted(jobs, key=lambda job: job["start"]), start=1):
@@ -66,11 +69,12 @@ def _jobs(
     history: History, user: int, name: str, zero: float, tick: int
 ) -> Iterator[dict[str, Any]]:
     own = history.entries[history.entries["user"] == user]
-    own = own[(own["workers"] >= LEAST_WORKERS) & (own["cores"] > 0)]
-    frames = history.frames[own["frame"]]
-    pauses = frames["start"][1:] - frames["end"][:-1]
-    breaks = ((np.diff(own["frame"]) > 1) | (pauses > frames["seconds"][1:])).nonzero()[0] + 1
-    for entries in filter(len, np.split(own, breaks)):
+    own = own[(own["workers"] >= LEAST_WORKERS_OF_A_JOB) & (own["cores"] > 0)]
+    for entries in (
+        each
+        for nice in np.unique(own["nice"])
+        for each in _stretches(history, own[own["nice"] == nice])
+    ):
         times = history.frames[entries["frame"]]
         work = entries["cores"].astype(np.float64) * times["seconds"]
         workers = max(1, round(float(np.average(entries["workers"], weights=work))))
@@ -79,6 +83,13 @@ def _jobs(
             "start": round(float(times["start"][0] - zero) / tick, 1),
             "work": max(0.01, float(f"{work.sum() / tick:.4g}")),
             "workers": workers,
-            "nice": int(entries["nice"][work.argmax()]),
+            "nice": int(entries["nice"][0]),
             "worker_memory_gb": round(float(entries["memory_gb"].max()) / workers, 2),
         }
+
+
+def _stretches(history: History, entries: NDArray[Any]) -> list[NDArray[Any]]:
+    frames = history.frames[entries["frame"]]
+    pauses = frames["start"][1:] - frames["end"][:-1]
+    is_a_break = (np.diff(entries["frame"]) > 1) | (pauses > frames["seconds"][1:])
+    return np.split(entries, is_a_break.nonzero()[0] + 1)

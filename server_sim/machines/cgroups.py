@@ -32,12 +32,22 @@ class Cgroups:
         cpuset = _text(self._mount / "cpuset.cpus.effective") or _text(
             self._mount / "cpuset/cpuset.effective_cpus"
         )
-        ranges = re.findall(r"(\d+)(?:-(\d+))?", cpuset)
-        count = sum(int(last or first) - int(first) + 1 for first, last in ranges)
-        return limits._replace(cores=min(limits.cores, count or math.inf))
+        return limits._replace(cores=min(limits.cores, len(_numbers_in(cpuset)) or math.inf))
 
     def of_this_process(self) -> Limits:
         return _limits(self._chain("cpu"), self._chain("memory"))
+
+    def quota_of(self, pid: int) -> float:
+        """The cores that a process's groups are limited to, apart from the machine's own limit."""
+        return min(map(_quota, self._chain("cpu", pid)[1:]), default=math.inf)
+
+    def online_cores(self) -> list[int]:
+        return _numbers_in(_text(self._root / "sys/devices/system/cpu/online"))
+
+    def oom_kills(self) -> int:
+        """The processes killed for lack of memory so far. A container counts only its own."""
+        counts = _pairs(self._mount / "memory.events") or _pairs(self._root / "proc/vmstat")
+        return counts.get("oom_kill", 0)
 
     def memory_of_user(self, uid: int) -> float | None:
         """The GB in systemd's slice for this user, where a shared page counts once."""
@@ -59,10 +69,10 @@ class Cgroups:
         has_autogroups = _text(self._root / "proc/sys/kernel/sched_autogroup_enabled") == "1"
         return "logins" if has_autogroups and not groups else "workers"
 
-    def _chain(self, controller: str) -> list[Path]:
-        """The folders of this process's group and of those above it, from the top down."""
+    def _chain(self, controller: str, pid: int | str = "self") -> list[Path]:
+        """The folders of a process's group and of those above it, from the top down."""
         top, path = self._mount, "/"
-        for line in _text(self._root / "proc/self/cgroup").splitlines():
+        for line in _text(self._root / f"proc/{pid}/cgroup").splitlines():
             _number, controllers, own = line.split(":", 2)
             if controller in controllers.split(","):
                 top, path = self._mount / controller, own
@@ -107,9 +117,10 @@ def _memory_limits(group: Path) -> Iterator[tuple[int, int]]:
             yield int(limit), int(used or 0) - cached
 
 
-def oom_kills() -> int:
-    """The processes that the kernel has killed for lack of memory since it started."""
-    return _pairs(Path("/proc/vmstat")).get("oom_kill", 0)
+def _numbers_in(ranges: str) -> list[int]:
+    """From a list such as 0-3,6."""
+    found = re.findall(r"(\d+)(?:-(\d+))?", ranges)
+    return [each for first, last in found for each in range(int(first), int(last or first) + 1)]
 
 
 def _pairs(file: Path) -> dict[str, int]:

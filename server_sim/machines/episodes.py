@@ -14,7 +14,7 @@ from server_sim.machines.users import gigabytes
 
 # A user is starved with less than this of what an equal split among the users would give.
 STARVED_BELOW = 0.5
-LEAST_WORKERS = 0.5
+LEAST_CORES_WANTED = 0.5
 # Memory has run out when less than this share of it is free.
 LEAST_FREE_MEMORY = 0.03
 # Troubles with a shorter pause between them are one episode.
@@ -116,16 +116,16 @@ def _holders(sample: Sample) -> Iterator[tuple[str, Cause]]:
 
 def _starvation(sample: Sample) -> tuple[dict[str, Victim], dict[str, Cause]]:
     """Workers at a nice above 0 have agreed to give way, so they are never starved."""
-    claims = [Claim(use.user, None, 0, use.workers, use.workers) for use in sample.uses]
+    claims = [Claim(use.user, None, 0, use.workers, use.wanted_cores) for use in sample.uses]
     # The cores that were used, since the host of a virtual machine may have kept some.
     used = sum(use.cores for use in sample.uses)
     equal = cores_by_user(used, [claim for claim in claims if claim.workers], "users")
     victims, causes = {}, {}
     for name, uses in sample.by_user().items():
         got = sum(use.cores for use in uses)
-        wanted = sum(use.workers for use in uses if use.nice <= 0)
+        wanted = sum(use.wanted_cores for use in uses if use.nice <= 0)
         due = min(wanted, equal.get(name, 0))
-        if wanted >= LEAST_WORKERS and got < STARVED_BELOW * due:
+        if wanted >= LEAST_CORES_WANTED and got < STARVED_BELOW * due:
             victims[name] = Victim(got=got * sample.seconds, due=due * sample.seconds)
         elif (excess := got - equal.get(name, 0)) > 0.01:
             widest = max(uses, key=lambda use: use.cores)

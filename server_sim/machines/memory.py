@@ -4,7 +4,7 @@ Forked workers share most of their memory, so the sum of their resident sizes is
 """
 
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -33,6 +33,8 @@ class MemoryMeter:
         self._cgroups, self._seconds_left = cgroups, 0.0
         # Proportional over resident size, or None if Linux would not tell. The oldest comes first.
         self._proportions: dict[Identity, float | None] = {}
+        # For each process: how many forks it had, and how many it was one of.
+        self._sharers: dict[Identity, tuple[int, int]] = {}
         # The user id whose slice of systemd's a process is in, if it is in its user's.
         self._slices: dict[Identity, int | None] = {}
 
@@ -40,6 +42,7 @@ class MemoryMeter:
         """`used_gb` is the machine's memory in use."""
         large = {key for key, each in table.items() if each.resident_gb >= LEAST_GB_MEASURED}
         self._seconds_left = min(self._seconds_left + budget_seconds, MOST_SECONDS)
+        self._forget_the_outdated(table, large)
         self._measure(table, large)
         known = self._proportions
         # A worker that has not been measured is taken to share as much as its siblings do.
@@ -56,14 +59,25 @@ class MemoryMeter:
             by_slice[uid].append(key)
         for uid, keys in by_slice.items():
             if uid is not None and (size := self._cgroups.memory_of_user(uid)):
-                _scale_to_fit(held, keys, size)
+                _cut_to_fit(held, table, keys, size)
         # Mapped files are resident without being "in use", so the rest always keep some room.
         exact = sum(each.gb for each in held.values() if each.is_exact)
-        _scale_to_fit(held, unsure, max(used_gb - exact, used_gb / 2))
+        _cut_to_fit(held, table, unsure, max(used_gb - exact, used_gb / 2))
         return held
 
+    def _forget_the_outdated(self, table: Table, large: set[Identity]) -> None:
+        """A proportion changes when a process that shares the memory is forked, or ends."""
+        forks = Counter(table[key].parent for key in large if table[key].is_a_fork)
+        now = {k: (forks[k[0]], table[k].is_a_fork * forks[table[k].parent]) for k in large}
+        self._proportions = {
+            key: proportion
+            for key, proportion in self._proportions.items()
+            if now.get(key) == self._sharers[key] or (key in now and proportion is None)
+        }
+        self._sharers = now
+
     def _measure(self, table: Table, large: set[Identity]) -> None:
-        known = self._proportions = {k: v for k, v in self._proportions.items() if k in large}
+        known = self._proportions
         new = sorted(large - known.keys(), key=lambda key: -table[key].resident_gb)
         one_of_each_family = {_family(table[key]): key for key in new}.values()
         again = (key for key, proportion in known.items() if proportion is not None)
@@ -86,8 +100,19 @@ class MemoryMeter:
         return None
 
 
-def _family(process: Process) -> tuple[str, int]:
-    return process.user, process.parent
+def _family(process: Process) -> tuple[str, int, bool]:
+    return process.user, process.parent, process.is_a_fork
+
+
+def _cut_to_fit(
+    held: dict[Identity, Held], table: Table, keys: list[Identity], most_gb: float
+) -> None:
+    """Forks are cut first, since only they share much. A user holds their largest in any case."""
+    largest = {table[key].user: key for key in sorted(keys, key=lambda key: held[key].gb)}
+    forks = [key for key in keys if table[key].is_a_fork and key != largest[table[key].user]]
+    others = list(set(keys).difference(forks))
+    _scale_to_fit(held, forks, max(0, most_gb - sum(held[key].gb for key in others)))
+    _scale_to_fit(held, others, most_gb)
 
 
 def _scale_to_fit(held: dict[Identity, Held], keys: list[Identity], most_gb: float) -> None:

@@ -10,7 +10,7 @@ from server_sim.machines.history import History
 MOST_STEPS = 240
 MOST_USERS = 7
 # Samples further apart than this, and than a tenth of a step, have a silence between them.
-LONGEST_PAUSE = 10
+SHORTEST_SILENCE = 10
 
 
 class Layer(BaseModel):
@@ -62,7 +62,7 @@ def plots_of(history: History, names: Sequence[str], start: float, end: float) -
         step=step,
         step_starts=frames["start"].round(1).tolist(),
         step_ends=frames["end"].round(1).tolist(),
-        silences=[(a, b) for a, b in pauses if b - a > max(LONGEST_PAUSE, step / 10)],
+        silences=[(a, b) for a, b in pauses if b - a > max(SHORTEST_SILENCE, step / 10)],
         **{key: _rounded(frames[key]) for key in ("cores", "memory_gb", "used_gb")},
         layers=[
             Layer(

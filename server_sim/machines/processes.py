@@ -16,7 +16,8 @@ import psutil
 
 GB = 1024**3
 
-_KERNEL_THREAD = 0x00200000
+# Flags of a process: it is the kernel's, or it was forked and has run no other program since.
+_KERNEL_THREAD, _FORK = 0x00200000, 0x40
 
 # A process's number is used again, but not with the same time of birth.
 Identity = tuple[int, float]
@@ -42,6 +43,7 @@ class Process:
     session: int = 0
     threads: Mapping[str, Thread] = field(default_factory=dict)
     is_kernel_thread: bool = False
+    is_a_fork: bool = False
 
 
 Table = dict[Identity, Process]
@@ -84,6 +86,7 @@ def _read(pid: int, earlier: Table) -> tuple[Identity, Process]:
         session=int(stat[3]),
         threads=threads,
         is_kernel_thread=bool(int(stat[6]) & _KERNEL_THREAD),
+        is_a_fork=bool(int(stat[6]) & _FORK),
     )
 
 

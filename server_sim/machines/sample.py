@@ -40,6 +40,13 @@ class Use(BaseModel):
     memory_is_exact: bool = True
     # The sessions that the workers belong to.
     logins: Annotated[int, Field(ge=1, le=100)] = 1
+    # These workers' part of the cores that the user's cgroup is limited to, if it is limited.
+    quota: Amount | None = None
+
+    @property
+    def wanted_cores(self) -> float:
+        """The cores that the workers would use with nobody else on the machine."""
+        return self.workers if self.quota is None else min(self.workers, self.quota)
 
 
 class GpuUse(BaseModel):

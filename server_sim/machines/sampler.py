@@ -6,7 +6,7 @@ import math
 import os
 import sys
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -29,7 +29,7 @@ from server_sim.machines.sample import (
 )
 
 # A user with less than this of both is left out.
-LEAST_WORKERS, LEAST_MEMORY_GB = 0.01, 0.05
+LEAST_WORKERS_LISTED, LEAST_GB_LISTED = 0.01, 0.05
 # The CPU time for measuring shared memory: in the first sample, and then as a share of a core.
 FIRST_MEMORY_SECONDS, MEMORY_SHARE = 0.3, 0.003
 
@@ -41,6 +41,7 @@ class _Sums:
     memory_gb: float = 0
     memory_is_exact: bool = True
     sessions: set[int] = field(default_factory=set)
+    quota: float | None = None
 
 
 class Sampler:
@@ -51,7 +52,7 @@ class Sampler:
         self._gpus, self._memory = Gpus(), MemoryMeter(self.cgroups)
         self._first_memory_seconds = first_memory_seconds
         self.read_at, self._core_times = time.monotonic(), _core_times()
-        self._oom_kills = cgroups.oom_kills()
+        self._oom_kills = self.cgroups.oom_kills()
         self._accounts = Accounts(read_table({}))
         # Of the last sample: what each process did, and the share of the time each core was idle.
         self.activities: list[Activity] = []
@@ -76,10 +77,10 @@ class Sampler:
             yield self.take()
 
     def take(self) -> Sample:
-        now, core_times, kills = time.monotonic(), _core_times(), cgroups.oom_kills()
+        now, core_times, kills = time.monotonic(), _core_times(), self.cgroups.oom_kills()
         seconds = min(max(round(now - self.read_at, 2), 0.01), MAX_SECONDS)
         limits, memory = self.cgroups.of_the_machine(), psutil.virtual_memory()
-        cores = math.ceil(min(len(core_times), limits.cores))
+        cores = math.ceil(usable := min(len(core_times), limits.cores))
         memory_gb = min(memory.total / GB, limits.memory_gb)
         available_gb = min(memory.available / GB, limits.available_gb)
 
@@ -87,13 +88,15 @@ class Sampler:
         self.activities = [each for each in activities if each.pid != os.getpid()]
         busy_by_core, self.idle_by_core = _shares_between(self._core_times, core_times)
         seen = sum(each.cores for each in activities)
-        idle_cores = max(0, min(sum(self.idle_by_core), cores - seen))
+        idle_cores = max(0, min(sum(self.idle_by_core), usable - seen))
         sums, hiding = self._sums(memory_gb - available_gb, seconds), self.hiding
-        # A container's quota is not spent on those outside it.
-        if hiding and cores == len(core_times):
+        if hiding and usable == len(core_times):
             unseen = max(0, min(sum(busy_by_core), cores) - seen)
             is_full = idle_cores < IDLE_WHEN_FULL * cores
             sums[HIDDEN_USERS, 0] = _hidden(sums, unseen, is_full, memory_gb - available_gb)
+        elif hiding and (taken := usable - seen - idle_cores) > IDLE_WHEN_FULL * cores:
+            # Those outside a container count only as far as they keep it from its quota.
+            sums[HIDDEN_USERS, 0] = _Sums(workers=taken, cores=taken)
 
         sample = Sample(
             seconds=seconds,
@@ -119,6 +122,8 @@ class Sampler:
             own.cores += each.cores
             if each.workers >= 0.5:
                 own.sessions.add(each.process.session)
+        self._count_short_lived_workers(sums)
+        self._note_quotas(sums)
         budget, own_pid = self._first_memory_seconds + MEMORY_SHARE * seconds, os.getpid()
         self._first_memory_seconds = 0
         for key, held in self._memory.read(self.table, used_gb, budget).items():
@@ -127,6 +132,36 @@ class Sampler:
                 own.memory_gb += held.gb
                 own.memory_is_exact &= held.is_exact
         return sums
+
+    def _count_short_lived_workers(self, sums: dict[tuple[str, int], _Sums]) -> None:
+        """How long a process waited is lost when it ends, so those that wait now stand for them."""
+        ended, awake = defaultdict[tuple[str, int], float](float), Counter[tuple[str, int]]()
+        for each in self.activities:
+            key = each.process.user, each.process.nice
+            if each.has_ended:
+                ended[key] += each.cores
+            else:
+                awake[key] += sum(t.sleeps is not None for t in each.process.threads.values())
+        for key, cores in ended.items():
+            if cores > sums[key].cores / 4:
+                sums[key].workers = max(sums[key].workers, awake[key])
+
+    def _note_quotas(self, sums: dict[tuple[str, int], _Sums]) -> None:
+        """A user who waits for their own quota is not waiting for the others."""
+        by_user = defaultdict(list)
+        for (user, _nice), own in sums.items():
+            by_user[user].append(own)
+        living = sorted((e for e in self.activities if not e.has_ended), key=lambda e: e.workers)
+        for user, pid in {each.process.user: each.pid for each in living}.items():
+            workers = sum(own.workers for own in by_user[user])
+            cores = sum(own.cores for own in by_user[user])
+            # With more cores than the quota, some of the user's processes are outside that group.
+            if (
+                workers > cores + 0.25
+                and 0.9 * cores <= (quota := self.cgroups.quota_of(pid)) < workers
+            ):
+                for own in by_user[user]:
+                    own.quota = round(quota * max(own.workers, 0) / workers, 2)
 
 
 def _uses(sums: dict[tuple[str, int], _Sums]) -> list[Use]:
@@ -140,9 +175,10 @@ def _uses(sums: dict[tuple[str, int], _Sums]) -> list[Use]:
             memory_gb=round(own.memory_gb, 2),
             memory_is_exact=own.memory_is_exact,
             logins=min(max(len(own.sessions), 1), 100),
+            quota=own.quota,
         )
         for (user, nice), own in sums.items()
-        if own.workers >= LEAST_WORKERS or own.memory_gb >= LEAST_MEMORY_GB
+        if own.workers >= LEAST_WORKERS_LISTED or own.memory_gb >= LEAST_GB_LISTED
     ]
     return sorted(uses, key=lambda use: (-use.cores, -use.memory_gb))[:MAX_USES]
 

@@ -27,7 +27,7 @@ def claims_in(sample: Sample) -> list[Claim]:
             login=(use.user, login),
             nice=use.nice,
             workers=use.workers / use.logins,
-            most=(use.workers if sample.is_full else use.cores) / use.logins,
+            most=(use.wanted_cores if sample.is_full else use.cores) / use.logins,
         )
         for use in sample.uses
         for login in range(use.logins)

@@ -116,17 +116,22 @@ def _room(sampler: Sampler, sample: Sample) -> Room:
     parts = [1.0] * len(busy)
     if own := allowance.affinity:
         cores = len(own)
-        idle = sum(share for core, share in enumerate(sampler.idle_by_core) if core in own)
+        by_core = zip(sampler.cgroups.online_cores(), sampler.idle_by_core, strict=False)
+        idle = sum(share for core, share in by_core if core in own)
         is_full = idle < IDLE_WHEN_FULL * cores
         *parts, part = _parts_within(own, sample.cores, busy, sum(c.workers for c in hidden))
         hidden = [c._replace(workers=c.workers * part, most=c.most * part) for c in hidden]
+    within_quota = {
+        u.user: u.wanted_cores / u.workers for u in sample.uses if u.quota and u.workers
+    }
     claims = [
         Claim(
             user=each.process.user,
             login=each.process.session,
             nice=each.process.nice,
             workers=each.workers * part,
-            most=(each.workers if is_full else each.cores) * part,
+            most=(each.workers * within_quota.get(each.process.user, 1) if is_full else each.cores)
+            * part,
         )
         for each, part in zip(busy, parts, strict=True)
     ]

@@ -65,14 +65,14 @@ def users_in(sample: Sample) -> list[UserLoad]:
     """
     uses, gpus = sample.by_user(), {each.user: each for each in sample.gpu_uses}
     all_cores = sum(use.cores for use in sample.uses)
-    all_waiting = sum(max(0, use.workers - use.cores) for use in sample.uses)
+    all_waiting = sum(max(0, use.wanted_cores - use.cores) for use in sample.uses)
     found = []
     for name in sorted(sample.names):
         own, on_gpus = uses.get(name, []), gpus.get(name)
         cores = sum(use.cores for use in own)
         # Without this user, the others' waiting workers would get these cores. Those who wait
         # beside idle cores are held back by something else.
-        waiting = all_waiting - sum(max(0, use.workers - use.cores) for use in own)
+        waiting = all_waiting - sum(max(0, use.wanted_cores - use.cores) for use in own)
         gain = min(cores, waiting) if sample.is_full and waiting >= 0.1 else 0
         found.append(
             UserLoad(
@@ -94,7 +94,7 @@ def headline(sample: Sample) -> Phrase:
     cores, memory = quantities.cores(sample.cores), gigabytes(sample.available_gb)
     if sample.is_full:
         return _(
-            "No core is idle: %(workers)s share %(cores)s. %(memory)s GB of memory is free.",
+            "No core is idle, with %(workers)s on %(cores)s. %(memory)s GB of memory is free.",
             workers=quantities.workers(max(1, sum(use.workers for use in sample.uses))),
             cores=cores,
             memory=memory,

@@ -48,6 +48,7 @@ class Migration(migrations.Migration):
                 ("users", models.JSONField(default=games.machines.models.no_names, editable=False)),
                 ("latest_sample", models.TextField(blank=True, editable=False)),
                 ("sampled_until", models.FloatField(default=0, editable=False)),
+                ("interval", models.FloatField(default=0, editable=False)),
                 ("stream", models.CharField(blank=True, editable=False, max_length=40)),
                 ("last_number", models.PositiveBigIntegerField(default=0, editable=False)),
                 ("utc_offset", models.IntegerField(default=0, editable=False)),

@@ -11,6 +11,7 @@ from games.cli import main
 from games.monitor import buffer as buffers
 from games.monitor.buffer import Buffer
 from games.monitor.sending import TOKEN_VARIABLE, Sender
+from server_sim.machines import Sample
 from tests.support.machines import sample_of
 
 
@@ -46,6 +47,21 @@ def test_a_clock_that_is_set_changes_no_age_but_across_a_restart(buffer, frozen,
     assert buffer.oldest()[0].age == 7200
     frozen.shift(-99_999)
     assert buffer.oldest()[0].age == 130
+
+
+def names_in(buffer):
+    return [Sample.model_validate_json(each.content).names for each in buffer.oldest()]
+
+
+def test_a_name_is_hashed_once_if_it_was_taken_or_is_sent_with_a_key(tmp_path):
+    sample = sample_of(("ann", 1, 1), gpu_uses=[{"user": "ann", "gpus": 1, "memory_gb": 1}])
+    plain, hashing, other = (Buffer(tmp_path / "samples", key) for key in (None, b"a", b"b"))
+    plain.add(sample)
+    hashing.add(sample)
+    [earlier], [later] = names_in(hashing)
+    assert "ann" != earlier == later
+    assert names_in(plain) == [{"ann"}, {later}]
+    assert names_in(other)[0] != {earlier}
 
 
 def test_numbers_go_on_in_an_emptied_buffer_and_a_full_one_drops_the_oldest(tmp_path, monkeypatch):

@@ -6,6 +6,7 @@ from games.core import disk_space
 from games.machines import receiving, thinning
 from games.machines.dashboard import Span, now_of, past_of
 from games.machines.receiving import receive
+from games.machines.sources import Stored
 from server_sim.errors import RefusedError
 from tests.support.machines import batch_of, sample_of, seconds_sampled, seen
 
@@ -56,6 +57,30 @@ def test_a_buffer_that_is_lost_or_restored_can_use_its_numbers_again(
     receive(machine.pk, batch_of([CALM] * 5))
     frozen.shift(pause)
     assert receive(machine.pk, batch_of([CALM], 1, stream)) == 1
+
+
+def test_a_backlog_is_kept_though_another_monitor_has_sent_a_later_sample(machine, frozen):
+    receive(machine.pk, batch_of([CALM], stream="trial", age=100))
+    for first, age in ((1, 400), (1, 400), (21, 300)):
+        receive(machine.pk, batch_of([CROWDED] * 20, first, age=age))
+    assert (seen(machine).latest(), machine.sampled_until) == (CALM, seen(machine).now - 100)
+    receive(machine.pk, batch_of([CROWDED] * 60, 41))
+    assert (seconds_sampled(machine), seen(machine).latest()) == (500, CROWDED)
+
+
+def test_one_sample_that_was_held_up_does_not_keep_a_machine_live(machine, frozen):
+    receive(machine.pk, batch_of([sample_of(seconds=1200)]).model_copy(update={"interval": 5}))
+    frozen.shift(20)
+    assert now_of(seen(machine)).status == "silent"
+
+
+def test_without_names_the_order_of_equal_users_says_nothing_of_their_names(machine):
+    machine.users["names"] = ["cy", "ann", "bo"]
+    machine.save()
+    receive(machine.pk, batch_of([sample_of(("ann", 1, 1), ("bo", 1, 1), ("cy", 1, 1))]))
+    machine.refresh_from_db()
+    users = now_of(Stored(machine, is_own=False)).load.users
+    assert [each.name for each in users] == ["User 1", "User 2", "User 3"]
 
 
 def test_a_machine_is_new_then_live_then_silent_and_a_backlog_is_not_live(machine, frozen):

@@ -61,6 +61,23 @@ def test_your_own_jobs_and_your_own_quota_count():
     assert advised(replace(room, quota=8)).workers == 2
 
 
+def test_a_quota_is_divided_among_all_your_workers_even_those_that_wait():
+    room = replace(room_with(("me", 15, 4)), user="me", quota=4)
+    assert predict(Job(core_hours=1), room, 1, 0).minutes == pytest.approx(240)
+
+
+def test_a_user_who_waits_for_their_own_quota_is_slowed_by_nobody():
+    sample = sample_of(("ann", 30, 30), ("bo", 64, 2))
+    assert users_in(sample)[0].slows_others > 0.9
+    sample.uses[1].quota = 2
+    assert users_in(sample)[0].slows_others == 0
+
+
+def test_a_job_of_next_to_no_time_is_refused():
+    with pytest.raises(InputError, match="core_hours"):
+        Job.parse({"core_hours": 5e-324})
+
+
 def test_the_line_adds_only_the_nice_that_the_shell_lacks():
     assert "nice -n 6 " in advised(replace(room_with(), nice=4)).command
     assert advised(replace(room_with(), nice=15)).nice == 15

@@ -1,29 +1,14 @@
 """Trees of files as Linux has them. `benchmarks/monitor_service.py` meets real ones."""
 
 import math
-from types import SimpleNamespace
 
 import pytest
 
-from server_sim.machines import memory
 from server_sim.machines.cgroups import Cgroups
-from server_sim.machines.processes import GB, Process
+from server_sim.machines.processes import GB
 
 SLICE = "user.slice/user-1000.slice"
 LOGIN = f"0::/{SLICE}/session-3.scope"
-
-
-@pytest.fixture
-def tree(tmp_path):
-    def tree(own, files, autogroups="1"):
-        named = {f"sys/fs/cgroup/{name}": text for name, text in files.items()}
-        named |= {"proc/self/cgroup": own, "proc/sys/kernel/sched_autogroup_enabled": autogroups}
-        for name, text in named.items():
-            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / name).write_text(f"{text}\n")
-        return Cgroups(tmp_path)
-
-    return tree
 
 
 def test_the_tightest_limit_above_a_process_holds_and_cached_files_are_free(tree):
@@ -40,6 +25,7 @@ def test_the_tightest_limit_above_a_process_holds_and_cached_files_are_free(tree
         },
     )
     assert cgroups.of_this_process() == (2.5, 16, 12)
+    assert cgroups.quota_of("self") == 2.5
     assert cgroups.of_the_machine() == (math.inf,) * 3
 
 
@@ -68,32 +54,13 @@ def test_it_knows_among_whom_the_cores_are_divided(tree, own, files, autogroups,
     assert tree(own, dict.fromkeys(files, 100), autogroups).sharing() == sharing
 
 
+def test_a_container_counts_only_its_own_kills(tree, tmp_path):
+    host = tree("0::/", {})
+    (tmp_path / "proc/vmstat").write_text("oom_kill 9\n")
+    assert host.oom_kills() == 9
+    assert tree("0::/", {"memory.events": "oom 3\noom_kill 2"}).oom_kills() == 2
+
+
 def test_another_platform_has_no_limits_and_no_known_sharing(tmp_path):
     cgroups = Cgroups(tmp_path)
     assert (cgroups.of_this_process(), cgroups.sharing()) == ((math.inf,) * 3, "unknown")
-
-
-@pytest.mark.parametrize(("uid", "used_gb", "held_gb"), [(1000, 60, 11), (None, 20, 20)])
-def test_memory_that_cannot_be_measured_is_no_more_than_its_slice_or_the_machine_holds(
-    tree, monkeypatch, uid, used_gb, held_gb
-):
-    monkeypatch.setattr(memory, "proportional_gb", lambda _pid: None)
-    monkeypatch.setattr(memory.MemoryMeter, "_slice_of", lambda _meter, _pid: uid)
-    meter = memory.MemoryMeter(tree(LOGIN, {f"{SLICE}/memory.stat": f"anon {11 * GB}"}))
-    workers = {(pid, 0): Process("ann", 1, 0, 0, 0, 10, 0) for pid in range(2, 10)}
-    held = meter.read(workers, used_gb, budget_seconds=10).values()
-    assert sum(each.gb for each in held) == pytest.approx(held_gb)
-    assert not any(each.is_exact for each in held)
-
-
-def test_measuring_huge_workers_keeps_to_its_budget_and_one_stands_for_its_siblings(
-    tree, monkeypatch
-):
-    measured = []
-    monkeypatch.setattr(memory, "proportional_gb", lambda pid: measured.append(pid) or 5)
-    monkeypatch.setattr(memory, "time", SimpleNamespace(thread_time=lambda: 0.4 * len(measured)))
-    meter = memory.MemoryMeter(tree(LOGIN, {}))
-    workers = {(pid, 0): Process("ann", 1, 0, 0, 0, 40, 0) for pid in range(2, 10)}
-    for _sample in range(30):
-        held = meter.read(workers, used_gb=500, budget_seconds=0.015).values()
-    assert (len(measured), sum(each.gb for each in held)) == (1, 40)

@@ -84,6 +84,15 @@ def test_a_span_as_a_log_and_as_a_scenario_has_the_work_and_the_waiting():
     ]
 
 
+def test_a_user_at_two_nice_values_has_a_job_at_each():
+    history = history_of([sample_of(("ann", 8, 8, 0, 0), ("ann", 24, 24, 0, 19))] * 120)
+    jobs = scenario_of(history, NAMES, NOON, NOON + 600).actors
+    assert sorted((each.nice, each.workers, each.work) for each in jobs) == [
+        (0, 8, 4800),
+        (19, 24, 14400),
+    ]
+
+
 def test_a_long_span_keeps_a_job_of_every_user_and_says_how_many_it_left_out():
     day = int(NOON // demo.DAY)
     scenario = scenario_of(demo.demo_on(day).history, demo.NAMES, NOON - 7 * demo.DAY, NOON)
@@ -117,6 +126,12 @@ def test_a_starved_user_is_named_with_the_cause():
 )
 def test_waiting_is_not_always_starving(uses):
     assert told(sample_of(*uses)) == []
+
+
+def test_a_user_at_their_own_quota_is_not_starved_on_a_full_machine():
+    sample = CROWDED.model_copy(deep=True)
+    sample.uses[1].quota = 2
+    assert told(sample) == []
 
 
 def test_a_user_whose_process_was_killed_is_found_in_the_sample_before():

@@ -3,16 +3,18 @@
 import json
 import os
 import signal
+import statistics
 import subprocess
 import sys
 from collections import Counter
 
 import pytest
 
-from server_sim.machines import processes, users_in
-from server_sim.machines.sampler import Sampler, with_hashed_names
+from server_sim.machines import processes, sample_machine, users_in
+from server_sim.machines import sampler as sampling
+from server_sim.machines.cgroups import Cgroups, Limits
+from server_sim.machines.sampler import Sampler
 from tests.support.busy_loops import busy, unused_uids
-from tests.support.machines import sample_of
 from tests.support.needs import needs
 from tests.support.server import COMMAND, clean_environment, wait_until
 
@@ -42,6 +44,17 @@ from games.cli import main
 main(["top", "--json"], standalone_mode=False)
 os.setgroups([]), os.setgid(int(sys.argv[1])), os.setuid(int(sys.argv[1]))
 main(sys.argv[2:])
+"""
+# Four workers at a time, each of which ends soon and is replaced.
+SHORT_LIVED = """
+import os, sys, time
+os.setuid(int(sys.argv[1])), os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+for started in range(10**6):
+    if started >= 4:
+        os.wait()
+    if not os.fork():
+        while time.process_time() < 0.03: pass
+        os._exit(0)
 """
 NVML = r"""
 typedef struct { unsigned pid; unsigned long long bytes; unsigned instance, compute; } Process;
@@ -110,6 +123,39 @@ def test_a_worker_killed_with_its_master_is_not_counted_again_for_the_reaper():
 
 
 @as_root
+def test_workers_that_are_shorter_than_a_sample_are_counted():
+    [ann] = unused_uids(1)
+    command = [sys.executable, "-I", "-c", SHORT_LIVED, str(ann)]
+    with subprocess.Popen(command, start_new_session=True) as master:
+        samples = list(Sampler().every(0.5, duration=3))
+        os.killpg(master.pid, signal.SIGKILL)
+    workers = [use.workers for each in samples for use in each.uses if use.user == str(ann)]
+    assert 3 <= statistics.median(workers) <= 5
+
+
+@as_root
+def test_a_quota_is_noted_for_a_user_who_waits(monkeypatch):
+    [ann] = unused_uids(1)
+    monkeypatch.setattr(Cgroups, "quota_of", lambda _cgroups, _pid: cores + 1)
+    with busy((cores := os.cpu_count()) + 3, ann):
+        [use] = sample_machine(0.5).by_user()[str(ann)]
+    assert (use.workers, use.wanted_cores) == (pytest.approx(cores + 3, abs=0.3), cores + 1)
+
+
+@needs("Linux")
+@pytest.mark.parametrize(("quota", "idle_outside", "hidden"), [(0.5, 1, 0), (4, 0, 4)])
+def test_a_container_has_no_more_idle_than_its_quota_and_its_host_leave(
+    monkeypatch, quota, idle_outside, hidden
+):
+    times = iter([[(0, 0, 0)] * 64, [(1 - idle_outside, idle_outside, 0)] * 64])
+    monkeypatch.setattr(sampling, "_core_times", lambda: next(times))
+    monkeypatch.setattr(sampling, "read_table", lambda _earlier: {})
+    monkeypatch.setattr(Cgroups, "of_the_machine", lambda _cgroups: Limits(quota, 8, 8))
+    sample = Sampler().take()
+    assert (sample.idle_cores, sum(use.cores for use in sample.uses)) == (quota - hidden, hidden)
+
+
+@as_root
 def test_without_root_it_sees_the_others_and_marks_their_memory_as_an_estimate():
     ann, me = unused_uids(2)
     with busy(2, ann, megabytes=100):
@@ -174,9 +220,3 @@ def test_the_reader_for_other_platforms_agrees_with_the_one_for_linux():
         return found.user, found.parent, found.nice, pytest.approx(found.resident_gb, rel=0.2)
 
     assert own(processes._read_with_psutil()) == own(processes.read_table({}))
-
-
-def test_a_hashed_name_depends_on_the_key_and_is_the_same_on_gpus():
-    sample = sample_of(("ann", 1, 1), gpu_uses=[{"user": "ann", "gpus": 1, "memory_gb": 1}])
-    [one], [again], [other] = (with_hashed_names(sample, k).names for k in (b"a", b"a", b"b"))
-    assert "ann" != one == again != other

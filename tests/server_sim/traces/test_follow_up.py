@@ -25,6 +25,7 @@ def test_a_rule_that_was_brought_in_shows_as_predicted():
     assert light.observed == pytest.approx(light.predicted, abs=60)
     assert light.observed < light.least < light.without_change < light.most
     assert str(report.headline(found)).startswith("It worked")
+    assert report.has_worked(found)
 
 
 def test_a_rule_that_never_took_effect_is_not_said_to_work():
@@ -37,6 +38,13 @@ def test_a_gain_is_not_put_down_to_a_rule_that_should_do_nothing():
     asked = {"own_rule": {"name": "time_limit", "value": 24}}
     found = follow_up(*halves(queue_log(then="fair_share")), asked)
     assert "the rule does not explain it" in str(report.headline(found))
+    assert not report.has_worked(found)
+
+
+def test_a_range_whose_ends_read_alike_is_given_as_one_time():
+    found = follow_up(*halves(queue_log()), FAIR_SHARE)
+    found.groups["light"] = found.groups["light"].model_copy(update={"least": 16200, "most": 16210})
+    assert "would likely have waited about 4.5 h." in " ".join(map(str, report.findings(found)))
 
 
 def test_two_logs_are_put_in_order_and_must_not_overlap_or_lack_start_times():
