@@ -54,6 +54,8 @@ class Room:
     login: Hashable = None
     nice: int = 0
     quota: float = math.inf
+    # The asker's workers that already share that quota.
+    workers_in_quota: float = 0
     has_hyperthreads: bool = False
     limits: Sequence[Phrase] = ()
 
@@ -74,9 +76,7 @@ class Room:
         return sum(claim.most for claim in self.claims if claim.user == self.user)
 
     def claim(self, workers: int, nice: int) -> Claim:
-        """The asker's other jobs are taken to count against the same quota."""
-        running = sum(claim.workers for claim in self.claims if claim.user == self.user)
-        most = workers * min(1, self.quota / (workers + running))
+        most = workers * min(1, self.quota / (workers + self.workers_in_quota))
         return Claim(self.user, self.login, nice, workers, most)
 
 

@@ -31,7 +31,7 @@ from server_sim.machines.sample import (
 # A user with less than this of both is left out.
 LEAST_WORKERS_LISTED, LEAST_GB_LISTED = 0.01, 0.05
 # The CPU time for measuring shared memory: in the first sample, and then as a share of a core.
-FIRST_MEMORY_SECONDS, MEMORY_SHARE = 0.3, 0.003
+FIRST_MEMORY_SECONDS, MEMORY_SHARE = 0.2, 0.002
 
 
 @dataclass

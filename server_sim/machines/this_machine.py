@@ -135,6 +135,7 @@ def _room(sampler: Sampler, sample: Sample) -> Room:
         )
         for each, part in zip(busy, parts, strict=True)
     ]
+    quota_of = sampler.cgroups.quota_of
     return Room(
         cores=cores,
         available_gb=allowance.available_gb,
@@ -145,6 +146,13 @@ def _room(sampler: Sampler, sample: Sample) -> Room:
         login=me.session,
         nice=me.nice,
         quota=allowance.quota,
+        workers_in_quota=sum(
+            each.workers
+            for each in busy
+            if each.process.user == me.user
+            and allowance.quota < sample.cores
+            and quota_of(each.pid) == quota_of(os.getpid())
+        ),
         has_hyperthreads=(psutil.cpu_count(logical=False) or math.inf) < len(sampler.idle_by_core),
         limits=list(allowance.notes()),
     )

@@ -1,4 +1,3 @@
-
 import pytest
 
 from server_sim.machines.cgroups import Cgroups

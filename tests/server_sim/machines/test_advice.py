@@ -62,7 +62,7 @@ def test_your_own_jobs_and_your_own_quota_count():
 
 
 def test_a_quota_is_divided_among_all_your_workers_even_those_that_wait():
-    room = replace(room_with(("me", 15, 4)), user="me", quota=4)
+    room = replace(room_with(("me", 15, 4)), user="me", quota=4, workers_in_quota=15)
     assert predict(Job(core_hours=1), room, 1, 0).minutes == pytest.approx(240)
 
 

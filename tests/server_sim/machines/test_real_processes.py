@@ -220,3 +220,13 @@ def test_the_reader_for_other_platforms_agrees_with_the_one_for_linux():
         return found.user, found.parent, found.nice, pytest.approx(found.resident_gb, rel=0.2)
 
     assert own(processes._read_with_psutil()) == own(processes.read_table({}))
+
+
+def test_top_and_advise_start_without_numpy_and_the_package_keeps_its_names():
+    script = """
+import json, sys, games.cli.advise, games.cli.top, server_sim
+is_light = "numpy" not in sys.modules
+names = [hasattr(server_sim, name) for name in (*server_sim.__all__, "policies")]
+print(json.dumps([is_light, all(names), hasattr(server_sim, "nothing")]))
+"""
+    assert printed(sys.executable, "-c", script) == [True, True, False]
