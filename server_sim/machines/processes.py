@@ -44,28 +44,35 @@ class Process:
     threads: Mapping[str, Thread] = field(default_factory=dict)
     is_kernel_thread: bool = False
     is_a_fork: bool = False
+    # The line of /proc that all this was read from, if the process was asleep then.
+    stat_while_asleep: bytes | None = None
 
 
 Table = dict[Identity, Process]
 
 
 def read_table(earlier: Table) -> Table:
-    """A process that has slept since the `earlier` table is not read in full."""
+    """A process that has slept since the `earlier` table is shared with it, or not read in full."""
     if sys.platform != "linux":
         return _read_with_psutil()
     found: Table = {}
+    sleepers = {process.stat_while_asleep: identity for identity, process in earlier.items()}
     for pid in psutil.pids():
         with suppress(OSError, ValueError, IndexError):
-            identity, process = _read(pid, earlier)
+            if identity := sleepers.get(line := _content(f"/proc/{pid}/stat")):
+                process = earlier[identity]
+                process.read_at = time.monotonic()
+            else:
+                identity, process = _read(pid, line, earlier)
             found[identity] = process
     # The time of one that has ended meanwhile may be in its parent's figures already.
     alive = set(psutil.pids())
     return {identity: process for identity, process in found.items() if identity[0] in alive}
 
 
-def _read(pid: int, earlier: Table) -> tuple[Identity, Process]:
+def _read(pid: int, line: bytes, earlier: Table) -> tuple[Identity, Process]:
     # The fields of proc_pid_stat(5), from the third. The name before them may hold brackets.
-    stat = _content(f"/proc/{pid}/stat").rpartition(b")")[2].split(None, 22)
+    stat = line.rpartition(b")")[2].split(None, 22)
     identity, is_running = (pid, float(stat[19])), stat[0] == b"R"
     ticks, page = _units()
     cpu_seconds = (int(stat[11]) + int(stat[12])) / ticks
@@ -87,6 +94,7 @@ def _read(pid: int, earlier: Table) -> tuple[Identity, Process]:
         threads=threads,
         is_kernel_thread=bool(int(stat[6]) & _KERNEL_THREAD),
         is_a_fork=bool(int(stat[6]) & _FORK),
+        stat_while_asleep=None if is_running else line,
     )
 
 

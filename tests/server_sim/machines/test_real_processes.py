@@ -222,6 +222,23 @@ def test_the_reader_for_other_platforms_agrees_with_the_one_for_linux():
     assert own(processes._read_with_psutil()) == own(processes.read_table({}))
 
 
+@needs("Linux")
+def test_a_sleeping_process_is_read_again_only_when_it_has_changed():
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as sleeper:
+
+        def read(earlier):
+            table = processes.read_table(earlier)
+            return {key: each for key, each in table.items() if key[0] == sleeper.pid}
+
+        [key] = read({})
+        wait_until(lambda: (table := read({}))[key] is read(table)[key])
+        asleep = read({})
+        first_read_at = asleep[key].read_at
+        assert read(asleep)[key].read_at > first_read_at
+        os.setpriority(os.PRIO_PROCESS, sleeper.pid, 19)
+        assert read(asleep)[key].nice == 19
+
+
 def test_top_and_advise_start_without_numpy_and_the_package_keeps_its_names():
     script = """
 import json, sys, games.cli.advise, games.cli.top, server_sim
