@@ -1,6 +1,8 @@
+from datetime import date
 from typing import Any
 
 from django import forms
+from django.core.validators import MaxValueValidator
 from django.utils.translation import gettext, gettext_lazy
 
 from frontend.forms.log_question import rule_fields
@@ -50,8 +52,10 @@ class MarkForm(forms.Form):
         label=gettext_lazy("The first day with it"), widget=forms.DateInput({"type": "date"})
     )
 
-    def __init__(self, data: Any) -> None:
+    def __init__(self, data: Any, today: date) -> None:
         super().__init__(data)
+        too_late = gettext("That day has not come yet. Mark it once the rule is applied.")
+        self.fields["day"].validators.append(MaxValueValidator(today, too_late))
         name, value = rule_fields((each for each in FAMILIES if each not in _NOT_MARKED), "sharing")
         name.label, name.required = gettext("The new rule"), True
         self.fields = {"name": name, "value": value, **self.fields}

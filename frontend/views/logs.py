@@ -29,6 +29,7 @@ from games.logs.models import Log
 from games.logs.run_kinds import replay
 from games.logs.run_kinds.replay_display import shown_usage
 from games.logs.run_kinds.survey import Survey
+from server_sim import quantities
 from server_sim.errors import InputError
 from server_sim.traces import example_log
 from server_sim.traces.advice import report
@@ -188,7 +189,7 @@ def _understood(survey: Survey) -> dict[str, Any]:
     return {
         "account": account,
         "format": report.FORMATS[account.format].render(_),
-        "days": usage.seconds / 86400,
+        "time_covered": quantities.duration(usage.seconds / 60).render(_),
         "left_out": [
             (is_a_job, each.reason.render(_), each)
             for is_a_job, listed in ((True, account.skipped), (False, account.other_rows))

@@ -48,7 +48,7 @@ def index(request: HttpRequest) -> HttpResponse:
 @never_cache
 def dashboard_page(request: HttpRequest, key: str) -> HttpResponse:
     source, action = _source(request, key), request.POST.get("action")
-    mark = MarkForm(request.POST if action == "mark" and source.own else None)
+    mark = MarkForm(request.POST if action == "mark" and source.own else None, source.today)
     if mark.is_valid() and source.own:
         services.mark_change(source.own, mark.cleaned_data["day"], mark.rule)
         return redirect(f"{request.path}#rules")
@@ -56,7 +56,14 @@ def dashboard_page(request: HttpRequest, key: str) -> HttpResponse:
         source.own.changes.filter(day=_day(request)).delete()
         return redirect(f"{request.path}#rules")
     if action in ("best_rule", "lesson", "did_it_work"):
-        return redirect(_handed_on(request, source, action))
+        try:
+            return redirect(_handed_on(request, source, action))
+        except RefusedError as refusal:
+            messages.warning(request, reason_for(refusal))
+        except InputError as error:
+            cause = error.problems[0].cause.render(_)
+            messages.warning(request, _("That cannot be done: %(why)s.") % {"why": cause})
+        return redirect(request.get_full_path())
     context = {
         "machine": source,
         "is_demo": key == sources.DEMO,

@@ -11,8 +11,19 @@ from server_sim.machines import WorkerAdvice, advise_workers
 from server_sim.machines.this_machine import SECONDS
 
 
+def _as_a_line(context: click.Context, _parameter: click.Parameter, words: tuple[str, ...]) -> str:
+    """What follows the job's command is the job's, so our options would be lost there."""
+    for option in ("--core-hours", "--worker-memory-gb", "--workers-only"):
+        if any(word.partition("=")[0] == option for word in words):
+            raise click.UsageError(f"Put {option} before your job's command.", context)
+    # One word that is no program's name is a line for the shell, in quotes.
+    if len(words) == 1 and " " in words[0] and not shutil.which(words[0]):
+        words = ("sh", "-c", words[0])
+    return shlex.join(words) or "YOUR_COMMAND"
+
+
 @click.command(context_settings={"allow_interspersed_args": False})
-@click.argument("command", nargs=-1)
+@click.argument("command", nargs=-1, callback=_as_a_line, is_eager=True)
 @click.option(
     "--core-hours",
     required=True,
@@ -26,7 +37,7 @@ from server_sim.machines.this_machine import SECONDS
 @click.option("--workers-only", is_flag=True, help="Print the number of workers alone.")
 @json_option
 def advise(
-    command: tuple[str, ...],
+    command: str,
     core_hours: str,
     worker_memory_gb: str,
     seconds: float,
@@ -37,10 +48,9 @@ def advise(
 
     If you end with your job's COMMAND, it is put in the line to run. Nothing is started.
     """
-    line = shlex.join(command) or "YOUR_COMMAND"
     with reporting_bad_input():
         try:
-            advice = advise_workers(core_hours, worker_memory_gb, line, seconds)  # type: ignore[arg-type]
+            advice = advise_workers(core_hours, worker_memory_gb, command, seconds)  # type: ignore[arg-type]
         except InputError as error:
             keys = ("core_hours", "worker_memory_gb", "seconds")
             raise error.renamed({key: f"--{key.replace('_', '-')}" for key in keys}) from None

@@ -66,6 +66,10 @@ class Source(ABC):
         patience = max(SILENT_AFTER_SAMPLES * self.interval, SILENT_AFTER_SECONDS)
         return self.now - self.sampled_until > patience
 
+    @property
+    def today(self) -> date:
+        return datetime.fromtimestamp(self.now, self.zone).date()
+
     def start_of(self, day: date) -> float:
         return datetime.combine(day, time(), self.zone).timestamp()
 

@@ -21,7 +21,6 @@ from server_sim.machines.as_scenario import scenario_of
 from server_sim.machines.history import History
 from server_sim.machines.recording import have_rows, write_history
 from server_sim.traces import AdviceRequest, Setup, read_log, usage_of
-from server_sim.traces.advice.follow_up import FEWEST_JOBS
 from server_sim.traces.readers.samples import MIN_CORES_USED
 from server_sim.traces.usage import DAY
 
@@ -40,18 +39,18 @@ def scenario_for(source: Source, span: Span) -> Scenario:
 
 
 def log_of(owner: Visitor, source: Source, span: Span) -> Log:
-    return _stored(owner, source, _history(owner, source, *span.ends(source.now)))
+    return _stored(owner, source, _history_of_span(owner, source, span))
 
 
 def best_rule(owner: Visitor, source: Source, span: Span) -> Run:
-    history = _history(owner, source, *span.ends(source.now))
+    history = _history_of_span(owner, source, span)
     question = AdviceRequest(model="sharing", now=_setup(history))
     return logs.start_replay(owner, _stored(owner, source, history), question)
 
 
 def lesson_of(owner: Visitor, source: Source, span: Span) -> Lesson:
     entries.check_may_own(Lesson, owner)
-    log = read_log(_recording(source, _history(owner, source, *span.ends(source.now))))
+    log = read_log(_recording(source, _history_of_span(owner, source, span)))
     server = log.account.cores, log.account.memory_gb
     return logs.lesson_of_usage(owner, source.name, usage_of(log), *server)
 
@@ -65,11 +64,14 @@ def did_it_work(owner: Visitor, source: Source, day: date) -> Run:
     end = min([at + DAYS_COMPARED * DAY, source.now, *(time for time in changes if time > at)])
     history = _history(owner, source, start, max(end, at))
     before = history.between(start, at)
-    if len(before.frames) in (0, len(history.frames)) or end <= at:
+    if not _anyone_computed(before):
         cause = _(
-            "That takes samples from before and after that day, with %(least)s jobs on each side.",
-            least=FEWEST_JOBS,
+            "There is nothing to compare with, since no sample from before that day has anyone "
+            "computing. The monitor has to run for some days before a rule is applied."
         )
+        raise RefusedError("too_early", cause)
+    if not _anyone_computed(history.between(at, end)):
+        cause = _("It is too early to tell, since no sample from that day on has anyone computing.")
         raise RefusedError("too_early", cause)
     # Whoever says that they brought fair share in did not have it before.
     now = Setup(fair_share=False) if rule.name == "per_user" else _setup(before)
@@ -88,9 +90,18 @@ def _history(owner: Visitor, source: Source, start: float, end: float) -> Histor
     while have_rows(history).sum() > most:
         step = max(2 * step, 60)
         history = whole.thinned(step)
-    if not (history.entries["cores"] > MIN_CORES_USED).any():
+    return history
+
+
+def _history_of_span(owner: Visitor, source: Source, span: Span) -> History:
+    history = _history(owner, source, *span.ends(source.now))
+    if not _anyone_computed(history):
         raise _nobody_computed()
     return history
+
+
+def _anyone_computed(history: History) -> bool:
+    return bool((history.entries["cores"] > MIN_CORES_USED).any())
 
 
 def _setup(history: History) -> Setup:

@@ -37,7 +37,9 @@ class Job(Schema):
         About(_("Hours on one core"), _("How long the whole job would take with one worker.")),
     ]
     worker_memory_gb: Annotated[
-        Number, Field(ge=0, le=1e6), About(_("GB for each worker"), _("Empty: very little."))
+        Number,
+        Field(ge=0, le=1e6),
+        About(_("GB for each worker"), _("Leave it empty if they need very little.")),
     ] = 0
 
 
@@ -238,7 +240,7 @@ def _reason(job: Job, room: Room, choice: Choice, fair: int, allowed: int) -> Ph
     if cores < 0.8 * min(workers, _fair_share(room)):
         return _(
             "Too few cores are idle, so that is your equal share. You would get only %(cores)s, "
-            "since this machine gives more to whoever starts more workers or logins.",
+            "since this machine gives more to whoever starts more workers or sessions.",
             cores=quantities.cores(cores),
         )
     return _("Too few cores are idle, so that is your equal share beside the other users.")

@@ -26,11 +26,15 @@ def scenario_of(
     """None if nobody computed.
 
     A job is a user's unbroken stretch of computing at one nice. Each user's largest are kept.
+    Time with no samples is left out, since it would look idle.
     """
-    history = history.between(start, end).thinned((end - start) / STEPS)
-    tick, unit = next((tick, unit) for most, tick, unit in _TICKS if end - start <= most)
+    history = history.between(start, end)
+    if not (seconds := float(history.frames["seconds"].sum())):
+        return None
+    history = history.thinned(seconds / STEPS)
+    tick, unit = next((tick, unit) for most, tick, unit in _TICKS if round(seconds) <= most)
     by_user = [
-        sorted(_jobs(history, user, names[user], start, tick), key=lambda job: -job["work"])
+        sorted(_jobs(history, user, names[user], tick), key=lambda job: -job["work"])
         for user in np.unique(history.entries["user"]).tolist()
     ]
     by_user = sorted(filter(None, by_user), key=lambda jobs: -_work(jobs))
@@ -51,11 +55,12 @@ def scenario_of(
             count=numeral(count),
             unit=unit,
         )
-    last = history.frames[-1]
+    frames, last = history.frames, history.frames[-1]
+    had_fair_share = np.average(frames["has_fair_share"], weights=frames["seconds"]) > 0.5
     server = {
         "cores": round(float(last["cores"])),
         "memory_gb": round(float(last["memory_gb"]), 2),
-        "scheduler": "per_user" if last["has_fair_share"] > 0.5 else "linux",
+        "scheduler": "per_user" if had_fair_share else "linux",
     }
     actors = sorted(taken, key=lambda job: job["start"])
     return Scenario.parse({"name": title.render(translate), "server": server, "actors": actors})
@@ -65,9 +70,8 @@ def _work(jobs: list[dict[str, Any]]) -> float:
     return float(sum(job["work"] for job in jobs))
 
 
-def _jobs(
-    history: History, user: int, name: str, zero: float, tick: int
-) -> Iterator[dict[str, Any]]:
+def _jobs(history: History, user: int, name: str, tick: int) -> Iterator[dict[str, Any]]:
+    sampled_before = np.cumsum([0, *history.frames["seconds"].tolist()])
     own = history.entries[history.entries["user"] == user]
     own = own[(own["workers"] >= LEAST_WORKERS_OF_A_JOB) & (own["cores"] > 0)]
     for entries in (
@@ -80,7 +84,7 @@ def _jobs(
         workers = max(1, round(float(np.average(entries["workers"], weights=work))))
         yield {
             "user": name,
-            "start": round(float(times["start"][0] - zero) / tick, 1),
+            "start": round(float(sampled_before[entries["frame"][0]]) / tick, 1),
             "work": max(0.01, float(f"{work.sum() / tick:.4g}")),
             "workers": workers,
             "nice": int(entries["nice"][0]),

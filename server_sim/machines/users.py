@@ -12,8 +12,8 @@ from server_sim.machines.sample import Hiding, Sample, Sharing
 SHARING_IN_WORDS: dict[Sharing, Phrase] = {
     "workers": _("Nice works between users here: a higher nice gives way to the others."),
     "logins": _(
-        "Nice does nothing between users here, since the kernel gives each login an equal share "
-        "(autogroups)."
+        "Nice does nothing between users here, since the kernel gives an equal share to each "
+        "session, such as a terminal (autogroups)."
     ),
     "users": _("Nice does nothing between users here, since each user gets an equal share."),
     "unknown": _("This is not Linux, so it is not known whether nice works between users."),

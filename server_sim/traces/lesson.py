@@ -2,6 +2,7 @@
 
 import math
 
+from server_sim import quantities
 from server_sim.engine.spec import Actor, Server
 from server_sim.errors import InputError
 from server_sim.i18n import Translate, gettext_noop, numeral, percent
@@ -34,17 +35,17 @@ def lesson_from(
 
     long_job = job(gettext_noop("A long job"), cores, usual, heavy.gb_per_core)
     story = _(
-        "This is your own server: %(cores)s cores, over %(days)s days. A stands for the %(heavy)s "
-        "users who did %(share)s of the work, and usually ask for %(usual)s cores. B stands for "
-        "the other %(light)s, who had work %(active)s of the time, and then asked for %(asked)s.",
-        cores=numeral(cores),
-        days=numeral(usage.seconds / 86400, 1),
+        "This is your own server: %(cores)s, over %(time)s. A stands for %(heavy)s of its %(all)s "
+        "users, who did %(share)s of the work and usually asked for %(usual)s. B stands for the "
+        "rest, who had work %(active)s of the time, and then asked for %(asked)s.",
+        cores=quantities.cores(cores),
+        time=quantities.duration(usage.seconds / 60),
         heavy=numeral(heavy.users),
+        all=numeral(heavy.users + light.users),
         share=percent(heavy.share),
-        usual=numeral(heavy.cores_when_active, 0),
-        light=numeral(light.users),
+        usual=quantities.cores(max(1, heavy.cores_when_active), 0),
         active=percent(light.active),
-        asked=numeral(light.cores_when_active, 0),
+        asked=quantities.cores(max(1, light.cores_when_active), 0),
     )
     rules = {
         "server": server,

@@ -16,6 +16,9 @@ from games.machines import dashboard, services, sources, thinning
 from games.machines.models import Block, Machine
 from games.machines.receiving import receive
 from server_sim.machines import demo
+from server_sim.traces.advice import summary
+from server_sim.traces.advice.request import OwnRule
+from server_sim.traces.advice.warnings import warnings
 from tests.support.api import api
 from tests.support.machines import batch_of, sample_of, seen
 
@@ -128,10 +131,12 @@ def test_a_shared_link_has_the_names_only_if_the_owner_says_so(
 
 def test_only_the_owner_marks_a_rule(machine, signed_in, client):
     services.change(machine, is_shared=True)
-    mark = {"action": "mark", "name": "core_cap", "value": "8", "day": "2030-01-01"}
+    mark = {"action": "mark", "name": "core_cap", "value": "8", "day": "2020-01-01"}
     client.post(f"/machines/{machine.share_token}/", mark)
     assert not machine.changes.exists()
     assert "needs a value" in signed_in.post(f"/machines/{machine.uid}/", mark | {"value": ""}).text
+    too_soon = mark | {"day": seen(machine).today + timedelta(days=1)}
+    assert "has not come yet" in signed_in.post(f"/machines/{machine.uid}/", too_soon).text
     signed_in.post(f"/machines/{machine.uid}/", mark)
     client.post(f"/machines/{machine.share_token}/", mark | {"action": "unmark"})
     assert "Core cap, 8 cores for each user" in client.get(f"/machines/{machine.share_token}/").text
@@ -150,11 +155,42 @@ def test_the_form_advises_from_the_present_load_and_not_on_a_silent_machine(
     assert ("is silent" in asked(core_hours="1"), "Use " in asked(core_hours="1")) == (True, False)
 
 
+def said_on_the_dashboard(client, machine, **posted):
+    answer = client.post(page := f"/machines/{machine.uid}/", posted, follow=True)
+    assert answer.redirect_chain == [(page, 302)]
+    return answer.text
+
+
+def test_a_rule_that_cannot_be_followed_up_yet_says_which_side_has_no_samples(
+    machine, signed_in, frozen
+):
+    frozen.shift(timedelta(days=2))
+    for days_ago, said in ((0, "from that day on"), (5, "from before that day")):
+        day = seen(machine).today - timedelta(days=days_ago)
+        services.mark_change(machine, day, OwnRule(name="per_user"))
+        assert said in said_on_the_dashboard(signed_in, machine, action="did_it_work", day=day)
+
+
+def test_a_span_of_one_user_makes_no_lesson_and_says_why(made, signed_in):
+    receive((machine := Machine.objects.get()).pk, batch_of([sample_of(("ann", 4, 4))] * 20))
+    assert "two users" in said_on_the_dashboard(signed_in, machine, action="lesson", seconds=900)
+
+
+def test_a_span_of_minutes_is_described_in_its_own_units(made, signed_in, work):
+    receive(Machine.objects.get().pk, batch_of([sample_of(("a", 200, 31), ("b", 8, 1))] * 60))
+    lesson = signed_in.post(made["page"], {"action": "lesson", "seconds": 900}, follow=True).text
+    assert re.search(r"32 cores, over \d minutes. A stands for 1 of its 2 users", lesson)
+    signed_in.post(made["page"], {"action": "best_rule", "seconds": 900})
+    work()
+    advice = runs.result_of(Run.objects.get(kind="replay"))
+    assert re.search(r"over \d minutes", str(next(summary.basis(advice))))
+    assert "in use at once" not in " ".join(map(str, warnings(advice)))
+
+
 def test_a_span_with_no_samples_is_refused_in_words(machine, signed_in):
     earlier = {"seconds": 600, "end": seen(machine).now - 3600}
     for action in ("best_rule", "lesson"):
-        refused = signed_in.post(f"/machines/{machine.uid}/", earlier | {"action": action})
-        assert (refused.status_code, "Pick another" in refused.text) == (409, True)
+        assert "Pick another" in said_on_the_dashboard(signed_in, machine, action=action, **earlier)
     assert signed_in.get(f"/machines/{machine.uid}/scenario.json?seconds=nan").status_code == 409
 
 
@@ -174,10 +210,8 @@ def test_a_marked_day_is_followed_up_across_thinned_samples_on_the_machines_cloc
         receive(machine.pk, batch.model_copy(update={"utc_offset": 3600}))
     thinning.thin(machine, now.timestamp())
     day = now.date() - timedelta(days=demo.DAYS_WITH_THE_RULE)
-    for each, action in ((day, "did_it_work"), (now.date() + timedelta(days=1), "too early")):
-        signed_in.post(made["page"], {"action": "mark", "name": "per_user", "day": each})
-        answer = signed_in.post(made["page"], {"action": "did_it_work", "day": each})
-        assert answer.status_code == (302 if action == "did_it_work" else 409)
+    for action in ("mark", "did_it_work"):
+        signed_in.post(made["page"], {"action": action, "name": "per_user", "day": day})
     work()
     run = Run.objects.get(kind="follow_up")
     light = runs.result_of(run).groups["light"]

@@ -137,7 +137,8 @@ def test_from_adding_a_machine_to_its_users_advice_and_its_silence(server, new_p
         expect(user.locator("#users")).to_contain_text("User 1")
         expect(user.locator("main")).not_to_contain_text(str(ann))
     expect(user.locator("#status")).to_have_text("Silent", timeout=40_000)
-    expect(user.locator("#picture")).to_be_hidden()
+    for part in ("#picture", "#advice", "#answer"):
+        expect(user.locator(part)).to_be_hidden()
     owner.get_by_label("Who can see").select_option("private")
     press(owner, "Save")
     expect(user.get_by_text("no longer open to you")).to_be_visible()

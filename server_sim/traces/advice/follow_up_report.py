@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from server_sim import quantities
 from server_sim.i18n import Phrase, numeral, percent
 from server_sim.i18n import phrase as _
 from server_sim.traces.advice.follow_up import FEWEST_JOBS, Comparison, FollowUp
@@ -95,13 +96,13 @@ def basis(found: FollowUp) -> Iterator[Phrase]:
         after=percent(found.after.load),
     )
     yield _(
-        "From %(jobs_before)s jobs over %(days_before)s days before, and %(jobs_after)s jobs over "
-        "%(days_after)s days after. Anything else that changed at the same time counts as the "
+        "From %(jobs_before)s jobs over %(time_before)s before, and %(jobs_after)s jobs over "
+        "%(time_after)s after. Anything else that changed at the same time counts as the "
         "rule’s doing.",
         jobs_before=numeral(found.before.jobs),
-        days_before=numeral(found.before.days, 1),
+        time_before=quantities.duration(1440 * found.before.days),
         jobs_after=numeral(found.after.jobs),
-        days_after=numeral(found.after.days, 1),
+        time_after=quantities.duration(1440 * found.after.days),
     )
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from server_sim import quantities
 from server_sim.i18n import Phrase, numeral, percent
 from server_sim.i18n import phrase as _
 from server_sim.traces.advice.choosing import WORTH_THE_TROUBLE, can_be_recommended, must_be_tried
@@ -12,7 +13,7 @@ from server_sim.traces.advice.queue_trials import Waits
 from server_sim.traces.advice.ranking import LogAdvice, Ranked
 from server_sim.traces.advice.request import ALL_FAMILIES, OwnRule
 from server_sim.traces.replaying.pools import Pool
-from server_sim.traces.usage import DAY, HOUR
+from server_sim.traces.usage import HOUR
 
 RULES_SHOWN = 3
 SMALL_GAIN = 0.05
@@ -32,6 +33,10 @@ class Effect(NamedTuple):
     def in_words(self) -> Phrase:
         if self.hours is not None:
             size, hours = abs(self.hours), numeral(abs(self.hours), int(abs(self.hours) < 10))
+            if size < 0.05 and abs(self.share or 0) >= 0.005:
+                time = quantities.duration(60 * size)
+                less, more = _("%(time)s less", time=time), _("%(time)s more", time=time)
+                return less if self.hours < 0 else more
             less, more = (
                 _("%(hours)s hours less", hours=hours),
                 _("%(hours)s hours more", hours=hours),
@@ -216,10 +221,10 @@ def _if_for_gaming_alone(advice: LogAdvice, chosen: Ranked) -> Iterator[Phrase]:
 def basis(advice: LogAdvice) -> Iterator[Phrase]:
     account, cores = advice.account, advice.question.cores or 1
     yield _(
-        "From %(used)s of %(all)s jobs over %(days)s days, on %(cores)s cores at %(load)s load.",
+        "From %(used)s of %(all)s jobs over %(time)s, on %(cores)s cores at %(load)s load.",
         used=numeral(account.jobs_used),
         all=numeral(account.jobs_in_file),
-        days=numeral(advice.usage.seconds / DAY, 1),
+        time=quantities.duration(advice.usage.seconds / 60),
         cores=numeral(cores),
         load=percent(advice.usage.mean_cores / cores),
     )

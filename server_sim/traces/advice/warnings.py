@@ -42,6 +42,11 @@ def warnings(advice: LogAdvice) -> Iterator[Phrase]:
             "From systemd 252, logins have fair share by default, so you may have it already. Run "
             "the Verify script to find out."
         )
+    if now.fair_share and advice.recommended == "forced_nice":
+        yield _(
+            "Nice does nothing between users under the fair share that you have now. So this rule "
+            "replaces it: the script turns fair share off."
+        )
 
 
 def notes_on_the_file(advice: LogAdvice) -> list[Phrase]:
@@ -89,7 +94,9 @@ def _on_the_size(advice: LogAdvice) -> Iterator[Phrase]:
     if not (is_by_partition or advice.cores_are_given or account.cores_from == "file"):
         yield cores_in_words(account)
     in_use = account.cores if advice.fit and account.cores_from == "peak" else 0
-    if (most := max(usage.widest_job, in_use)) > cores * (1 if advice.fit else 4):
+    # In samples a job's width is its workers, which can be any number.
+    most = 0 if account.is_of_samples else max(usage.widest_job, in_use)
+    if most > cores * (1 if advice.fit else 4):
         yield _(
             "The log has %(most)s cores in use at once, and the server has %(cores)s. Check both "
             "numbers: a log may count each hyperthread as a core.",

@@ -84,6 +84,21 @@ def test_a_span_as_a_log_and_as_a_scenario_has_the_work_and_the_waiting():
     ]
 
 
+def test_time_with_no_samples_does_not_become_idle_time_in_a_scenario():
+    full = [sample_of(("ann", 32, 32))] * 12
+    history = history_of([*[None] * 60, *full, *[None] * 60, *full])
+    jobs = scenario_of(history, NAMES, NOON, NOON + 365 * 86400).actors
+    assert [(each.start, each.work) for each in jobs] == [(0, 1920), (60, 1920)]
+    assert scenario_of(history, NAMES, NOON, NOON + 60) is None
+
+
+@pytest.mark.parametrize(("samples_with_it", "scheduler"), [(10, "linux"), (110, "per_user")])
+def test_a_scenario_has_fair_share_if_most_of_its_span_had(samples_with_it, scheduler):
+    fair = CROWDED.model_copy(update={"sharing": "users"})
+    history = history_of([CROWDED] * (120 - samples_with_it) + [fair] * samples_with_it)
+    assert scenario_of(history, NAMES, NOON, NOON + 600).server.scheduler == scheduler
+
+
 def test_a_user_at_two_nice_values_has_a_job_at_each():
     history = history_of([sample_of(("ann", 8, 8, 0, 0), ("ann", 24, 24, 0, 19))] * 120)
     jobs = scenario_of(history, NAMES, NOON, NOON + 600).actors

@@ -190,6 +190,19 @@ def test_cpu_affinity_limits_the_cores_and_the_advice():
     assert printed(*pinned, "advise", "--core-hours", "1,5", "--seconds=0.1", "--workers-only") == 1
 
 
+@needs("Linux")
+@pytest.mark.parametrize("job", [["printenv", "MC_CORES"], ["cd / && printenv MC_CORES | cat"]])
+def test_the_line_to_run_gives_the_job_its_workers_however_the_job_was_typed(job):
+    advice = printed(*COMMAND, "advise", "--core-hours=1", "--seconds=0.1", "--json", *job)
+    assert printed("sh", "-c", advice["command"]) == advice["workers"]
+
+
+@pytest.mark.parametrize("words", ["fit --core-hours 8", "--core-hours 8 fit --worker-memory-gb=9"])
+def test_an_option_after_the_jobs_command_is_not_lost_in_silence(words):
+    ended = subprocess.run([*COMMAND, "advise", *words.split()], capture_output=True, check=False)
+    assert (ended.returncode, b"before your job's command" in ended.stderr) == (2, True)
+
+
 @needs("Linux", "gcc")
 def test_gpus_are_read_through_a_stand_in_for_nvidias_library(tmp_path):
     build = ["gcc", "-shared", "-fPIC", "-nostdlib", "-xc", "-", f"-DPID={os.getpid()}"]

@@ -151,6 +151,20 @@ def test_a_server_that_has_fair_share_is_not_told_to_get_it():
     assert (str(summary.headline(advice)), advice.changes) == ("Keep what you have", [])
 
 
+@pytest.mark.parametrize("has_it", [False, True])
+def test_a_server_with_fair_share_is_told_that_forced_nice_replaces_it(has_it):
+    log = log_of([("big", 0, 48, 36_000), ("small", 3600, 32, 600)])
+    asked = {"policies": ["linux", "per_user", "forced_nice"], "now": {"fair_share": has_it}}
+    advice = advise(log, {"cores": 32, **asked})
+    assert advice.recommended == "forced_nice"
+    assert ("turns fair share off" in " ".join(map(str, warnings(advice)))) == has_it
+
+
+def test_a_small_change_that_is_a_large_share_is_not_called_no_change():
+    said = [str(summary.Effect(-0.01, share).in_words) for share in (-0.27, -0.001)]
+    assert said == ["36 seconds less", "no change"]
+
+
 @pytest.mark.parametrize(
     ("question", "warning"),
     [({"cores": 100_000}, "which is unlikely"), ({"cores": 32}, "cores in use at once")],

@@ -34,7 +34,8 @@ function gainsView(rule, days) {
       h(`dd.${toneOf(effect)}`, h("span.points", effect.text), effect.hours !== null && Math.abs(effect.share) >= 0.005 && ` (${effect.share < 0 ? "−" : "+"}${percent(Math.abs(effect.share))})`),
     );
   const effects = Object.entries(rule.effects);
-  return effects.length > 0 && [h("dl.gains", effects.map(tile)), h("p.hint", _("That is summed over all their jobs in these %(days)s days.", { days: number(days, days < 10 ? 1 : 0) }))];
+  const summed = days < 2 ? _("That is summed over all their jobs in the log.") : _("That is summed over all their jobs in these %(days)s days.", { days: number(days, days < 10 ? 1 : 0) });
+  return effects.length > 0 && [h("dl.gains", effects.map(tile)), h("p.hint", summed)];
 }
 
 export function verdictView(display, openScripts) {

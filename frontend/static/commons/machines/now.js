@@ -26,7 +26,9 @@ export function namedIn(load) {
 function showStatus(label, status, headline, hasLoad) {
   Object.assign(byId("status"), { hidden: false, textContent: label }).dataset.status = status;
   Object.assign(byId("headline"), { textContent: headline, className: hasLoad ? "" : "callout warning" });
-  byId("load").hidden = !hasLoad;
+  byId("load").hidden = byId("advice").hidden = !hasLoad;
+  byId("no-advice").hidden = hasLoad;
+  if (!hasLoad) byId("answer")?.remove();
   byId("no-load")?.toggleAttribute("hidden", hasLoad || status === "failed");
 }
 

@@ -50,8 +50,8 @@ function figure(key, title, unit, layers, sizes, plots, changes) {
   const { start, end, silences, step_starts: starts } = plots;
   const size = sizes.at(-1);
   const top = 1.06 * Math.max(1, ...sizes, ...starts.map((_start, step) => layers.reduce((sum, layer) => sum + layer.values[step], 0)));
-  const limit = size && { y: size, colour: "line-strong", name: key === "cores" ? _("All %(count)s", { count: number(size) }) : _("Limit, %(size)s GB", { size: number(size, 0) }) };
-  const marks = [limit, ...changes.map(({ time, rule }) => ({ x: onTheClock(time), colour: "LA", name: rule }))].filter(Boolean);
+  const limit = size && { y: size, colour: "line-strong", name: key === "cores" ? _("Cores in all: %(count)s", { count: number(size) }) : _("Limit, %(size)s GB", { size: number(size, 0) }) };
+  const marks = [limit, ...changes.map(({ time, rule }) => ({ x: onTheClock(time), colour: "LA", name: _("Applied: %(rule)s", { rule }) }))].filter(Boolean);
   const plot = () => {
     const points = corners(plots);
     const x = points.map(([time]) => onTheClock(time));
