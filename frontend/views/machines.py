@@ -63,7 +63,8 @@ def dashboard_page(request: HttpRequest, key: str) -> HttpResponse:
         except InputError as error:
             cause = error.problems[0].cause.render(_)
             messages.warning(request, _("That cannot be done: %(why)s.") % {"why": cause})
-        return redirect(request.get_full_path())
+        # A browser would keep the old fragment, and scroll past the message.
+        return redirect(f"{request.get_full_path()}#top")
     context = {
         "machine": source,
         "is_demo": key == sources.DEMO,

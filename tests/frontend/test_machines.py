@@ -157,7 +157,7 @@ def test_the_form_advises_from_the_present_load_and_not_on_a_silent_machine(
 
 def said_on_the_dashboard(client, machine, **posted):
     answer = client.post(page := f"/machines/{machine.uid}/", posted, follow=True)
-    assert answer.redirect_chain == [(page, 302)]
+    assert answer.redirect_chain == [(f"{page}#top", 302)]
     return answer.text
 
 
@@ -177,13 +177,13 @@ def test_a_span_of_one_user_makes_no_lesson_and_says_why(made, signed_in):
 
 
 def test_a_span_of_minutes_is_described_in_its_own_units(made, signed_in, work):
-    receive(Machine.objects.get().pk, batch_of([sample_of(("a", 200, 31), ("b", 8, 1))] * 60))
+    receive(Machine.objects.get().pk, batch_of([sample_of(("a", 200, 31), ("b", 1, 1))] * 60))
     lesson = signed_in.post(made["page"], {"action": "lesson", "seconds": 900}, follow=True).text
-    assert re.search(r"32 cores, over \d minutes. A stands for 1 of its 2 users", lesson)
+    assert re.search(r"32 cores, over 5 minutes. A stands for 1 of its 2 users", lesson)
     signed_in.post(made["page"], {"action": "best_rule", "seconds": 900})
     work()
     advice = runs.result_of(Run.objects.get(kind="replay"))
-    assert re.search(r"over \d minutes", str(next(summary.basis(advice))))
+    assert re.search(r"over 5 minutes", str(next(summary.basis(advice))))
     assert "in use at once" not in " ".join(map(str, warnings(advice)))
 
 

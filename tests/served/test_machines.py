@@ -143,6 +143,14 @@ def test_from_adding_a_machine_to_its_users_advice_and_its_silence(server, new_p
     press(owner, "Save")
     expect(user.get_by_text("no longer open to you")).to_be_visible()
 
+    owner.get_by_role("link", name="Open the dashboard").click()
+    owner.get_by_text("Mark the day that").click()
+    owner.get_by_label("The new rule").select_option("per_user")
+    owner.get_by_label("The first day").fill("2020-01-01")
+    press(owner, "Mark it")
+    press(owner, "Did it work?")
+    expect(owner.get_by_text("nothing to compare with")).to_be_in_viewport()
+
 
 def test_serve_watches_its_own_machine_and_a_worker_thins_old_samples(tmp_path):
     with Server(tmp_path, "--monitor") as site:

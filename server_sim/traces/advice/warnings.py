@@ -8,7 +8,8 @@ from server_sim.traces.advice.ranking import LogAdvice
 from server_sim.traces.log import ReadReport
 from server_sim.traces.usage import DAY
 
-MIN_DAYS = 7
+# A week's log runs from its first job to its last, which is a little under seven days.
+MIN_DAYS = 6
 LEAST_LIKELY_LOAD, MOST_LIKELY_LOAD = 0.02, 1.5
 LARGE_FOR_A_LIGHT_USER = 0.25
 

@@ -160,6 +160,11 @@ def test_a_server_with_fair_share_is_told_that_forced_nice_replaces_it(has_it):
     assert ("turns fair share off" in " ".join(map(str, warnings(advice)))) == has_it
 
 
+def test_the_jobs_of_one_week_are_not_called_less_than_a_week():
+    log = log_of([("a", 0, 8, 3600), ("b", 560_000, 8, 3600)])
+    assert "less than a week" not in " ".join(map(str, warnings(advise(log, {"cores": 8}))))
+
+
 def test_a_small_change_that_is_a_large_share_is_not_called_no_change():
     said = [str(summary.Effect(-0.01, share).in_words) for share in (-0.27, -0.001)]
     assert said == ["36 seconds less", "no change"]
