@@ -23,6 +23,8 @@ for _ in range(workers):
         while True:
             pass
 sys.stdin.read()
+# The input also ends when the test is killed, and the loops must not outlive it.
+os.killpg(os.getpid(), 9)
 """
 
 
