@@ -118,18 +118,15 @@ def test_a_move_can_be_picked_before_its_forecasts_have_come(server, new_page):
     def relay(browser_side):
         def forward(text):
             message = json.loads(text)
+            # They come with a state or after it, as the server has them. Each gets the same name.
+            if message.get("options") and not message.get("awaits"):
+                forecasts = {"type": "forecasts", "about": "it", "options": message["options"]}
+                held.append(json.dumps(forecasts))
             if message["type"] == "state" and message["options"]:
-                if not message["awaits"]:
-                    held.append(
-                        json.dumps(
-                            {"type": "forecasts", "about": "it", "options": message["options"]}
-                        )
-                    )
-                    message["awaits"] = "it"
+                message["awaits"] = "it"
                 message["options"] = [{"choice": each["choice"]} for each in message["options"]]
-            held.append(text) if message["type"] == "forecasts" else browser_side.send(
-                json.dumps(message)
-            )
+            if message["type"] != "forecasts":
+                browser_side.send(json.dumps(message))
 
         lines.append(browser_side)
         browser_side.connect_to_server().on_message(forward)
