@@ -1,4 +1,3 @@
-import gc
 import hashlib
 import json
 import os
@@ -79,8 +78,6 @@ def monitor(
             key = secret_in(folder / "key").encode() if hash_names else None
             buffer = Buffer(folder / "samples.sqlite3", key)
             sender = Sender(url, token, buffer, _say, interval=interval)
-            # Each sample would make the collector walk all that has been imported.
-            gc.freeze()
             with suppress(KeyboardInterrupt):
                 watch(buffer, sender, duration, _say)
             counts = {"sent": sender.sent, "waiting": buffer.count()}

@@ -5,6 +5,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from games.accounts.models import Owned, Visitor
+from server_sim.machines.history import History
 from server_sim.machines.sample import Sample
 
 
@@ -42,6 +43,13 @@ class Machine(Owned):
         administrator = User.objects.filter(pk=visitor.user_id or 0, is_superuser=True)
         is_local = models.Q(models.Exists(administrator), owner=None)
         return cls.objects.filter(models.Q(owner=visitor.user_id or 0) | is_local)
+
+    def history(self, start: float, end: float) -> tuple[History, int]:
+        """The blocks that reach into the span, and the longest step that they are thinned to."""
+        blocks = self.blocks.filter(end__gt=start, start__lt=end)
+        rows = list(blocks.order_by("end").values_list("step", "content"))
+        history = History.joined([History.from_bytes(content) for _step, content in rows])
+        return history, max((step for step, _content in rows), default=0)
 
     @property
     def latest(self) -> Sample | None:

@@ -118,8 +118,7 @@ def _take_new(machine: Machine, batch: Batch, now: float) -> list[tuple[float, S
 def _stored_during(machine: Machine, batch: Batch, now: float) -> History:
     start = now - max(each.age + each.sample.seconds for each in batch.samples)
     end = now - min(each.age for each in batch.samples)
-    blocks = machine.blocks.filter(end__gt=start, start__lt=end).values_list("content", flat=True)
-    whole = History.joined([History.from_bytes(each) for each in blocks])
+    whole, _step = machine.history(start, end)
     return History(whole.frames, whole.entries[:0])
 
 

@@ -95,12 +95,10 @@ class Stored(Source):
         return self._machine.latest
 
     def history(self, start: float, end: float) -> tuple[History, int]:
-        blocks = self._machine.blocks.filter(end__gt=start, start__lt=end)
-        rows = list(blocks.order_by("end").values_list("step", "content"))
+        found = self._machine.history(start, end)
         # A sample that has just come may have a new user.
         self._machine.refresh_from_db(fields=["users"])
-        history = History.joined([History.from_bytes(content) for _step, content in rows])
-        return history, max((step for step, _content in rows), default=0)
+        return found
 
     def episodes(self, start: float, end: float, most: int) -> tuple[list[Episode], int]:
         rows = self._machine.episodes.filter(is_listed=True, end__gt=start, start__lt=end)

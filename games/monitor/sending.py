@@ -1,5 +1,6 @@
 """Sampling on one thread and sending on another, so that a site that hangs costs no sample."""
 
+import gc
 import json
 import sqlite3
 import threading
@@ -109,6 +110,8 @@ def watch(
     buffer: Buffer, sender: Sender, duration: float | None, say: Callable[[str], None]
 ) -> None:
     """Until the `duration` has passed, or the token is refused."""
+    # Each sample would make the collector walk all that has been imported.
+    gc.freeze()
     sampler, stopping, is_losing = Sampler(), threading.Event(), False
     if sampler.hiding:
         say(f"Warning: {HIDING_IN_WORDS[sampler.hiding]}")

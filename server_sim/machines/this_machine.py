@@ -136,6 +136,7 @@ def _room(sampler: Sampler, sample: Sample) -> Room:
         for each, part in zip(busy, parts, strict=True)
     ]
     quota_of = sampler.cgroups.quota_of
+    own_quota = quota_of(os.getpid())
     return Room(
         cores=cores,
         available_gb=allowance.available_gb,
@@ -151,7 +152,7 @@ def _room(sampler: Sampler, sample: Sample) -> Room:
             for each in busy
             if each.process.user == me.user
             and allowance.quota < sample.cores
-            and quota_of(each.pid) == quota_of(os.getpid())
+            and quota_of(each.pid) == own_quota
         ),
         has_hyperthreads=(psutil.cpu_count(logical=False) or math.inf) < len(sampler.idle_by_core),
         limits=list(allowance.notes()),
