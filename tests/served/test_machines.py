@@ -199,3 +199,15 @@ def test_a_span_of_the_demo_leads_to_the_sandbox_the_best_rule_and_did_it_work(s
     page.goto(dragged)
     press(page, "Did it work?")
     expect(page.locator("#verdict")).to_contain_text("The rule: Fair share", timeout=120_000)
+
+
+def test_the_length_of_a_spans_log_fits_in_its_tile_on_a_phone(server, new_page):
+    page = new_page(PHONE)
+    page.goto(f"{server.url}/machines/demo/?seconds=172800")
+    press(page, "Find the best rule")
+    page.wait_for_url(lambda url: "/machines/" not in url)
+    page.goto(f"{server.url}/logs/")
+    page.get_by_role("link", name="Demo machine").first.click()
+    length = page.locator("#understood .points").last
+    expect(length).to_contain_text("hours", timeout=120_000)
+    assert length.evaluate("text => text.scrollWidth <= text.clientWidth")
