@@ -65,6 +65,11 @@ def listed(items: Sequence[object]) -> object:
     return _("%(one)s and %(other)s", one=start, other=last)
 
 
+def joined(first: Phrase, second: Phrase) -> Phrase:
+    """Two sentences, one after the other."""
+    return _("%(one)s %(other)s", one=first, other=second)
+
+
 def _shown(value: object, translate: Translate) -> object:
     if isinstance(value, Phrase):
         return value.render(translate)

@@ -66,7 +66,7 @@ class MessageIn(Schema):
 def read_seat(request: SeatRequest) -> ViewOut:
     """Call it about once a second. That also tells the room that the program is here."""
     player = request.auth
-    presence.enter([player.pk])
+    presence.stay(player)
     view = view_of(player)
     if view.status == "your_turn":
         programs.let_think(player, view.seconds_left)

@@ -11,9 +11,10 @@ from games.classroom.models import Group, Player, Room
 from games.classroom.queries.groups import load_groups
 from games.classroom.realtime.snapshots import GroupHistories
 from server_sim.agents import text
-from server_sim.i18n import Phrase, numeral
+from server_sim.agents.forecast_text import option_in_words
+from server_sim.i18n import Phrase
 from server_sim.i18n import phrase as _
-from server_sim.play.choices import Choice, SeatName, TurnName
+from server_sim.play.choices import Choice, SeatName, TurnName, role_of
 from server_sim.play.hints import Hints
 from server_sim.play.previews import PreviewRequest, as_hinted, previewer_for
 from server_sim.play.visibility import observe
@@ -84,7 +85,8 @@ def view_of(player: Player) -> ViewOut:
         if deadline := state.deadlines.get(turn):
             seconds_left = max(0.0, (deadline.due_at - state.room.clock()).total_seconds())
     moves = {
-        each.number: _with_hints(text.move_in_words(rules, each.choice), each) for each in options
+        each.number: option_in_words(rules, role_of(seat), each.choice, each.forecasts)
+        for each in options
     }
     is_open = not (state.is_scored or state.is_over)
     paragraphs = list(text.view(state.game.lesson, seat, past, now if is_open else None, moves))
@@ -140,17 +142,6 @@ def _options(state: GroupState, question: PreviewRequest) -> list[OptionOut]:
 def _forecasts(stored_rules: str, question: PreviewRequest, hints: Hints) -> list[Any]:
     options = previewer_for(stored_rules).answer(question)
     return [as_hinted(option, hints)["forecasts"] for option in options]
-
-
-def _with_hints(move: Phrase, option: OptionOut) -> Phrase:
-    """The forecast's points, in a room that shows them to students."""
-    points = sorted({each["points"] for each in option.forecasts if "points" in each})
-    if len(points) > 1:
-        low, high = numeral(points[0]), numeral(points[-1])
-        return _("%(move)s (points: %(low)s to %(high)s)", move=move, low=low, high=high)
-    return (
-        _("%(move)s (points: %(points)s)", move=move, points=numeral(points[0])) if points else move
-    )
 
 
 def _message(message: dict[str, Any]) -> Phrase:

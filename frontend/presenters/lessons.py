@@ -16,6 +16,7 @@ from server_sim.play.bots import USUAL
 from server_sim.play.choices import Role
 from server_sim.play.hints import levers_offered_after
 from server_sim.play.payoffs import PayoffMatrix
+from server_sim.play.previews import always_needs
 from server_sim.play.rules import Lever, Rules
 
 # What the picture needs of a policy, to draw it as a fence, held tiles or a second machine.
@@ -67,7 +68,7 @@ def briefing(lesson: Lesson) -> dict[str, Any]:
         "line": _line(rules) if rules.has_queue and not rules.live else None,
         "has_deadline": instructions.has_deadline(rules),
         "memory_varies": len({regime.worker_memory_factor for regime in rules.regimes}) > 1,
-        "always_needs": all(regime.need_chance == 1 for regime in rules.regimes),
+        "always_needs": always_needs(rules),
         "is_a_race": rules.payoffs.scored_on == "finish_time" and not rules.payoffs.table,
         "shutdown": next(filter(None, shutdowns), None),
         "charge": rules.payoffs.charge,

@@ -244,6 +244,11 @@ def previewer_for(stored_rules: str) -> Previewer:
     return Previewer(Rules.model_validate_json(stored_rules))
 
 
+def always_needs(rules: Rules) -> bool:
+    """If B always has a job, the forecast in which it has none is not shown."""
+    return all(regime.need_chance == 1 for regime in rules.regimes)
+
+
 def as_hinted(option: Option, hints: Hints) -> dict[str, Any]:
     """An option for a browser, with no more in it than the room's hints allow."""
     if hints == Hints.POINTS:

@@ -5,9 +5,12 @@ import pytest
 from pettingzoo.test import api_test, seed_test
 
 from server_sim import InputError, agents
+from server_sim.agents.forecast_text import option_in_words
 from server_sim.agents.text import move_in_words
 from server_sim.bots import play
-from server_sim.play.choices import Choice, seat_of
+from server_sim.play.choices import Choice, Role, seat_of
+from server_sim.play.hints import Hints
+from server_sim.play.previews import Previewer, as_hinted
 from tests.support.lessons import IN_ROUNDS, LESSONS
 
 
@@ -106,3 +109,16 @@ def test_an_illegal_action_is_refused_with_the_legal_ones(action):
 def test_a_lesson_that_has_no_environment_says_why(slug, message):
     with pytest.raises(InputError, match=message):
         agents.env(slug)
+
+
+@pytest.mark.parametrize(
+    ("need_chance", "forecast"), [(0.5, "you get 27.43 to 32 cores"), (1, "you get 27.43 cores")]
+)
+def test_a_forecast_in_words_has_only_the_cases_that_can_happen(need_chance, forecast):
+    lesson = LESSONS["overload-penalty"].with_rules(regimes=[{"need_chance": need_chance}])
+    game = agents.env(lesson)
+    game.reset(seed=1)
+    greediest = Previewer(lesson.rules).options(game.sight("A"), None)[-1]
+    forecasts = as_hinted(greediest, Hints.EFFECTS)["forecasts"]
+    words = option_in_words(lesson.rules, Role.A, greediest.choice, forecasts)
+    assert str(words) == f"start 96 workers ({forecast})"

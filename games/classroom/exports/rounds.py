@@ -6,8 +6,8 @@ from statistics import fmean, median
 from django.db.models import QuerySet
 
 from games.classroom.group_state import outcome_of, round_state_of
-from games.classroom.models import Move, Part, Player, Room, Seat
-from games.classroom.queries.rounds import counted_rounds, group_rounds, students_in
+from games.classroom.models import Move, Part, Room, Seat
+from games.classroom.queries.rounds import counted_rounds, group_rounds, programs_in, students_in
 from games.exports.tables import ExportTable
 from server_sim.lessons.debrief.rounds import points_of
 from server_sim.play.choices import ANSWER, Action, Choice, Role, role_of
@@ -132,9 +132,7 @@ def rows_of(
     parts = Part.objects.filter(room__in=rooms).select_related("room").in_bulk()
     with_a_recording = Seat.objects.filter(group__room__in=rooms, recording__isnull=False)
     recorded = set(with_a_recording.values_list("group", "role"))
-    programs = set(
-        Player.objects.filter(room__in=rooms, is_program=True).values_list("pk", flat=True)
-    )
+    programs = programs_in(rooms)
     rounds = (
         counted_rounds()
         .filter(group__room__in=rooms)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from django.db.models import QuerySet
 
 from games.classroom.group_state import outcome_of, round_state_of
-from games.classroom.models import Move, Occupants, Part, Player, Predictions, Round
+from games.classroom.models import Move, Occupants, Part, Player, Predictions, Room, Round
 from server_sim.errors import RefusedError
 from server_sim.i18n import phrase as _
 from server_sim.lessons.debrief import GroupRound
@@ -32,6 +32,10 @@ def students_in(row: Round) -> dict[str, int]:
     return {seat: who for seat, who in (occupants_of(row) | movers).items() if who}
 
 
+def programs_in(rooms: QuerySet[Room]) -> set[int]:
+    return set(Player.objects.filter(room__in=rooms, is_program=True).values_list("pk", flat=True))
+
+
 def predictions_in(row: Round) -> Iterator[tuple[str, str, str, str]]:
     """Who predicted, about whom, what they predicted, and what that seat did."""
     actual = {move.role: answer_for(move.choice) for move in row.moves.all()}
@@ -42,9 +46,7 @@ def predictions_in(row: Round) -> Iterator[tuple[str, str, str, str]]:
 
 def group_rounds(part_id: int, treatment: int) -> Iterator[GroupRound]:
     rows = counted_rounds().filter(group__part=part_id, group__treatment=treatment)
-    programs = set(
-        Player.objects.filter(room__parts=part_id, is_program=True).values_list("pk", flat=True)
-    )
+    programs = programs_in(Room.objects.filter(parts=part_id))
     for row in rows.defer("chart").select_related("group").prefetch_related("moves").iterator(500):
         outcome, moves = outcome_of(row), row.moves.all()
         assert outcome is not None

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from server_sim.i18n import Phrase, numeral, percent
+from server_sim.i18n import Phrase, joined, numeral, percent
 from server_sim.i18n import phrase as _
 from server_sim.labs.acela.evaluation import BASELINE, SERVERS, WINDOWS
 from server_sim.labs.acela.predictor.model_selection import QUANTILES
@@ -86,7 +86,7 @@ def _verdict(found: Studied) -> Section:
         cancelled = compared(
             _("Its share of cancelled ones"), table, own, "cancellation_rate_over_table"
         )
-        against_the_table = _("%(one)s %(other)s", one=against_the_table, other=cancelled)
+        against_the_table = joined(against_the_table, cancelled)
     return who_won(best_in("fleet"), best_in("window_60"), against_the_table)
 
 

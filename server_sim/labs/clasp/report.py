@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from server_sim.i18n import Phrase, numeral, percent
+from server_sim.i18n import Phrase, joined, numeral, percent
 from server_sim.i18n import phrase as _
 from server_sim.labs.clasp import controllers
 from server_sim.labs.clasp.baselines import FIXED, WEIGHTS
@@ -197,7 +197,7 @@ def _verdict(found: Evaluated) -> Section:
     sentences = [power_against("dual_ascent")]
     if cheapest := _cheapest_that_keeps_the_promise(found):
         which = _("That is the cheapest fixed price that keeps the promise at every load.")
-        sentences.insert(0, _("%(one)s %(other)s", one=power_against(cheapest), other=which))
+        sentences.insert(0, joined(power_against(cheapest), which))
     if not found.rows(method="clasp_uncapped"):
         return who_won(*sentences, notes=[FROM_AN_EARLIER_RELEASE])
     pid, plain = (found.row(each, "jumps")["recovery_steps"] for each in ("clasp", "dual_ascent"))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from server_sim.i18n import Phrase, numeral
+from server_sim.i18n import Phrase, joined, numeral
 from server_sim.i18n import phrase as _
 from server_sim.labs.decima.evaluation import SETTINGS, TIMES_AS_FAST, Evaluated
 from server_sim.labs.decima.load_sweep import GAPS
@@ -195,7 +195,7 @@ def _verdict(found: Evaluated) -> Section:
         row = found.row("decima", setting)
         fair = compared(subject, METHODS["tuned_fair"].title, row, "over_tuned_fair")
         srpt = compared(_("That time"), METHODS["tuned_srpt_cap"].title, row, "over_tuned_srpt_cap")
-        return _("%(one)s %(other)s", one=fair, other=srpt)
+        return joined(fair, srpt)
 
     sentences = [
         against_both(_("On batches, Decima’s mean completion time"), "batch"),

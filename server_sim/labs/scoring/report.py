@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from server_sim.i18n import Phrase, numeral
+from server_sim.i18n import Phrase, joined, numeral
 from server_sim.i18n import phrase as _
 from server_sim.labs.lab import Lab
 from server_sim.labs.outcome import Curve, Outcome
@@ -255,10 +255,9 @@ def _verdict(found: Evaluated, best_search: Phrase) -> Section:
 
     def against_both(setting: str) -> Phrase:
         row, warm = found.row("sac", setting), METHODS["warm_bayesian"].title
-        return _(
-            "%(one)s %(other)s",
-            one=compared(subjects[setting], best_search, row, "over_best_tuner"),
-            other=compared(_("That time"), warm, row, "over_warm_bayesian"),
+        return joined(
+            compared(subjects[setting], best_search, row, "over_best_tuner"),
+            compared(_("That time"), warm, row, "over_warm_bayesian"),
         )
 
     note = _(

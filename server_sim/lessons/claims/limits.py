@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from server_sim.engine.spec import Scheduler
 from server_sim.errors import InputError
-from server_sim.i18n import Phrase, numeral, percent
+from server_sim.i18n import Phrase, joined, numeral, percent
 from server_sim.i18n import phrase as _
 from server_sim.lessons.claims.base import (
     CLEARLY,
@@ -189,7 +189,7 @@ def _overload_penalty(theory: LessonSolver) -> Iterator[Finding]:
         )
         if shares and not is_firm:
             caveat = _("That rests on B being harsh when it gains nothing by it.")
-            sentence = _("%(one)s %(other)s", one=sentence, other=caveat)
+            sentence = joined(sentence, caveat)
         return Finding((shares and is_firm) == should_work, sentence)
 
     harshest, *milder = (key for key, _penalty in penalties)

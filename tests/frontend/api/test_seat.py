@@ -8,11 +8,13 @@ from django.test import Client
 
 from games.accounts.models import Visitor
 from games.accounts.rate_limits import RateLimit
-from games.classroom.models import Move, Player
+from games.classroom.models import MISSED_WHEN_AWAY, Move, Player
 from games.classroom.queries.rounds import group_rounds
 from games.classroom.realtime import snapshots
-from games.classroom.services.play import chat
-from games.classroom.services.rooms import controls, parts
+from games.classroom.services.play import chat, lockstep
+from games.classroom.services.rooms import controls, parts, privacy
+from games.courses.exports import files
+from games.courses.queries.gradebook import gradebook
 from games.history import import_export
 from server_sim.lessons.debrief import debrief
 from tests.support.api import api
@@ -36,13 +38,18 @@ class Program:
         view = view or self.view()
         return self.send("move", option=option, **{k: view[k] for k in ("part", "round", "turn")})
 
-    def play_out(self, rng):
+    def go_on(self, rng):
+        """Returns whether the lesson goes on."""
         view = self.view()
-        while view["status"] not in ("lesson_over", "closed"):
-            if view["status"] == "result":
-                view = self.send("next", round=view["round"])
-            else:
-                view = self.move(rng.choice(view["options"])["number"], view)
+        if view["status"] == "result":
+            self.send("next", round=view["round"])
+        elif view["status"] == "your_turn":
+            self.move(rng.choice(view["options"])["number"], view)
+        return view["status"] not in ("lesson_over", "closed")
+
+    def play_out(self, rng):
+        while self.go_on(rng):
+            pass
 
 
 @pytest.fixture
@@ -82,7 +89,7 @@ def test_a_program_plays_a_lesson_to_its_end(with_program, slug):
 
 
 def test_the_view_has_the_same_moves_as_data_and_as_text(program_as_heavy):
-    _lecture, program = program_as_heavy()
+    _lecture, program = program_as_heavy(hints="none")
     view = program.view()
     assert [each["choice"]["workers"] for each in view["options"]] == [1, 2, 4]
     assert view["text"].endswith("0: start 1 worker\n1: start 2 workers\n2: start 4 workers")
@@ -110,9 +117,9 @@ def test_a_program_gets_the_hints_that_the_students_get(program_as_heavy, hints,
     view = program_as_heavy(hints=hints)[1].view()
     forecasts = view["options"][0]["forecasts"]
     assert bool(forecasts) == (hints != "none")
-    assert (
-        any("points" in each for each in forecasts) == ("(points: " in view["text"]) == has_points
-    )
+    last_move = view["text"].splitlines()[-1]
+    assert any("points" in each for each in forecasts) == ("you score" in last_move) == has_points
+    assert ("you get 3.2 to 3.5 cores" in last_move) == (hints != "none")
 
 
 def test_a_program_chats_and_is_labelled_on_the_screens(program_as_heavy):
@@ -135,6 +142,58 @@ def test_a_program_may_think_for_its_whole_time_and_then_a_bot_moves(program_as_
     lecture.wait(3)
     assert lecture.group_state().moves["A"].source == "timeout"
     assert program.move(0, view)["code"] == "late"
+
+
+def test_a_program_that_was_given_up_on_is_waited_for_again_when_it_returns(program_as_heavy):
+    lecture, program = program_as_heavy()
+    Player.objects.filter(pk=program.id).update(missed_turns=MISSED_WHEN_AWAY)
+    program.view()
+    assert not Player.objects.get(pk=program.id).is_away
+    assert lecture.group_state().on_turn == ("A",)
+
+
+def test_a_rematched_program_is_told_its_own_earlier_rounds(new_class, signed_in):
+    lecture = new_class(0, slugs=["escalation"], rounds=4, seed=3, rematches=True, start=False)
+    players = [Program(signed_in, lecture.room, f"Robot {number}") for number in range(8)]
+    parts.start(lecture.room.pk)
+    rng = Random(0)
+    while sum(program.go_on(rng) for program in players):
+        lockstep.go_on_if_all_are_ready(lecture.room.pk)
+    groups = set()
+    for program in players:
+        view, own = program.view(), Move.objects.filter(player=program.id).order_by("round__number")
+        shown = [each["moves"][view["role"]]["workers"] for each in view["history"]]
+        assert shown == [each.workers for each in own]
+        assert len(shown) == 4
+        groups.add(len({each.round.group_id for each in own}))
+    assert max(groups) > 1
+
+
+def test_a_program_in_a_courses_room_gets_no_grade_and_survives_the_archive(term, signed_in):
+    lecture = term.hold_class(term.ada, start=False, slugs=["private-need"])
+    Program(signed_in, lecture.room)
+    parts.start(lecture.room.pk)
+    lecture.play_out(Random(0))
+    controls.end(lecture.room.pk)
+    assert [row.student for row in gradebook(term.course).rows] == [term.ada, term.bo, term.cy]
+    archive = io.BytesIO(files.of_course(term.course, "all.json"))
+    copy = import_export.import_file(term.teacher, archive)
+    players = Player.objects.filter(room__in=copy.all_rooms())
+    assert list(players.values_list("is_program", "attendance__student__name")) == [
+        (False, term.ada.name),
+        (True, None),
+    ]
+
+
+def test_anonymising_ends_a_programs_token_and_keeps_its_label(with_program):
+    lecture, program = with_program(slugs=["shutdown"])
+    program.play_out(Random(0))
+    controls.end(lecture.room.pk)
+    privacy.anonymise(lecture.room.pk)
+    assert program.view()["code"] == "unauthorized"
+    assert {row["is_program"] for row in rows_in(exported(lecture.room, "participation.csv"))} == {
+        "1"
+    }
 
 
 def test_a_move_for_another_turn_round_or_lesson_is_refused(program_as_heavy):

@@ -20,16 +20,7 @@ Position = int | str
 
 def enter(player_ids: Sequence[int]) -> list[tuple[snapshots.Json, Part | None]]:
     """Browsers are showing these players' pages: seat them if need be, and tell them all."""
-    players = {each.pk: each for each in sql.select(Player, id=player_ids, removed=False)}
-    raw_sql.mark_seen(players)
-    for room_id in {player.room_id for player in players.values() if not player.is_online}:
-        notify.room_changed(room_id)
-    positions = positions_of(players)
-    for player in players.values():
-        if positions[player.pk] in Room.IN_PLAY:
-            seating.seat_latecomer(player)
-
-    outbox, found = notify.Outbox(), {}
+    players, outbox, found = _mark_present(player_ids), notify.Outbox(), {}
     with transaction.atomic():
         seats = {pk: seat for pk, seat in lock_seats(players).items() if pk in players}
         for pk, (state, seat) in seats.items():
@@ -46,6 +37,14 @@ def enter(player_ids: Sequence[int]) -> list[tuple[snapshots.Json, Part | None]]
     return [found.get(pk, ({"type": REMOVED}, None)) for pk in player_ids]
 
 
+def stay(player: Player) -> None:
+    """A program has asked for its view. Its group is locked only if it had stopped waiting."""
+    if player.is_away:
+        enter([player.pk])
+    else:
+        _mark_present([player.pk])
+
+
 def position_in(snapshot: snapshots.Json) -> Position:
     return (
         int(snapshot["sequence"]) if "sequence" in snapshot else snapshot.get("standing", REMOVED)
@@ -59,6 +58,18 @@ def positions_of(player_ids: Collection[int]) -> dict[int, Position]:
         for pk, sequence, status, asking in found
     }
     return {pk: positions.get(pk, REMOVED) for pk in player_ids}
+
+
+def _mark_present(player_ids: Sequence[int]) -> dict[int, Player]:
+    players = {each.pk: each for each in sql.select(Player, id=player_ids, removed=False)}
+    raw_sql.mark_seen(players)
+    for room_id in {player.room_id for player in players.values() if not player.is_online}:
+        notify.room_changed(room_id)
+    positions = positions_of(players)
+    for player in players.values():
+        if positions[player.pk] in Room.IN_PLAY:
+            seating.seat_latecomer(player)
+    return players
 
 
 def _unseated(players: list[Player]) -> dict[int, tuple[snapshots.Json, Part]]:
