@@ -21,12 +21,27 @@ COLOURS = ("#8f5fbf", "#e69f00", "#56b4e9", "#cc79a7", "#7f8c3a", "#44aa99", "#8
 GREY, RED = "#777777", "#c62828"
 MAX_BARS = 50
 PANEL_HEIGHT = 240
+# The title and the unit of each of a sweep's measures.
+MEASURES = {
+    "duration": ("Length of the run", "Ticks"),
+    "cost": ("Cost", "Points"),
+    "mean_slowdown": ("Mean slowdown", "Times as long as alone"),
+    "worst_slowdown": ("Worst slowdown", "Times as long as alone"),
+    "jain_index": ("Fairness", "Jain’s index (1 is even)"),
+    "utilisation": ("Cores in use", "Share"),
+    "idle_while_wanted": ("Cores idle but wanted", "Core-ticks"),
+    "peak_memory_gb": ("Peak memory", "GB"),
+    "unfinished": ("Jobs that did not finish", "Jobs"),
+    "finished_at": ("Finish time of {job}", "Tick"),
+    "slowdown": ("Slowdown of {job}", "Times as long as alone"),
+}
 
 
 def of_a_result(result: Result, panels: Sequence[str]) -> go.Figure:
     for name in set(panels) - _PANELS.keys():
         raise InputError.because(_("must be one of %(kinds)s", kinds=", ".join(_PANELS)), name)
-    chosen = [_PANELS[name] for name in panels or _PANELS]
+    usual = [name for name in _PANELS if name != "memory" or result.peak_memory_gb]
+    chosen = [_PANELS[name] for name in panels or usual]
     figure = make_subplots(len(chosen), subplot_titles=[title for title, _y, _draw in chosen])
     timeline = result.chart().timeline
     for row, (_title, y_title, draw) in enumerate(chosen, start=1):
@@ -43,7 +58,7 @@ def of_a_result(result: Result, panels: Sequence[str]) -> go.Figure:
 
 
 def of_a_sweep(
-    rows: Sequence[Mapping[str, Any]], parameters: Sequence[str], measure: str
+    rows: Sequence[Mapping[str, Any]], parameters: Sequence[str], measure: str, is_logarithmic: bool
 ) -> go.Figure:
     """A line over the first parameter, for each value of the second. Seeds are averaged."""
     known = dict.fromkeys(
@@ -73,8 +88,11 @@ def of_a_sweep(
             name=_as_text(name),
             line_color=colour,
         )
-    figure.update_xaxes(title=_as_text(across))
-    return _styled(figure.update_yaxes(title=_as_text(measure), rangemode="tozero"))
+    key, _colon, job = measure.partition(":")
+    title, unit = (_as_text(each.format(job=job)) for each in MEASURES[key])
+    figure.update_layout(title=f"{title}, by {_as_text(across)}")
+    figure.update_xaxes(title=_as_text(across), type="log" if is_logarithmic else None)
+    return _styled(figure.update_yaxes(title=unit, rangemode="tozero"))
 
 
 def of_a_scaling_curve(rows: Sequence[Mapping[str, Any]]) -> go.Figure:
@@ -142,8 +160,8 @@ def _memory(figure: go.Figure, row: int, result: Result, timeline: Timeline) -> 
             for corner in ((start, 0), (start, top), (end, top), (end, 0), (None, None))
         ]
         x, y = zip(*corners, strict=True)
-        shading = {"fill": "toself", "fillcolor": RED, "opacity": 0.15, "mode": "none"}
-        figure.add_scatter(x=x, y=y, **shading, **_style("Over the memory", RED), row=row, col=1)
+        outline = {"mode": "lines", "line_dash": "dot"}
+        figure.add_scatter(x=x, y=y, **outline, **_style("Over the memory", RED), row=row, col=1)
 
 
 def _cost(figure: go.Figure, row: int, result: Result, timeline: Timeline) -> None:

@@ -126,7 +126,7 @@ class Result(BaseModel):
         """Returns a Plotly figure of the simulation, which a notebook shows by itself.
 
         The `panels` are any of "allocation", "remaining_work", "finish_times", "memory" and "cost".
-        With none, it has all five.
+        With none, it has them all, but for the memory if the jobs use none.
         """
         from server_sim import plots
 

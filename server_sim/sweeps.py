@@ -211,6 +211,7 @@ class SweepPoints(list[SweepPoint]):
 
     def __init__(self, axes: Sequence[Axis], points: Iterable[SweepPoint]) -> None:
         super().__init__(points)
+        self._has_even_ratios = any(each.spacing == "ratio" and each.start for each in axes[:1])
         self.parameters = [axis.parameter for axis in axes]
 
     def rows(self) -> list[dict[str, Any]]:
@@ -229,7 +230,7 @@ class SweepPoints(list[SweepPoint]):
         """
         from server_sim import plots
 
-        return plots.of_a_sweep(self.rows(), self.parameters, measure)
+        return plots.of_a_sweep(self.rows(), self.parameters, measure, self._has_even_ratios)
 
 
 def sweep(plan: Sweep | dict[str, Any]) -> SweepPoints:

@@ -97,3 +97,18 @@ def test_a_game_between_bots_has_a_row_for_each_seat_in_each_round():
     assert sum(row["score"] for row in rows[::3]) == sum(each.scores["A"] for each in rounds)
     assert (rows[0]["workers"], rows[2]["workers"]) == (rounds[0].moves["A"].workers, None)
     assert len({tuple(row) for row in rows}) == 1
+
+
+def test_every_measure_of_a_sweep_is_titled_and_even_ratios_get_a_logarithmic_axis():
+    axis = {"parameter": "server.cores", "start": 1, "stop": 64, "steps": 3, "spacing": "ratio"}
+    points = sweep({"scenario": SCENARIO, "axes": [axis]})
+    for measure in points[0].measures:
+        layout = points.plot(measure).layout
+        assert (layout.xaxis.type, "_" in layout.title.text) == ("log", False)
+
+
+def test_jobs_that_use_no_memory_get_no_panel_for_it():
+    jobs = [job | {"worker_memory_gb": 0} for job in JOBS]
+    for actors, has_panel in ((JOBS, True), (jobs, False)):
+        titles = simulate(SCENARIO | {"actors": actors}).plot().layout.annotations
+        assert ("Memory" in [each.text for each in titles]) == has_panel
