@@ -65,9 +65,9 @@ def listed(items: Sequence[object]) -> object:
     return _("%(one)s and %(other)s", one=start, other=last)
 
 
-def joined(first: Phrase, second: Phrase) -> Phrase:
-    """Two sentences, one after the other."""
-    return _("%(one)s %(other)s", one=first, other=second)
+def joined(*sentences: Phrase) -> Phrase:
+    """One sentence after the other."""
+    return reduce(lambda one, other: _("%(one)s %(other)s", one=one, other=other), sentences)
 
 
 def _shown(value: object, translate: Translate) -> object:

@@ -1,5 +1,6 @@
 """What a program in a room is told: what a student in its seat sees, as data and as plain text."""
 
+from dataclasses import asdict
 from typing import Any, Literal
 
 from django.utils.translation import gettext
@@ -14,15 +15,17 @@ from server_sim.agents import text
 from server_sim.agents.forecast_text import option_in_words
 from server_sim.i18n import Phrase
 from server_sim.i18n import phrase as _
-from server_sim.play.choices import Choice, SeatName, TurnName, role_of
+from server_sim.play.choices import USERS, Choice, SeatName, TurnName, role_of
 from server_sim.play.hints import Hints
 from server_sim.play.previews import PreviewRequest, as_hinted, previewer_for
+from server_sim.play.rounds import PRACTICE
+from server_sim.play.trials import Trial
 from server_sim.play.visibility import observe
 
 Status = Literal["no_seat", "waiting", "your_turn", "result", "paused", "lesson_over", "closed"]
 
 _STATUS_IN_WORDS: dict[Status, Phrase] = {
-    "no_seat": _("You have no seat just now. Programs play only the lessons in rounds."),
+    "no_seat": _("You have no seat just now. Wait for the teacher to start a lesson in rounds."),
     "waiting": _("The game is waiting for the others."),
     "result": _("The round is over. Go on when you have read the result."),
     "paused": _("The teacher has paused the game."),
@@ -104,7 +107,7 @@ def view_of(player: Player) -> ViewOut:
         seconds_left=seconds_left,
         options=options,
         now=now.to_json(),
-        history=[each.to_json() for each in past],
+        history=[sight.to_json() | {"jobs": _jobs(trial)} for sight, trial in past],
         has_chat=state.room.has_chat and not state.is_over,
         chat=[MessageOut.model_validate(each) for each in chat],
     )
@@ -144,6 +147,12 @@ def _forecasts(stored_rules: str, question: PreviewRequest, hints: Hints) -> lis
     return [as_hinted(option, hints)["forecasts"] for option in options]
 
 
+def _jobs(trial: Trial) -> dict[str, Any]:
+    return dict(zip(USERS, map(asdict, (trial.heavy, *trial.lights)), strict=False))
+
+
 def _message(message: dict[str, Any]) -> Phrase:
     values = {"seat": message["role"], "round": message["round"], "text": message["text"]}
+    if message["round"] == PRACTICE:
+        return _("In the practice round, %(seat)s wrote in the chat: “%(text)s”", **values)
     return _("In round %(round)s, %(seat)s wrote in the chat: “%(text)s”", **values)

@@ -132,7 +132,8 @@ class LessonEnv(AECEnv):  # type: ignore[misc]
             for action in self.observe(agent)["action_mask"].nonzero()[0].tolist()
         }
         now = None if self._is_over else self.sight(agent)
-        return text.as_text(text.view(self.lesson, agent, self.history(agent), now, options))
+        past = list(zip(self.history(agent), (each.trial for each in self._past), strict=True))
+        return text.as_text(text.view(self.lesson, agent, past, now, options))
 
     def close(self) -> None:
         """Does nothing, since the environment holds no resource."""

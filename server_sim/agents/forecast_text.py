@@ -43,6 +43,10 @@ def _notes(role: Role, forecasts: Sequence[Forecast]) -> Iterator[Phrase]:
         yield _("you may wait %(ticks)s", ticks=quantities.ticks(longest))
     elif cores := _cores(jobs_of(role)):
         yield _("you get %(cores)s", cores=cores)
+    if role == Role.A and (longest := max(job.get("wait", 0) for job in jobs_of(Role.B))):
+        yield _("B may wait %(ticks)s", ticks=quantities.ticks(longest))
+    if role == Role.B and forecasts[0].get("heavy_ends_early"):
+        yield _("A finishes first and frees its cores")
     if any(each.get("lost_cores", 0) > NOTICEABLE_CORES for each in forecasts):
         yield _("the memory may overflow")
     if any(role in each.get("penalised", ()) for each in forecasts):

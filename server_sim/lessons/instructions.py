@@ -73,8 +73,8 @@ def ground_rules(rules: Rules) -> Iterator[Phrase]:
         return
     if rules.continue_chance:
         yield _(
-            "The game lasts at least %(rounds)s. After each round from then on, there is a "
-            "%(chance)s chance of one more.",
+            "The game lasts at least %(rounds)s. After each round from then on, the chance of "
+            "one more is %(chance)s.",
             rounds=quantities.rounds(rules.rounds),
             chance=percent(rules.continue_chance),
         )
@@ -129,7 +129,7 @@ def _for_heavy(rules: Rules) -> Iterator[Phrase]:
         )
     if rules.urgent_chance:
         yield _(
-            "Each round has a %(chance)s chance of being urgent. Then A’s points count %(times)s, "
+            "The chance that a round is urgent is %(chance)s. Then A’s points count %(times)s, "
             "and only A knows.",
             chance=percent(rules.urgent_chance),
             times=quantities.times(rules.urgency),

@@ -35,6 +35,9 @@ def test_the_example_client_plays_a_round_with_a_student(server, new_page):
                 "<b>Robot(program)"
             )
             press(console, "Start the game")
+            while not phone.locator("[data-briefing=last]").is_visible():
+                phone.locator("[data-briefing=next]").click()
+            expect(phone.locator("#stage")).to_contain_text("a computer program, “<b>Robot”")
             move(phone, "run:2")
             expect(phone.locator("#chat-hint")).to_contain_text(
                 "program in your group", use_inner_text=True

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pettingzoo.test import api_test, seed_test
 
-from server_sim import InputError, agents
+from server_sim import InputError, agents, quantities
 from server_sim.agents.forecast_text import option_in_words
 from server_sim.agents.text import move_in_words
 from server_sim.bots import play
@@ -122,3 +122,15 @@ def test_a_forecast_in_words_has_only_the_cases_that_can_happen(need_chance, for
     forecasts = as_hinted(greediest, Hints.EFFECTS)["forecasts"]
     words = option_in_words(lesson.rules, Role.A, greediest.choice, forecasts)
     assert str(words) == f"start 96 workers ({forecast})"
+
+
+def test_the_text_says_what_the_picture_shows_of_memory_and_of_a_round():
+    game = agents.env("memory", "ansi")
+    game.reset(seed=0)
+    while not game.history("A"):
+        game.step(game.observe(game.agent_selection)["action_mask"].nonzero()[0][-1])
+    told, rules = game.render(), game.lesson.rules
+    assert f"The server has {rules.server.memory_gb:g} GB of memory." in told
+    assert "The job had to wait for memory." in told
+    own = game.history(game.agent_selection)[0].scores[game.agent_selection]
+    assert f"So far, you have {quantities.points(own)}." in told

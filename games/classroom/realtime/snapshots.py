@@ -20,6 +20,8 @@ from server_sim.play.choices import Role, role_of, seat_of
 from server_sim.play.hints import Hints
 from server_sim.play.predictions import answer_for, open_questions
 from server_sim.play.rounds import RoundState, may_plan, menu
+from server_sim.play.scoring import Outcome
+from server_sim.play.trials import Trial
 from server_sim.play.visibility import Observation, observe, visible_scores
 
 Json = dict[str, Any]
@@ -217,8 +219,11 @@ class GroupHistories:
             for row, played in self._played(state, seat)
         ]
 
-    def sights(self, state: GroupState, seat: str) -> list[Observation]:
-        return [played.sight(seat) for _row, played in self._played(state, seat)]
+    def sights(self, state: GroupState, seat: str) -> list[tuple[Observation, Trial]]:
+        return [
+            (played.sight(seat), Outcome.model_validate(row.outcome).trial)
+            for row, played in self._played(state, seat)
+        ]
 
     def _played(self, state: GroupState, seat: str | None) -> Iterator[tuple[Round, _Round]]:
         who = state.seats[seat].player_id if seat else None

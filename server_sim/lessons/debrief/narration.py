@@ -24,7 +24,13 @@ _FINISHED = 0.99
 
 def about_the_class(review: Review) -> Iterator[Phrase]:
     if not review.shared:
-        yield _("No student made a move, so there is nothing to tell.")
+        if any(each.source.moves_by_programs for each in review.rounds):
+            yield _(
+                "Only programs and bots played, and a debrief tells of students. The programs’ "
+                "moves and points are in moves.csv, among the downloads."
+            )
+        else:
+            yield _("No student made a move, so there is nothing to tell.")
         return
     for topic in (_together, _light, _heavy, _requests, _rules, _left_out):
         yield from topic(review)

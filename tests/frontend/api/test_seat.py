@@ -108,6 +108,7 @@ def test_a_program_is_told_no_secret(program_as_heavy):
         ["A"],
     )
     assert not any(words in view["text"] for words in ("B has a job.", "B has no job", "B gets"))
+    assert f"A got {played['jobs']['A']['cores']:g} cores on average." in view["text"]
 
 
 @pytest.mark.parametrize(
@@ -240,6 +241,14 @@ def test_the_exports_label_a_program_and_no_figure_counts_it(program_as_heavy, t
     found = debrief(state.game.lesson, list(group_rounds(state.part.pk, 1)))
     assert program.id not in {each.id for each in found.students}
     assert "Programs made" in found.model_dump_json()
+
+
+def test_the_debrief_of_programs_alone_says_where_their_moves_are(with_program):
+    lecture, program = with_program(slugs=["shutdown"])
+    program.play_out(Random(0))
+    state = lecture.group_state()
+    [told] = debrief(state.game.lesson, list(group_rounds(state.part.pk, 1))).sentences
+    assert "moves.csv" in str(told)
 
 
 def test_a_program_sits_a_lesson_in_real_time_out(with_program):

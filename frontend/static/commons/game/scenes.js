@@ -37,10 +37,11 @@ function capOf({ penalties, moves }, seat, move = moves[seat]) {
 }
 
 /** A round that has yet to run. The workers that have been chosen wait outside. */
-export function beforeTheRound({ round, role, waiting_for: waitingFor }, moves = round.moves) {
+export function beforeTheRound({ round, role, seats, waiting_for: waitingFor }, moves = round.moves) {
   const about = (seat) => {
     const note = seat !== role && !moves[seat] && waitingFor.includes(seat) ? _("deciding…") : undefined;
-    return { waiting: moves[seat]?.workers, cap: capOf(round, seat, moves[seat]), note, lines: linesInAQueue(moves[seat], note) };
+    const program = seats?.[seat].is_program && { name: _("%(seat)s (program)", { seat }) };
+    return { ...program, waiting: moves[seat]?.workers, cap: capOf(round, seat, moves[seat]), note, lines: linesInAQueue(moves[seat], note) };
   };
   return { ...withJobs(emptyServer(round.levers, role), about), isDown: round.server_down };
 }

@@ -39,18 +39,20 @@ export function serverCard() {
   ];
 }
 
-function lessonCard(seat) {
+function lessonCard(seat, seats) {
+  const programs = Object.entries(seats).filter(([, each]) => each.is_program);
   return [
     new Picture().show(emptyServer(undefined, seat)).element,
     h("h2", briefing.name),
     h("p.prose", briefing.story || briefing.instructions[roleOf(seat)].join(" ")),
+    programs.map(([role, { name }]) => h("p.callout", _("%(role)s is played by a computer program, “%(name)s”.", { role, name }))),
     byId("rematching") && !briefing.live && h("p.callout", byId("rematching").textContent),
     briefing.has_memory && !alreadyRead().includes("memory") && h("p.muted", _("The tank is the server’s memory. Every worker needs some.")),
   ];
 }
 
 /** The server is explained once in a tab. `onDone` follows the last card. */
-export function briefingCards(seat, onDone) {
+export function briefingCards(seat, onDone, seats = {}) {
   // Under a queue, workers never share a core as they do on that card.
   const cards = [roleCard, !alreadyRead().includes("server") && !briefing.line && serverCard, lessonCard].filter(Boolean);
   const element = h("div.cards-in-turn", { tabindex: -1 });
@@ -62,7 +64,7 @@ export function briefingCards(seat, onDone) {
     const isLast = at === cards.length - 1;
     const dots = h("p.steps-taken", { "aria-hidden": "true" }, cards.map((_card, place) => h(place <= at ? "i.taken" : "i")));
     const next = h("button.button.primary.large", { "data-briefing": isLast ? "last" : "next", onclick: () => (isLast ? finish() : show(at + 1)) }, isLast ? _("Play") : _("Next"));
-    fill(element, h("div.stack", cards[at](seat)), h("div.stack.snug.at-the-foot", dots, next));
+    fill(element, h("div.stack", cards[at](seat, seats)), h("div.stack.snug.at-the-foot", dots, next));
     element.focus({ preventScroll: true });
   };
   show(0);

@@ -219,7 +219,7 @@ function isReading() {
 }
 
 function showBriefing() {
-  if (!fillIfChanged(byId("stage"), ["briefing", seatKey()], () => briefingCards(state.role, finishBriefing))) return;
+  if (!fillIfChanged(byId("stage"), ["briefing", seatKey()], () => briefingCards(state.role, finishBriefing, state.seats))) return;
   announce(`${briefing.name}. ${_("You are %(role)s, %(title)s", { role: state.role, title: roleTitle(state.role) })}.`);
 }
 
