@@ -12,13 +12,13 @@ from server_sim.labs.reporting import (
     FROM_AN_EARLIER_RELEASE,
     Chart,
     Method,
+    ReferenceLine,
     Section,
     Series,
     Words,
     amount,
     compared,
     give_or_take,
-    promise_line,
     series_of,
     share,
     who_won,
@@ -62,22 +62,28 @@ def on_the_fleet(found: Studied) -> list[Section]:
 
 def _verdict(found: Studied) -> Section:
     def best_in(setting: str) -> Phrase:
-        rows = [found.row(method, setting) for method in _BY_WINDOW if method != "oracle"]
+        rows = [row for row in found.rows(setting=setting) if row["method"] != "oracle"]
         keeping = [row for row in rows if row["completion_rate"] >= found.slo]
         minutes = numeral(WINDOWS[setting] / 60)
         if not keeping:
-            return _(
-                "In a window of %(minutes)s minutes, no method keeps the promise.", minutes=minutes
-            )
+            return _("In a window of %(minutes)s minutes, no method does.", minutes=minutes)
         best = max(keeping, key=lambda row: row["completed"])
         return _(
-            "In a window of %(minutes)s minutes, “%(method)s” completes the most upgrades of the "
-            "methods that keep the promise: %(times)s as many as worst-case planning.",
+            "In a window of %(minutes)s minutes, that is “%(method)s”. It completes %(times)s as "
+            "many as worst-case planning, and cancels %(share)s. Acela as published completes "
+            "%(own)s as many.",
             minutes=minutes,
-            method=METHODS[best["method"]].title,
+            method=_title_of(best["method"]),
             times=give_or_take(best, "completed_ratio", _times),
+            share=share(best["cancellation_rate"]),
+            own=give_or_take(found.row("acela", setting), "completed_ratio", _times),
         )
 
+    winner = _(
+        "The winner completes the most upgrades, while it cancels at most %(share)s of those that "
+        "it schedules.",
+        share=percent(1 - found.slo, 1),
+    )
     own, table = found.row("acela", "window_60"), METHODS["table"].title
     against_the_table = compared(
         _("In 60 minutes, Acela’s number of completed upgrades"), table, own, "completed_over_table"
@@ -87,7 +93,22 @@ def _verdict(found: Studied) -> Section:
             _("Its share of cancelled ones"), table, own, "cancellation_rate_over_table"
         )
         against_the_table = joined(against_the_table, cancelled)
-    return who_won(best_in("fleet"), best_in("window_60"), against_the_table)
+    note = _(
+        "Acela as published aims at something stricter: that %(share)s of its predictions are "
+        "long enough. A prediction that is too short seldom cancels an upgrade, since others end "
+        "early. The winner is picked on these same nights, which flatters it a little.",
+        share=percent(found.slo, 1),
+    )
+    return who_won(winner, best_in("fleet"), best_in("window_60"), against_the_table, notes=[note])
+
+
+def _title_of(method: str) -> Phrase:
+    kind, _underscore, quantile = method.partition("_")
+    if method in METHODS:
+        return METHODS[method].title
+    if kind == "table":
+        return _("A table, at quantile %(quantile)s", quantile=numeral(float(quantile)))
+    return _("Acela’s trees, at quantile %(quantile)s", quantile=numeral(float(quantile)))
 
 
 def _by_window(found: Studied) -> Section:
@@ -108,9 +129,9 @@ def _by_window(found: Studied) -> Section:
             series(setting, "tables", [f"table_{each:g}" for each in QUANTILES]),
             *(series(setting, each, [each]) for each in ("schedule_everything", BASELINE)),
         ]
-        promise = promise_line(1 - found.slo)
+        most = ReferenceLine(_("The most that may be cancelled"), 100 * (1 - found.slo))
         axes = _("Upgrades completed in a night"), _("Cancelled (%%)")
-        return Chart(setting, titles[setting], *axes, lines, [promise], has_points=True)
+        return Chart(setting, titles[setting], *axes, lines, [most], has_points=True)
 
     titles = {
         setting: _("%(minutes)s minutes", minutes=numeral(seconds / 60))

@@ -124,7 +124,11 @@ def _candidates(found: Studied) -> Section:
     chosen = [
         _choice(m, found.chosen[m]) for m in ("acela", "acela_calibrated") if m in found.chosen
     ]
-    told = _("Of those that keep the promise, the one with the least error is chosen.")
+    told = _(
+        "The promise is that %(share)s of the predictions are long enough. Of the candidates that "
+        "keep it, the one with the least error is chosen.",
+        share=percent(found.slo, 1),
+    )
     return Section("candidates", _("The candidates"), [told], charts=charts, notes=chosen)
 
 

@@ -4,7 +4,7 @@ The names listed here are public, and so is `environment.SpeedEnv`.
 """
 
 from server_sim.i18n import phrase as _
-from server_sim.labs.clasp import report
+from server_sim.labs.clasp import controller_report, report
 from server_sim.labs.clasp.controllers import ControllerComparison, compare_controllers
 from server_sim.labs.clasp.evaluation import MEASURES, Evaluated, Evaluation, evaluate
 from server_sim.labs.clasp.model import Model
@@ -68,7 +68,7 @@ LAB: Lab = Lab(
             ControllerComparison,
             Outcome,
             compare_controllers,
-            report.of_controllers,
+            controller_report.of_controllers,
             takes_a_model=True,
         ),
     ),

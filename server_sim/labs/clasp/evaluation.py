@@ -185,7 +185,7 @@ def _add_jumps(found: Evaluated, policies: dict[str, SpeedPolicy], seed: int) ->
         recovers = near and all(each.any() for each in near)
         recovery = WINDOW * np.mean([each.argmax() + 1 for each in near]) if recovers else None
         found.results.append(_whole(method, "jumps", rolled_out) | {"recovery_steps": recovery})
-        if method in SHOWN_OVER_TIME:
+        if method in (*SHOWN_OVER_TIME, "clasp_uncapped"):
             found.curves += _over_time("jumps", method, steps, rolled_out)
 
 

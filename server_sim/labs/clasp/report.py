@@ -5,12 +5,12 @@ from functools import partial
 
 from server_sim.i18n import Phrase, joined, numeral, percent
 from server_sim.i18n import phrase as _
-from server_sim.labs.clasp import controllers
 from server_sim.labs.clasp.baselines import FIXED, WEIGHTS
+from server_sim.labs.clasp.controller_report import of_controllers
 from server_sim.labs.clasp.evaluation import JUMPING_ROLLOUTS, LOADS, Evaluated
 from server_sim.labs.clasp.training import Trained
 from server_sim.labs.lab import Lab
-from server_sim.labs.outcome import Curve, Outcome
+from server_sim.labs.outcome import Curve
 from server_sim.labs.reporting import (
     FROM_AN_EARLIER_RELEASE,
     Chart,
@@ -19,7 +19,6 @@ from server_sim.labs.reporting import (
     Section,
     Words,
     amount,
-    change_in,
     compared,
     give_or_take,
     methods_in,
@@ -33,8 +32,8 @@ _COLOURS = ("series-2", "A", "series-1", "series-3", "B", "series-0")
 METHODS = {
     "clasp": Method(_("CLASP"), "LA"),
     "optimum": Method(_("The exact optimum"), "ink", "dot"),
-    "dual_ascent": Method(_("Plain dual ascent"), "series-0"),
-    "clasp_uncapped": Method(_("CLASP, with no cap on the price")),
+    "dual_ascent": Method(_("Plain dual ascent"), "series-0", "dash"),
+    "clasp_uncapped": Method(_("CLASP, with no cap on the price"), dash="dot"),
     "dual_ascent_uncapped": Method(_("Plain dual ascent, with no cap")),
     "no_pid": Method(_("No controller"), "A"),
     "no_price_in_state": Method(_("No price in the state"), "B"),
@@ -90,91 +89,6 @@ def of_training(trained: Trained) -> list[Section]:
 def of_evaluation(found: Evaluated) -> list[Section]:
     sections = [_against_the_optimum(found), _drift(found), _ablations(found), _jumps(found)]
     return [_verdict(found), *sections, *([_trace(found)] if found.trace else [])]
-
-
-def of_controllers(found: Outcome) -> list[Section]:
-    conditions = {
-        "plain": _(
-            "The load jumps every %(steps)s steps",
-            steps=numeral(controllers.Condition().steps_at_a_load),
-        ),
-        "noise": _(
-            "Noise: one step in %(count)s is measured",
-            count=controllers.CONDITIONS["noise"].sampling,
-        ),
-        "delay": _(
-            "Delay: drops are known %(steps)s steps late",
-            steps=controllers.CONDITIONS["delay"].delay,
-        ),
-        "fast": _(
-            "The load jumps every %(steps)s steps",
-            steps=controllers.CONDITIONS["fast"].steps_at_a_load,
-        ),
-    }
-    done = {name: title for name, title in conditions.items() if found.rows(setting=name)}
-    rows = [
-        [
-            title,
-            *(
-                amount(100 * found.row(each, name)["tracking_error"], 2)
-                for each in controllers.CANDIDATES
-            ),
-            change_in(found.row("clasp", name), "error_over_dual_ascent"),
-            change_in(found.row("clasp", name), "power_over_dual_ascent"),
-        ]
-        for name, title in done.items()
-    ]
-    methods = METHODS | {"clasp": Method(_("PID"), "LA")}
-    charts = [
-        Chart(
-            name,
-            title,
-            _("Power over the optimum (%%)"),
-            _("Error (percentage points)"),
-            series_of(found.curves_of(name), methods.__getitem__, 100),
-            has_points=True,
-        )
-        for name, title in done.items()
-    ]
-    told = _(
-        "CLASP sets its price with a PID controller. Plain dual ascent only adds up the error, "
-        "which is PID without the P and the D. The error here is how far the share of dropped "
-        "jobs strays from the promise, in percentage points, over %(steps)s steps at a time.",
-        steps=controllers.WINDOW,
-    )
-    note = _(
-        "Both have the same cap on the price. In each condition, both get the best of %(count)s "
-        "sets of gains that use at most %(extra)s more power than the optimum. The charts show "
-        "what other gains would give. The table is from fresh runs, with paired 95%% intervals.",
-        count=len(controllers.CANDIDATES["clasp"]),
-        extra=percent(controllers.EXTRA_POWER_ALLOWED),
-    )
-    headings: list[Words] = [
-        "",
-        _("PID’s error"),
-        _("Dual ascent’s error"),
-        _("Change in error"),
-        _("Change in power"),
-    ]
-    section = Section("controllers", _("Does PID help?"), [told], headings, rows, charts, [note])
-    if len(done) < len(conditions):
-        return [section]
-    subjects = {
-        "plain": _("With slow changes of load, PID’s error"),
-        "noise": _("With noise, PID’s error"),
-        "delay": _("With delay, PID’s error"),
-        "fast": _("With fast changes of load, PID’s error"),
-    }
-    sentences = (
-        compared(
-            subject,
-            METHODS["dual_ascent"].title,
-            found.row("clasp", name),
-            "error_over_dual_ascent",
-        )
-        for name, subject in subjects.items()
-    )
-    return [who_won(*sentences), section]
 
 
 def showcase(lab: Lab) -> list[Section]:
@@ -344,6 +258,10 @@ def _jumps(found: Evaluated) -> Section:
         "Means of %(count)s runs. It has recovered when it is within a fifth of the promise.",
         count=JUMPING_ROLLOUTS,
     )
+    other_measure = _(
+        "Recovery ends at the first good stretch, so it does not show whether a controller then "
+        "wavers. “Does PID help?” measures the error all through each run."
+    )
     headings: list[Words] = ["", _("Steps to recover"), _("Mean power")]
     return Section(
         "jumps",
@@ -352,7 +270,7 @@ def _jumps(found: Evaluated) -> Section:
         headings,
         rows,
         _over_time(found, "jumps"),
-        [note],
+        [note, other_measure],
     )
 
 

@@ -55,7 +55,7 @@ _change = partial(share, sign="+")
 def of_training(trained: Outcome) -> list[Section]:
     told = _(
         "Before step 0 it imitates SRPT-cap. After that it learns from what happens, and the best "
-        "step is kept."
+        "step is kept. The table has the mean completion time in seconds."
     )
     settings = [each for each in SETTINGS if trained.rows(setting=each)]
     rows = [
@@ -194,7 +194,9 @@ def _verdict(found: Evaluated) -> Section:
     def against_both(subject: Phrase, setting: str) -> Phrase:
         row = found.row("decima", setting)
         fair = compared(subject, METHODS["tuned_fair"].title, row, "over_tuned_fair")
-        srpt = compared(_("That time"), METHODS["tuned_srpt_cap"].title, row, "over_tuned_srpt_cap")
+        srpt = compared(
+            _("Decima’s time"), METHODS["tuned_srpt_cap"].title, row, "over_tuned_srpt_cap"
+        )
         return joined(fair, srpt)
 
     sentences = [
@@ -269,7 +271,11 @@ def _means(found: Evaluated) -> Section:
             "others.",
             batches=found.batches,
             streams=found.streams,
-        )
+        ),
+        _(
+            "SRPT-cap has fixed settings, and the tuned one has the best of 20. Where the fixed "
+            "ones are the best, the two are the same."
+        ),
     ]
     if found.jobs_in_file:
         notes.append(

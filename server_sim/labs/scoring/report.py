@@ -1,6 +1,6 @@
 """The lab's outcomes in words, tables and charts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -27,7 +27,9 @@ from server_sim.labs.reporting import (
 from server_sim.labs.scoring import race
 from server_sim.labs.scoring.evaluation import Evaluated
 from server_sim.labs.scoring.kubernetes.configuration import FIRST_VERSION, LAST_VERSION
+from server_sim.labs.scoring.learned_weights import LearnedWeight
 from server_sim.labs.scoring.simulation import scores
+from server_sim.labs.scoring.tuners import COLD
 from server_sim.labs.scoring.tuning import SAMPLES_TO_CONFIRM, Tuned
 from server_sim.traces import FILE_NAMES
 
@@ -69,7 +71,11 @@ FAMILIES = {
     "telemetry": _("Unseen workload: telemetry"),
     "office": _("Unseen workload: office"),
 }
-_SHOWN = scores.NAMES[scores.IMAGE :]
+# More lines would hide each other. The last is drawn on top.
+_IN_THE_CHARTS = ("random", "bayesian", "warm_bayesian", "sac")
+_OF_THE_DEFAULT = _("Time (%% of the default)")
+# The scores whose learned weights are shown, with headings that fit a phone.
+_SHOWN = {"image": _("Image"), "edge": _("Callers"), "data": _("Data"), "capability": _("GPU")}
 SCORES = {
     "least": (_("Least allocated"), _("Prefers an empty node.")),
     "most": (_("Most allocated"), _("Prefers a full node.")),
@@ -100,12 +106,9 @@ def of_training(trained: Outcome) -> list[Section]:
         "Each agent tunes one new cluster after another, and its best round is kept. The baselines "
         "are tuned on the same families."
     )
-    rows = [
-        [METHODS[row["method"]].title, share(row["over_fixed"] - 1, sign="+")]
-        for row in trained.rows()
-    ]
+    rows = [[METHODS[row["method"]].title, share(row["over_fixed"])] for row in trained.rows()]
     charts = [_learning([each], each.method) for each in trained.curves]
-    headings: list[Words] = ["", _("Time, against the default")]
+    headings: list[Words] = ["", _OF_THE_DEFAULT]
     learning = Section("learning", _("Learning"), [told], headings, rows, charts)
     if not trained.rows(method="warm_bayesian"):
         return [learning]
@@ -124,7 +127,8 @@ def of_ablation(found: Outcome) -> list[Section]:
         "lose."
     )
     rows, chart = _table(found, "over_sac", against="sac"), _learning(found.curves, "ablation")
-    section = Section("ablation", _("Ablations"), [told], _headings(found), rows, [chart])
+    paragraphs = [told, *_unless_training_helps(found)]
+    section = Section("ablation", _("Ablations"), paragraphs, _headings(found), rows, [chart])
     if not found.rows(method="untrained"):
         return [section]
     if found.row("sac", "seen")["over_sac_high"] is None:
@@ -187,7 +191,7 @@ def of_evaluation(found: Evaluated) -> list[Section]:
     again = _("The best trial is partly luck. These are its weights on new requests.")
     fresh = _table(found, "fresh_over_fixed", against="fixed")
     return [
-        _verdict(found, others["best_tuner"]),
+        _verdict(found),
         Section(
             "gains", _("Against the default weights"), [told, default], _headings(found), gains
         ),
@@ -231,7 +235,11 @@ def of_tuning(found: Tuned) -> list[Section]:
 
 def showcase(lab: Lab) -> list[Section]:
     stock = of_evaluation(lab.shipped_outcome("exportable"))[1]
-    told = _("The same, with one of the first three scores, balance and image locality.")
+    told = _(
+        "Here the tuners may use only the scores that Kubernetes has: one of the three about how "
+        "full a node is, balanced allocation and image locality. The table has the change in a "
+        "request’s mean time, in the best of ten trials."
+    )
     stock = replace(
         stock,
         key="exportable",
@@ -246,7 +254,7 @@ def showcase(lab: Lab) -> list[Section]:
     ]
 
 
-def _verdict(found: Evaluated, best_search: Phrase) -> Section:
+def _verdict(found: Evaluated) -> Section:
     subjects = {
         "seen": _("On families like those in training, SAC’s time"),
         "unseen": _("On unseen families, SAC’s time"),
@@ -255,9 +263,11 @@ def _verdict(found: Evaluated, best_search: Phrase) -> Section:
 
     def against_both(setting: str) -> Phrase:
         row, warm = found.row("sac", setting), METHODS["warm_bayesian"].title
+        cold = min(COLD, key=lambda method: found.row(method, setting)["over_fixed"])
         return joined(
-            compared(subjects[setting], best_search, row, "over_best_tuner"),
-            compared(_("That time"), warm, row, "over_warm_bayesian"),
+            compared(subjects[setting], METHODS[cold].title, row, "over_best_tuner"),
+            _("That is the best of the searches that start from nothing."),
+            compared(_("SAC’s time"), warm, row, "over_warm_bayesian"),
         )
 
     note = _(
@@ -268,26 +278,56 @@ def _verdict(found: Evaluated, best_search: Phrase) -> Section:
     return who_won(*map(against_both, _settings(found)), notes=notes)
 
 
+def _unless_training_helps(found: Outcome) -> Iterator[Phrase]:
+    for row in found.rows(method="untrained", setting="seen"):
+        if row["over_sac_low"] is not None and row["over_sac_low"] <= 1:
+            yield _(
+                "Training of this length is not clearly better than none, so these runs cannot "
+                "show how much the ideas add to it."
+            )
+
+
 def _learned_weights(found: Evaluated) -> Section:
-    cells = {(each.family, each.score): vars(each) for each in found.learned_weights}
-    whole_per_cent = partial(share, digits=0)
+    cells = {(each.family, each.score): each for each in found.learned_weights}
+    families = [family for family in FAMILIES if (family, "image") in cells]
     rows = [
-        [title, *(give_or_take(cells[family, each], "share", whole_per_cent) for each in _SHOWN)]
-        for family, title in FAMILIES.items()
-        if (family, _SHOWN[0]) in cells
+        [FAMILIES[family], *(share(cells[family, score].share, 0) for score in _SHOWN)]
+        for family in families
     ]
     told = _(
         "Each score’s share of the weight in SAC’s best trial, by the family of the cluster and "
         "of the workload. A score that hardly matters somewhere keeps the weight that it started "
         "with, so compare the rows of a column."
     )
+
+    columns = _(
+        "The four scores prefer a node that already has the image, one near the callers, one near "
+        "the data, and one with a free GPU."
+    )
+
+    def ends_of(score: str) -> tuple[LearnedWeight, LearnedWeight]:
+        least, *_others, most = sorted(
+            (cells[family, score] for family in families), key=lambda each: each.share
+        )
+        return least, most
+
+    least, most = max(map(ends_of, _SHOWN), key=lambda ends: ends[1].share - ends[0].share)
+    contrast = _(
+        "“%(score)s” differs the most. It gets %(most)s of the weight in “%(here)s”, and "
+        "%(least)s in “%(there)s”.",
+        score=_SHOWN[most.score],
+        most=give_or_take(vars(most), "share", partial(share, digits=0)),
+        here=FAMILIES[most.family],
+        least=give_or_take(vars(least), "share", partial(share, digits=0)),
+        there=FAMILIES[least.family],
+    )
     note = _(
-        "These are the scores about a node’s place and hardware. A run’s downloads have all eight."
+        "The rest of the weight goes to the four scores about how full a node is. A run’s "
+        "downloads have all eight, with their 95%% intervals."
     )
-    headings: list[Words] = ["", *(SCORES[score][0] for score in _SHOWN)]
-    return Section(
-        "weights", _("Which weights are learned where"), [told], headings, rows, notes=[note]
-    )
+    headings: list[Words] = ["", *_SHOWN.values()]
+    title = _("Which weights are learned where")
+    return Section("weights", title, [told, columns, contrast], headings, rows, notes=[note])
 
 
 def _advice(found: Tuned) -> list[Section]:
@@ -370,8 +410,11 @@ def _table(found: Outcome, measure: str, against: str) -> list[list[Words]]:
 
 
 def _by_trials(found: Outcome, setting: str, marks: Sequence[ReferenceLine]) -> Chart:
-    series = series_of(found.curves_of(setting), METHODS.__getitem__, 100)
-    return Chart(setting, SETTINGS[setting], _("Trials"), _("Per cent"), series, marks)
+    curves = {curve.method: curve for curve in found.curves_of(setting)}
+    shown = [curves[method] for method in _IN_THE_CHARTS if method in curves]
+    # A user's own cluster is tried by every tuner, and any of them may win.
+    series = series_of(curves.values() if setting == "own" else shown, METHODS.__getitem__, 100)
+    return Chart(setting, SETTINGS[setting], _("Trials"), _OF_THE_DEFAULT, series, marks)
 
 
 def _learning(curves: Sequence[Curve], key: str) -> Chart:
@@ -379,4 +422,4 @@ def _learning(curves: Sequence[Curve], key: str) -> Chart:
     if len(curves) == 1:
         title = _("%(agent)s: its time, against the default", agent=METHODS[curves[0].method].title)
     series = series_of(curves, METHODS.__getitem__, 100)
-    return Chart(key, title, _("Episodes"), _("Per cent"), series)
+    return Chart(key, title, _("Episodes"), _OF_THE_DEFAULT, series)

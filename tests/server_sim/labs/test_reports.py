@@ -59,3 +59,20 @@ def test_an_evaluation_of_an_earlier_release_still_opens(lab):
 
 def test_knowing_every_duration_is_always_long_enough():
     assert LABS["acela"].shipped_outcome("evaluation").row("oracle", "fleet")["opr"] == 1
+
+
+def test_acelas_winner_is_the_best_of_all_that_its_charts_show():
+    found = LABS["acela"].shipped_outcome("evaluation")
+    verdict = rendered(LABS["acela"].showcase(LABS["acela"]))[0]
+    allowed = [row for row in found.rows(setting="window_60") if row["cancellation_rate"] <= 0.05]
+    best = max(row["completed_ratio"] for row in allowed if row["method"] != "oracle")
+    [sentence] = [each for each in verdict["paragraphs"] if "window of 60" in each]
+    assert f"It completes ×{best:.2f}" in sentence
+
+
+def test_the_gains_that_are_marked_have_the_least_error_within_the_allowed_power():
+    found = LABS["clasp"].shipped_outcome("controllers")
+    for chart in LABS["clasp"].actions["controllers"].tell(found)[-1].charts:
+        *lines, chosen = chart.series
+        least = [min(y for x, y in zip(e.x, e.y, strict=True) if x <= 2) for e in lines]
+        assert chosen.y == least

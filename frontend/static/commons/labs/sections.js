@@ -7,6 +7,8 @@ import { timelinesView } from "./decima/timelines.js";
 
 const DRAWINGS = { timelines: timelinesView };
 
+const unbroken = (text) => text.replaceAll("± ", "±\u00a0");
+
 const figureOf = ({ key, title, x, y, series, marks, has_points: hasPoints, highest }) => {
   const most = Math.max(...series.flatMap((each) => each.y));
   return lines({
@@ -33,8 +35,8 @@ class Section {
 
   show({ title, paragraphs, headings, rows, charts, notes, downloads, drawing }) {
     const columns = headings.map((heading, at) => [heading, at > 0]);
-    fill(this.#words, h("h2", title), paragraphs.map((text) => h("p", text)), downloads.length > 0 && h("p.row", downloads.map((href) => h("a.button.small.wide", { href }, href))));
-    fill(this.#notes, rows.length > 0 && table(columns, rows.map((row) => row.map((cell) => cell.replace("± ", "±\u00a0")))), notes.map((text) => h("p.hint", text)));
+    fill(this.#words, h("h2", title), paragraphs.map((text) => h("p", unbroken(text))), downloads.length > 0 && h("p.row", downloads.map((href) => h("a.button.small.wide", { href }, href))));
+    fill(this.#notes, rows.length > 0 && table(columns, rows.map((row) => row.map(unbroken))), notes.map((text) => h("p.hint", text)));
     this.#drawing.hidden = !drawing;
     fillIfChanged(this.#drawing, drawing, () => drawing && DRAWINGS[drawing.kind](drawing));
     this.#notes.hidden = !this.#notes.firstChild;
