@@ -99,8 +99,13 @@ def imitate(c: Cluster, weights: Weights, gradient: Weights, tape: Tape, rule: H
 
 
 @compiled
+def cost_of_a_second(age: Any, patience: float) -> Any:
+    return 1 + (age / patience) ** 2
+
+
+@compiled
 def waiting_cost(age: Any, patience: float) -> Any:
-    """What a job has cost at this age. A second costs 1 + (age / patience)²."""
+    """What a job has cost at this age, which is the integral of `cost_of_a_second`."""
     return age + age**3 / (3 * patience**2)
 
 
@@ -115,7 +120,7 @@ def _potential(c: Cluster, patience: float) -> float:
     ages = np.array(
         [clock["now"] - c.jobs[at]["arrival"] for at in range(clock["oldest"], clock["arrived"])]
     )
-    order = np.argsort(left / (1 + (ages / patience) ** 2))
+    order = np.argsort(left / cost_of_a_second(ages, patience))
     ages, waits = ages[order], left[order].cumsum() / EXECUTORS
     cost = (waiting_cost(ages + waits, patience) - waiting_cost(ages, patience)).sum()
     # The work that is left also delays the jobs that are about to come.

@@ -125,12 +125,14 @@ def _cost_to_go(cluster: Cluster, columns: Floats, objective: Objective) -> Floa
     """A change in the outlook counts at once. Undiscounted, that changes no mean advantage."""
     from scipy.signal import lfilter
 
+    from server_sim.labs.decima.jit_loops import cost_of_a_second
+
     times, by_safety_net, potential = columns
     steps = np.arange(0, cluster.jobs["finish"].max() + SECONDS_IN_A_STEP, SECONDS_IN_A_STEP)
     costs = JOBS_THAT_A_TAKEOVER_COSTS * by_safety_net[np.searchsorted(times, steps, "right") - 1]
     for arrival, finish in cluster.jobs[["arrival", "finish"]].tolist():
         present = slice(*np.searchsorted(steps, (arrival, finish)))
-        costs[present] += 1 + ((steps[present] - arrival) / objective.patience) ** 2
+        costs[present] += cost_of_a_second(steps[present] - arrival, objective.patience)
     ahead = np.interp(steps, [*times, steps[-1]], [*potential, 0])
     costs = costs + np.diff(ahead, append=0) / SECONDS_IN_A_STEP
     kept = np.exp(-objective.discount * SECONDS_IN_A_STEP)
