@@ -1,3 +1,4 @@
+import csv
 import json
 import sqlite3
 import stat
@@ -134,6 +135,30 @@ def test_what_is_no_whole_backup_is_refused_with_its_cause(saved, tmp_path):
         database.execute("INSERT INTO django_migrations VALUES (9999, 'classroom', '9999', '')")
     assert "later release" in refusal(tmp_path, "restore", file)
     assert "the database is empty" in refusal(tmp_path, "backup", tmp_path / "nothing")
+
+
+def test_a_program_plays_on_with_its_token_after_a_restore(tmp_path):
+    with Server(tmp_path) as server:
+        teacher, program = server.teacher(), Client(server.url)
+        call = partial(teacher.as_a_page, "POST")
+        page = call("/api/v1/rooms", json={"rounds": 1}).json()["page"]
+        token = call(f"/api/v1{page}programs", json={"nickname": "Robot"}).json()["token"]
+        program.headers["Authorization"] = f"Bearer {token}"
+        program.get("/api/v1/seat").raise_for_status()
+        teacher.control(page, "start")
+        assert command(tmp_path, "backup", tmp_path / "early").returncode == 0
+        teacher.control(page, "end")
+        server.stop()
+        assert command(tmp_path, "restore", tmp_path / "early", "--replace").returncode == 0
+        server.start()
+
+        view = program.get("/api/v1/seat").json()
+        assert view["status"] == "your_turn"
+        turn = {key: view[key] for key in ("part", "round", "turn")}
+        chosen = {"option": view["options"][0]["number"], **turn}
+        program.post("/api/v1/seat/move", json=chosen).raise_for_status()
+        moves = csv.DictReader(server.teacher().get(f"{page}moves.csv").text.splitlines())
+        assert [row["made_by"] for row in moves if row["is_program"] == "1"] == ["program"]
 
 
 def test_a_page_that_stayed_open_follows_the_game_back(tmp_path, new_page):
