@@ -76,10 +76,12 @@ class _Attempt:
     def carry_out(self) -> None:
         run, kind = self._run, kind_named(self._run.kind)
         parameters = runs.parameters_of(run.whole or run)
-        if parts := list(run.parts.order_by("part")):
-            result = kind.join([runs.result_of(part) for part in parts])
+        if kind.split and run.whole:
+            result = kind.split.execute(parameters, run.part, self)
+        elif kind.split and (parts := list(run.parts.order_by("part"))):
+            result = kind.split.join(parameters, [runs.result_of(part) for part in parts])
         else:
-            result = kind.execute(parameters, run.part, self)
+            result = kind.execute(parameters, self)
         done = {"status": Run.Status.DONE, "progress": 1, "finished_at": timezone.now()}
         contents = {Document.Part.RESULT: result.model_dump_json()}
         if kind.display and not run.whole:

@@ -60,7 +60,7 @@ def submit(
     if ahead >= MAX_ANONYMOUS_ON_THE_SHORT_QUEUE:
         change(Run.objects.filter(pk=run.pk), queue="long")
         run.queue = "long"
-    if (parts_wanted := kind.count_parts(parameters)) > 1:
+    if kind.split and (parts_wanted := kind.split.count(parameters)) > 1:
         parts = (
             Run(whole=run, part=n, kind=kind.name, queue=run.queue) for n in range(parts_wanted)
         )
@@ -224,7 +224,9 @@ def parameters_of(run: Run) -> Any:
 
 
 def result_of(run: Run) -> Any:
-    return _read(kind_named(run.kind).result, document(run, Document.Part.RESULT))
+    kind = kind_named(run.kind)
+    schema = kind.split.result if kind.split and run.whole_id else kind.result
+    return _read(schema, document(run, Document.Part.RESULT))
 
 
 def result_for_others(run: Run) -> Any:

@@ -45,7 +45,7 @@ def made_from(upload: UUID) -> HistoryItem | None:
     return room or course or Run.objects.filter(uid=upload).first()
 
 
-def _execute(upload: ImportParameters, _part: int, report: ProgressReporter) -> ImportResult:
+def _execute(upload: ImportParameters, report: ProgressReporter) -> ImportResult:
     row, result = Log.objects.get(uid=upload.file), ImportResult()
     try:
         if not made_from(row.uid):

@@ -79,7 +79,7 @@ def sync_now(link: CourseLink) -> None:
     queue_those_due()
 
 
-def _execute(given: Sync, _part: int, _report: ProgressReporter) -> Sync:
+def _execute(given: Sync, _report: ProgressReporter) -> Sync:
     for link in CourseLink.objects.filter(pk=given.link):
         try:
             _sync(link)

@@ -77,7 +77,7 @@ def queue_if_due() -> None:
         runs.submit(Visitor(""), KIND, Thinning())
 
 
-def _execute(asked: Thinning, _part: int, reporter: ProgressReporter) -> Thinning:
+def _execute(asked: Thinning, reporter: ProgressReporter) -> Thinning:
     machines = list(Machine.objects.only("pk"))
     for done, machine in enumerate(machines):
         as_progress(reporter)(done / len(machines))

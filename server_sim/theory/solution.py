@@ -1,5 +1,6 @@
 """Everything that can be said about one game."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -128,7 +129,15 @@ def solve(
     """
     if isinstance(puzzle, Game | ServerGame):
         puzzle = {"game" if isinstance(puzzle, Game) else "commons": puzzle}
-    puzzle = GameProblem.given(puzzle)
+    return solve_with(equilibria, GameProblem.given(puzzle), progress)
+
+
+def solve_with(
+    find_equilibria: Callable[[Game, Progress], list[Equilibrium]],
+    puzzle: GameProblem,
+    progress: Progress,
+) -> Solution:
+    """`solve`, for a caller that has had the equilibria searched for elsewhere."""
     game, idle, need_chance = puzzle.game, puzzle.idle, puzzle.need_chance
     if commons := puzzle.commons:
         rules = commons.own_rules()
@@ -147,7 +156,7 @@ def solve(
         in_turn = SequentialSolution(
             game.players, [(PenaltyState.of(()), _trimmed(tree, 1))], tree.ties()
         )
-    found, is_of_two = equilibria(game, progress), len(game.players) == 2
+    found, is_of_two = find_equilibria(game, progress), len(game.players) == 2
     discounts = puzzle.discount_a, puzzle.discount_b
     repeated = RepeatedGame(game, discounts, puzzle.is_sequential, idle, need_chance)
     return Solution(

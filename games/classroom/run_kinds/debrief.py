@@ -35,7 +35,7 @@ class Debriefs(BaseModel):
     live: list[LiveDebrief] = []
 
 
-def _execute(played: DebriefParameters, _part: int, report: ProgressReporter) -> Debriefs:
+def _execute(played: DebriefParameters, report: ProgressReporter) -> Debriefs:
     row = Part.objects.filter(pk=played.part).first()
     if row and row.setup.live:
         return Debriefs(live=list(_live(row, as_progress(report))))

@@ -23,7 +23,7 @@ class RehearsalParameters(RehearsalPlan):
     asked_at: datetime = Field(default_factory=timezone.now)
 
 
-def _execute(asked: RehearsalParameters, _part: int, report: ProgressReporter) -> Measurements:
+def _execute(asked: RehearsalParameters, report: ProgressReporter) -> Measurements:
     # Here, so that a web process does not load an HTTP client.
     from games.rehearsal.load_test import rehearse
 

@@ -42,7 +42,7 @@ def counted_games(assignment_id: int) -> QuerySet[Game]:
     return games.filter(task__lt=F("attempt__tasks_done"))
 
 
-def _execute(given: HomeworkParameters, _part: int, report: ProgressReporter) -> HomeworkDebriefs:
+def _execute(given: HomeworkParameters, report: ProgressReporter) -> HomeworkDebriefs:
     found, progress = HomeworkDebriefs(), as_progress(report)
     assignment = Activity.objects.filter(pk=given.assignment).first()
     tasks = {

@@ -26,7 +26,7 @@ def purge(course: Course) -> None:
     truncate_wal()
 
 
-def _execute(given: Deletion, _part: int, _report: ProgressReporter) -> Deletion:
+def _execute(given: Deletion, _report: ProgressReporter) -> Deletion:
     for course in Course.objects.filter(pk=given.course, is_hidden=True):
         purge(course)
     return given

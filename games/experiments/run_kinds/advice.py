@@ -83,7 +83,7 @@ KIND = RunKind(
     ),
     details=lambda comparison: roles_in(comparison.commons),
     queue=lambda d: "short" if d.count_simulations() <= MAX_SIMULATIONS_ON_SHORT_QUEUE else "long",
-    execute=lambda comparison, _part, report: rank_policies(comparison, as_progress(report)),
+    execute=lambda comparison, report: rank_policies(comparison, as_progress(report)),
     display=_display,
     table_names=("ranking",),
     tables=_tables,

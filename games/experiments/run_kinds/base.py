@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from pydantic import BaseModel
 
@@ -13,6 +13,7 @@ from server_sim.schema import Schema
 
 Parameters = TypeVar("Parameters", bound=Schema)
 Result = TypeVar("Result", bound=BaseModel)
+PartResult = TypeVar("PartResult", bound=BaseModel)
 
 
 class ProgressReporter(Protocol):
@@ -34,16 +35,24 @@ def as_progress(report: ProgressReporter) -> Callable[[float], None]:
 
 
 @dataclass(frozen=True)
-class RunKind(Generic[Parameters, Result]):
-    """With several parts, workers each `execute` some of their numbers, and one does the `join`."""
+class Split(Generic[Parameters, PartResult, Result]):
+    """How a large run is shared: workers `execute` its numbered parts, and one does the `join`."""
 
+    count: Callable[[Parameters], int]
+    result: type[PartResult]
+    execute: Callable[[Parameters, int, ProgressReporter], PartResult]
+    join: Callable[[Parameters, Sequence[PartResult]], Result]
+
+
+@dataclass(frozen=True)
+class RunKind(Generic[Parameters, Result]):
     name: str
     title: Phrase
     parameters: type[Parameters]
     result: type[Result]
     describe: Callable[[Parameters], str]
     queue: Callable[[Parameters], str]
-    execute: Callable[[Parameters, int, ProgressReporter], Result]
+    execute: Callable[[Parameters, ProgressReporter], Result]
     display: Callable[[Parameters, Result], BaseModel] | None = None
     # A stored display of an earlier version is made again from the result, when it is shown.
     display_version: int = 1
@@ -59,8 +68,8 @@ class RunKind(Generic[Parameters, Result]):
     for_others: Callable[[Result], Result] | None = None
     # What tells two runs apart beyond `describe`, as sentences for its page and for the search.
     details: Callable[[Parameters], list[str]] = lambda _parameters: []
-    count_parts: Callable[[Parameters], int] = lambda _parameters: 1
-    join: Callable[[Sequence[Result]], Result] = lambda parts: parts[0]
+    # It takes the place of `execute` when it counts more than one part.
+    split: Split[Parameters, Any, Result] | None = None
     # Raises `RefusedError` if the parameters name something that is not this visitor's.
     check_owner: Callable[[Visitor, Parameters], None] = lambda _owner, _parameters: None
 

@@ -11,5 +11,5 @@ KIND = RunKind(
     result=Verdict,
     describe=lambda lesson: str(lesson.claim),
     queue=lambda _lesson: "short",
-    execute=lambda lesson, _part, _report: check_claim(lesson),
+    execute=lambda lesson, _report: check_claim(lesson),
 )

@@ -124,7 +124,7 @@ def display(scenario: Scenario, result: Result) -> Display:
     return Display(chart=chart, summary=Summary.model_validate(figures))
 
 
-def _execute(scenario: Scenario, part: int, report: ProgressReporter) -> Result:
+def _execute(scenario: Scenario, report: ProgressReporter) -> Result:
     simulation = Simulation(scenario)
     return simulation.result(
         lambda fraction: report(lambda: (fraction, Display(chart=simulation.chart())))

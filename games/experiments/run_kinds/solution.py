@@ -1,22 +1,29 @@
 """One game, solved."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from django.utils.translation import gettext
 from pydantic import BaseModel
 
 from games.experiments.run_kinds import simulation
-from games.experiments.run_kinds.base import RunKind, as_progress
+from games.experiments.run_kinds.base import ProgressReporter, RunKind, Split, as_progress
 from games.exports.tables import ExportTable
 from server_sim import Server
 from server_sim.i18n import listed
 from server_sim.i18n import phrase as _
+from server_sim.progress import unwatched
 from server_sim.theory import GameProblem, ServerGame, Solution, solve, write_nfg
+from server_sim.theory.normal_form.game import estimated_work
+from server_sim.theory.normal_form.nash import Pair, checked_equilibria, some_pairs
+from server_sim.theory.solution import solve_with
 
 MAX_CELLS_ON_SHORT_QUEUE = 170
 MAX_EQUILIBRIA_SHOWN = 100
+MAX_PARTS = 16
+# About a second, for a game with random payoffs. An 18×18 game gets four parts.
+WORK_WORTH_A_PART = 600_000_000
 
 EQUILIBRIA = {
     "equilibrium": "The equilibrium's number",
@@ -35,6 +42,13 @@ PAYOFFS = {
     "best_response": "1 if no other move of the player's would pay more, else 0",
     "pareto_optimal": "1 if no cell is as good for all and better for one, else 0",
 }
+
+
+class FoundPairs(BaseModel):
+    """What one part of a large solve has found: both players' mixtures, for each equilibrium."""
+
+    version: Literal[1] = 1
+    pairs: list[Pair]
 
 
 class Display(BaseModel):
@@ -72,12 +86,33 @@ def _describe(puzzle: GameProblem) -> str:
     return gettext("A game of %(shape)s moves") % {"shape": "×".join(map(str, puzzle.game.shape))}
 
 
+def _work(puzzle: GameProblem) -> int:
+    """That of finding the equilibria, if the game is a table of two players."""
+    game = puzzle.game
+    return estimated_work(*game.shape) if game and len(game.shape) == 2 else 0
+
+
 def _queue(puzzle: GameProblem) -> str:
     if commons := puzzle.commons:
         cells = commons.own_rules().count_profiles()
     else:
         cells = math.prod(puzzle.game.shape) if puzzle.game else 0
     return "short" if cells <= MAX_CELLS_ON_SHORT_QUEUE else "long"
+
+
+def _count_parts(puzzle: GameProblem) -> int:
+    return min(MAX_PARTS, math.ceil(_work(puzzle) / WORK_WORTH_A_PART))
+
+
+def _execute_part(puzzle: GameProblem, part: int, report: ProgressReporter) -> FoundPairs:
+    assert puzzle.game is not None
+    pairs = some_pairs(puzzle.game, as_progress(report), part, _count_parts(puzzle))
+    return FoundPairs(pairs=pairs)
+
+
+def _join(puzzle: GameProblem, parts: Sequence[FoundPairs]) -> Solution:
+    pairs = [pair for part in parts for pair in part.pairs]
+    return solve_with(lambda game, told: checked_equilibria(game, pairs, told), puzzle, unwatched)
 
 
 def _display(puzzle: GameProblem, solution: Solution) -> Display:
@@ -124,7 +159,8 @@ KIND = RunKind(
     describe=_describe,
     details=lambda puzzle: roles_in(puzzle.commons) if puzzle.commons else [],
     queue=_queue,
-    execute=lambda puzzle, _part, report: solve(puzzle, as_progress(report)),
+    execute=lambda puzzle, report: solve(puzzle, as_progress(report)),
+    split=Split(_count_parts, FoundPairs, _execute_part, _join),
     display=_display,
     table_names=("equilibria", "payoffs"),
     tables=_tables,

@@ -11,7 +11,7 @@ from django.utils.translation import gettext
 from pydantic import BaseModel
 
 from games.experiments.run_kinds import simulation
-from games.experiments.run_kinds.base import ProgressReporter, RunKind
+from games.experiments.run_kinds.base import ProgressReporter, RunKind, Split
 from games.exports.tables import ExportTable
 from server_sim import Actor, Scenario, Sweep, SweepPoint
 from server_sim.errors import Place, path_to
@@ -51,7 +51,7 @@ def _count_parts(plan: Sweep) -> int:
     return min(MAX_PARTS, points, math.ceil(points * len(plan.scenario.actors) / JOBS_WORTH_A_PART))
 
 
-def _execute(plan: Sweep, part: int, report: ProgressReporter) -> SweepResult:
+def _execute_part(plan: Sweep, part: int, report: ProgressReporter) -> SweepResult:
     # Dealt out like cards, so that each part gets its share of the slow points.
     own = plan.points()[part :: _count_parts(plan)]
     points: list[SweepPoint] = []
@@ -61,7 +61,7 @@ def _execute(plan: Sweep, part: int, report: ProgressReporter) -> SweepResult:
     return SweepResult(points=points)
 
 
-def _join(parts: Sequence[SweepResult]) -> SweepResult:
+def _join(_plan: Sweep, parts: Sequence[SweepResult]) -> SweepResult:
     in_turn = zip_longest(*(part.points for part in parts))
     return SweepResult(points=[point for deal in in_turn for point in deal if point])
 
@@ -154,10 +154,9 @@ KIND = RunKind(
     details=_ranges,
     seed=lambda plan: plan.scenario.seed,
     queue=lambda plan: "long" if _count_parts(plan) > 1 else "short",
-    execute=_execute,
+    execute=lambda plan, report: _execute_part(plan, 0, report),
     display=_display,
     table_names=("points", "actors"),
     tables=_tables,
-    count_parts=_count_parts,
-    join=_join,
+    split=Split(_count_parts, SweepResult, _execute_part, _join),
 )

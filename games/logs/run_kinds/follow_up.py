@@ -70,7 +70,7 @@ class Display(BaseModel):
     groups: list[Group]
 
 
-def _execute(asked: FollowUpParameters, _part: int, reporter: ProgressReporter) -> FollowUp:
+def _execute(asked: FollowUpParameters, reporter: ProgressReporter) -> FollowUp:
     log = storage.read_jobs(asked.log, asked.reading)
     if asked.changed_on:
         before, after = split_log(log, asked.changed_on)

@@ -109,9 +109,7 @@ def _check(lab: Lab, action: Action, owner: Visitor, asked: LabParameters) -> No
         raise RefusedError("no_file", _("Its file is gone, or is not yours. Upload it again."))
 
 
-def _execute(
-    lab: Lab, action: Action, asked: LabParameters, _part: int, report: ProgressReporter
-) -> Outcome:
+def _execute(lab: Lab, action: Action, asked: LabParameters, report: ProgressReporter) -> Outcome:
     def watch(fraction: float, so_far: Any) -> None:
         report(lambda: (fraction, so_far and _display(action, asked, so_far())))
 

@@ -75,7 +75,7 @@ class ReplayParameters(Schema):
     question: AdviceRequest = AdviceRequest()
 
 
-def _execute(asked: ReplayParameters, _part: int, reporter: ProgressReporter) -> LogAdvice:
+def _execute(asked: ReplayParameters, reporter: ProgressReporter) -> LogAdvice:
     log = storage.read_jobs(asked.log, asked.reading)
     return advise(log, asked.question, as_progress(reporter), predict=predicted_requests)
 

@@ -58,7 +58,7 @@ class Survey(BaseModel):
     pools: list[Pool] = []
 
 
-def _execute(source: SurveyParameters, _part: int, _report: ProgressReporter) -> Survey:
+def _execute(source: SurveyParameters, _report: ProgressReporter) -> Survey:
     columns: list[Column] = []
     try:
         with storage.opened(source.log) as file, open_log(file, source.reading) as log_file:

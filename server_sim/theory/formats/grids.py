@@ -16,8 +16,9 @@ from server_sim.schema.messages import problems_in
 from server_sim.theory.formats.cells import decimal_mark_in, looks_like_payoffs, payoffs_in
 from server_sim.theory.normal_form.game import Game, check_size, numbered
 
+# Room for both matrices of a game with the most moves, beside or below each other.
 MAX_ROWS = 500
-MAX_COLUMNS = 100
+MAX_COLUMNS = 500
 
 Grid = Sequence[Sequence[str]]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import permutations, product
+from itertools import product
 from operator import ge, gt
 
 from server_sim.schema.exact_numbers import Ratio
@@ -27,7 +27,7 @@ def iterated_dominance(game: Game) -> list[Elimination]:
     """A weak step is taken only when no strict one is left, since it may lose equilibria."""
     left, steps = _Left(game), []
     while step := next(left.candidates(), None):
-        left.moves[step.player].remove(step.move)
+        left.remove(step)
         steps.append(step)
     return steps
 
@@ -36,7 +36,7 @@ def undominated(game: Game) -> list[list[int]]:
     """Each player's moves after strict steps between pure moves. No equilibrium uses the rest."""
     left = _Left(game)
     while step := next(left.by_one_move(is_strict=True), None):
-        left.moves[step.player].remove(step.move)
+        left.remove(step)
     return left.moves
 
 
@@ -44,6 +44,15 @@ class _Left:
     def __init__(self, game: Game) -> None:
         self._table = game.table()
         self.moves = [list(range(count)) for count in game.shape]
+        # For each player, the moves that have withstood each kind of test. They do so again until
+        # another player loses a move, since having fewer rivals cannot make a move dominated.
+        self._withstood: list[set[tuple[int, str]]] = [set() for _count in game.shape]
+
+    def remove(self, step: Elimination) -> None:
+        self.moves[step.player].remove(step.move)
+        for player, withstood in enumerate(self._withstood):
+            if player != step.player:
+                withstood.clear()
 
     def candidates(self) -> Iterator[Elimination]:
         yield from self.by_one_move(is_strict=True)
@@ -52,24 +61,30 @@ class _Left:
         yield from self.by_one_move(is_strict=False)
 
     def by_one_move(self, *, is_strict: bool) -> Iterator[Elimination]:
-        for player in range(len(self.moves)):
-            rows = self._rows(player)
-            for move, rival in permutations(rows, 2):
-                own, other = rows[move], rows[rival]
+        for player, move, rows in self._untested("strict" if is_strict else "weak"):
+            own = rows[move]
+            for rival, other in rows.items():
                 if all(map(gt if is_strict else ge, other, own)) and other != own:
                     yield Elimination(player, move, ((rival, Fraction(1)),), is_strict)
 
     def _by_a_mixture(self) -> Iterator[Elimination]:
-        for player in range(2):
+        for player, move, rows in self._untested("mixture"):
+            rivals = [each for each in rows if each != move]
+            leads = [[mine - rows[r][at] for r in rivals] for at, mine in enumerate(rows[move])]
+            if rivals and all(min(lead) < 0 for lead in leads):
+                best_lead, mixture = minimax(leads)
+                if best_lead < 0:
+                    by = tuple((r, p) for r, p in zip(rivals, mixture, strict=True) if p)
+                    yield Elimination(player, move, by, is_strict=True)
+
+    def _untested(self, test: str) -> Iterator[tuple[int, int, _Rows]]:
+        """A move has withstood the test if the caller goes on to ask for the next."""
+        for player, withstood in enumerate(self._withstood):
             rows = self._rows(player)
-            for move, own in rows.items():
-                rivals = [each for each in rows if each != move]
-                leads = [[mine - rows[r][at] for r in rivals] for at, mine in enumerate(own)]
-                if rivals and all(min(lead) < 0 for lead in leads):
-                    best_lead, mixture = minimax(leads)
-                    if best_lead < 0:
-                        by = tuple((r, p) for r, p in zip(rivals, mixture, strict=True) if p)
-                        yield Elimination(player, move, by, is_strict=True)
+            for move in rows:
+                if (move, test) not in withstood:
+                    yield player, move, rows
+                    withstood.add((move, test))
 
     def _rows(self, player: int) -> _Rows:
         rows: _Rows = {move: [] for move in self.moves[player]}

@@ -13,8 +13,9 @@ from server_sim.i18n import phrase as _
 from server_sim.schema import FirstVersion, Name, Schema, at_most, keyword
 from server_sim.schema.exact_numbers import Exact
 
-MAX_MOVES = 50
-MAX_CELLS_FOR_TWO = 324
+MAX_MOVES = 200
+# In the units of `estimated_work`. It lets a game of two be 20×20.
+MAX_WORK = 20_000_000_000
 MAX_CELLS = 4096
 MAX_PLAYERS = 8
 MAX_NOTE_LENGTH = 1000
@@ -27,18 +28,46 @@ _Labels = Annotated[tuple[Name, ...], Field(min_length=1), at_most(MAX_CELLS)]
 _Payoffs = Annotated[tuple[Exact, ...], at_most(MAX_PLAYERS)]
 
 
+def estimated_work(rows: int, columns: int) -> int:
+    """The entries of all the tableaux that finding the equilibria can take.
+
+    The polytope that is walked has a dimension for each move of the player with fewer, and a facet
+    for each move of either player. McMullen's upper bound theorem gives the most vertices.
+    """
+    dimension, facets = min(rows, columns), rows + columns
+    lower, upper = dimension // 2, (dimension + 1) // 2
+    vertices = math.comb(facets - upper, lower) + math.comb(facets - lower - 1, upper - 1)
+    return vertices * rows * columns
+
+
 def check_size(shape: Sequence[int]) -> None:
     if not 2 <= len(shape) <= MAX_PLAYERS:
         raise InputError.because(_("a game has 2 to %(most)s players", most=MAX_PLAYERS))
-    cells = MAX_CELLS_FOR_TWO if len(shape) == 2 else MAX_CELLS
-    if max(shape) > MAX_MOVES or math.prod(shape) > cells:
+    if max(shape) > MAX_MOVES or math.prod(shape) > MAX_CELLS:
         cause = _(
             "the game is %(shape)s, and the most is %(moves)s moves each and %(cells)s cells",
             shape="×".join(map(str, shape)),
             moves=MAX_MOVES,
-            cells=cells,
+            cells=MAX_CELLS,
         )
         raise InputError.because(cause)
+    if len(shape) == 2 and min(shape) and estimated_work(*shape) > MAX_WORK:
+        cause = _(
+            "the game is %(shape)s, which could take too long to solve. "
+            "The largest games that fit include %(examples)s",
+            shape="×".join(map(str, shape)),
+            examples=", ".join(_largest_near(min(shape))),
+        )
+        raise InputError.because(cause)
+
+
+def _largest_near(fewer: int) -> Iterator[str]:
+    """The largest square game, and the largest in which one player has `fewer` moves."""
+    sizes = range(1, MAX_MOVES + 1)
+    square = max(size for size in sizes if estimated_work(size, size) <= MAX_WORK)
+    yield f"{square}×{square}"
+    if fewer < square:
+        yield f"{fewer}×{max(size for size in sizes if estimated_work(fewer, size) <= MAX_WORK)}"
 
 
 class _Table(Schema):

@@ -1,6 +1,6 @@
 """Every extreme equilibrium of a game of two, and the pure ones of a larger game."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
@@ -19,6 +19,7 @@ from server_sim.theory.normal_form.welfare import best_responses
 MAX_EQUILIBRIA = 20_000
 
 Mixture = tuple[Ratio, ...]
+Pair = tuple[Mixture, Mixture]
 
 
 @dataclass(frozen=True)
@@ -58,11 +59,19 @@ def equilibria(game: Game | dict[str, Any], progress: Progress = unwatched) -> l
     game = Game.given(game)
     if len(game.players) > 2:
         return list(_pure(game))
-    pairs = list(islice(extreme_pairs(game, part(progress, 0, 0.95)), MAX_EQUILIBRIA + 1))
-    if len(pairs) > MAX_EQUILIBRIA:
-        cause = _("the game has more than %(most)s extreme equilibria", most=MAX_EQUILIBRIA)
-        raise InputError.because(cause)
-    pairs.sort(reverse=True)
+    pairs = some_pairs(game, part(progress, 0, 0.95))
+    return checked_equilibria(game, pairs, part(progress, 0.95, 1))
+
+
+def some_pairs(game: Game, progress: Progress, number: int = 0, parts: int = 1) -> list[Pair]:
+    """The equilibria that one part of the search finds, in a game of two."""
+    found = extreme_pairs(game, progress, number, parts)
+    return _within_the_limit(list(islice(found, MAX_EQUILIBRIA + 1)))
+
+
+def checked_equilibria(game: Game, pairs: Iterable[Pair], progress: Progress) -> list[Equilibrium]:
+    """From what all the parts of the search have found."""
+    pairs = _within_the_limit(sorted(set(pairs), reverse=True))
     pairs.sort(key=lambda pair: sum(map(bool, pair[0] + pair[1])))
     matrices = game.matrix(0), game.matrix(1)
 
@@ -74,8 +83,15 @@ def equilibria(game: Game | dict[str, Any], progress: Progress = unwatched) -> l
     for (x, y), component in zip(pairs, _components(pairs), strict=True):
         payoffs = _without_regret(x, worth(0, y)), _without_regret(y, worth(1, x))
         found.append(Equilibrium((x, y), payoffs, component))
-        progress(0.95 + 0.05 * len(found) / len(pairs))
+        progress(len(found) / len(pairs))
     return sorted(found, key=lambda each: each.component)
+
+
+def _within_the_limit(pairs: list[Pair]) -> list[Pair]:
+    if len(pairs) > MAX_EQUILIBRIA:
+        cause = _("the game has more than %(most)s extreme equilibria", most=MAX_EQUILIBRIA)
+        raise InputError.because(cause)
+    return pairs
 
 
 def _without_regret(mixture: Mixture, worth: Sequence[Fraction]) -> Fraction:
@@ -84,7 +100,7 @@ def _without_regret(mixture: Mixture, worth: Sequence[Fraction]) -> Fraction:
     return max(worth)
 
 
-def _components(pairs: Sequence[tuple[Mixture, Mixture]]) -> list[int]:
+def _components(pairs: Sequence[Pair]) -> list[int]:
     """Two extreme equilibria that share one player's mixture have equilibria all between."""
     sharing: dict[tuple[int, Mixture], list[int]] = {}
     for index, pair in enumerate(pairs):

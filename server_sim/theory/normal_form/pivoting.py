@@ -8,7 +8,7 @@ record of where it has been.
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from server_sim.progress import Progress, unwatched
@@ -77,13 +77,26 @@ class Tableau:
             tableau = tableau._pivoted(tableau._blocking_row(best[1]), best[1])
         return tableau
 
+    def at(self, nonbasic: int) -> "Tableau":
+        """The tableau of another basis, which is given as a bit for each nonbasic label."""
+        tableau = self
+        for column, label in enumerate(self.nonbasic):
+            if not nonbasic >> label & 1:
+                rows = zip(tableau.basic, tableau.columns[column], strict=False)
+                usable = (row for row, (n, entry) in enumerate(rows) if entry and nonbasic >> n & 1)
+                tableau = tableau._pivoted(next(usable), column)
+        if tableau.scale > 0:
+            return tableau
+        values, *columns = ([-v for v in old] for old in (tableau.values, *tableau.columns))
+        return replace(tableau, values=values, columns=columns, scale=-tableau.scale)
+
     def walk(self, progress: Progress = unwatched) -> Iterator["Tableau"]:
         """Every basis, this one first. A vertex with ties may have several."""
         tableau, share, done = self, 1.0, 0.0
         waiting = []
         while True:
             yield tableau
-            if steps := list(tableau._steps_away()):
+            if steps := list(tableau.steps_away()):
                 share /= sum(size for _row, _column, size in steps)
                 waiting += [(tableau, row, column, share * size) for row, column, size in steps]
             else:
@@ -123,18 +136,24 @@ class Tableau:
                 rows = [row for row in rows if self.basic[row] != label]
         return rows[0]
 
-    def _steps_away(self) -> Iterator[tuple[int, int, float]]:
-        """The pivots that the simplex method, taking the steepest column first, would undo."""
+    def steps_away(self) -> Iterator[tuple[int, int, float]]:
+        """The pivots that the simplex method would undo, on its way back to the start.
+
+        Of the columns that lead back, it prefers those that were basic at the start, which keeps
+        the search tree shallow. Then it takes the steepest, and then the least label.
+        """
         costs = [column[-1] for column in self.columns]
+        are_own = [label not in self.nudged for label in self.nonbasic]
         for column, cost in enumerate(costs):
             if cost > 0:
                 row = self._blocking_row(column)
-                pivot, back, ways_on = self.columns[column][row], -cost * self.scale, 0
-                for own, entries, label in zip(costs, self.columns, self.nonbasic, strict=True):
-                    after = pivot * own - cost * entries[row]
+                pivot, ways_on = self.columns[column][row], 0
+                back = self.basic[row] not in self.nudged, -cost * self.scale, self.basic[row]
+                for other, label in enumerate(self.nonbasic):
+                    after = pivot * costs[other] - cost * self.columns[other][row]
                     if after > 0:
                         ways_on += 1
-                    elif after < back or (after == back and label < self.basic[row]):
+                    elif after < 0 and (are_own[other], after, label) < back:
                         break
                 else:
                     yield row, column, _GROWTH**ways_on

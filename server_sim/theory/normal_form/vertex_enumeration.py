@@ -6,13 +6,22 @@ from functools import cache
 
 from server_sim.progress import Progress
 from server_sim.theory.normal_form.dominance import undominated
-from server_sim.theory.normal_form.game import Game, Matrix
+from server_sim.theory.normal_form.game import Game, Matrix, estimated_work
 from server_sim.theory.normal_form.pivoting import Tableau
+
+# Up to 11×11, Python is done before numba would have been loaded.
+MAX_WORK_IN_PYTHON = 2_000_000
 
 Mixture = tuple[Fraction, ...]
 
 
-def extreme_pairs(game: Game, progress: Progress) -> Iterator[tuple[Mixture, Mixture]]:
+def extreme_pairs(
+    game: Game, progress: Progress, part: int = 0, parts: int = 1
+) -> Iterator[tuple[Mixture, Mixture]]:
+    """Walks the polytope of the player with fewer moves, and finds the answers to each vertex.
+
+    With several `parts`, each finds some of the pairs, and a pair may be found by more than one.
+    """
     kept = undominated(game)
     first, second = (0, 1) if len(kept[0]) <= len(kept[1]) else (1, 0)
     count = len(kept[0]) + len(kept[1])
@@ -35,20 +44,32 @@ def extreme_pairs(game: Game, progress: Progress) -> Iterator[tuple[Mixture, Mix
         nonlocal done
         progress(done := fraction)
 
-    for zeros, vertex in _vertices(walked, note):
+    if estimated_work(len(kept[0]), len(kept[1])) > MAX_WORK_IN_PYTHON:
+        from server_sim.theory.normal_form.compiled_walk import candidates
+
+        vertices = candidates(walked, answering, part, parts, note)
+    else:
+        vertices = (tableau.zeros() for tableau in walked.walk(note) if part == 0)
+    seen = set()
+    for zeros in vertices:
         used, replies = ~zeros & ((1 << len(labels[first])) - 1), zeros >> len(labels[first])
-        if used and sieve.passes(used, replies) and (face := answering.face(~zeros)):
+        if zeros in seen or not used or not sieve.passes(used, replies):
+            continue
+        seen.add(zeros)
+        if face := answering.face(~zeros):
+            vertex = walked.face(zeros)
+            assert vertex is not None
             own = mixture(first, vertex)
-            for _zeros, answer in _vertices(face, lambda _fraction: progress(done)):
+            for answer in _vertices(face, lambda _fraction: progress(done)):
                 other = mixture(second, answer)
                 yield (other, own) if first else (own, other)
 
 
-def _vertices(start: Tableau, progress: Progress) -> Iterator[tuple[int, Tableau]]:
+def _vertices(start: Tableau, progress: Progress) -> Iterator[Tableau]:
     with_ties = set()
     for tableau in start.walk(progress):
         if (zeros := tableau.zeros()) not in with_ties:
-            yield zeros, tableau
+            yield tableau
         if zeros.bit_count() > len(tableau.nonbasic):
             with_ties.add(zeros)
 

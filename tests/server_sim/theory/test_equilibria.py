@@ -8,6 +8,8 @@ import pytest
 from server_sim import InputError
 from server_sim.theory import Game, equilibria, load_game, solve
 from server_sim.theory.normal_form import nash
+from server_sim.theory.normal_form.game import estimated_work
+from server_sim.theory.normal_form.pivoting import Tableau
 from tests.support.games import (
     PUBLIC_GAMES,
     by_lrsnash,
@@ -84,12 +86,33 @@ def test_three_players_get_their_pure_equilibria():
     assert (solution.price_of_anarchy, solution.repetition) == (Fraction(29, 13), None)
 
 
-@pytest.mark.parametrize(("rows", "columns"), [(19, 18), (51, 1), (2000, 2)])
-def test_a_game_past_the_stated_size_is_refused(rows, columns):
-    with pytest.raises(
-        InputError, match=f"is {rows}×{columns}, and the most is 50 moves each and 324"
-    ):
+@pytest.mark.parametrize(
+    ("rows", "columns", "cause"),
+    [
+        (21, 21, "21×21, which could take too long to solve. .* include 20×20$"),
+        (40, 16, "40×16, which could take too long to solve. .* include 20×20, 16×28$"),
+        (201, 1, "201×1, and the most is 200 moves each and 4096 cells"),
+        (2000, 2, "2000×2, and the most is 200 moves each"),
+    ],
+)
+def test_a_game_past_the_stated_size_is_refused(rows, columns, cause):
+    with pytest.raises(InputError, match=cause):
         random_game(0, rows, columns, 9)
+
+
+def test_every_shape_that_the_first_release_took_is_still_taken():
+    for rows in range(1, 51):
+        columns = min(50, 324 // rows)
+        assert random_game(0, rows, columns, 9).shape == (rows, columns)
+
+
+@pytest.mark.parametrize("shape", [(3, 3), (4, 9), (7, 5), (1, 6)])
+def test_the_estimate_of_work_bounds_the_bases_of_any_game(shape):
+    rows, columns = sorted(shape)
+    for seed in range(20):
+        matrix = random_game(seed, columns, rows, 3).matrix(0)
+        origin = Tableau.at_origin(matrix, range(rows), range(rows, rows + columns))
+        assert len(list(origin.walk())) * rows * columns <= estimated_work(*shape)
 
 
 def test_too_many_equilibria_to_list_is_said(monkeypatch):

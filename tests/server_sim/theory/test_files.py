@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from server_sim import InputError
 from server_sim.schema.exact_numbers import as_text, exact
 from server_sim.theory import Game, load_game, read_game, write_nfg
-from tests.support.games import PUBLIC_GAMES, needs_public_games
+from tests.support.games import PUBLIC_GAMES, needs_public_games, random_game
 
 PAYOFFS = tuple(
     tuple(map(Fraction, cell)) for cell in [("3.2", "0.8"), (1, -2), (0, "4/3"), (2, 2)]
@@ -107,6 +107,24 @@ def test_numbers_as_labels_are_not_taken_for_payoffs(separator, corner, cell):
     assert (game.moves, game.payoffs) == ((("2", "4"),) * 2, ((2, 2), (1, 3), (3, 1), (0, 0)))
 
 
+@pytest.mark.parametrize("shape", [(4, 200), (200, 4), (16, 22)])
+@pytest.mark.parametrize("layout", ["pairs", "beside", "below", "workbook", "nfg"])
+def test_the_widest_and_tallest_games_are_read(shape, layout):
+    game = random_game(0, *shape, 999)
+    both = list(zip(game.matrix(0), zip(*game.matrix(1), strict=True), strict=True))
+    pairs = [[f"({a}, {b})" for a, b in zip(*rows, strict=True)] for rows in both]
+    grids = {
+        "pairs": pairs,
+        "beside": [[*a, "", *b] for a, b in both],
+        "below": [*(a for a, _b in both), [], *(b for _a, b in both)],
+    }
+    if layout in grids:
+        content = "\n".join("\t".join(map(str, row)) for row in grids[layout]).encode()
+    else:
+        content = write_nfg(game).encode() if layout == "nfg" else workbook(game=pairs)
+    assert read_game(content).payoffs == game.payoffs
+
+
 def test_a_rows_label_may_hold_spaces():
     game = read_game("Talk (1,1) (2,2)\nStay silent (3,3) (4,4)")
     assert game.moves[0] == ("Talk", "Stay silent")
@@ -144,7 +162,7 @@ def test_labels_may_be_numbers_or_left_out():
         (";L;L\nU;1,1;2,2", "cell C1 (row 1, column 3): the label “L” is used twice"),
         (";L;R\nU;1,1;2,2\n;3,3;4,4", "cell A3 (row 3, column 1): is empty, and needs the name"),
         ("1,1,2,2,5\n3,3,4,4,5", "has one number in each cell"),
-        ("1,1;" * 51, "the most is 50 moves"),
+        ("1,1;" * 201, "the most is 200 moves"),
         pytest.param("x\n" * 501, "more than 500 rows", id="long"),
         pytest.param("(" * 100_001, "longer than 100000", id="huge"),
         ('{"A": [[1, 2], [3]], "B": [[1, 2], [3, 4]]}', "A[1]: has 1 entries, not 2"),
@@ -155,7 +173,7 @@ def test_labels_may_be_numbers_or_left_out():
         ('NFG 1 R "" {"1" "2"} {1 2}\n1 2\n3', "line 3: the file ends where a payoff should be"),
         ('NFG 1 R "" {"1" "2"} {1 1} 1 2 3', "more numbers than the game has cells"),
         ('NFG 1 R "" {"1" "2"} {1 1} {{"" 1 2}} 2', "expected a number from 0 to 1, not “2”"),
-        ('NFG 1 R "" {"1" "2"} {999999 999999}', "the most is 50 moves"),
+        ('NFG 1 R "" {"1" "2"} {999999 999999}', "the most is 200 moves"),
         ('EFG 2 R "" {"1" "2"}', "is a game tree"),
         (b"PK\x03\x04 broken", "is damaged, or is not an Excel workbook"),
         pytest.param(workbook(one=ROWS, two=ROWS), "“one” and “two” both hold", id="two sheets"),
