@@ -25,6 +25,7 @@ from tests.support.students import Hall
 
 SMALL = RehearsalPlan(players=30, spread=1)
 CLASS = RehearsalPlan(players=300, spread=1)
+BURST = RehearsalPlan(players=1000, spread=1)
 FULL = RehearsalPlan(players=1000, spread=3)
 
 

@@ -5,13 +5,9 @@ import sys
 
 from celery import Celery
 
-from games.core import sqlite_broker
-
 QUEUES = ("class", "short", "long")
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "games.settings")
-
-sqlite_broker.tune()
 
 app = Celery("games", include=["games.experiments.tasks"])
 # Celery puts the working folder first, where a user's file could stand in for one of our modules.

@@ -142,6 +142,7 @@ DATABASES = {"default": _database}
 
 BROKER_FILE: Path | None = None
 CHANNEL_LAYERS = {}
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object]
 CACHES: dict[str, dict[str, Any]] = {
     "default": {
         "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
@@ -170,7 +171,9 @@ if REDIS_URL := environment.service("REDIS_URL", ("redis", "rediss")):
     CELERY_TASK_PUBLISH_RETRY_POLICY = {"max_retries": 1, "interval_start": 0}
 else:
     BROKER_FILE = DATA_DIR / "broker.sqlite3"
-    CELERY_BROKER_URL = f"sqla+sqlite:///{BROKER_FILE}"
+    CELERY_BROKER_URL = "localhost"  # It is not used, but kombu warns if there is none.
+    CELERY_BROKER_TRANSPORT = "games.core.sqlite_broker:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"file": str(BROKER_FILE)}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False

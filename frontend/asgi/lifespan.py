@@ -17,7 +17,6 @@ from frontend.sockets.console import cut_off_those_who_lost_access
 from frontend.sockets.player import find_those_behind, mark_connected_as_seen
 from frontend.sockets.run import tell_watchers
 from games.classroom.live.tick_loop import tick_loop
-from games.classroom.realtime.forecasts import forecaster
 from games.classroom.services.play import deadlines
 from games.classroom.services.students import absence
 from games.core import disk_space, process_pool
@@ -36,6 +35,9 @@ logger = logging.getLogger(__name__)
 async def _close_what_is_due() -> None:
     while await sync_bridge.call(deadlines.close_due_deadlines):
         pass
+    if not pubsub.count_topics():
+        # Nobody is watching a timer, so an idle server need look only once a second.
+        await asyncio.sleep(0.75)
 
 
 async def _warn_of_a_low_disk() -> None:
@@ -67,7 +69,6 @@ SECONDS_BETWEEN: dict[PeriodicTask, float] = {
 async def lifespan(scope: dict[str, Any], receive: Receive, send: Send) -> None:
     await receive()
     exit_with_parent()
-    forecaster.start()
     _warm_up()
     # Before any browser is told its deadline, give back the time that we were down.
     with suppress(*sync_bridge.OUTAGE):
@@ -86,6 +87,7 @@ async def lifespan(scope: dict[str, Any], receive: Receive, send: Send) -> None:
 def _warm_up() -> None:
     get_resolver().reverse_dict  # noqa: B018 (It imports every view.)
     # A full collection stops every move, so it is made rarer, and spared all that is loaded.
+    gc.collect()
     gc.freeze()
     gc.set_threshold(20_000, 20, 50)
 

@@ -15,6 +15,7 @@ from games.accounts.models import Visitor
 from games.classroom.models import Part
 from games.classroom.queries import raw_sql
 from games.classroom.realtime import notify, topics
+from games.classroom.realtime.forecasts import forecaster
 from games.classroom.realtime.snapshots import as_text
 from games.classroom.services.play import chat, moves
 from games.classroom.services.rooms import controls
@@ -111,6 +112,7 @@ class PlayerSocket(Socket):
     def subscribe(self) -> None:
         self.subscribe_to(topics.of_player(self.subject_id))
         connected.add(self)
+        forecaster.start()
 
     def left(self) -> None:
         connected.discard(self)

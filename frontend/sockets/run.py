@@ -1,5 +1,6 @@
 """A worker tells nobody of its progress, so one task polls for all who watch a run."""
 
+import asyncio
 from typing import Any
 
 from django.utils import translation
@@ -13,6 +14,7 @@ from games.experiments import runs
 from games.experiments.models import Run
 
 _watching: set["RunSocket"] = set()
+_has_a_watcher = asyncio.Event()
 
 
 class RunSocket(Socket):
@@ -24,6 +26,7 @@ class RunSocket(Socket):
     async def send_snapshot(self) -> None:
         self.revision, text, is_unfinished = await sync_bridge.call_aside(self._snapshot)
         (_watching.add if is_unfinished and not self.has_ended else _watching.discard)(self)
+        _has_a_watcher.set()
         self.deliver(Publication("", text))
 
     def left(self) -> None:
@@ -37,8 +40,9 @@ class RunSocket(Socket):
 
 
 async def tell_watchers() -> None:
-    if not _watching:
-        return
+    while not _watching:
+        _has_a_watcher.clear()
+        await _has_a_watcher.wait()
     latest = await sync_bridge.call_aside(runs.revisions, {each.subject_id for each in _watching})
     for socket in list(_watching):
         # A slow browser skips frames.

@@ -9,13 +9,15 @@ from typing import TypeVar
 
 from django.conf import settings
 from django.core.cache import BaseCache, caches
-from redis import RedisError
 
 _Result = TypeVar("_Result")
 
 
 def in_cache(use: Callable[[BaseCache], _Result]) -> _Result:
     if "shared" in settings.CACHES:
+        # The embedded set-up has no Redis, and is spared the 7 MB of its library.
+        from redis import RedisError
+
         with suppress(RedisError):
             return use(caches["shared"])
     return use(caches["default"])

@@ -1,3 +1,3 @@
-from games.cli import main
+from games.entry_point import main
 
-main(prog_name="server-sim")
+main()

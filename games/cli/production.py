@@ -71,7 +71,7 @@ def worker(queue: str) -> None:
 
     A short worker starts a second process, which does nothing but classes' debriefs.
     """
-    from games.embedded.supervisor import running, workers_for
+    from games.embedded.supervisor import running, worker_for
     from games.operations.startup import require_services, using_the_database
 
     with reporting_bad_input():
@@ -81,7 +81,7 @@ def worker(queue: str) -> None:
             from games.operations.worker import work
 
             check_database_is_prepared()
-    with running(workers_for(["class"] if queue == "short" else [])):
+    with running([worker_for("class")] if queue == "short" else []):
         work(queue)
 
 

@@ -4,7 +4,7 @@ Building a queryset takes ten times as long as its query. These functions send n
 `save`. Only `games.classroom.queries.raw_sql` passes SQL text to them, which ruff enforces.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
@@ -37,14 +37,14 @@ def select(
     model: type[_Row], *, without: tuple[str, ...] = (), lock: bool = False, **columns: object
 ) -> list[_Row]:
     """The rows whose columns have these values. A list, set or dict stands for any of its ids."""
-    conditions, values = [], []
-    for column, value in columns.items():
-        if isinstance(value, Collection) and not isinstance(value, str):
-            conditions.append(among(column, value))
-        else:
-            conditions.append(f"{column} = %s")
-            values.append(value)
-    return select_where(model, " AND ".join(conditions), *values, without=without, lock=lock)
+    where, values = _matching(columns)
+    return select_where(model, where, *values, without=without, lock=lock)
+
+
+def count(model: type[Model], **columns: object) -> int:
+    """How many rows `select` would return."""
+    where, values = _matching(columns)
+    return int(fetch(f"SELECT count(*) FROM {model._meta.db_table} WHERE {where}", values)[0][0])
 
 
 def select_where(
@@ -90,6 +90,17 @@ def update(row: Model, *names: str) -> None:
 def delete(row: Model) -> None:
     """For a row that no other points to."""
     fetch(f"DELETE FROM {row._meta.db_table} WHERE id = {row.pk:d}")
+
+
+def _matching(columns: Mapping[str, object]) -> tuple[str, list[object]]:
+    conditions, values = ["TRUE"], []
+    for column, value in columns.items():
+        if isinstance(value, Collection) and not isinstance(value, str):
+            conditions.append(among(column, value))
+        else:
+            conditions.append(f"{column} = %s")
+            values.append(value)
+    return " AND ".join(conditions), values
 
 
 def _execute(connection: Any, query: str, values: Sequence[object] = ()) -> list[Any]:

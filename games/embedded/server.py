@@ -11,12 +11,9 @@ import uvicorn
 
 from games.core.open_files import raise_open_file_limit
 from games.embedded.addresses import Addresses
-from games.embedded.supervisor import Child, running, workers_for
+from games.embedded.supervisor import Child, running, worker_for
 from games.operations import web
 from games.operations.startup import own_data_dir, using_the_database
-
-# The queue of each worker. The two long ones share a sweep between them.
-WORKERS = ("class", "short", "long", "long")
 
 
 def serve(
@@ -42,9 +39,25 @@ def serve(
             setup_path = preparation.prepare_database()
             preparation.prepare_static_files()
             preparation.prepare_own_workers()
-            children = workers_for(WORKERS) + ([_monitor(folder)] if monitors else [])
+            children = _workers() + ([_monitor(folder)] if monitors else [])
         with running(children):
             _Server(lambda: greet(folder, setup_path)).run([listener])
+
+
+def _workers() -> list[Child]:
+    """Each holds 100 MB, so all but one run only while they are needed."""
+    from games.core.pubsub import pubsub
+    from games.experiments import workers
+
+    workers.started_on_demand.update(("class", "long"))
+    return [
+        worker_for("short"),
+        # It is ready before a lesson ends, since it starts when anyone comes into a room.
+        worker_for("class", lambda: bool(pubsub.count_topics() or workers.count_wanted("class"))),
+        # The two share the parts of a sweep or of a large solve.
+        worker_for("long", lambda: workers.count_wanted("long") > 0),
+        worker_for("long", lambda: workers.count_wanted("long") > 1),
+    ]
 
 
 def _monitor(folder: Path) -> Child:

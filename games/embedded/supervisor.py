@@ -1,15 +1,20 @@
-"""Keeping the workers and the monitor alive."""
+"""Keeping the workers and the monitor alive, for as long as they are needed."""
 
 import logging
+import math
 import os
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import NamedTuple
 
-SECONDS_BETWEEN_CHECKS = 2
+SECONDS_BETWEEN_CHECKS = 0.5
+SECONDS_BETWEEN_STARTS = 2
+SECONDS_KEPT_UNNEEDED = 300
 # The exit code of a child that must not be started again.
 GIVEN_UP = 78
 
@@ -22,34 +27,61 @@ class Child(NamedTuple):
     title: str
     words: Sequence[str]
     environment: Mapping[str, str] = {}
+    is_needed: Callable[[], bool] = lambda: True
 
 
-def workers_for(queues: Sequence[str]) -> list[Child]:
-    return [Child(f"{queue} worker", ["games.embedded.worker", queue]) for queue in queues]
+def worker_for(queue: str, is_needed: Callable[[], bool] = lambda: True) -> Child:
+    return Child(f"{queue} worker", ["games.embedded.worker", queue], is_needed=is_needed)
+
+
+@dataclass
+class _Supervised:
+    child: Child
+    process: subprocess.Popen[bytes] | None = None
+    started_at: float = -math.inf
+    needed_at: float = -math.inf
+
+    def check(self) -> None:
+        now = time.monotonic()
+        if self.child.is_needed():
+            self.needed_at = now
+        if now - self.needed_at > SECONDS_KEPT_UNNEEDED:
+            self.stop()
+        elif now - self.started_at >= SECONDS_BETWEEN_STARTS:
+            if self.process and self.process.poll() not in (None, GIVEN_UP):
+                logger.warning("The %s stopped, so a new one is starting", self.child.title)
+                self.stop()
+            if not self.process:
+                self.process, self.started_at = _start(self.child), now
+
+    def stop(self) -> None:
+        """With no grace: a run that was under way starts again at the next start."""
+        if self.process:
+            self.process.kill()
+            self.process.communicate()
+            self.process = None
 
 
 @contextmanager
 def running(children: Sequence[Child]) -> Iterator[None]:
-    processes = [_start(child) for child in children]
-    stopping = threading.Event()
+    """Starts each child when it is needed, replaces it if it dies, and stops it once it is idle."""
+    supervised, stopping = list(map(_Supervised, children)), threading.Event()
 
-    def replace_the_dead() -> None:
-        while not stopping.wait(SECONDS_BETWEEN_CHECKS):
-            for index, (child, process) in enumerate(zip(children, processes, strict=True)):
-                if (code := process.poll()) is not None and code != GIVEN_UP:
-                    logger.warning("The %s stopped, so a new one is starting", child.title)
-                    _stop(process)
-                    processes[index] = _start(child)
+    def watch() -> None:
+        while not stopping.is_set():
+            for each in supervised:
+                each.check()
+            stopping.wait(SECONDS_BETWEEN_CHECKS)
 
-    watcher = threading.Thread(target=replace_the_dead, daemon=True)
+    watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()
     try:
         yield
     finally:
         stopping.set()
         watcher.join()
-        for process in processes:
-            _stop(process)
+        for each in supervised:
+            each.stop()
 
 
 def exit_with_supervisor() -> None:
@@ -73,9 +105,3 @@ def _start(child: Child) -> subprocess.Popen[bytes]:
         env=os.environ | dict(child.environment),
         process_group=0,
     )
-
-
-def _stop(process: subprocess.Popen[bytes]) -> None:
-    """With no grace: a run that was under way starts again at the next start."""
-    process.kill()
-    process.communicate()

@@ -1,4 +1,4 @@
-"""Which workers are alive."""
+"""Which workers are alive, and which are wanted."""
 
 import logging
 import threading
@@ -11,18 +11,31 @@ from django.conf import settings
 from django.db import Error, connection
 from django.utils import timezone
 
-from games.experiments.models import Worker
+from games.core import sql
+from games.experiments.models import Run, Worker
 
 SECONDS_BETWEEN_SIGNS = 4
 GONE_AFTER = timedelta(seconds=15)
 
 logger = logging.getLogger(__name__)
+# The queues whose workers this process starts when there is work for them.
+started_on_demand: set[str] = set()
 
 
 def alive() -> Counter[str]:
     """How many, by queue."""
     seen = Worker.objects.filter(seen_at__gt=timezone.now() - GONE_AFTER)
     return Counter(seen.values_list("queue", flat=True))
+
+
+def count_wanted(queue: str) -> int:
+    """The queue's unfinished runs. It is asked twice a second, so it builds no queryset."""
+    try:
+        return sum(sql.count(Run, status=each.value, queue=queue) for each in Run.UNFINISHED)
+    except Error:
+        # The web process reports an outage, and no run can go on during one.
+        connection.close()
+        return 0
 
 
 def start_heartbeat(name: str, queues: Collection[str]) -> None:
@@ -32,7 +45,6 @@ def start_heartbeat(name: str, queues: Collection[str]) -> None:
                 _show_life(name, queues)
             except (Error, OSError) as error:
                 logger.warning("The worker cannot show that it is alive: %s", error)
-            finally:
                 connection.close()
             time.sleep(SECONDS_BETWEEN_SIGNS)
 

@@ -18,6 +18,7 @@ from pylti1p3.names_roles import NamesRolesProvisioningService
 
 from games.accounts.models import Visitor
 from games.classroom.services.rooms.deleting import release_browsers
+from games.core import sql
 from games.courses.models import Adjustment
 from games.experiments import runs
 from games.experiments.models import Run
@@ -43,6 +44,9 @@ class Sync(Schema):
 
 
 def queue_those_due() -> None:
+    # Most sites have none, and building the query below would be much of an idle server's work.
+    if not sql.count(CourseLink):
+        return
     due = CourseLink.objects.filter(_is_due()).exclude(run__status__in=Run.UNFINISHED)
     for pk in list(due.values_list("pk", flat=True)):
         with transaction.atomic():

@@ -84,4 +84,7 @@ def _workers() -> Check:
                 "seconds": round(longest.total_seconds()),
             }
         )
-    return Check("workers", bool(alive["short"] and alive["long"]), facts)
+        if queue in workers.started_on_demand and not alive[queue]:
+            facts[-1] += " " + _("A worker starts when it is needed.")
+    served = {*alive, *workers.started_on_demand}
+    return Check("workers", served >= {"short", "long"}, facts)

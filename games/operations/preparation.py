@@ -12,7 +12,6 @@ from django.urls import reverse
 from games.accounts.invitations import invite_first_teacher
 from games.accounts.models import digest_of
 from games.catalog.presets import load_presets
-from games.celery import QUEUES, app
 from games.experiments.models import Worker
 from games.experiments.requeue import requeue_lost_runs
 from server_sim.errors import InputError
@@ -54,11 +53,7 @@ def prepare_own_workers() -> None:
 
 
 def _renew_broker(file: Path) -> None:
-    """The broker file keeps every message for ever. The runs table is the truth, so start anew."""
+    """The runs table is the truth, and a power cut may have damaged the file, so start anew."""
     for path in file.parent.glob(f"{file.name}*"):
         path.unlink()
-    # Made here, since two workers would race to create the tables.
-    with app.connection_for_write() as connection:
-        for queue in QUEUES:
-            connection.default_channel.queue_declare(queue)
     requeue_lost_runs(after_restart=True)

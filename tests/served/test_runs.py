@@ -58,7 +58,7 @@ def test_a_run_survives_a_killed_worker_and_a_restart(tmp_path):
             for worker in killed:
                 worker.kill()
             socket.until(lambda message: 0 < message["progress"] < before)
-        assert len(server.workers()) == len(killed)
+        wait_until(lambda: len(server.workers()) == len(killed))
         assert not any(map(is_alive, killed))
         server.stop()
         server.start()
@@ -121,7 +121,7 @@ def test_the_manuals_example_of_the_api_runs(server, tmp_path):
 def test_a_debrief_is_made_while_every_other_worker_is_busy(tmp_path):
     with Server(tmp_path) as server:
         visitor, teacher = Client(server.url), server.teacher()
-        slow = {"game": random_game(0, 18, 18, 999).to_json()}
+        slow = {"game": random_game(0, 20, 20, 999).to_json()}
         solve = visitor.as_a_page("POST", "/api/v1/solutions", json=slow).json()
         crowd = {"actors": SLOW["actors"][:2000], "policies": SLOW["policies"][:1] * 8}
         short = [visitor.run(SLOW | crowd) for _run in range(9)]

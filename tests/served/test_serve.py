@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.games import random_game
 from tests.support.server import COMMAND, Client, Server, clean_environment, is_alive, wait_until
 
 
@@ -24,14 +25,31 @@ def refusal_of(*flags):
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_stopping_leaves_no_process_behind(tmp_path, how):
     with Server(tmp_path) as server:
-        workers = server.workers() + wait_until(server.pool_processes)
-        assert len(workers) == 5
         client = Client(server.url)
         with client.socket(client.submit("/play/", role="A").url.path) as line:
             line.until()
+            wait_until(lambda: len(server.workers()) == 2)
+            workers = server.workers() + wait_until(server.pool_processes)
             status = server.stop(how)
     wait_until(lambda: not any(map(is_alive, workers)))
     assert (status, server.log()) == (-how if how == signal.SIGKILL else 0, "")
+
+
+def test_workers_start_when_they_are_needed(tmp_path):
+    def queues():
+        return sorted(worker.cmdline()[-1] for worker in server.workers())
+
+    with Server(tmp_path) as server:
+        client = Client(server.url)
+        wait_until(lambda: client.get("/status.json").is_success)
+        assert (queues(), server.pool_processes()) == (["short"], [])
+        assert "A worker starts when it is needed" in server.teacher().get("/status/").text
+        game = random_game(0, 18, 18, 999)
+        run = client.as_a_page("POST", "/api/v1/solutions", json={"game": game.to_json()}).json()
+        with client.socket(run["page"]) as socket:
+            done = socket.until(lambda message: message["status"] in ("done", "failed"))
+        assert queues() == ["long", "long", "short"]
+    assert done["display"]["equilibrium_count"] == 41
 
 
 def test_the_first_start_says_what_to_do_and_keeps_its_data_in_the_users_folder(tmp_path):

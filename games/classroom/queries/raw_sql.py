@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable
 from django.db import connection
 from django.utils import timezone
 
-from games.classroom.models import Group, LoggedAction, Room, Round
+from games.classroom.models import Deadline, Group, LoggedAction, Room, Round
 from games.core.sql import among, fetch, select_where
 from server_sim.play.choices import Choice, Role, choice_of
 
@@ -39,6 +39,18 @@ def last_heavy_moves(groups: Iterable[Group]) -> dict[int, Choice]:
         f"WHERE {_rounds_of(groups, back=1)}"
     )
     return {group_id: choice_of(*move) for group_id, *move in found}
+
+
+def due_deadlines(most: int) -> list[Deadline]:
+    """The earliest of those that have passed, in rooms that are being played."""
+    due = (
+        "SELECT due.id FROM classroom_deadline AS due "
+        "JOIN classroom_group AS own ON own.id = group_id "
+        "JOIN classroom_room AS room ON room.id = room_id "
+        f"WHERE due_at <= %s AND status = '{Room.Status.PLAYING}' ORDER BY due_at LIMIT {most:d}"
+    )
+    found = select_where(Deadline, f"id IN ({due})", _now())
+    return sorted(found, key=lambda deadline: deadline.due_at)
 
 
 def groups_that_have_chatted(group_ids: Collection[int]) -> list[int]:
@@ -80,7 +92,7 @@ def mark_seen(player_ids: Collection[int]) -> None:
     fetch(
         "UPDATE classroom_player SET last_seen = %s "
         f"WHERE id IN (SELECT id FROM classroom_player WHERE {among('id', player_ids)}{free})",
-        [connection.ops.adapt_datetimefield_value(timezone.now())],
+        [_now()],
     )
 
 
@@ -114,6 +126,10 @@ def actions_between(part_id: int, after: int, until: int) -> list[LoggedAction]:
     return select_where(
         LoggedAction, "part_id = %s AND place > %s AND place <= %s", part_id, after, until
     )
+
+
+def _now() -> object:
+    return connection.ops.adapt_datetimefield_value(timezone.now())
 
 
 def _rounds_of(groups: Iterable[Group], back: int = 0) -> str:

@@ -45,6 +45,7 @@ class Forecaster:
     _wanted_by: dict[int, ForecastRequest] = field(default_factory=dict)
     _waiting: dict[ForecastRequest, set[int]] = field(default_factory=dict)
     _changed: threading.Condition = field(default_factory=threading.Condition)
+    _thread: threading.Thread | None = None
 
     def known(self, request: ForecastRequest) -> orjson.Fragment | None:
         return self._known.get(request)
@@ -61,10 +62,15 @@ class Forecaster:
                     self._wanted_by[player_id] = request
                     self._waiting.setdefault(request, set()).add(player_id)
             if self._waiting:
+                self.start()
                 self._changed.notify()
 
     def start(self) -> None:
-        threading.Thread(target=self._serve, name="forecasts", daemon=True).start()
+        """In a web process, and only once. Its own process holds 50 MB, so it waits for a game."""
+        with self._changed:
+            if pubsub.is_in_a_web_process and not self._thread:
+                self._thread = threading.Thread(target=self._serve, name="forecasts", daemon=True)
+                self._thread.start()
 
     def fill_next_orders(self) -> None:
         with self._changed:

@@ -89,13 +89,13 @@ class _Walk:
         verdicts = np.zeros(len(bases), np.int8)
         _examine_all(self._walked, self._answering, bases, steps, zeros, verdicts)
         yield from map(_as_bits, zeros[verdicts == CANDIDATE])
-        for at in np.flatnonzero(verdicts == IN_DOUBT):
+        # In this order, each is only a few pivots away from the one before.
+        for at in sorted(np.flatnonzero(verdicts == IN_DOUBT), key=lambda at: bases[at].tobytes()):
             self._progress(self._done)
             yield self._examine_exactly(bases[at], steps[at])
         return _after(bases, steps)
 
     def _examine_exactly(self, basis: Any, steps: Any) -> int:
-        # The last basis in doubt is usually a neighbour, and so a better start than the origin.
         self._exact = tableau = self._exact.at(_as_bits(basis))
         steps[:] = -1
         for row, column, _size in tableau.steps_away():

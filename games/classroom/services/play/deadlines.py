@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from games.classroom.group_state import GroupState
 from games.classroom.models import Deadline, Group, Heartbeat, Move, Player, Room
+from games.classroom.queries import raw_sql
 from games.classroom.realtime import notify
 from games.classroom.services.locking import lock_groups
 from games.classroom.services.play import lockstep, round_flow, timers
@@ -29,26 +30,24 @@ logger = logging.getLogger(__name__)
 def close_due_deadlines() -> bool:
     """Returns whether more may be due."""
     record_heartbeat()
-    due = Deadline.objects.filter(
-        due_at__lte=timezone.now(), group__room__status=Room.Status.PLAYING
-    )
-    first = list(due.order_by("due_at")[:MAX_CLOSED_AT_ONCE])
+    first = raw_sql.due_deadlines(MAX_CLOSED_AT_ONCE)
     if first and not _try_to_close(first):
         # One broken group must not stop the clock of every other.
         for deadline in first:
             if not _try_to_close([deadline]):
-                due.filter(pk=deadline.pk).update(due_at=timezone.now() + timedelta(seconds=10))
+                due = Deadline.objects.filter(pk=deadline.pk, due_at__lte=timezone.now())
+                due.update(due_at=timezone.now() + timedelta(seconds=10))
     return len(first) == MAX_CLOSED_AT_ONCE
 
 
 def record_heartbeat() -> None:
     """Note that we are up. If we or the database were not, the players get that time back."""
-    if Heartbeat.objects.filter(at__range=(timezone.now() - BEAT_EVERY, timezone.now())).exists():
+    if any(timedelta() <= timezone.now() - each.at <= BEAT_EVERY for each in sql.select(Heartbeat)):
         return
     with transaction.atomic():
-        heartbeat, _created = Heartbeat.objects.select_for_update().get_or_create(
-            pk=1, defaults={"at": timezone.now()}
-        )
+        if not sql.count(Heartbeat):
+            Heartbeat.objects.get_or_create(pk=1, defaults={"at": timezone.now()})
+        [heartbeat] = sql.select(Heartbeat, lock=True)
         if (gap := timezone.now() - heartbeat.at) > OUTAGE_AFTER:
             under_way = Group.under_way().order_by("pk")
             locked = under_way.select_for_update(of=["self"], no_key=True)
@@ -63,7 +62,7 @@ def record_heartbeat() -> None:
                 told = f"After an outage, timers got {lost.total_seconds():.0f} s more"
                 transaction.on_commit(lambda: logger.warning(told))
         heartbeat.at = timezone.now()
-        heartbeat.save()
+        sql.update(heartbeat, "at")
 
 
 def close(deadlines: Sequence[Deadline]) -> None:

@@ -11,6 +11,7 @@ from games.classroom.models import MISSED_WHEN_AWAY, OFFLINE_AFTER, Group, Room,
 from games.classroom.realtime import notify
 from games.classroom.services.locking import lock_groups
 from games.classroom.services.play import deadlines, lockstep, round_flow, timers
+from games.core import sql
 
 # Long enough to wake a phone that has dimmed.
 GONE_AFTER = timedelta(seconds=25)
@@ -21,6 +22,8 @@ logger = logging.getLogger(__name__)
 def release_groups() -> None:
     # First, so that nobody counts as gone because we were.
     deadlines.record_heartbeat()
+    if not sql.count(Room, status=Room.Status.PLAYING.value):
+        return
     now = timezone.now()
     seats = Seat.objects.filter(group=OuterRef("pk"))
     just_gone = seats.filter(
