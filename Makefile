@@ -7,7 +7,7 @@ PYTEST := $(BIN)/pytest --quiet --numprocesses 3 --dist loadfile --no-loadscope-
 LOCALE := frontend/locale/da/LC_MESSAGES
 RETIRED := frontend/locale_retired/da/LC_MESSAGES
 
-.PHONY: run test test-all check translations
+.PHONY: run test test-all check bundle translations
 
 run: .venv/.runs
 	@exec $(BIN)/server-sim serve $(ARGS)
@@ -28,6 +28,12 @@ check: .venv/.tests node_modules/.package-lock.json
 	$(BIN)/lint-imports --no-logo
 	node_modules/.bin/eslint frontend/static/commons
 
+# Run it after editing a script of the student's page, and commit the bundle too.
+bundle: .venv/.tests node_modules/.package-lock.json
+	node_modules/.bin/esbuild frontend/static/commons/play/page.js --bundle --format=esm --minify \
+		--target=safari16 --charset=utf8 --outfile=frontend/static/bundles/play.js --banner:js="$$($(BIN)/python -c \
+		'from frontend.staticfiles import bundle_banner; print(bundle_banner("commons/play/page.js"))')"
+
 # Needs GNU gettext. Run it again after editing the .po files, and commit the .mo files too.
 # Old debriefs store their sentences in English, so a sentence that leaves the source is moved
 # to the catalogue in RETIRED, where it keeps its translation.
@@ -35,7 +41,7 @@ translations: .venv/.tests
 	msgcat --use-first --no-wrap -o $(RETIRED)/django.po $(LOCALE)/django.po $(RETIRED)/django.po
 	for domain in django djangojs; do \
 		$(BIN)/python manage.py makemessages --locale da --domain $$domain --no-location \
-			--no-obsolete --no-wrap --ignore vendor --ignore node_modules --ignore tests --ignore benchmarks || exit; \
+			--no-obsolete --no-wrap --ignore vendor --ignore bundles --ignore node_modules --ignore tests --ignore benchmarks || exit; \
 		msgfmt --check --statistics -o $(LOCALE)/$$domain.mo $(LOCALE)/$$domain.po || exit; \
 	done
 	msgcomm --unique --force-po --no-wrap -o $(RETIRED)/django.po \

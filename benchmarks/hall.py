@@ -40,13 +40,11 @@ def embedded():
 @contextmanager
 def production():
     with tempfile.TemporaryDirectory() as folder, Production(Path(folder), fsync=True) as site:
-
-        def ready():
-            """A web process has started its process pool once it is up."""
-            return [c for c in psutil.Process(site.webs[0].process.pid).children() if c.children()]
-
-        wait_until(lambda: len(ready()) == 2)
-        yield site, ready()
+        children = psutil.Process(site.webs[0].process.pid).children()
+        webs = [each for each in children if "--multiprocessing-fork" in each.cmdline()]
+        # A web process connects to the database once it is up.
+        wait_until(lambda: all(len(web.net_connections()) > 1 for web in webs))
+        yield site, webs
 
 
 @contextmanager

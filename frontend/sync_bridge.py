@@ -29,11 +29,14 @@ class ThreadBridge:
 
     Two busy threads pass Python's lock back and forth at every query, which costs more than the
     queries. A call that takes longer, or waits for the database, goes on beside the loop.
+
+    The threads of one that `is_busy` keep their connections to PostgreSQL, since taking one from
+    the pool costs a round trip. Being called often, they soon find out if one has broken.
     """
 
-    def __init__(self, name: str, count: int, head_start: float) -> None:
+    def __init__(self, name: str, count: int, head_start: float, *, is_busy: bool = False) -> None:
         self._pool = ThreadPoolExecutor(count, thread_name_prefix=name)
-        self._head_start = head_start
+        self._head_start, self._is_busy = head_start, is_busy
         self._free, self._turn = asyncio.Semaphore(count), asyncio.Lock()
 
     async def __call__(
@@ -46,12 +49,19 @@ class ThreadBridge:
             async with self._turn:
                 # The loop goes round between two calls, so that a queue of them starves no socket.
                 await self._let_others_run()
-                work = self._pool.submit(_closing_the_connection, partial(service, *args, **kwargs))
+                work = self._pool.submit(self._on_its_thread, partial(service, *args, **kwargs))
                 wait([work], self._head_start)
             return work.result() if work.done() else await asyncio.wrap_future(work)
 
     async def _let_others_run(self) -> None:
         await asyncio.sleep(0)
+
+    def _on_its_thread(self, work: Callable[[], _Result]) -> _Result:
+        try:
+            return work()
+        finally:
+            if not _IS_SQLITE and (connection.errors_occurred or not self._is_busy):
+                connection.close()  # Back to the pool.
 
 
 class PatientBridge(ThreadBridge):
@@ -72,17 +82,11 @@ class PatientBridge(ThreadBridge):
             idle_turns = idle_turns + 1 if is_idle else 0
 
 
-def _closing_the_connection(work: Callable[[], _Result]) -> _Result:
-    try:
-        return work()
-    finally:
-        if not _IS_SQLITE:
-            connection.close()  # Back to the pool.
-
-
 # SQLite has one writer, and waiting in line here is faster than waiting for its lock.
-# PostgreSQL does its work in another process, which leaves the loop time to use.
-call = ThreadBridge("game", 1 if _IS_SQLITE else 2, head_start=0.1 if _IS_SQLITE else 0)
+# PostgreSQL may wait for another web process's lock, which must not stop this one's loop for long.
+call = ThreadBridge(
+    "game", 1 if _IS_SQLITE else 2, head_start=0.1 if _IS_SQLITE else 0.03, is_busy=True
+)
 # For what may be slow, and that no move should wait behind.
 call_aside = ThreadBridge("aside", 3, head_start=0.02)
 call_in_a_lull = PatientBridge("alone", 2, head_start=0.05)

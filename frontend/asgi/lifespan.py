@@ -16,6 +16,7 @@ from frontend.sockets import live
 from frontend.sockets.console import cut_off_those_who_lost_access
 from frontend.sockets.player import find_those_behind, mark_connected_as_seen
 from frontend.sockets.run import tell_watchers
+from games.accounts.rate_limits import RateLimit
 from games.classroom.live.tick_loop import tick_loop
 from games.classroom.services.play import deadlines
 from games.classroom.services.students import absence
@@ -29,6 +30,8 @@ from games.operations.web import exit_with_parent
 
 PeriodicTask = Callable[[], Awaitable[object]]
 
+_RELEASING = RateLimit("releasing", most=1, seconds=2)
+
 logger = logging.getLogger(__name__)
 
 
@@ -38,6 +41,12 @@ async def _close_what_is_due() -> None:
     if not pubsub.count_topics():
         # Nobody is watching a timer, so an idle server need look only once a second.
         await asyncio.sleep(0.75)
+
+
+async def _release_groups_in_turn() -> None:
+    """It looks at every room of the site, so only the first web process to come does it."""
+    if await sync_bridge.call_aside(_RELEASING.spend, "site"):
+        await sync_bridge.call(absence.release_groups)
 
 
 async def _warn_of_a_low_disk() -> None:
@@ -53,7 +62,7 @@ SECONDS_BETWEEN: dict[PeriodicTask, float] = {
     tell_watchers: 0.1,
     _close_what_is_due: 0.25,
     find_those_behind: 1,
-    partial(sync_bridge.call, absence.release_groups): 2,
+    _release_groups_in_turn: _RELEASING.seconds,
     cut_off_those_who_lost_access: 3,
     mark_connected_as_seen: 4,
     # A broker that is down keeps it waiting.

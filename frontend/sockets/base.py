@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import parse_qs
 
 from channels.consumer import get_handler_name
+from channels.exceptions import StopConsumer
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 from django.contrib import auth
@@ -66,9 +67,14 @@ class Socket(AsyncWebsocketConsumer):
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         # With a queue and a task of its own, a slow phone keeps nobody else waiting.
         self._unsent: asyncio.Queue[Any] = asyncio.Queue(MAX_UNSENT)
+        self.scope, self.base_send = scope, self._unsent.put
         sending = asyncio.create_task(self._keep_sending(send))
         try:
-            await super().__call__(scope, receive, self._unsent.put)
+            # With no channel of its own, it can do without the task that Channels makes for
+            # each message in order to wait for two sources at once.
+            with suppress(StopConsumer):
+                while True:
+                    await self.dispatch(await receive())
         finally:
             sending.cancel()
             self.has_ended = True
@@ -89,6 +95,8 @@ class Socket(AsyncWebsocketConsumer):
         await self.accept()
         self.subject_id = await sync_bridge.call_aside(self.check_access)
         self.subscribe()
+        if self._address:
+            await pubsub.until_heard(self._address)
         await self.send_snapshot()
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:

@@ -84,7 +84,7 @@ _entering_alone: sync_bridge.BatchedCalls["PlayerSocket", tuple[Publication, Par
     sync_bridge.BatchedCalls(_enter, most=5, bridge=sync_bridge.call_in_a_lull)
 )
 _acting: sync_bridge.BatchedCalls[moves.PlayerCommand, None] = sync_bridge.BatchedCalls(
-    moves.apply_commands, most=50
+    moves.apply_commands, most=150
 )
 _acting_alone: sync_bridge.BatchedCalls[moves.PlayerCommand, None] = sync_bridge.BatchedCalls(
     moves.apply_commands, most=8, bridge=sync_bridge.call_in_a_lull
@@ -96,13 +96,14 @@ class PlayerSocket(Socket):
     _position: presence.Position | None = None
     _last_look: tuple[object, object] | None = None
     _is_entering = _is_alone = False
-    _browser = ""
+    _browser, _room_id = "", 0
 
     def find_subject(self, visitor: Visitor, uid: Any) -> int | None:
         # A removed player is let in, to be told so.
         room = joining.room_with_id(uid)
         player = room and joining.player_in(room, visitor, even_removed=True)
         self._browser, self._is_alone = visitor.token, bool(room and room.is_solo)
+        self._room_id = room.pk if room else 0
         return player.pk if player else None
 
     def is_among(self, browsers: Mapping[int, str]) -> bool:
@@ -110,7 +111,7 @@ class PlayerSocket(Socket):
         return browsers.get(self.subject_id) == self._browser
 
     def subscribe(self) -> None:
-        self.subscribe_to(topics.of_player(self.subject_id))
+        self.subscribe_to(topics.of_player(self._room_id, self.subject_id))
         connected.add(self)
         forecaster.start()
 

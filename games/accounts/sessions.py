@@ -3,9 +3,11 @@
 from typing import Any
 
 from django.contrib.sessions.backends import db
+from django.contrib.sessions.backends.base import VALID_KEY_CHARS
 from django.contrib.sessions.models import Session
 from django.core import signing
 from django.utils import timezone
+from django.utils.crypto import get_random_string
 
 from games.core import sql
 
@@ -31,6 +33,12 @@ class SessionStore(db.SessionStore):
             return self.decode(found[0].session_data)
         self._session_key = None
         return {}
+
+    def create(self) -> None:
+        """With one statement. Two keys of 32 random characters are never the same."""
+        self._session_key = get_random_string(32, VALID_KEY_CHARS)
+        sql.insert(self.create_model_instance(self._get_session(no_load=True)), needs_id=False)  # type: ignore[attr-defined]
+        self.modified = True
 
     def exists(self, session_key: str) -> bool:
         return bool(sql.select(Session, session_key=session_key))

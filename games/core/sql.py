@@ -6,22 +6,49 @@ Building a queryset takes ten times as long as its query. These functions send n
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Model
 from django.db.models.base import ModelState
 
+from games.core import round_trips
+
 _Row = TypeVar("_Row", bound=Model)
-_RETURNING = " RETURNING id"
+
+# Django reads these in several steps each, which was a third of the time to load a group.
+_QUICK_READERS_FOR_SQLITE: dict[str, Callable[[Any], Any]] = {
+    "BooleanField": bool,
+    "DateTimeField": lambda stored: datetime.fromisoformat(stored + "+00:00"),
+}
 
 
 @dataclass(frozen=True)
-class _Layout:
+class Layout(Generic[_Row]):
+    """How to select a model's columns, and how to make rows of what comes back."""
+
+    model: type[_Row]
     select: str
     names: list[str]
-    converters: list[tuple[int, Callable[..., Any], Any]]
+    readers: list[tuple[str, Callable[[Any], Any]]]
+
+    def where(self, condition: str) -> str:
+        """In the order of their ids, which is also the order of locking."""
+        return f"{self.select} WHERE {condition} ORDER BY {self.model._meta.pk.column}"
+
+    def rows(self, fetched: Sequence[Sequence[Any]]) -> list[_Row]:
+        found = []
+        for values in fetched:
+            # As unpickling does. `Model.__init__` takes longer than the query.
+            found.append(made := object.__new__(self.model))
+            made.__dict__ = fields = dict(zip(self.names, values, strict=False))
+            for name, read in self.readers:
+                if (stored := fields[name]) is not None:
+                    fields[name] = read(stored)
+            fields["_state"] = _stored()
+        return found
 
 
 def among(column: str, ids: Collection[int]) -> str:
@@ -30,7 +57,7 @@ def among(column: str, ids: Collection[int]) -> str:
 
 
 def fetch(query: str, values: Sequence[object] = ()) -> list[tuple[Any, ...]]:
-    return _execute(connections[DEFAULT_DB_ALIAS], query, values)
+    return round_trips.read(query, values)
 
 
 def select(
@@ -54,18 +81,10 @@ def select_where(
     without: tuple[str, ...] = (),
     lock: bool = False,
 ) -> list[_Row]:
-    """In the order of their ids, which is also the order of locking. `without` is deferred."""
-    connection, layout = connections[DEFAULT_DB_ALIAS], _layout(model, without)
-    locking = " FOR NO KEY UPDATE" if lock and connection.features.has_select_for_update else ""
-    query = f"{layout.select} WHERE {where} ORDER BY {model._meta.pk.column}{locking}"
-    found = []
-    for row in map(list, _execute(connection, query, values)):
-        for at, convert, column in layout.converters:
-            row[at] = convert(row[at], column, connection)
-        # As unpickling does. `Model.__init__` takes longer than the query.
-        found.append(made := model.__new__(model))
-        vars(made).update(zip(layout.names, row, strict=True), _state=_stored())
-    return found
+    """The fields in `without` are deferred."""
+    layout = layout_of(model, without)
+    is_locking = lock and connections[DEFAULT_DB_ALIAS].features.has_select_for_update
+    return layout.rows(fetch(layout.where(where) + " FOR NO KEY UPDATE" * is_locking, values))
 
 
 def get(model: type[_Row], pk: int, *, lock: bool = False) -> _Row:
@@ -74,22 +93,25 @@ def get(model: type[_Row], pk: int, *, lock: bool = False) -> _Row:
     return found[0]
 
 
-def insert(row: _Row) -> _Row:
+def insert(row: _Row, *, needs_id: bool = True) -> _Row:
+    """A row that needs no id may be written later, with the rest of `round_trips.batched`."""
     names, query = _inserting(type(row))
-    connection = connections[DEFAULT_DB_ALIAS]
-    [(row.pk,)] = _execute(connection, query, _values(connection, row, names))
-    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    if needs_id:
+        row.pk = round_trips.insert(query, _values(row, names))
+        row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    else:
+        round_trips.write(query, _values(row, names))
     return row
 
 
 def update(row: Model, *names: str) -> None:
-    connection = connections[DEFAULT_DB_ALIAS]
-    _execute(connection, _updating(type(row), names), [*_values(connection, row, names), row.pk])
+    round_trips.write(_updating(type(row), names), [*_values(row, names), row.pk])
 
 
-def delete(row: Model) -> None:
-    """For a row that no other points to."""
-    fetch(f"DELETE FROM {row._meta.db_table} WHERE id = {row.pk:d}")
+def delete(model: type[Model], **columns: object) -> None:
+    """For rows that no other points to."""
+    where, values = _matching(columns)
+    round_trips.write(f"DELETE FROM {model._meta.db_table} WHERE {where}", values)
 
 
 def _matching(columns: Mapping[str, object]) -> tuple[str, list[object]]:
@@ -103,30 +125,21 @@ def _matching(columns: Mapping[str, object]) -> tuple[str, list[object]]:
     return " AND ".join(conditions), values
 
 
-def _execute(connection: Any, query: str, values: Sequence[object] = ()) -> list[Any]:
-    if connection.connection is None:
-        connection.ensure_connection()
-    with connection.wrap_database_errors:
-        if connection.vendor != "sqlite":
-            cursor = connection.connection.execute(query, values or None)
-            return cursor.fetchall() if cursor.description else []
-        # Older SQLites have no RETURNING.
-        plain = query.removesuffix(_RETURNING)
-        cursor = connection.connection.execute(plain.replace("%s", "?"), values)
-        return cursor.fetchall() if plain == query else [(cursor.lastrowid,)]
-
-
 def _stored() -> ModelState:
     state = ModelState()
     state.adding, state.db = False, DEFAULT_DB_ALIAS
     return state
 
 
-def _values(connection: Any, row: Model, names: tuple[str, ...]) -> list[Any]:
-    return [
-        field.get_db_prep_save(getattr(row, field.attname), connection)
-        for field in _fields(type(row), names)
-    ]
+def _values(row: Model, names: tuple[str, ...]) -> list[Any]:
+    values = []
+    for field in _fields(type(row), names):
+        # Most values are stored as they are, and Django takes five calls to find that out.
+        value = getattr(row, field.attname)
+        if type(value) not in (int, float, bool, str) or field.get_internal_type() == "JSONField":
+            value = field.get_db_prep_save(value, connections[DEFAULT_DB_ALIAS])
+        values.append(value)
+    return values
 
 
 @cache
@@ -135,30 +148,39 @@ def _fields(model: type[Model], names: tuple[str, ...]) -> list[Any]:
 
 
 @cache
-def _layout(model: type[Model], without: tuple[str, ...]) -> _Layout:
+def layout_of(model: type[_Row], without: tuple[str, ...] = ()) -> Layout[_Row]:
     connection, table = connections[DEFAULT_DB_ALIAS], model._meta.db_table
+    quick_readers = _QUICK_READERS_FOR_SQLITE if connection.vendor == "sqlite" else {}
     fields: list[Any] = [each for each in model._meta.concrete_fields if each.name not in without]
-    columns = [field.get_col(table) for field in fields]
-    quoted = ", ".join(f'"{field.column}"' for field in fields)
-    converters = [
-        (at, convert, column)
-        for at, column in enumerate(columns)
-        for convert in connection.ops.get_db_converters(column)
-        + column.get_db_converters(connection)
-    ]
-    return _Layout(f"SELECT {quoted} FROM {table}", [f.attname for f in fields], converters)
+    selected, readers = [], []
+    for field in fields:
+        if read := quick_readers.get(field.get_internal_type()):
+            # The plus sign hides the column's type, so that the driver converts nothing.
+            selected.append(f'+"{field.column}"')
+            readers.append((field.attname, read))
+        else:
+            selected.append(f'"{field.column}"')
+            readers += [(field.attname, read) for read in _djangos_readers(field)]
+    names = [field.attname for field in fields]
+    return Layout(model, f"SELECT {', '.join(selected)} FROM {table}", names, readers)
+
+
+def _djangos_readers(field: Any) -> list[Callable[[Any], Any]]:
+    connection, column = connections[DEFAULT_DB_ALIAS], field.get_col(field.model._meta.db_table)
+    converters = connection.ops.get_db_converters(column) + column.get_db_converters(connection)
+    return [lambda stored, c=c: c(stored, column, connection) for c in converters]  # type: ignore[misc]
 
 
 @cache
 def _inserting(model: type[Model]) -> tuple[tuple[str, ...], str]:
-    fields = [each for each in model._meta.concrete_fields if not each.primary_key]
+    fields = [each for each in model._meta.concrete_fields if each is not model._meta.auto_field]
     columns = ", ".join(f'"{field.column}"' for field in fields)
     places = ", ".join(["%s"] * len(fields))
-    query = f"INSERT INTO {model._meta.db_table} ({columns}) VALUES ({places}){_RETURNING}"
+    query = f"INSERT INTO {model._meta.db_table} ({columns}) VALUES ({places})"
     return tuple(field.name for field in fields), query
 
 
 @cache
 def _updating(model: type[Model], names: tuple[str, ...]) -> str:
     changes = ", ".join(f'"{field.column}" = %s' for field in _fields(model, names))
-    return f"UPDATE {model._meta.db_table} SET {changes} WHERE id = %s"
+    return f"UPDATE {model._meta.db_table} SET {changes} WHERE {model._meta.pk.column} = %s"

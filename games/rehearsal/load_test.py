@@ -10,6 +10,7 @@ from random import Random
 from typing import Any, TypeVar
 
 import aiohttp
+from uvicorn.loops.auto import auto_loop_factory
 
 from games.core.open_files import raise_open_file_limit
 from games.rehearsal.browser import PATIENCE_SECONDS, Browser
@@ -34,7 +35,9 @@ def rehearse(
     """`token` is a teacher's. `report` is told the fraction done, and may raise to stop it."""
     raise_open_file_limit()
     try:
-        return asyncio.run(_in_a_new_room(site.rstrip("/"), token, script, report))
+        # The server's own kind of loop, since the bots often share its cores.
+        with asyncio.Runner(loop_factory=auto_loop_factory()) as runner:
+            return runner.run(_in_a_new_room(site.rstrip("/"), token, script, report))
     except (ExceptionGroup, aiohttp.ClientError, OSError) as error:
         raise _explained(error, site) from None
 

@@ -17,6 +17,8 @@ from server_sim.policies.base import Right
 PRACTICE = 0
 
 _RIGHTS: dict[Action, Right] = {Action.ON_DEMAND: "on_demand", Action.SHUT_DOWN: "shuts_down"}
+_KEEP = Choice(action=Action.KEEP)
+_ANSWERS = Choice(action=Action.GRANT), Choice(action=Action.REFUSE)
 
 
 @dataclass(frozen=True)
@@ -63,13 +65,13 @@ def awaits_answer(rules: Rules, levers: frozenset[str], heavy: Choice) -> bool:
 def menu(rules: Rules, levers: frozenset[str], turn: str) -> tuple[Choice, ...]:
     """The legal moves, the most modest first."""
     if turn == ANSWER:
-        return Choice(action=Action.GRANT), Choice(action=Action.REFUSE)
+        return _ANSWERS
     if turn == Role.LA:
         switches = (
             choice_of(Action.SWITCH_OFF if key in levers else Action.SWITCH_ON, 0, 0, False, key)
             for key in (lever.key for lever in rules.switches)
         )
-        return (Choice(action=Action.KEEP), *switches)
+        return (_KEEP, *switches)
     ways = ways_to_work(rules, levers, role_of(turn))
     if turn != Role.A and (lever := rules.bookable):
         return (*ways, *(way.booking(lever.key) for way in ways))
@@ -86,7 +88,7 @@ def ways_to_work(rules: Rules, levers: frozenset[str], role: Role) -> tuple[Choi
     # A table has no column for staying away, so B works on until the shutdown comes.
     works_on = rules.payoffs.table and not shutdown_is_at_once(rules, levers)
     counts = options.workers if works_on else (0,)
-    return (*runs, *(Choice(action=right, workers=count) for right in rights for count in counts))
+    return (*runs, *(choice_of(right, count, 0, False, "") for right in rights for count in counts))
 
 
 def play(rules: Rules, state: RoundState, turn: str, choice: Choice) -> RoundState:
@@ -159,7 +161,8 @@ def _check_still_to_move(rules: Rules, state: RoundState, turn: str) -> None:
 
 
 def _check_on_menu(rules: Rules, state: RoundState, turn: str, choice: Choice) -> None:
-    if choice not in menu(rules, state.levers, turn):
+    # Pydantic's own comparison takes several times as long.
+    if vars(choice) not in map(vars, menu(rules, state.levers, turn)):
         role = role_of(turn).value
         cause = _("That is not one of the moves open to %(role)s in this round.", role=role)
         raise RefusedError("illegal", cause)

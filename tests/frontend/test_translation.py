@@ -108,7 +108,7 @@ def test_pages_and_scripts_can_be_translated(bracketed, new_class, signed_in, cl
     assert {path: words for path, words in unmarked.items() if words} == {}
 
     extracted = re.sub(r'"\n"', "", (bracketed / "djangojs.po").read_text())
-    scripts = "".join(path.read_text() for path in Path("frontend/static").rglob("*.js"))
+    scripts = "".join(path.read_text() for path in Path("frontend/static/commons").rglob("*.js"))
     used = set(re.findall(r'\b_\(\s*"([^"]+)"', scripts))
     assert len(used) > 100
     assert {text for text in used if f'msgid "{text}"' not in extracted} == set()

@@ -9,7 +9,8 @@ import pytest
 from channels_redis.pubsub import RedisPubSubChannelLayer
 
 from games import settings
-from games.core.pubsub import WEB_PROCESSES
+from games.core import pubsub
+from games.core.pubsub import Publication, PubSub
 from tests.support import services
 from tests.support.needs import needs
 
@@ -33,11 +34,11 @@ def test_two_installations_on_one_redis_do_not_hear_each_other(settings_for):
             )
             for end in ("", "/0", "/1")
         )
-        await ours.group_add(WEB_PROCESSES, channel := await ours.new_channel())
+        await ours.group_add("room.1", channel := await ours.new_channel())
         heard = asyncio.ensure_future(ours.receive(channel))
         for _until_subscribed in range(500):
-            await theirs.group_send(WEB_PROCESSES, {"from": "theirs"})
-            await same.group_send(WEB_PROCESSES, {"from": "ours"})
+            await theirs.group_send("room.1", {"from": "theirs"})
+            await same.group_send("room.1", {"from": "ours"})
             if (await asyncio.wait([heard], timeout=0.1))[0]:
                 break
         for layer in (ours, same, theirs):
@@ -46,6 +47,42 @@ def test_two_installations_on_one_redis_do_not_hear_each_other(settings_for):
 
     with services.Redis() as redis:
         assert asyncio.run(first_heard(redis.url)) == {"from": "ours"}
+
+
+def test_a_process_gets_only_the_rooms_that_its_sockets_are_in(monkeypatch):
+    """Two processes, each with a layer of its own."""
+    received = []
+
+    class Layer(RedisPubSubChannelLayer):
+        def deserialize(self, message):
+            received.append(batch := super().deserialize(message))
+            return batch
+
+    async def send_to_two_rooms(url):
+        layers = [RedisPubSubChannelLayer(hosts=[url]), Layer(hosts=[url])]
+        monkeypatch.setattr(pubsub, "get_channel_layer", iter(layers).__next__)
+        monkeypatch.setattr(pubsub, "SECONDS_TO_START_LISTENING", 30)
+        sender, listener, heard = PubSub(), PubSub(), asyncio.Queue()
+        running = [asyncio.create_task(each.run()) for each in (sender, listener)]
+        await asyncio.sleep(0)
+        for own, other in (("room.1/a", "room.2/a"), ("room.2/a", "room.1/a")):
+            listener.subscribe_to(own, heard.put_nowait)
+            await listener.until_heard(own)
+            # One round trip, in which Redis takes the subscription that was sent just before.
+            await layers[1].group_send("nobody", {})
+            received.clear()
+            sender.send([Publication(other, "not for it"), Publication(own, "news")])
+            assert await asyncio.wait_for(heard.get(), 30) == Publication(own, "news")
+            assert [batch["publications"] for batch in received] == [[[own, "news", None]]]
+            listener.unsubscribe_from(own, heard.put_nowait)
+        for task in running:
+            task.cancel()
+        await asyncio.wait(running)
+        for layer in layers:
+            await layer.flush()
+
+    with services.Redis() as redis:
+        asyncio.run(send_to_two_rooms(redis.url))
 
 
 def test_the_broker_checks_the_certificate(settings_for, tmp_path):

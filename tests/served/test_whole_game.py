@@ -179,4 +179,4 @@ def test_a_class_plays_a_whole_game(tmp_path, new_page):
     ]
     exported = {row["role"]: row["nickname"] for row in rows}
     assert exported == {role: name.replace("=1", "'=1") for role, name in nicknames.items()}
-    assert all("After an outage" in line for line in server.log().splitlines())
+    assert all("After an outage" in line for line in server.log().splitlines()), server.log()

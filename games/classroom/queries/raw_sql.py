@@ -5,12 +5,24 @@ Callers pass ids and get rows back. `games.core.sql` runs the queries.
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from typing import Any, NamedTuple
 
 from django.db import connection
 from django.utils import timezone
 
-from games.classroom.models import Deadline, Group, LoggedAction, Room, Round
-from games.core.sql import among, fetch, select_where
+from games.classroom.models import (
+    Deadline,
+    Group,
+    LoggedAction,
+    Move,
+    Part,
+    Player,
+    Room,
+    Round,
+    Seat,
+)
+from games.core.round_trips import read_together
+from games.core.sql import Layout, among, fetch, layout_of, select_where
 from server_sim.play.choices import Choice, Role, choice_of
 
 
@@ -22,23 +34,47 @@ def lock_groups_of_players(player_ids: Collection[int]) -> list[Group]:
     return select_where(Group, f"id IN ({seats})", lock=True)
 
 
-def current_rounds(groups: Iterable[Group]) -> list[Round]:
-    """The round that each group is in, without its chart."""
-    return select_where(Round, _rounds_of(groups), without=("chart",))
+class GroupRows(NamedTuple):
+    """The rounds are the current ones, without their charts, and the moves are of those rounds.
+
+    `last_heavy_moves` has what A played in the round before, by the group's id.
+    """
+
+    rooms: list[Room]
+    parts: list[Part]
+    seats: list[Seat]
+    players: list[Player]
+    rounds: list[Round]
+    moves: list[Move]
+    deadlines: list[Deadline]
+    last_heavy_moves: dict[int, Choice]
 
 
-def scored_rounds(group_ids: Collection[int]) -> list[Round]:
-    return select_where(Round, f"{among('group_id', group_ids)} AND outcome IS NOT NULL")
-
-
-def last_heavy_moves(groups: Iterable[Group]) -> dict[int, Choice]:
-    """What A played in the round before the current one, by the group's id."""
-    found = fetch(
+def rows_of_groups(groups: Collection[Group]) -> GroupRows:
+    """All in one round trip."""
+    theirs, current = among("group_id", [group.pk for group in groups]), _rounds_of(groups)
+    wanted: list[tuple[Layout[Any], str]] = [
+        (layout_of(Room), among("id", {group.room_id for group in groups})),
+        (layout_of(Part), among("id", {group.part_id for group in groups})),
+        (layout_of(Seat), theirs),
+        (layout_of(Player), f"id IN (SELECT player_id FROM classroom_seat WHERE {theirs})"),
+        (layout_of(Round, ("chart",)), current),
+        (layout_of(Move), f"round_id IN (SELECT id FROM classroom_round WHERE {current})"),
+        (layout_of(Deadline), theirs),
+    ]
+    last_heavy = (
         "SELECT group_id, action, workers, nice, asks, lever, requested_time FROM classroom_round "
         f"JOIN classroom_move ON round_id = classroom_round.id AND role = '{Role.A}' "
         f"WHERE {_rounds_of(groups, back=1)}"
     )
-    return {group_id: choice_of(*move) for group_id, *move in found}
+    *fetched, moves = read_together([*(each.where(where) for each, where in wanted), last_heavy])
+    found: list[Any] = [each.rows(own) for (each, _), own in zip(wanted, fetched, strict=True)]
+    found.append({group_id: choice_of(*move) for group_id, *move in moves})
+    return GroupRows(*found)
+
+
+def scored_rounds(group_ids: Collection[int]) -> list[Round]:
+    return select_where(Round, f"{among('group_id', group_ids)} AND outcome IS NOT NULL")
 
 
 def due_deadlines(most: int) -> list[Deadline]:

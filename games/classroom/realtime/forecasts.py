@@ -12,7 +12,6 @@ from dataclasses import dataclass, field
 
 import orjson
 
-from games.classroom.realtime.topics import of_player
 from games.core.process_pool import PoolClosedError, ProcessPool
 from games.core.pubsub import Publication, pubsub
 from server_sim.play.choices import Role
@@ -42,25 +41,25 @@ class ForecastRequest:
 class Forecaster:
     pool: ProcessPool = field(default_factory=ProcessPool)
     _known: dict[ForecastRequest, orjson.Fragment] = field(default_factory=dict)
-    _wanted_by: dict[int, ForecastRequest] = field(default_factory=dict)
-    _waiting: dict[ForecastRequest, set[int]] = field(default_factory=dict)
+    _wanted_by: dict[str, ForecastRequest] = field(default_factory=dict)
+    _waiting: dict[ForecastRequest, set[str]] = field(default_factory=dict)
     _changed: threading.Condition = field(default_factory=threading.Condition)
     _thread: threading.Thread | None = None
 
     def known(self, request: ForecastRequest) -> orjson.Fragment | None:
         return self._known.get(request)
 
-    def order(self, by_player: Mapping[int, ForecastRequest | None]) -> None:
-        """Each takes the place of what that player waited for."""
+    def order(self, by_topic: Mapping[str, ForecastRequest | None]) -> None:
+        """By each player's topic. It takes the place of what that player waited for."""
         with self._changed:
-            for player_id, request in by_player.items():
-                if (earlier := self._wanted_by.pop(player_id, None)) and earlier != request:
-                    self._waiting[earlier].discard(player_id)
+            for topic, request in by_topic.items():
+                if (earlier := self._wanted_by.pop(topic, None)) and earlier != request:
+                    self._waiting[earlier].discard(topic)
                     if not self._waiting[earlier]:
                         del self._waiting[earlier]
                 if request:
-                    self._wanted_by[player_id] = request
-                    self._waiting.setdefault(request, set()).add(player_id)
+                    self._wanted_by[topic] = request
+                    self._waiting.setdefault(request, set()).add(topic)
             if self._waiting:
                 self.start()
                 self._changed.notify()
@@ -82,13 +81,13 @@ class Forecaster:
         finally:
             with self._changed:
                 waiting = {each: self._waiting.pop(each, set()) for each in first}
-                for player_id in set().union(*waiting.values()):
-                    del self._wanted_by[player_id]
+                for topic in set().union(*waiting.values()):
+                    del self._wanted_by[topic]
         publications = []
-        for request, player_ids in waiting.items():
+        for request, topics in waiting.items():
             message = {"type": "forecasts", "about": request.name, "options": self._known[request]}
             text = orjson.dumps(message).decode()
-            publications += [Publication(of_player(player_id), text) for player_id in player_ids]
+            publications += [Publication(topic, text) for topic in topics]
         pubsub.send(publications)
         while len(self._known) > MAX_CACHED:
             del self._known[next(iter(self._known))]

@@ -1,6 +1,8 @@
 """What the whole class may see: counts, means and servers, with no name and no secret."""
 
 from collections import defaultdict
+from functools import lru_cache
+from uuid import UUID
 
 from django.db.models import Count
 from django.utils import timezone
@@ -31,6 +33,7 @@ def for_projector(room_id: int) -> Json:
     sure = (game.rules.rounds for game in part.games if game.rules.continue_chance)
     if veiled_from := 0 if room.is_lockstep else min(sure, default=0):
         in_round = [each for each in in_round if each[0] < veiled_from]
+    workers, servers = _of_past_rounds(room.uid, part, slowest, groups)
     return {
         "type": "projection",
         "status": room.status,
@@ -41,10 +44,18 @@ def for_projector(room_id: int) -> Json:
         "further": groups - sum(count for _number, count in in_round),
         "veiled_from": veiled_from,
         "in_round": in_round,
-        "workers": _heavy_workers(part, slowest),
+        "workers": workers,
         "workers_are_geometric": has_a_wide_menu(part.games[0].rules),
-        "servers": _servers(part, slowest - 1) if in_any_round else None,
+        "servers": servers if in_any_round else None,
     }
+
+
+@lru_cache(maxsize=16)
+def _of_past_rounds(
+    _room: UUID, part: Part, slowest: int, _groups: int
+) -> tuple[list[list[tuple[int, float]]], Json]:
+    """The projector asks every two seconds, but these change only when the slowest group does."""
+    return _heavy_workers(part, slowest), _servers(part, slowest - 1)
 
 
 def _servers(part: Part, number: int) -> Json:

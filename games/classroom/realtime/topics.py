@@ -1,9 +1,9 @@
-"""The pub/sub topics that a room's sockets subscribe to."""
+"""The pub/sub topics that a room's sockets subscribe to. Their route is the room."""
 
 
-def of_player(player_id: int) -> str:
-    return f"player.{player_id}"
+def of_player(room_id: int, player_id: int) -> str:
+    return f"room.{room_id}/player.{player_id}"
 
 
 def of_console(room_id: int) -> str:
-    return f"console.{room_id}"
+    return f"room.{room_id}/console"

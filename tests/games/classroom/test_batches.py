@@ -7,13 +7,15 @@ import pytest
 
 from frontend.sync_bridge import BatchedCalls
 from games.classroom.models import Deadline, Group, Move, Part, Player, Room, Round, Seat
+from games.classroom.realtime import topics
 from games.classroom.realtime.forecasts import Forecaster, ForecastRequest
 from games.classroom.services.play import moves
 from games.core import sql
-from server_sim.play.choices import Choice
+from server_sim.play.choices import Choice, Role
 from server_sim.play.hints import Hints
 from server_sim.play.rounds import menu
 from server_sim.play.visibility import observe
+from tests.support.classroom import KEEP
 
 
 def random_acts(lecture, rng):
@@ -72,6 +74,22 @@ def test_one_batch_serves_several_rooms_in_different_rounds(new_class):
     ]
 
 
+def test_moves_in_one_batch_share_a_snapshot_but_no_result_is_passed_over(new_class, sent):
+    lecture = new_class()
+    ids, before = {role: lecture.id_of(role) for role in Role}, lecture.group_state().group.sequence
+    choices = {"LA": KEEP, "A": Choice(workers=32), "B": Choice(workers=16)}
+    commands = [moves.SubmitMove(ids[role], 1, choice) for role, choice in choices.items()]
+    commands += [moves.LeaveResult(pk, 1) for pk in ids.values()]
+    commands.append(moves.SubmitMove(ids["A"], 2, Choice(workers=8)))
+    sent.clear()
+    assert not any(moves.apply_commands(commands))
+    heard = sent[topics.of_player(lecture.room.pk, ids["B"])]
+    steps = [(each["follows"] - before, each["sequence"] - before) for each in heard]
+    assert steps == [(0, 3), (3, 4), (4, 5), (5, 7)]
+    assert [bool(each["round"]["trial"]) for each in heard] == [True, True, True, False]
+    assert heard[-1]["turn"] == "B"
+
+
 def test_a_request_that_breaks_fails_alone(db):
     sizes = []
 
@@ -113,16 +131,16 @@ def test_forecasts_go_to_those_who_still_wait_for_them(new_class, sent):
     heavy, administrator = (
         ForecastRequest(state.game.stored_rules, each, Hints.POINTS) for each in questions.values()
     )
-    forecaster.order({-1: heavy, -2: heavy, -3: heavy})
-    forecaster.order({-2: None, -3: administrator})
+    forecaster.order({"first": heavy, "second": heavy, "third": heavy})
+    forecaster.order({"second": None, "third": administrator})
     sent.clear()
     try:
         forecaster.fill_next_orders()
     finally:
         forecaster.pool.stop()
     assert {to: message["about"] for to, [message] in sent.items()} == {
-        "player.-1": heavy.name,
-        "player.-3": administrator.name,
+        "first": heavy.name,
+        "third": administrator.name,
     }
     expected = [option.json for option in state.game.previewer.answer(questions["LA"])]
-    assert sent["player.-3"][0]["options"] == expected
+    assert sent["third"][0]["options"] == expected

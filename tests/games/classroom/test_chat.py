@@ -1,7 +1,7 @@
 import pytest
 
 from games.accounts.models import Visitor
-from games.classroom.realtime import snapshots
+from games.classroom.realtime import snapshots, topics
 from games.classroom.services.play import chat
 from games.classroom.services.rooms import controls
 from games.classroom.services.students import joining, seating
@@ -17,8 +17,8 @@ def lecture(new_class):
 def test_a_message_reaches_its_group_and_the_teacher_and_nobody_else(lecture, sent):
     chat.send_message(lecture.id_of("B"), "  Take 16,\n\u202eor else ")
     reached = {channel for channel, messages in sent.items() if messages[-1]["type"] == "said"}
-    own = {f"player.{pk}" for pk in lecture.seating()[0].values()}
-    assert reached == {*own, f"console.{lecture.room.pk}"}
+    own = {topics.of_player(lecture.room.pk, pk) for pk in lecture.seating()[0].values()}
+    assert reached == {*own, topics.of_console(lecture.room.pk)}
     assert [each["text"] for each in lecture.view("A")["chat"]] == ["Take 16, or else"]
     assert lecture.view("A", group=2)["chat"] == []
     assert snapshots.for_console(lecture.room.pk)["chat"][0]["role"] == "B"

@@ -13,6 +13,7 @@ from games.classroom.live.tick_loop import ActionRequest, TickLoop
 from games.classroom.live.viewers import Viewer
 from games.classroom.models import Clock, LoggedAction
 from games.classroom.queries import raw_sql
+from games.classroom.realtime import topics
 from games.classroom.services import debriefs
 from games.classroom.services.rooms import controls, parts
 from games.classroom.services.students import merging, seating
@@ -321,7 +322,7 @@ def test_removing_a_student_after_the_lesson_leaves_their_score(live_class, sent
     sent.clear()
     seating.remove(lecture.room.pk, administrator.player_id)
     assert exported(lecture.room, "scores.csv") == before
-    assert sent[f"player.{administrator.player_id}"] == [{"type": "stale"}]
+    assert sent[topics.of_player(lecture.room.pk, administrator.player_id)] == [{"type": "stale"}]
     parts.rotate_roles(lecture.room.pk)
     assert not any(seat.kept_for_id for t in lecture.states() for seat in t.seats.values())
 

@@ -7,6 +7,7 @@ import pytest
 from games.catalog.models import Sequence
 from games.catalog.sequences import Arrangement
 from games.classroom.models import Room
+from games.classroom.realtime import topics
 from games.classroom.services import debriefs
 from games.classroom.services.rooms import controls, parts
 from games.classroom.services.students import joining, presence
@@ -36,7 +37,7 @@ def test_a_sequence_goes_on_without_anyone_joining_again(course, sent):
     before = enter(someone)
     parts.next_lesson(course.room.pk)
     assert course.seating() == [{"A": pair["B"], "B": pair["A"]} for pair in pairs]
-    pushed = sent[f"player.{someone}"][-1]
+    pushed = sent[topics.of_player(course.room.pk, someone)][-1]
     assert (pushed["part"], pushed["over"]) == (2, False)
     assert pushed["sequence"] > before["sequence"]
     assert presence.positions_of([someone]) == {someone: pushed["sequence"]}

@@ -4,6 +4,7 @@ import pytest
 
 from games.accounts.models import Visitor
 from games.classroom.models import Seat
+from games.classroom.realtime import topics
 from games.classroom.services.rooms import controls, parts
 from games.classroom.services.students import joining, presence, seating
 from server_sim.errors import RefusedError
@@ -55,7 +56,8 @@ def test_coming_back_gives_the_same_seat_and_state(new_class, sent):
     again = lecture.view("B")
     assert [played["number"] for played in again.pop("history")] == [1]
     assert again.pop("chat") == []
-    pushed = sent[f"player.{lecture.id_of('B')}"][-1]
+    pushed = sent[topics.of_player(lecture.room.pk, lecture.id_of("B"))][-1]
+    assert pushed.pop("follows") == pushed["sequence"] - 1
     assert again | {"options": None} == pushed | {"options": None}
 
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from games.classroom.realtime import snapshots
+from games.classroom.realtime import snapshots, topics
 from games.classroom.services.play import round_flow
 from server_sim.play.choices import Choice, Plan, Reply, Role
 from server_sim.play.draws import Draw
@@ -25,8 +25,10 @@ def hear(new_class, sent, monkeypatch):
         monkeypatch.setattr(round_flow, "draw_for", lambda game, seed, number: draw)
         monkeypatch.setattr("random.Random.shuffle", lambda self, players: None)
         lecture = new_class()
-        heard = {role: sent[f"player.{lecture.id_of(role)}"] for role in Role}
-        heard[CONSOLE] = sent[f"console.{lecture.room.pk}"]
+        heard = {
+            role: sent[topics.of_player(lecture.room.pk, lecture.id_of(role))] for role in Role
+        }
+        heard[CONSOLE] = sent[topics.of_console(lecture.room.pk)]
         for _step in play(lecture):
             for role in Role:
                 heard[role].append(lecture.view(role))

@@ -147,7 +147,7 @@ function update(next) {
   // Only a whole snapshot brings a lesson's briefing.
   if (!next.history && !before) return void sync();
   const revealsSecrets = next.over && history.some((past) => Object.values(past.needs).includes(null) || past.urgency === null);
-  if (!next.history && (next.sequence > before.sequence + 1 || revealsSecrets)) sync();
+  if (!next.history && (next.follows > before.sequence || revealsSecrets)) sync();
   if (!before) beginLesson({ ...next.briefing, recorded: Object.keys(next.seats).filter((seat) => next.seats[seat].is_recorded) });
   document.body.classList.add("seated");
   byId("group-number").textContent = _("Number %(number)s", { number: next.group });
@@ -171,7 +171,7 @@ function update(next) {
 
 function updateLive(next, isNewLesson) {
   state = next;
-  if (isNewLesson) livePage = Promise.all([import("../live/play.js"), loadScript(byId("live").dataset.words)]).then(([{ LivePage }]) => new LivePage(next, (request) => connection.send(request), announce));
+  if (isNewLesson) livePage = loadScript(byId("live").dataset.words).then(() => import("../live/play.js")).then(({ LivePage }) => new LivePage(next, (request) => connection.send(request), announce));
   livePage.then((page) => page.showState(next), () => location.reload());
   byId("game").dataset.phase = isReading() ? "briefing" : "live";
   byId("game").dataset.role = byId("status").dataset.role = roleOf(next.role);

@@ -14,7 +14,7 @@ from games.classroom.queries import raw_sql
 from games.classroom.realtime import notify
 from games.classroom.services.locking import lock_groups
 from games.classroom.services.play import lockstep, round_flow, timers
-from games.core import sql
+from games.core import round_trips, sql
 from server_sim.play.choices import seat_of
 
 BEAT_EVERY = timedelta(seconds=1)
@@ -68,7 +68,7 @@ def record_heartbeat() -> None:
 def close(deadlines: Sequence[Deadline]) -> None:
     """Passes over those where the player, the teacher or another process got there first."""
     outbox = notify.Outbox()
-    with transaction.atomic():
+    with transaction.atomic(), round_trips.batched():
         groups = Group.objects.filter(pk__in=[deadline.group_id for deadline in deadlines])
         states = {state.group.pk: state for state in lock_groups(groups)}
         for deadline in deadlines:
@@ -96,7 +96,7 @@ def _is_due(state: GroupState, turn: str) -> bool:
 
 
 def _run_out(state: GroupState, turn: str) -> None:
-    sql.delete(state.deadlines.pop(turn))
+    timers.drop(state, turn)
     if turn == timers.RESULT:
         round_flow.leave_result(state)
     elif turn in state.on_turn:

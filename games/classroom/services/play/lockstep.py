@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from games.classroom.group_state import GroupState
 from games.classroom.models import Group, Room, Round, Seat
@@ -57,7 +57,21 @@ def next_round(room_id: int) -> None:
         go_on_if_all_are_ready(room_id)
 
 
+def rooms_that_are_ready() -> list[int]:
+    """Of those being played. It is one query, however many rooms there are."""
+    finished = Group.objects.filter(room=OuterRef("pk"), finished=True)
+    playing = Room.objects.filter(
+        Q(code__isnull=False) | Exists(finished), status=Room.Status.PLAYING
+    )
+    ready = playing.filter(~Exists(_groups_not_ready().filter(room=OuterRef("pk"))))
+    return list(ready.values_list("pk", flat=True))
+
+
 def _all_are_ready(room_id: int) -> bool:
+    return not _groups_not_ready().filter(room=room_id).exists()
+
+
+def _groups_not_ready() -> QuerySet[Group]:
     scored = Round.objects.filter(
         group=OuterRef("pk"), number=OuterRef("round_number"), outcome__isnull=False
     )
@@ -66,4 +80,4 @@ def _all_are_ready(room_id: int) -> bool:
     )
     is_at_the_front = Q(room__is_lockstep=True, round_number__gte=F("part__open_round"))
     is_waiting = (is_at_the_front | (Q(room__rematches=True) & ~Exists(reading))) & Exists(scored)
-    return not Group.under_way().filter(room=room_id).exclude(is_waiting).exists()
+    return Group.under_way().exclude(is_waiting)

@@ -11,7 +11,7 @@ from games.classroom.models import Move, Plans, Room
 from games.classroom.realtime import notify
 from games.classroom.services.locking import lock_seats
 from games.classroom.services.play import action_log, lockstep, round_flow, timers
-from games.core import sql
+from games.core import round_trips, sql
 from server_sim.errors import RefusedError
 from server_sim.i18n import phrase as _
 from server_sim.play.choices import Choice, Plan, seat_of
@@ -124,7 +124,7 @@ def apply_commands(commands: Sequence[PlayerCommand]) -> list[RefusedError | Non
     """In order and in one transaction, so that a hall's burst of moves shares its cost."""
     refusals: list[RefusedError | None] = []
     changed, outbox = [], notify.Outbox()
-    with transaction.atomic():
+    with transaction.atomic(), round_trips.batched():
         seats = lock_seats({command.player_id for command in commands})
         for command in commands:
             try:

@@ -82,7 +82,8 @@ def record_move(state: GroupState, seat: str, choice: Choice, source: Move.Sourc
     }
     if source in (Move.Source.PLAYER, Move.Source.PROGRAM):
         mover["decision_seconds"] = _seconds_on_turn(state, turn)
-    state.moves[turn] = sql.insert(Move(round_id=state.round.pk, **mover, **dict(choice)))
+    move = Move(round_id=state.round.pk, **mover, **vars(choice))
+    state.moves[turn] = sql.insert(move, needs_id=False)
     mark_as_briefed(state, seat)
 
 

@@ -22,18 +22,22 @@ def set_deadlines(state: GroupState) -> None:
     if result and state.is_deserted and result.due_at > _soon(state) and is_anyone_here(state.room):
         restart(state)
     for key in state.deadlines.keys() - wanted.keys():
-        sql.delete(state.deadlines.pop(key))
+        drop(state, key)
     for key in wanted.keys() - state.deadlines.keys():
         due_at = state.room.clock() + timedelta(seconds=wanted[key])
-        state.deadlines[key] = sql.insert(
-            Deadline(group_id=state.group.pk, role=key, due_at=due_at)
-        )
+        deadline = Deadline(group_id=state.group.pk, role=key, due_at=due_at)
+        state.deadlines[key] = sql.insert(deadline, needs_id=False)
+
+
+def drop(state: GroupState, key: str) -> None:
+    del state.deadlines[key]
+    sql.delete(Deadline, group_id=state.group.pk, role=str(key))
 
 
 def restart(state: GroupState, seat: str | None = None) -> None:
     """One seat's timers or all of them, which start anew when the group is next advanced."""
     for key in [key for key in state.deadlines if seat in (None, seat_of(key))]:
-        sql.delete(state.deadlines.pop(key))
+        drop(state, key)
 
 
 def factors(state: GroupState) -> dict[str, int]:
@@ -51,7 +55,7 @@ def rescale(state: GroupState, before: dict[str, int]) -> None:
     for key, factor in factors(state).items():
         if (deadline := state.deadlines.get(key)) and factor and before[key]:
             deadline.due_at = now + (deadline.due_at - now) * factor / before[key]
-            deadline.save(update_fields=["due_at"])
+            Deadline.objects.filter(group=state.group, role=key).update(due_at=deadline.due_at)
 
 
 def welcome_back(state: GroupState, seat: str) -> None:

@@ -30,7 +30,7 @@ def delete_room(room_id: int) -> None:
 
 def release_browsers(players: QuerySet[Player]) -> None:
     """No browser has these players afterwards."""
-    notify.players_changed(list(players.values_list("pk", flat=True)))
+    notify.players_changed(players.only("room"))
     players.update(visitor=Concat(Value("gone "), Cast("pk", CharField())))
 
 

@@ -57,7 +57,7 @@ def forget_one(player: Player) -> None:
         student_id="",
         consents=None if player.consents is None else False,
     )
-    notify.players_changed([player.pk])
+    notify.players_changed([player])
     notify.room_changed(room.pk)
 
 
@@ -76,7 +76,7 @@ def _forget_players(room_id: int) -> None:
         sql.update(player, "nickname", "visitor")
     room.players.update(personal_code="", student_id="")
     Room.objects.filter(pk=room_id).update(is_anonymised=True, is_closed=True)
-    notify.players_changed(player.pk for player in players)
+    notify.players_changed(players)
     notify.room_changed(room_id)
     transaction.on_commit(truncate_wal, robust=True)
 

@@ -77,7 +77,7 @@ def change_room(
         room.save(update_fields=_CHANGEABLE)
         notify.groups_changed(change.states)
         unseated = room.players.exclude(seats__is_current=True)
-        notify.players_changed(unseated.values_list("pk", flat=True))
+        notify.players_changed(unseated.only("room"))
         notify.room_changed(room.pk)
 
 

@@ -46,11 +46,7 @@ def release_groups() -> None:
         except Exception:
             # One broken group must not hold every other.
             logger.exception("Could not release group %s", group_id)
-    done_alone = Room.objects.filter(status=Room.Status.PLAYING, code=None, groups__finished=True)
-    for room_id in [
-        *playing.values_list("pk", flat=True),
-        *done_alone.values_list("pk", flat=True),
-    ]:
+    for room_id in lockstep.rooms_that_are_ready():
         lockstep.go_on_if_all_are_ready(room_id)
 
 

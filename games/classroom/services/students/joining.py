@@ -117,7 +117,7 @@ def move_to_browser(player: Player, token: str) -> Player:
     """The room is locked."""
     player.visitor = token
     _let_back_in(player, "visitor")
-    notify.players_changed([player.pk])
+    notify.players_changed([player])
     notify.room_changed(player.room_id)
     return player
 
@@ -143,7 +143,7 @@ def hand_over(room_id: int, player_id: int) -> str:
     # No browser has such a token.
     player.visitor = f"handed over {player.pk}"
     player.save(update_fields=["personal_code", "visitor"])
-    notify.players_changed([player.pk])
+    notify.players_changed([player])
     return player.personal_code
 
 

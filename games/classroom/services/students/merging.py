@@ -37,7 +37,7 @@ def merge(room_id: int, one_id: int, other_id: int) -> None:
         )
         second.answers.exclude(Exists(answered)).update(player=first)
         first.consents = merged_consent(first.consents, second.consents)
-        notify.players_changed([first.pk, second.pk])
+        notify.players_changed([first, second])
         first.student_id = first.student_id or second.student_id
         second.delete()
         for key, value in identity.items():

@@ -1,8 +1,10 @@
 """What happens when a player's page connects, and how far behind a connected page is."""
 
 from collections.abc import Collection, Sequence
+from datetime import timedelta
 
 from django.db import transaction
+from django.utils import timezone
 
 from games.classroom.models import Part, Player, Room
 from games.classroom.queries import raw_sql
@@ -13,6 +15,7 @@ from games.classroom.services.students import seating
 from games.core import sql
 
 REMOVED = "removed"
+_JUST_SEEN = timedelta(seconds=3)
 
 # How far a player's game has come: the group's sequence or, with no seat, the room's standing.
 Position = int | str
@@ -62,7 +65,10 @@ def positions_of(player_ids: Collection[int]) -> dict[int, Position]:
 
 def _mark_present(player_ids: Sequence[int]) -> dict[int, Player]:
     players = {each.pk: each for each in sql.select(Player, id=player_ids, removed=False)}
-    raw_sql.mark_seen(players)
+    # Whoever has just joined needs no write, and so no wait for the disk.
+    since = timezone.now() - _JUST_SEEN
+    if stale := [pk for pk, player in players.items() if player.last_seen < since]:
+        raw_sql.mark_seen(stale)
     for room_id in {player.room_id for player in players.values() if not player.is_online}:
         notify.room_changed(room_id)
     positions = positions_of(players)

@@ -35,7 +35,7 @@ def change(
     for state in states:
         timers.rescale(state, before)
         _publish(state)
-    notify.players_changed([player_id])
+    notify.players_changed([player])
     notify.room_changed(room_id)
 
 
@@ -62,7 +62,7 @@ def remove(room_id: int, player_id: int) -> None:
             keep_seat_for(state, str(state.seat_of(player_id)), player)
             _publish(state)
         player.save(update_fields=["removed"])
-        notify.players_changed([player_id])
+        notify.players_changed([player])
         notify.room_changed(room_id)
     lockstep.go_on_if_all_are_ready(room_id)
 
