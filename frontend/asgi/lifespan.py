@@ -1,7 +1,6 @@
 """The web process's start and stop, and the periodic tasks that it runs in between."""
 
 import asyncio
-import gc
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -20,7 +19,7 @@ from games.accounts.rate_limits import RateLimit
 from games.classroom.live.tick_loop import tick_loop
 from games.classroom.services.play import deadlines
 from games.classroom.services.students import absence
-from games.core import disk_space, process_pool
+from games.core import disk_space, garbage, process_pool
 from games.core.pubsub import pubsub
 from games.experiments.requeue import requeue_lost_runs
 from games.history import cleanup
@@ -95,10 +94,7 @@ async def lifespan(scope: dict[str, Any], receive: Receive, send: Send) -> None:
 
 def _warm_up() -> None:
     get_resolver().reverse_dict  # noqa: B018 (It imports every view.)
-    # A full collection stops every move, so it is made rarer, and spared all that is loaded.
-    gc.collect()
-    gc.freeze()
-    gc.set_threshold(20_000, 20, 50)
+    garbage.collect_rarely()
 
 
 async def _repeat(chore: PeriodicTask, seconds: float) -> None:

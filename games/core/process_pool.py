@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import ParamSpec, TypeVar
 from weakref import WeakSet
 
-from games.core import plugins
+from games.core import garbage, plugins
 from server_sim.errors import RefusedError
 from server_sim.i18n import phrase as _
 
@@ -117,6 +117,7 @@ def _prepare_process() -> None:
         os.nice(NICE)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     plugins.load()
+    garbage.collect_rarely()
 
 
 def _exit_with_parent() -> None:

@@ -1,17 +1,17 @@
 """What theory says of a lesson's round: what selfish users do, and what would be best for them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import combinations_with_replacement, product
 
 from server_sim.engine.limits import Penalty
 from server_sim.engine.spec import Scheduler
-from server_sim.play.choices import Choice, Role
+from server_sim.play.choices import Choice, Role, choice_of
 from server_sim.play.draws import Draw
 from server_sim.play.rounds import awaits_answer, policies_for, ways_to_work
 from server_sim.play.rules import Regime, Rules
-from server_sim.play.scoring import points
+from server_sim.play.scoring import points, points_of_all
 from server_sim.play.trials import Situation, Trial, Trials
 from server_sim.theory.extensive_form import Branch, backward_induction
 from server_sim.theory.repeated.markov_equilibrium import MarkovEquilibrium
@@ -44,16 +44,17 @@ class _MergingTrials(Trials):
         self._as_run = cache(self._after_policies)
 
     def __call__(self, situation: Situation) -> Trial:
-        return super().__call__(
-            replace(situation, heavy=self._as_run(situation.levers, situation.heavy))
-        )
+        heavy = self._as_run(situation.levers, situation.heavy)
+        return super().__call__(situation._replace(heavy=heavy))
 
     def _after_policies(self, levers: frozenset[str], heavy: Choice) -> Choice:
         workers, nice = heavy.workers, heavy.nice
         for policy in policies_for(self._rules, levers, Role.A):
             workers, nice = policy.workers_after_cap(workers), policy.nice_after_floor(nice)
         is_fair = self._rules.server_with(levers).scheduler == Scheduler.PER_USER
-        return heavy.model_copy(update={"workers": workers, "nice": 0 if is_fair else nice})
+        # Equal moves become one object, which a cache then compares at once.
+        rest = heavy.asks, heavy.lever, heavy.requested_time
+        return choice_of(heavy.action, workers, 0 if is_fair else nice, *rest)
 
 
 class LessonSolver:
@@ -61,11 +62,14 @@ class LessonSolver:
 
     def __init__(self, rules: Rules) -> None:
         self.rules, self.trials = rules, _MergingTrials(rules)
-        self.solved = cache(self._solve)
+        self.solved, self._best_for_la = cache(self._solve), cache(self._with_the_best_answers)
 
     def selfish(self, levers: frozenset[str], regime: Regime | None = None) -> "SelfishPlay":
         """Where LA answers requests, it grants the share of them that is best for itself."""
-        rules, regime = self.rules, regime or self.rules.regimes[0]
+        return self._best_for_la(levers, regime or self.rules.regimes[0])
+
+    def _with_the_best_answers(self, levers: frozenset[str], regime: Regime) -> "SelfishPlay":
+        rules = self.rules
         is_asked = any(awaits_answer(rules, levers, a) for a in ways_to_work(rules, levers, Role.A))
         found = (
             self.solved(levers, regime, each) for each in (GRANT_PROBABILITIES if is_asked else [1])
@@ -78,7 +82,7 @@ class LessonSolver:
         """The most points for the users together in this one round, with the fewest workers."""
         heavy, light = (ways_to_work(self.rules, levers, role) for role in (Role.A, Role.B))
 
-        def every_way() -> Iterator[PossibleRound]:
+        def every_way() -> Iterator[Situation]:
             busy = combinations_with_replacement(light, sum(draw.needs))
             # An idle B's workers can only be in the way, but a table may say otherwise.
             idle = light if self.rules.payoffs.table and not draw.need else light[:1]
@@ -86,11 +90,13 @@ class LessonSolver:
                 left = iter(working)
                 reply, *others = (next(left) if need else resting for need in draw.needs)
                 factor = draw.worker_memory_factor
-                yield self.played(
-                    Situation(levers, factor, first, reply, penalties, tuple(others)), draw
-                )
+                yield Situation(levers, factor, first, reply, penalties, tuple(others))
 
-        return max(every_way(), key=lambda each: round(each.users_points, 6))
+        def users_points(situation: Situation) -> float:
+            scores = points_of_all(self.rules, self.trials(situation), draw.needs, draw.urgency)
+            return round(sum(scores[:-1]), 6)
+
+        return self.played(max(every_way(), key=users_points), draw)
 
     def played(self, situation: Situation, draw: Draw, probability: float = 1.0) -> PossibleRound:
         trial = self.trials(situation)

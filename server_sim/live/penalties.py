@@ -24,6 +24,7 @@ class PenaltyTracker:
     def __init__(self) -> None:
         self._by_lever: dict[str, _Watched] = {}
         self._users: list[str] = []
+        self._without_penalties: set[str] = set()
 
     def __bool__(self) -> bool:
         return bool(self._by_lever)
@@ -32,14 +33,18 @@ class PenaltyTracker:
         """Penalties carry over to a new lever of their kind, as from one round to the next."""
         earlier = tuple(self.penalties(tick))
         kept = self._by_lever if users == self._users else {}
+        if users != self._users:
+            self._without_penalties.clear()
         self._by_lever, self._users = {}, users
-        for key in sorted(setting.levers):
+        for key in sorted(setting.levers - self._without_penalties):
             if not (watched := kept.get(key)):
                 limits = setting.watching(key, users, earlier)
                 watched = _Watched(limits, machine_without_jobs(limits), tick)
             watched.machine.state.cores = setting.server.cores
             if watched.limits.watches:
                 self._by_lever[key] = watched
+            else:
+                self._without_penalties.add(key)
 
     def caps(self, tick: int, workers: Mapping[str, float]) -> tuple[dict[str, float], float]:
         """The cap on each user who runs some `workers`, and until which tick those caps hold."""

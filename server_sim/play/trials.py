@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import lru_cache
 from itertools import pairwise
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
@@ -43,8 +43,7 @@ class Reason(StrEnum):
     TABLE = "table"
 
 
-@dataclass(frozen=True)
-class Situation:
+class Situation(NamedTuple):
     levers: frozenset[str]
     worker_memory_factor: float
     heavy: Choice
@@ -63,7 +62,7 @@ class Situation:
         )
 
     def uses(self, action: Action) -> bool:
-        return any(each.action == action for each in (self.light, *self.other_lights))
+        return self.light.action == action or action in [b.action for b in self.other_lights]
 
 
 @dataclass(frozen=True)
@@ -140,7 +139,7 @@ class Trials:
         if not unused or situation.uses(Action.ON_DEMAND) or situation.uses(Action.SHUT_DOWN):
             return self._run(situation)
         # A right that nobody uses changes nothing but the price.
-        trial = self._run(replace(situation, levers=situation.levers.difference(unused)))
+        trial = self._run(situation._replace(levers=situation.levers.difference(unused)))
         return replace(trial, price=trial.price + sum(self._rights[key] for key in sorted(unused)))
 
 

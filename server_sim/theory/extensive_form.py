@@ -74,6 +74,9 @@ class Branch:
     player: int | None = None
     branches: tuple["Branch", ...] = ()
 
+    def passed_over(self, verdict: Literal["tied", "worse"]) -> "Branch":
+        return Branch(self.label, self.payoffs, verdict, self.chance, self.player, self.branches)
+
     def follow(self, *labels: str) -> Iterator["Branch"]:
         """The moves that are played when nature's draws are among `labels`, or else its first."""
         if self.branches:
@@ -162,7 +165,7 @@ def backward_induction(
         )
     chosen, *tied = best_of(values, tree.player, habit)
     judged = tuple(
-        branch if at == chosen else replace(branch, verdict="tied" if at in tied else "worse")
+        branch if at == chosen else branch.passed_over("tied" if at in tied else "worse")
         for at, branch in enumerate(solved)
     )
     return Branch(label, values[chosen], player=tree.player, branches=judged)

@@ -1,11 +1,13 @@
 """A live part is its seed, its clock and its log of actions."""
 
+from functools import lru_cache
+
 from django.db import models
 from django.utils import timezone
 
 from games.classroom.models.groups import Move
 from games.classroom.models.rooms import Part, Player
-from server_sim.live.actions import LiveAction, LogEntry, user_name
+from server_sim.live.actions import ActionKind, LiveAction, LogEntry, user_name
 
 WHOLE_CLASS = 0
 
@@ -50,8 +52,16 @@ class LoggedAction(models.Model):
 
     @property
     def entry(self) -> LogEntry:
-        fields = {name: getattr(self, name) for name in LiveAction.model_fields}
-        return LogEntry(self.tick, self.user, LiveAction(**fields))
+        action = _action(self.kind, self.number, self.workers, self.nice, self.target)
+        return LogEntry(self.tick, self.user, action)
+
+
+@lru_cache(maxsize=4096)
+def _action(kind: str, number: int, workers: int, nice: int, target: str) -> LiveAction:
+    """The groups of a class do the same things, and checking each anew would slow a debrief."""
+    return LiveAction(
+        kind=ActionKind(kind), number=number, workers=workers, nice=nice, target=target
+    )
 
 
 def server_of(part: Part, group: int) -> int:

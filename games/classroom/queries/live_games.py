@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from games.classroom.models import Clock, LoggedAction, Move, Part, Room, Seat
 from games.classroom.models.live import server_of, user_of
+from games.core import sql
 from server_sim.lessons.debrief.live import Record
 from server_sim.live import replaying, visibility
 from server_sim.live.actions import ActionKind
@@ -32,9 +33,8 @@ def records_of(part: Part, server: int | None = None) -> dict[int, tuple[int, Re
     """The treatment and the record of each server, or of one."""
     treatments = {server_of(part, g.number): g.treatment for g in part.groups.all()}
     logs: dict[int, list[LoggedAction]] = defaultdict(list)
-    for row in (
-        part.actions.all() if server is None else part.actions.filter(server=server)
-    ).iterator():
+    where = {"part_id": part.pk} | ({} if server is None else {"server": server})
+    for row in sorted(sql.select(LoggedAction, **where), key=lambda row: row.place):  # type: ignore[arg-type]
         logs[row.server].append(row)
     seated: dict[int, dict[str, int]] = defaultdict(dict)
     seats = Seat.objects.filter(group__part=part, player__isnull=False)

@@ -89,7 +89,7 @@ def _nice_loophole(theory: LessonSolver) -> Iterator[Finding]:
     need_probability_of(rules)
     nice, caps = base | {next(iter(levers_of(rules, ForcedNice)))}, levers_of(rules, ProcessCap)
     forced = theory.selfish(nice).in_a_round()
-    usual = replace(forced.situation, heavy=Choice(workers=rules.heavy.workers))
+    usual = forced.situation._replace(heavy=Choice(workers=rules.heavy.workers))
     meant = theory.played(usual, forced.draw)
     yield Finding(is_served(rules, meant), outcome_under(_("Forced nice, as it is meant"), meant))
     yield Finding(
@@ -143,7 +143,7 @@ def _memory(theory: LessonSolver) -> Iterator[Finding]:
     if rules.server_with(base).scheduler != Scheduler.PER_USER:
         raise InputError.because(_("the cores are not always shared fairly"))
     fair = theory.selfish(base).in_a_round()
-    wanting = replace(fair.situation, light=Choice(workers=rules.light.workers))
+    wanting = fair.situation._replace(light=Choice(workers=rules.light.workers))
     is_locked_out = theory.trials(wanting).light.reason == Reason.LOCKED_OUT
     yield Finding(is_starved(rules, fair) and is_locked_out, outcome_under(_("Fair share"), fair))
     capped = theory.selfish(base | {next(iter(levers_of(rules, MemoryCap)))}).in_a_round()

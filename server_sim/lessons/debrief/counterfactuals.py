@@ -1,7 +1,7 @@
 """The class's own moves under other policies, beside what selfish users would make of those."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from server_sim.engine.limits import Penalty
 from server_sim.i18n import Phrase, Sentence, wording
@@ -64,8 +64,8 @@ def _replay(
     def same_moves(played: PossibleRound, penalties: tuple[Penalty, ...]) -> list[PossibleRound]:
         made = played.situation
         light, *others = map(within_the_rules, (made.light, *made.other_lights))
-        situation = replace(
-            made, levers=levers, penalties=penalties, light=light, other_lights=tuple(others)
+        situation = made._replace(
+            levers=levers, penalties=penalties, light=light, other_lights=tuple(others)
         )
         return [theory.played(situation, played.draw)]
 

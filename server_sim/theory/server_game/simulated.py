@@ -1,8 +1,9 @@
 """The engine's game under one set of policies, as a tree and as tables."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from math import comb
 
 from server_sim.engine.limits import Penalty
@@ -20,6 +21,7 @@ DECIMALS_IN_A_TABLE = 3
 DOWN = "down"
 
 
+@lru_cache(maxsize=1024)
 def label_of(choice: Choice) -> str:
     if choice.action != Action.RUN:
         return f"{choice.workers or ''} {choice.action.replace('_', ' ')}".strip()
@@ -56,7 +58,9 @@ class SequentialGame:
         trials: Trials | None = None,
         grant_chance: float = 1.0,
     ) -> None:
-        self._rules, self._trial, self._grant_chance = rules, trials or Trials(rules), grant_chance
+        self._rules, self._grant_chance = rules, grant_chance
+        # A tree meets each situation again for every way that the secrets can fall.
+        self._trial = lru_cache(maxsize=256)(trials or Trials(rules))
         self._levers = frozenset(each.key for each in rules.levers) if levers is None else levers
         self._regime = regime or rules.regimes[0]
         self._heavy, self._light = (ways_to_work(rules, self._levers, r) for r in (Role.A, Role.B))
@@ -127,7 +131,7 @@ class SequentialGame:
 
         def after(moves: tuple[Choice, ...], needs: tuple[bool, ...]) -> Tree:
             if len(needs) == len(self._rules.light_jobs):
-                situation = replace(opened, light=moves[0], other_lights=moves[1:])
+                situation = opened._replace(light=moves[0], other_lights=moves[1:])
                 trial = self._trial(situation)
                 goes_down = situation.uses(Action.SHUT_DOWN) and not self._is_at_once
                 scores = points_of_all(self._rules, trial, needs, urgency)
@@ -157,7 +161,7 @@ class SimultaneousGame(SequentialGame):
             for busy in range(count + 1):
                 if probability := comb(count, busy) * need**busy * (1 - need) ** (count - busy):
                     others = (shared,) * busy + (idle,) * (count - busy)
-                    trial = self._trial(replace(opened, light=own, other_lights=others))
+                    trial = self._trial(opened._replace(light=own, other_lights=others))
                     total += (
                         probability * points_of_all(self._rules, trial, [True] * (count + 1), 1)[1]
                     )

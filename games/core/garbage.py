@@ -1,0 +1,13 @@
+"""Python's collector of garbage, set up for a process that lives long."""
+
+import gc
+
+
+def collect_rarely() -> None:
+    """Call it once the process has loaded its code, which is then never searched again.
+
+    A full collection stops every move, and by default they take a third of a debrief's time.
+    """
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 50)
