@@ -4,7 +4,10 @@ Each repeat of a case starts a new server. The bots run on the same cores as it 
 """
 
 import argparse
+import json
 import re
+import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -12,9 +15,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
+from types import SimpleNamespace
 
 import psutil
 
+from benchmarks.earlier import FIRST_RELEASE, checkout, python_in
 from benchmarks.rival import rehearse_otree
 from games.rehearsal.load_test import rehearse
 from games.rehearsal.measurements import RehearsalPlan
@@ -30,11 +35,19 @@ FULL = RehearsalPlan(players=1000, spread=3)
 
 
 @contextmanager
-def embedded():
-    with tempfile.TemporaryDirectory() as folder, Server(Path(folder)) as server:
+def embedded(**options):
+    with tempfile.TemporaryDirectory() as folder, Server(Path(folder), **options) as server:
         with Client(server.url) as client:
             wait_until(lambda: client.get("/status.json").is_success)
         yield server, [psutil.Process(server.process.pid)]
+
+
+@contextmanager
+def first_release():
+    with checkout(FIRST_RELEASE) as folder:
+        command = [sys.executable, "-m", "games.cli"]
+        with embedded(command=command, PYTHONPATH=str(folder)) as started:
+            yield started
 
 
 @contextmanager
@@ -101,6 +114,23 @@ def beside_otree(script):
     print(f"  oTree's p95 is {theirs.p95_ms / ours(embedded, script).p95_ms:.1f} times ours")
 
 
+def beside_the_first_release(script):
+    """That release plays with its own bots, which make no predictions and so ask less of it."""
+    flags = [
+        word for key in ("players", "spread", "seed") for word in (f"--{key}", getattr(script, key))
+    ]
+    with checkout(FIRST_RELEASE) as folder:
+        words = "-m", "games.cli", "rehearse", "--json", *flags
+        found = json.loads(python_in(folder, *words, stdout=subprocess.PIPE).stdout)
+    print(f"  {FIRST_RELEASE}: {waits(SimpleNamespace(**found))}; joined in {found['joining_s']} s")
+    ours(embedded, script)
+
+
+def production_beside_embedded(script):
+    alone, with_services = (ours(set_up, script).p95_ms for set_up in (embedded, production))
+    print(f"  production's p95 is {with_services / alone:.1f} times the embedded one")
+
+
 def sixty_rounds(seed):
     rounds = ours(embedded, seeded(CLASS, seed, rounds=60)).by_round
     tens = [round(median(each.p95_ms for each in rounds[at : at + 10])) for at in range(0, 60, 10)]
@@ -119,15 +149,20 @@ def drag_a_slider(site):
             time.sleep(0.06)
 
 
-def debrief(_seed):
-    with embedded() as (server, _webs):
+def debrief(set_up):
+    with set_up() as (server, _webs):
         with Hall(server, 200, thinking=3, rounds=8).playing() as hall:
             pass
-        ended_at = time.perf_counter()
-        wait_until(
-            lambda: "data-pending" not in hall.teacher.get(f"{hall.room['page']}debrief/").text
-        )
-        print(f"  200 students, 8 rounds: on the page after {time.perf_counter() - ended_at:.1f} s")
+        seconds = seconds_until_debriefed(hall.teacher, hall.room)
+    print(f"  {set_up.__name__}, 200 students, 8 rounds: on the page after {seconds:.1f} s")
+
+
+def seconds_until_debriefed(teacher, room):
+    ended_at = time.perf_counter()
+    while "data-pending" in teacher.get(f"{room['page']}debrief/").text:
+        assert time.perf_counter() < ended_at + 300, "The debrief does not come"
+        time.sleep(0.2)
+    return time.perf_counter() - ended_at
 
 
 def seeded(script, seed, **changes):
@@ -137,13 +172,15 @@ def seeded(script, seed, **changes):
 CASES = {
     "otree-30": lambda seed: beside_otree(seeded(SMALL, seed)),
     "otree-300": lambda seed: beside_otree(seeded(CLASS, seed)),
+    "300": lambda seed: beside_the_first_release(seeded(CLASS, seed)),
+    "1000-in-1-s": lambda seed: beside_the_first_release(seeded(BURST, seed)),
     "1000": lambda seed: ours(embedded, seeded(FULL, seed)),
     "60-rounds": sixty_rounds,
     "busy-worker": lambda seed: ours(embedded, seeded(CLASS, seed), keep_a_worker_busy),
     "sandbox": lambda seed: ours(embedded, seeded(CLASS, seed), drag_a_slider),
-    "production-300": lambda seed: ours(production, seeded(CLASS, seed)),
+    "production-300": lambda seed: production_beside_embedded(seeded(CLASS, seed)),
     "production-1000": lambda seed: ours(production, seeded(FULL, seed)),
-    "debrief": debrief,
+    "debrief": lambda _seed: [debrief(set_up) for set_up in (first_release, embedded)],
 }
 
 

@@ -1,4 +1,4 @@
-"""Students who do homework through its pages and sockets, for `benchmarks.course`."""
+"""Students who do homework through its pages and sockets, for the benchmarks."""
 
 import asyncio
 import json
@@ -6,9 +6,11 @@ import re
 import time
 from collections import defaultdict
 from random import Random
+from uuid import UUID
 
 import httpx
 from websockets.asyncio.client import connect
+from websockets.exceptions import WebSocketException
 
 SECONDS_TO_ARRIVE = 60
 SECONDS_TO_THINK = (2, 8)
@@ -27,10 +29,13 @@ class Student:
             limits=httpx.Limits(keepalive_expiry=1),
         )
 
+    async def enrol(self, link):
+        await self._open(link)
+        await self._open(link, {"name": self._name})
+
     async def work(self, enrolling, homework):
         await asyncio.sleep(self._rng.uniform(0, SECONDS_TO_ARRIVE))
-        await self._open(enrolling)
-        await self._open(enrolling, {"name": self._name})
+        await self.enrol(enrolling)
         page = await self._open(homework)
         while True:
             await self._think()
@@ -65,9 +70,11 @@ class Student:
         cookies = "; ".join(f"{name}={value}" for name, value in self._browser.cookies.items())
         address = f"ws://{self._browser.base_url.netloc.decode()}{path}socket"
         async with connect(address, additional_headers={"Cookie": cookies}, proxy=None) as line:
-            done, sent_at = set(), None
+            done, sent_at, unanswered = set(), None, []
             async for text in line:
                 message = json.loads(text)
+                if message["type"] == "accepted":
+                    self._note_accepted(path, *unanswered.pop(0))
                 if message["type"] != "state":
                     continue
                 step = number, turn = message["round"]["number"], message["turn"]
@@ -85,7 +92,52 @@ class Student:
                     request |= {"type": "move", "choice": choice}
                 await self._think()
                 sent_at = time.perf_counter()
+                unanswered.append((message["role"], request))
                 await line.send(json.dumps(request))
+        raise ConnectionError("The socket was closed before the game was over")
+
+    def _note_accepted(self, path, role, request):
+        pass
+
+
+class PersistentStudent(Student):
+    """Does one attempt through any outage, and notes what was acknowledged."""
+
+    def __init__(self, url, number):
+        super().__init__(url, number, defaultdict(list))
+        self.answers, self.moves, self.has_given_up = [], [], False
+
+    async def finish(self, homework):
+        page = await self._insist(self._open, homework, {"start": ""})
+        while "Your answers" not in page.text:
+            await self._think()
+            if page.url.path.startswith("/play/"):
+                await self._insist(self._play, page.url.path)
+            form = self._form_on(page.text)
+            page = await self._insist(self._open, homework, form)
+            if form and "choice" in form:
+                place = int(form["asked"]), int(form["question"])
+                self.answers.append((self._name, *place, form["choice"]))
+
+    async def _insist(self, step, *arguments):
+        while not self.has_given_up:
+            try:
+                return await step(*arguments)
+            except httpx.HTTPStatusError as error:
+                if error.response.status_code != 503:
+                    raise
+            except (httpx.TransportError, OSError, WebSocketException):
+                pass
+            await asyncio.sleep(0.3)
+        raise TimeoutError(f"{self._name} did not finish")
+
+    def _note_accepted(self, path, role, request):
+        if choice := request.get("choice"):
+            room = UUID(path.split("/")[2]).hex
+            self.moves.append((room, request["round"], role, choice["action"], choice["workers"]))
+
+    async def _think(self):
+        await asyncio.sleep(self._rng.uniform(0.3, 2))
 
 
 def work(url, enrolling, homework, count, pipe):

@@ -11,11 +11,10 @@ from contextlib import suppress
 
 from websockets.exceptions import ConnectionClosed
 
-from benchmarks.hall import embedded, meanwhile, waits
+from benchmarks.hall import embedded, first_release, meanwhile, seconds_until_debriefed, waits
 from games.core.open_files import raise_open_file_limit
 from games.rehearsal.measurements import Latencies
 from tests.support.live import LiveStudent, live_room, play_out
-from tests.support.server import wait_until
 
 SECONDS_TO_THINK = 3
 IN_THE_NEWS = {"start": "started", "kill": "killed"}
@@ -64,7 +63,13 @@ def main():
     parser.add_argument("--lesson", default="live-server")
     options = parser.parse_args()
     raise_open_file_limit()
-    with embedded() as (server, [web]):
+    for set_up in (first_release, embedded):
+        print(set_up.__name__, flush=True)
+        measure(set_up, options)
+
+
+def measure(set_up, options):
+    with set_up() as (server, [web]):
         teacher = server.teacher()
         room = live_room(teacher, options.lesson, seconds=options.seconds)
         students = [
@@ -87,9 +92,7 @@ def main():
         with meanwhile(weigh):
             play_out(teacher, room, students, patience=2 * options.seconds + 120)
         is_over.set()
-        ended_at = time.perf_counter()
-        wait_until(lambda: "data-pending" not in teacher.get(f"{room['page']}debrief/").text)
-        debriefed = time.perf_counter() - ended_at
+        debriefed = seconds_until_debriefed(teacher, room)
         actions = teacher.get(f"{room['page']}deeds.csv").text.count(",player,")
     seconds, ticks, cpu = (
         last - first for first, last in zip(ticking[0], ticking[-2], strict=True)

@@ -19,7 +19,7 @@ from tests.support.browser import join, move, new_room, read_briefing, sign_in
 from tests.support.live import LiveStudent, check_all_saw_one_game, live_room, play_out
 from tests.support.needs import needs, require
 from tests.support.scenarios import SLOW, essay
-from tests.support.server import COMMAND, Client, Server, is_alive, wait_until
+from tests.support.server import COMMAND, PASSWORD, Client, Server, is_alive, wait_until
 from tests.support.students import Hall
 
 pytestmark = pytest.mark.slow
@@ -202,6 +202,39 @@ def test_a_live_game_on_two_processes_goes_on_when_each_is_killed_in_turn(produc
 
     play_out(teacher, room, students, kill_each)
     check_all_saw_one_game(teacher, room, students)
+
+
+def test_a_backup_made_during_a_live_game_is_restored_and_played_to_its_end(production, tmp_path):
+    """The pages stay open, on both web processes, while the database is taken back in time."""
+    teacher, backup = production.teacher(), tmp_path / "backup"
+    room = live_room(teacher, seconds=12)
+    students = [
+        LiveStudent(production.webs[n % 2].url, room["code"], f"s{n}", 0.3) for n in range(6)
+    ]
+
+    def back_up_and_go_back():
+        wait_until(lambda: all(each.seen.get("tick", 0) > 8 for each in students))
+        teacher.control(room["page"], "pause")
+        production.prepare.run(*COMMAND, "backup", backup).check_returncode()
+        kept = [len(each.acknowledged) for each in students]
+        saved = teacher.get(f"{room['page']}deeds.csv").text
+        teacher.control(room["page"], "resume")
+        wait_until(lambda: sum(len(each.acknowledged) for each in students) > sum(kept) + 2)
+        for container in production.containers():
+            container.kill()
+        wait_until(lambda: production.prepare.run(*COMMAND, *restore).returncode == 0)
+        for each, count in zip(students, kept, strict=True):
+            del each.acknowledged[count:]
+        production.mend()
+        # A restore signs the teachers out.
+        teacher.submit("/sign-in/", username="teacher", password=PASSWORD)
+        assert teacher.get(f"{room['page']}deeds.csv").text == saved
+        teacher.control(room["page"], "resume")
+
+    restore = "restore", backup, "--replace"
+    play_out(teacher, room, students, back_up_and_go_back)
+    check_all_saw_one_game(teacher, room, students)
+    wait_until(lambda: "data-pending" not in teacher.get(f"{room['page']}debrief/").text)
 
 
 def test_web_processes_give_up_the_port_when_their_parent_is_killed(production):

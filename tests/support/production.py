@@ -5,7 +5,7 @@ import re
 import secrets
 import signal
 import subprocess
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import httpx
@@ -117,6 +117,17 @@ class Production(Site):
     def containers(self):
         return [*self.webs, self.short, self.long]
 
+    @contextmanager
+    def long_workers(self, count):
+        """The usual one, and as many more as make that count."""
+        more = [self._container("long-worker", suffix=number) for number in range(1, count)]
+        with ExitStack() as stack:
+            for container in more:
+                container.start()
+                stack.callback(container.kill)
+                wait_until(container.is_healthy)
+            yield [self.long, *more]
+
     def mend(self):
         """Starts whatever a test has stopped."""
         self.postgresql.start()
@@ -131,10 +142,12 @@ class Production(Site):
     def status(self, web):
         return httpx.get(f"{web.url}/status.json", trust_env=False, timeout=60).json()
 
-    def _container(self, name, port=None):
+    def _container(self, name, port=None, suffix=""):
         addresses = {
             "postgres:5432": f"127.0.0.1:{self.postgresql.port}",
             "redis:6379": f"127.0.0.1:{self.redis.port}",
             "web:8000": f"127.0.0.1:{self._ports[0]}",
         }
-        return Container(self.services[name], self._folder / f"{name}{port or ''}", addresses, port)
+        return Container(
+            self.services[name], self._folder / f"{name}{port or suffix}", addresses, port
+        )

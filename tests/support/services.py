@@ -52,6 +52,10 @@ class PostgreSQL:
         if is_listening(self.port):
             self._call("pg_ctl", "-D", "data", "-m", "immediate", "stop")
 
+    @property
+    def pid(self):
+        return int(Path(self._folder, "data/postmaster.pid").read_text().split()[0])
+
     def _call(self, program, *flags):
         command = [Path(INITDB).resolve().with_name(program), *flags]
         subprocess.run(
@@ -76,6 +80,10 @@ class Redis:
             command = [REDIS, *self._flags, "--bind", "127.0.0.1", "--port", str(self.port)]
             self._process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
             wait_until(lambda: is_listening(self.port))
+
+    @property
+    def pid(self):
+        return self._process.pid
 
     def stop(self):
         self._process.kill()
