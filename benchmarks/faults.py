@@ -178,13 +178,13 @@ class Trial:
 
 def check_homework(database, students):
     answers = database.execute(
-        "SELECT name, task, question, choice FROM courses_homeworkanswer "
+        "SELECT student.name, task, question, choice FROM courses_homeworkanswer "
         "JOIN courses_attempt AS attempt ON attempt.id = attempt_id "
-        "JOIN courses_student AS student ON student.id = student_id"
+        "JOIN courses_student AS student ON student.id = attempt.student_id"
     ).fetchall()
     assert sorted(answers) == sorted(answer for each in students for answer in each.answers)
     moves = database.execute(
-        "SELECT uid, round.number, role, action, workers FROM classroom_move "
+        "SELECT room.uid, round.number, role, action, workers FROM classroom_move "
         "JOIN classroom_round AS round ON round.id = round_id "
         "JOIN classroom_group AS own ON own.id = group_id "
         "JOIN classroom_room AS room ON room.id = room_id WHERE source = 'player'"

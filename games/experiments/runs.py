@@ -22,6 +22,7 @@ from games.accounts.models import Visitor
 from games.accounts.quotas import ANONYMOUS, check_quota
 from games.celery import app
 from games.core import plugins
+from games.experiments import workers
 from games.experiments.models import Document, Run, without_number
 from games.experiments.run_kinds import kind_named
 from games.experiments.run_kinds.base import Parameters, RunKind
@@ -244,11 +245,17 @@ def _read(schema: type[BaseModel], stored: str) -> Any:
 
 
 def enqueue(run: Run) -> None:
-    """A class's run also goes to the short queue, and whichever worker is free first claims it."""
+    """If no worker is free for a class's run, it also goes to the short queue.
+
+    Whichever worker is free first then claims it.
+    """
 
     def send() -> None:
+        has_to_wait = (
+            run.queue == "class" and workers.count_wanted("class") > workers.alive()["class"]
+        )
         try:
-            for queue in ("class", "short") if run.queue == "class" else (run.queue,):
+            for queue in ("class", "short") if has_to_wait else (run.queue,):
                 app.send_task(TASK_NAME, args=[run.pk], queue=queue, ignore_result=True)
         except BrokerError as error:
             logger.warning("The broker does not answer, so a run is sent later: %s", error)

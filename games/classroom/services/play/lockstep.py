@@ -1,13 +1,14 @@
 """What waits for every group: the end of a lesson and, in some rooms, the next round."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from games.classroom.group_state import GroupState
 from games.classroom.models import Group, Room, Round, Seat
+from games.classroom.services import debriefs
 from games.classroom.services.locking import lock_room
 from games.classroom.services.play import rematching, round_flow
 from games.classroom.services.rooms.room_transaction import change_room
@@ -15,8 +16,9 @@ from games.classroom.services.rooms.room_transaction import change_room
 logger = logging.getLogger(__name__)
 
 
-def advance_rooms_of(states: Iterable[GroupState]) -> None:
+def advance_rooms_of(states: Collection[GroupState]) -> None:
     """Once the transaction that changed these is over, since the room is locked first."""
+    debriefs.get_a_head_start(states)
     for room_id in {t.room.pk for t in states if t.group.finished or t.waits_for_the_class}:
         try:
             go_on_if_all_are_ready(room_id)
