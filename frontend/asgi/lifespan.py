@@ -17,6 +17,7 @@ from frontend.sockets.player import find_those_behind, mark_connected_as_seen
 from frontend.sockets.run import tell_watchers
 from games.accounts.rate_limits import RateLimit
 from games.classroom.live.tick_loop import tick_loop
+from games.classroom.realtime.forecasts import forecaster
 from games.classroom.services.play import deadlines
 from games.classroom.services.students import absence
 from games.core import disk_space, garbage, process_pool
@@ -77,6 +78,7 @@ SECONDS_BETWEEN: dict[PeriodicTask, float] = {
 async def lifespan(scope: dict[str, Any], receive: Receive, send: Send) -> None:
     await receive()
     exit_with_parent()
+    forecaster.may_start = True
     _warm_up()
     # Before any browser is told its deadline, give back the time that we were down.
     with suppress(*sync_bridge.OUTAGE):

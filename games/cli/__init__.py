@@ -1,5 +1,7 @@
 """The `server-sim` command. Its names, flags and JSON output are public."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Iterator, Mapping
@@ -95,3 +97,12 @@ def main(more_plugins: tuple[str, ...]) -> None:
         plugins.configure(names)
         with reporting_bad_input():
             plugins.load()
+
+
+def run() -> None:
+    """`main`, as the whole of a process."""
+    # Importing makes many objects and no garbage. Searching them for it, on the way and once more
+    # at the exit, would take a third of a short command's time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    main(prog_name="server-sim")

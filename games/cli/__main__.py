@@ -1,3 +1,3 @@
-from games.entry_point import main
+from games.cli import run
 
-main()
+run()

@@ -59,7 +59,7 @@ def test_a_file_goes_in_and_comes_out_for_gambit(signed_in, work):
     ("body", "path"),
     [
         ({}, "game"),
-        ({"game": {"A": [[0] * 19] * 19, "B": []}}, "game"),
+        ({"game": {"A": [[0] * 21] * 21, "B": []}}, "game"),
         ({"game": DILEMMA.to_json(), "idle": essays("b-idle").game.to_json()}, "idle"),
         ({"game": DILEMMA.to_json(), "agreement": ["C", "X"]}, "agreement"),
         ({"game": DILEMMA.to_json(), "discount_b": 1}, "discount_b"),
@@ -72,9 +72,11 @@ def test_a_bad_question_is_refused_before_any_run(signed_in, body, path):
 
 
 def test_a_large_game_does_not_hold_the_short_queue(signed_in, queued):
-    for size in (4, 18):
+    for size in (4, 15, 18):
         api(signed_in, "post", "solutions", {"game": random_game(0, size, size, 9).to_json()})
-    assert [run.queue for run in Run.objects.order_by("pk")] == ["short", "long"]
+    # The largest is searched in four parts, and only joined on the short queue.
+    queues = [Run.objects.get(pk=pk).queue for pk in queued]
+    assert queues == ["short", "long", *["long"] * 4]
 
 
 def test_a_limit_met_on_the_way_is_explained(signed_in, work, monkeypatch):

@@ -97,12 +97,13 @@ def test_two_workers_share_a_sweep_that_a_script_started_and_repeats(server):
     plan = {"scenario": essay(heavy={"work_spread": 0.5}), "axes": [axis], "seeds": 20}
     run = script.post("/api/v1/sweeps", json=plan).json()
     with teacher.socket(run["page"]) as socket:
-        midway = socket.until(lambda message: message["parts"].get("running") == 2)
         socket.until(has_status("done"))
-    assert midway["progress"] < 1
     points = script.get(f"/api/v1/runs/{run['id']}/result").json()["points"]
     assert points == [point.model_dump(mode="json") for point in sweep(Sweep.parse(plan))]
+    # They were started for the first sweep, which one of them may have done alone.
+    wait_until(lambda: "“long”: workers 2" in teacher.get("/status/").text)
     with teacher.socket(script.post(f"/api/v1/runs/{run['id']}/repeat").json()["page"]) as socket:
+        assert socket.until(lambda message: message["parts"].get("running") == 2)["progress"] < 1
         assert socket.until(has_status("done"))["is_identical"] is True
 
 

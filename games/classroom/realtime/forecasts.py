@@ -40,6 +40,8 @@ class ForecastRequest:
 @dataclass
 class Forecaster:
     pool: ProcessPool = field(default_factory=ProcessPool)
+    # Only a web process has players to send forecasts to.
+    may_start: bool = False
     _known: dict[ForecastRequest, orjson.Fragment] = field(default_factory=dict)
     _wanted_by: dict[str, ForecastRequest] = field(default_factory=dict)
     _waiting: dict[ForecastRequest, set[str]] = field(default_factory=dict)
@@ -65,9 +67,9 @@ class Forecaster:
                 self._changed.notify()
 
     def start(self) -> None:
-        """In a web process, and only once. Its own process holds 50 MB, so it waits for a game."""
+        """Only once. Its process holds 50 MB, so it waits for a game."""
         with self._changed:
-            if pubsub.is_in_a_web_process and not self._thread:
+            if self.may_start and not self._thread:
                 self._thread = threading.Thread(target=self._serve, name="forecasts", daemon=True)
                 self._thread.start()
 

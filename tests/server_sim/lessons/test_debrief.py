@@ -63,7 +63,7 @@ def test_no_one_of_several_bs_gains_by_leaving_the_equilibrium():
     theory = LessonSolver(rules)
     found = theory.selfish(frozenset(["core-cap"])).in_a_round()
     for move in ways_to_work(rules, frozenset(), Role.B):
-        other = theory.played(Situation(**vars(found.situation) | {"light": move}), found.draw)
+        other = theory.played(found.situation._replace(light=move), found.draw)
         assert other.scores["B"] <= found.scores["B"] + 1e-9
 
 
