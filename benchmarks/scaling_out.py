@@ -21,7 +21,7 @@ from tests.support.scenarios import essay
 from tests.support.server import Client, wait_until
 
 ROOMS = 8
-ROOM = RehearsalPlan(players=30, spread=3, rounds=10)
+ROOM = RehearsalPlan(players=30, spread=3, rounds=8)
 HALL = RehearsalPlan(players=300, spread=1, rounds=10)
 ROUNDS_TO_WARM_UP = 3
 SECONDS_IDLE = 10
@@ -76,14 +76,22 @@ def cost_of_a_move(title, site, plan, rooms):
     time.sleep(SECONDS_IDLE)
     idle, marks = between(before, spent(site)), []
     together = threading.Barrier(rooms, lambda: marks.append(spent(site)), timeout=120)
+    # A rehearsal ends with an export, and a web process makes only two at a time.
+    ending = threading.Semaphore(2)
 
     def before_a_round(done):
-        if round(done * (plan.rounds + 1)) in (ROUNDS_TO_WARM_UP + 1, plan.rounds):
+        number = round(done * (plan.rounds + 1))
+        if number in (ROUNDS_TO_WARM_UP + 1, plan.rounds):
             together.wait()
+        if number == plan.rounds:
+            ending.acquire(timeout=100)
 
     def play(room):
         url = site.webs[room % len(site.webs)].url
-        return rehearse(url, token, plan.model_copy(update={"seed": room}), before_a_round)
+        try:
+            return rehearse(url, token, plan.model_copy(update={"seed": room}), before_a_round)
+        finally:
+            ending.release()
 
     with ThreadPoolExecutor(rooms) as threads:
         played = list(threads.map(play, range(rooms)))
