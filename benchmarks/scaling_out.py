@@ -109,6 +109,13 @@ def cost_of_a_move(title, site, plan, rooms):
     )
 
 
+def the_same_load_on_each_process():
+    """With four processes, this is the last row of the next case."""
+    for count in (1, 2):
+        with production(ports=count) as site:
+            cost_of_a_move(f"{count} web processes", site, ROOM, count * ROOMS // 4)
+
+
 def rooms_on_one_process_each():
     for count in (1, 2, 4):
         with production(ports=count) as site:
@@ -142,6 +149,7 @@ def sweep():
 
 
 CASES = {
+    "two-rooms-each": the_same_load_on_each_process,
     "by-room": rooms_on_one_process_each,
     "one-port": rooms_on_any_process,
     "busy": one_busy_process,
