@@ -102,7 +102,7 @@ def main(more_plugins: tuple[str, ...]) -> None:
 def run() -> None:
     """`main`, as the whole of a process."""
     # Importing makes many objects and no garbage. Searching them for it, on the way and once more
-    # at the exit, would take a third of a short command's time.
+    # at the exit, would take a quarter of a short command's time.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     main(prog_name="server-sim")

@@ -6,7 +6,7 @@ import gc
 def collect_rarely() -> None:
     """Call it once the process has loaded its code, which is then never searched again.
 
-    A full collection stops every move, and by default they take a third of a debrief's time.
+    A full collection stops every move and every run for as long as it takes.
     """
     gc.collect()
     gc.freeze()

@@ -18,7 +18,7 @@ from games.core import round_trips
 
 _Row = TypeVar("_Row", bound=Model)
 
-# Django reads these in several steps each, which was a third of the time to load a group.
+# Django reads these in several steps each, and loading a group reads dozens of them.
 _QUICK_READERS_FOR_SQLITE: dict[str, Callable[[Any], Any]] = {
     "BooleanField": bool,
     "DateTimeField": lambda stored: datetime.fromisoformat(stored + "+00:00"),
