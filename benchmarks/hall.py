@@ -4,9 +4,8 @@ Each repeat of a case starts a new server. The bots run on the same cores as it 
 """
 
 import argparse
-import json
+import asyncio
 import re
-import subprocess
 import sys
 import tempfile
 import threading
@@ -15,12 +14,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
-from types import SimpleNamespace
+from unittest.mock import AsyncMock, patch
 
 import psutil
 
-from benchmarks.earlier import FIRST_RELEASE, checkout, python_in
+from benchmarks.earlier import FIRST_RELEASE, checkout
 from benchmarks.rival import rehearse_otree
+from games.rehearsal.clients import Student
 from games.rehearsal.load_test import rehearse
 from games.rehearsal.measurements import RehearsalPlan
 from tests.support.production import Production
@@ -78,7 +78,7 @@ def meanwhile(step):
         repeating.result()
 
 
-def ours(set_up, script, disturb=lambda site: time.sleep(1)):
+def ours(set_up, script, disturb=lambda site: time.sleep(1), label=None):
     peak = {"web": 0, "pools": 0}
     with set_up() as (site, webs):
 
@@ -94,7 +94,7 @@ def ours(set_up, script, disturb=lambda site: time.sleep(1)):
         with meanwhile(weigh), meanwhile(lambda: disturb(site)):
             found = rehearse(site.url, token, script)
     print(
-        f"  {set_up.__name__}, {script.players} in {script.spread:g} s: {waits(found)}; "
+        f"  {label or set_up.__name__}, {script.players} in {script.spread:g} s: {waits(found)}; "
         f"stored {found.moves_stored} of {found.moves_sent}; moves took {found.moving_s} s; "
         f"joined in {found.joining_s} s; forecasts p95 {found.forecasts.p95_ms:.0f} ms, "
         f"{found.moves_without_forecasts} moves without; "
@@ -115,15 +115,17 @@ def beside_otree(script):
 
 
 def beside_the_first_release(script):
-    """That release plays with its own bots, which make no predictions and so ask less of it."""
-    flags = [
-        word for key in ("players", "spread", "seed") for word in (f"--{key}", getattr(script, key))
-    ]
-    with checkout(FIRST_RELEASE) as folder:
-        words = "-m", "games.cli", "rehearse", "--json", *flags
-        found = json.loads(python_in(folder, *words, stdout=subprocess.PIPE).stdout)
-    print(f"  {FIRST_RELEASE}: {waits(SimpleNamespace(**found))}; joined in {found['joining_s']} s")
+    """The same bots play both, with no briefing and no predictions, which that release lacks."""
+    with patch.multiple(Student, read_briefing=wait_for_the_game, _predict=AsyncMock()):
+        ours(first_release, script)
+    with patch.object(Student, "_predict", AsyncMock()):
+        ours(embedded, script, label="without predictions")
     ours(embedded, script)
+
+
+async def wait_for_the_game(student, delay):
+    await student.until(lambda now: "round" in now)
+    await asyncio.sleep(delay)
 
 
 def production_beside_embedded(script):

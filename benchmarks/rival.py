@@ -15,6 +15,7 @@ from random import Random
 
 import aiohttp
 
+from games.core import garbage
 from games.rehearsal.measurements import Stopwatch
 from tests.support.server import clean_environment, wait_until
 from tests.support.services import free_port, is_listening
@@ -51,7 +52,7 @@ def otree_server():
 
 
 def rehearse_otree(script):
-    with otree_server() as url:
+    with otree_server() as url, garbage.not_collected():
         return asyncio.run(asyncio.wait_for(_play(url, script), GIVE_UP_SECONDS))
 
 

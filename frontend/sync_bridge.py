@@ -22,6 +22,8 @@ MAX_SECONDS_GIVEN_WAY = 1.0
 _SECONDS_OF_AN_IDLE_TURN = 0.0003
 
 _IS_SQLITE = connection.vendor == "sqlite"
+# On PostgreSQL, a transaction's round trips and plans cost as much as several moves do.
+SECONDS_BETWEEN_TRANSACTIONS = 0.0 if _IS_SQLITE else 0.03
 
 
 class ThreadBridge:
@@ -89,13 +91,16 @@ call = ThreadBridge(
 )
 # For what may be slow, and that no move should wait behind.
 call_aside = ThreadBridge("aside", 3, head_start=0.02)
+# For the pages and sockets of a class that joins, a batch at a time.
+call_for_a_crowd = ThreadBridge("crowd", 2, head_start=0.08)
 call_in_a_lull = PatientBridge("alone", 2, head_start=0.05)
 
 
 class BatchedCalls(Generic[_Request, _Result]):
     """Requests that come while the service is busy go to it together, so load makes each cheaper.
 
-    The service answers in the order asked. An answer that is an exception is raised.
+    The service answers in the order asked. An answer that is an exception is raised. Batches
+    start at least `seconds_apart`, which makes them fuller. After a quiet spell, one starts at once.
     """
 
     def __init__(
@@ -103,7 +108,9 @@ class BatchedCalls(Generic[_Request, _Result]):
         service: Callable[[Sequence[_Request]], Sequence[_Result | Exception]],
         most: int,
         bridge: ThreadBridge = call,
+        seconds_apart: float = 0.0,
     ) -> None:
+        self._seconds_apart = seconds_apart
         self._service, self._most, self._bridge = service, most, bridge
         self._waiting: list[tuple[_Request, asyncio.Future[_Result]]] = []
         self._serving: asyncio.Task[None] | None = None
@@ -118,6 +125,7 @@ class BatchedCalls(Generic[_Request, _Result]):
     async def _serve(self) -> None:
         while self._waiting:
             batch, self._waiting = self._waiting[: self._most], self._waiting[self._most :]
+            next_at = time.perf_counter() + self._seconds_apart
             found = await self._bridge(self._answer, [request for request, _answer in batch])
             for (_request, answer), each in zip(batch, found, strict=True):
                 if answer.done():
@@ -126,6 +134,8 @@ class BatchedCalls(Generic[_Request, _Result]):
                     answer.set_exception(each)
                 else:
                     answer.set_result(each)
+            if (left := next_at - time.perf_counter()) > 0:
+                await asyncio.sleep(left)
 
     def _answer(self, requests: Sequence[_Request]) -> Sequence[Any]:
         try:

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
 from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qs
@@ -93,7 +93,7 @@ class Socket(AsyncWebsocketConsumer):
     async def connect(self) -> None:
         # Accepted first, since a browser cannot tell a refused handshake from a lost network.
         await self.accept()
-        self.subject_id = await sync_bridge.call_aside(self.check_access)
+        self.subject_id = await _admitting(self)
         self.subscribe()
         if self._address:
             await pubsub.until_heard(self._address)
@@ -192,6 +192,20 @@ class Socket(AsyncWebsocketConsumer):
             {"type": "refused", "code": refusal.code, "reason": reason, "request": request}
         )
 
+
+def _check_access_of_each(sockets: Sequence[Socket]) -> list[int | Exception]:
+    subjects: list[int | Exception] = []
+    for socket in sockets:
+        try:
+            subjects.append(socket.check_access())
+        except ObjectDoesNotExist as refusal:
+            subjects.append(refusal)
+    return subjects
+
+
+_admitting: sync_bridge.BatchedCalls[Socket, int] = sync_bridge.BatchedCalls(
+    _check_access_of_each, most=25, bridge=sync_bridge.call_for_a_crowd
+)
 
 Scope = dict[str, Any]
 

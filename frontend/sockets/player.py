@@ -84,7 +84,7 @@ _entering_alone: sync_bridge.BatchedCalls["PlayerSocket", tuple[Publication, Par
     sync_bridge.BatchedCalls(_enter, most=5, bridge=sync_bridge.call_in_a_lull)
 )
 _acting: sync_bridge.BatchedCalls[moves.PlayerCommand, None] = sync_bridge.BatchedCalls(
-    moves.apply_commands, most=150
+    moves.apply_commands, most=150, seconds_apart=sync_bridge.SECONDS_BETWEEN_TRANSACTIONS
 )
 _acting_alone: sync_bridge.BatchedCalls[moves.PlayerCommand, None] = sync_bridge.BatchedCalls(
     moves.apply_commands, most=8, bridge=sync_bridge.call_in_a_lull

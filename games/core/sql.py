@@ -56,6 +56,12 @@ def among(column: str, ids: Collection[int]) -> str:
     return f"{column} IN ({','.join(str(int(each)) for each in ids) or 'NULL'})"
 
 
+def found_by(column: str, query: str) -> str:
+    """A condition. PostgreSQL would plan `IN` as a join, which takes longer than running it."""
+    is_sqlite = connections[DEFAULT_DB_ALIAS].vendor == "sqlite"
+    return f"{column} IN ({query})" if is_sqlite else f"{column} = ANY(ARRAY({query}))"
+
+
 def fetch(query: str, values: Sequence[object] = ()) -> list[tuple[Any, ...]]:
     return round_trips.read(query, values)
 

@@ -56,14 +56,18 @@ class Console(Screen):
     def __init__(self, socket: aiohttp.ClientWebSocketResponse) -> None:
         super().__init__(socket)
         self._sequences: dict[int, int] = {}
-        self._asked_at = 0.0
+        self._asked_at, self._players = 0.0, 0
 
     async def hear(self, message: Json) -> None:
         messages = message.get("messages", [message])
         for each in messages:
             for group in [each] if each["type"] == "group" else each.get("groups", []):
                 self._sequences[group["group"]] = group["sequence"]
-        if {"type": "stale"} in messages and time.monotonic() > self._asked_at + 0.3:
+        if "players" in message:
+            self._players = len(message["players"])
+        # As long as the console's own script waits.
+        delay = max(0.3, 0.002 * self._players)
+        if {"type": "stale"} in messages and time.monotonic() > self._asked_at + delay:
             self._asked_at = time.monotonic()
             await self.send(self.ping())
 

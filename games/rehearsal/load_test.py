@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import aiohttp
 from uvicorn.loops.auto import auto_loop_factory
 
+from games.core import garbage
 from games.core.open_files import raise_open_file_limit
 from games.rehearsal.browser import PATIENCE_SECONDS, Browser
 from games.rehearsal.clients import Console, Json, Screen, Student
@@ -36,7 +37,7 @@ def rehearse(
     raise_open_file_limit()
     try:
         # The server's own kind of loop, since the bots often share its cores.
-        with asyncio.Runner(loop_factory=auto_loop_factory()) as runner:
+        with garbage.not_collected(), asyncio.Runner(loop_factory=auto_loop_factory()) as runner:
             return runner.run(_in_a_new_room(site.rstrip("/"), token, script, report))
     except (ExceptionGroup, aiohttp.ClientError, OSError) as error:
         raise _explained(error, site) from None

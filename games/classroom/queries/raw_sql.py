@@ -22,7 +22,7 @@ from games.classroom.models import (
     Seat,
 )
 from games.core.round_trips import read_together
-from games.core.sql import Layout, among, fetch, layout_of, select_where
+from games.core.sql import Layout, among, fetch, found_by, layout_of, select_where
 from server_sim.play.choices import Choice, Role, choice_of
 
 
@@ -31,7 +31,7 @@ def lock_groups_of_players(player_ids: Collection[int]) -> list[Group]:
     seats = (
         f"SELECT group_id FROM classroom_seat WHERE is_current AND {among('player_id', player_ids)}"
     )
-    return select_where(Group, f"id IN ({seats})", lock=True)
+    return select_where(Group, found_by("id", seats), lock=True)
 
 
 class GroupRows(NamedTuple):
@@ -57,9 +57,9 @@ def rows_of_groups(groups: Collection[Group]) -> GroupRows:
         (layout_of(Room), among("id", {group.room_id for group in groups})),
         (layout_of(Part), among("id", {group.part_id for group in groups})),
         (layout_of(Seat), theirs),
-        (layout_of(Player), f"id IN (SELECT player_id FROM classroom_seat WHERE {theirs})"),
+        (layout_of(Player), found_by("id", f"SELECT player_id FROM classroom_seat WHERE {theirs}")),
         (layout_of(Round, ("chart",)), current),
-        (layout_of(Move), f"round_id IN (SELECT id FROM classroom_round WHERE {current})"),
+        (layout_of(Move), found_by("round_id", f"SELECT id FROM classroom_round WHERE {current}")),
         (layout_of(Deadline), theirs),
     ]
     last_heavy = (

@@ -33,7 +33,7 @@ def for_projector(room_id: int) -> Json:
     sure = (game.rules.rounds for game in part.games if game.rules.continue_chance)
     if veiled_from := 0 if room.is_lockstep else min(sure, default=0):
         in_round = [each for each in in_round if each[0] < veiled_from]
-    workers, servers = _of_past_rounds(room.uid, part, slowest, groups)
+    workers, servers = _of_past_rounds(room.uid, part, slowest, groups, in_any_round)
     return {
         "type": "projection",
         "status": room.status,
@@ -46,16 +46,16 @@ def for_projector(room_id: int) -> Json:
         "in_round": in_round,
         "workers": workers,
         "workers_are_geometric": has_a_wide_menu(part.games[0].rules),
-        "servers": servers if in_any_round else None,
+        "servers": servers,
     }
 
 
 @lru_cache(maxsize=16)
 def _of_past_rounds(
-    _room: UUID, part: Part, slowest: int, _groups: int
-) -> tuple[list[list[tuple[int, float]]], Json]:
+    _room: UUID, part: Part, slowest: int, _groups: int, shows_servers: bool
+) -> tuple[list[list[tuple[int, float]]], Json | None]:
     """The projector asks every two seconds, but these change only when the slowest group does."""
-    return _heavy_workers(part, slowest), _servers(part, slowest - 1)
+    return _heavy_workers(part, slowest), _servers(part, slowest - 1) if shows_servers else None
 
 
 def _servers(part: Part, number: int) -> Json:

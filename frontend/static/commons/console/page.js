@@ -13,6 +13,7 @@ import { onTurn, remote } from "./remote.js";
 
 const LAST = 1e6;
 const SYNC_DELAY_MILLISECONDS = 300;
+const SYNC_DELAY_FOR_EACH_PLAYER = 2;
 
 // Going offline sends no message, so the ping asks for all that is new.
 const connection = new Connection(receive, asking);
@@ -60,10 +61,11 @@ function receive(message) {
     showChat([message.message]);
   } else if (message.type === "stale") {
     // A class joining at once would otherwise ask for one snapshot for each student.
+    // A snapshot lists every player, so a larger class asks less often.
     syncing ??= setTimeout(() => {
       syncing = undefined;
       connection.send(asking());
-    }, SYNC_DELAY_MILLISECONDS);
+    }, Math.max(SYNC_DELAY_MILLISECONDS, SYNC_DELAY_FOR_EACH_PLAYER * (room?.players.length ?? 0)));
   }
 }
 

@@ -132,7 +132,8 @@ def apply_commands(commands: Sequence[PlayerCommand]) -> list[RefusedError | Non
                 command.check(state)
                 command.apply(state, seat)
             except RefusedError as refusal:
-                refusals.append(refusal)
+                # Its traceback would keep the whole batch's rows from being freed.
+                refusals.append(refusal.with_traceback(None))
                 continue
             refusals.append(None)
             if command.is_private:
