@@ -100,7 +100,7 @@ class BatchedCalls(Generic[_Request, _Result]):
     """Requests that come while the service is busy go to it together, so load makes each cheaper.
 
     The service answers in the order asked. An answer that is an exception is raised. Batches
-    start at least `seconds_apart`, which makes them fuller. After a quiet spell, one starts at once.
+    start at least `seconds_apart`, which makes them fuller. After a lull, one starts at once.
     """
 
     def __init__(

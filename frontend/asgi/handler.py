@@ -15,7 +15,13 @@ from django.core.handlers.asgi import ASGIHandler, ASGIRequest, get_script_prefi
 from django.http import HttpResponseBase
 from django.urls import set_script_prefix
 
-from frontend.sync_bridge import PAGE_THREADS, BatchedCalls, ThreadBridge, call_for_a_crowd, call_in_a_lull
+from frontend.sync_bridge import (
+    PAGE_THREADS,
+    BatchedCalls,
+    ThreadBridge,
+    call_for_a_crowd,
+    call_in_a_lull,
+)
 
 _CAN_WAIT = re.compile(r"/homework/|/study/|/play/[^/]+/summary/|/api/v1/machines/samples")
 _COMES_IN_CROWDS = re.compile(r"/(join|play)/[^/]+/$")

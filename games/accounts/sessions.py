@@ -39,6 +39,3 @@ class SessionStore(db.SessionStore):
         self._session_key = get_random_string(32, VALID_KEY_CHARS)
         sql.insert(self.create_model_instance(self._get_session(no_load=True)), needs_id=False)  # type: ignore[attr-defined]
         self.modified = True
-
-    def exists(self, session_key: str) -> bool:
-        return bool(sql.select(Session, session_key=session_key))

@@ -80,7 +80,7 @@ class GroupState:
 
     @property
     def players(self) -> dict[str, Player]:
-        return {name: seat.player for name, seat in self.seats.items() if seat.player}
+        return {name: player for name, seat in self.seats.items() if (player := seat.player)}
 
     @property
     def is_deserted(self) -> bool:

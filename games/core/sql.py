@@ -66,12 +66,10 @@ def fetch(query: str, values: Sequence[object] = ()) -> list[tuple[Any, ...]]:
     return round_trips.read(query, values)
 
 
-def select(
-    model: type[_Row], *, without: tuple[str, ...] = (), lock: bool = False, **columns: object
-) -> list[_Row]:
+def select(model: type[_Row], *, lock: bool = False, **columns: object) -> list[_Row]:
     """The rows whose columns have these values. A list, set or dict stands for any of its ids."""
     where, values = _matching(columns)
-    return select_where(model, where, *values, without=without, lock=lock)
+    return select_where(model, where, *values, lock=lock)
 
 
 def count(model: type[Model], **columns: object) -> int:
@@ -80,15 +78,8 @@ def count(model: type[Model], **columns: object) -> int:
     return int(fetch(f"SELECT count(*) FROM {model._meta.db_table} WHERE {where}", values)[0][0])
 
 
-def select_where(
-    model: type[_Row],
-    where: str,
-    *values: object,
-    without: tuple[str, ...] = (),
-    lock: bool = False,
-) -> list[_Row]:
-    """The fields in `without` are deferred."""
-    layout = layout_of(model, without)
+def select_where(model: type[_Row], where: str, *values: object, lock: bool = False) -> list[_Row]:
+    layout = layout_of(model)
     is_locking = lock and connections[DEFAULT_DB_ALIAS].features.has_select_for_update
     return layout.rows(fetch(layout.where(where) + " FOR NO KEY UPDATE" * is_locking, values))
 
@@ -155,6 +146,7 @@ def _fields(model: type[Model], names: tuple[str, ...]) -> list[Any]:
 
 @cache
 def layout_of(model: type[_Row], without: tuple[str, ...] = ()) -> Layout[_Row]:
+    """The fields in `without` are deferred."""
     connection, table = connections[DEFAULT_DB_ALIAS], model._meta.db_table
     quick_readers = _QUICK_READERS_FOR_SQLITE if connection.vendor == "sqlite" else {}
     fields: list[Any] = [each for each in model._meta.concrete_fields if each.name not in without]

@@ -6,6 +6,7 @@ from datetime import timedelta
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
+from games.core import sql
 from games.experiments import workers
 from games.experiments.models import Run
 from games.experiments.runs import change, enqueue, ready, update_whole
@@ -17,6 +18,9 @@ IDLE_WORKER_TAKES = timedelta(seconds=5)
 
 
 def requeue_lost_runs(*, after_restart: bool = False) -> None:
+    # Building the queries below would be a tenth of an idle server's work.
+    if not any(sql.count(Run, status=status.value) for status in Run.UNFINISHED):
+        return
     now = timezone.now()
     unfinished = list(ready().filter(status__in=Run.UNFINISHED))
     busy = Counter(run.queue for run in unfinished if run.status == Run.Status.RUNNING)

@@ -1,5 +1,6 @@
 import pytest
 import segno
+from django.core.cache import cache
 from django.test import Client
 
 from frontend import throttling
@@ -63,6 +64,31 @@ def test_a_wrong_code_is_kept_for_correcting(client, db):
 def test_a_copied_address_leads_to_the_way_in(new_class, client):
     room = new_class().room
     assert client.get(f"/play/{room.uid}/").url == f"/join/{room.code}/"
+
+
+def test_each_room_and_language_gets_its_own_empty_join_form(new_class):
+    for asks_student_id in (True, False):
+        room = new_class(asks_student_id=asks_student_id).room
+        english, danish = (
+            Client().get(f"/join/{room.code}/", HTTP_ACCEPT_LANGUAGE=language).text
+            for language in ("en", "da")
+        )
+        assert ('name="student_id"' in english) == asks_student_id
+        for words in ("Only your teacher sees it",) * asks_student_id + ("Your personal code",):
+            assert (words in english, words in danish) == (True, False)
+
+
+def test_what_one_student_typed_is_not_in_the_next_ones_join_form(new_class):
+    cache.clear()
+    room = new_class().room
+    address, first = f"/join/{room.code}/", Client()
+    assert "Otter" * 6 in first.post(address, {"nickname": "Otter" * 6}).text
+    assert "QQQQ" in first.post(address, {"personal_code": "QQQQ"}).text
+    first.post(address, {"nickname": "Otter"})
+    room.players.filter(nickname="Otter").update(removed=True)
+    assert 'value="Otter"' in first.get(address).text
+    page = Client().get(address).text
+    assert ("Otter" in page, "QQQQ" in page) == (False, False)
 
 
 def test_an_old_link_admits_nobody_new(new_class, client):

@@ -68,6 +68,14 @@ def test_a_pasted_table_is_mended_solved_and_exported(server, new_page, tmp_path
     expect(page.locator("#equilibria")).to_contain_text("with probability 1/3")
 
 
+def test_a_refused_file_is_named_as_it_is_spelled(server, new_page, tmp_path):
+    (tmp_path / "game.json").write_text("{")
+    page = new_page(DESKTOP)
+    page.goto(f"{server.url}/solver/")
+    page.locator("#game-file").set_input_files(tmp_path / "game.json")
+    expect(page.locator(".errorlist")).to_contain_text("The file “game.json”: ")
+
+
 def test_a_long_solve_shows_progress_and_can_be_cancelled(server, new_page, tmp_path):
     (tmp_path / "large.json").write_text(json.dumps(random_game(0, 18, 18, 999).to_json()))
     page = new_page(DESKTOP)

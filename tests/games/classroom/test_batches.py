@@ -106,6 +106,30 @@ def test_a_request_that_breaks_fails_alone(db):
     assert sizes == [3, 1, 1, 1, 2]
 
 
+def test_requests_that_come_soon_after_a_batch_share_the_next(db):
+    batches = []
+
+    def noted(numbers):
+        batches.append(list(numbers))
+        return numbers
+
+    async def ask():
+        batched = BatchedCalls(noted, most=10, seconds_apart=1)
+        await batched(1)
+        second = asyncio.create_task(batched(2))
+        await asyncio.sleep(0.01)
+        return await asyncio.gather(second, batched(3))
+
+    assert asyncio.run(ask()) == [2, 3]
+    assert batches == [[1], [2, 3]]
+
+
+def test_a_refusal_does_not_hold_on_to_its_batch(new_class):
+    player = new_class().states()[0].players["A"]
+    [refusal] = moves.apply_commands([moves.LeaveResult(player.pk, 99)])
+    assert (refusal.code, refusal.__traceback__) == ("out_of_turn", None)
+
+
 @pytest.mark.parametrize("model", [Room, Part, Player, Group, Seat, Round, Move, Deadline])
 def test_rows_are_read_as_the_orm_reads_them(new_class, model):
     new_class().play_round()

@@ -13,7 +13,7 @@ import { onTurn, remote } from "./remote.js";
 
 const LAST = 1e6;
 const SYNC_DELAY_MILLISECONDS = 300;
-const SYNC_DELAY_FOR_EACH_PLAYER = 2;
+const SYNC_MILLISECONDS_FOR_EACH_PLAYER = 2;
 
 // Going offline sends no message, so the ping asks for all that is new.
 const connection = new Connection(receive, asking);
@@ -65,7 +65,7 @@ function receive(message) {
     syncing ??= setTimeout(() => {
       syncing = undefined;
       connection.send(asking());
-    }, Math.max(SYNC_DELAY_MILLISECONDS, SYNC_DELAY_FOR_EACH_PLAYER * (room?.players.length ?? 0)));
+    }, Math.max(SYNC_DELAY_MILLISECONDS, SYNC_MILLISECONDS_FOR_EACH_PLAYER * (room?.players.length ?? 0)));
   }
 }
 

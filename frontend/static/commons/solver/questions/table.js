@@ -71,7 +71,7 @@ export class TableField {
     const tooLarge = { problems: [{ path: "", message: _("This file is larger than %(limit)s MB.", { limit: MOST_BYTES / 1e6 }) }] };
     const { data, problems } = file.size > MOST_BYTES ? tooLarge : await call("POST", "games", body);
     if (data) this.set({ ...data, title: data.title ?? (file.name.slice(0, 80).trim() || null) });
-    else this.#show({ problems }, file.name);
+    else this.#show({ problems }, _("The file “%(name)s”", { name: file.name }));
     input.value = "";
   }
 
