@@ -4,6 +4,7 @@ A sample runs from an action being sent until the last of its group has it in th
 """
 
 import argparse
+import sys
 import threading
 import time
 from collections import defaultdict
@@ -11,7 +12,8 @@ from contextlib import suppress
 
 from websockets.exceptions import ConnectionClosed
 
-from benchmarks.hall import embedded, first_release, meanwhile, seconds_until_debriefed, waits
+from benchmarks.earlier import FIRST_RELEASE, run_its_own_benchmark
+from benchmarks.hall import embedded, meanwhile, seconds_until_debriefed, waits
 from games.core.open_files import raise_open_file_limit
 from games.rehearsal.measurements import Latencies
 from tests.support.live import LiveStudent, live_room, play_out
@@ -63,13 +65,14 @@ def main():
     parser.add_argument("--lesson", default="live-server")
     options = parser.parse_args()
     raise_open_file_limit()
-    for set_up in (first_release, embedded):
-        print(set_up.__name__, flush=True)
-        measure(set_up, options)
+    print(FIRST_RELEASE, flush=True)
+    run_its_own_benchmark(FIRST_RELEASE, "benchmarks.live", *sys.argv[1:])
+    print("now", flush=True)
+    measure(options)
 
 
-def measure(set_up, options):
-    with set_up() as (server, [web]):
+def measure(options):
+    with embedded() as (server, [web]):
         teacher = server.teacher()
         room = live_room(teacher, options.lesson, seconds=options.seconds)
         students = [
