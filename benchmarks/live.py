@@ -83,7 +83,7 @@ def measure(options):
         ticking = []
 
         def weigh():
-            if tick := students[0].seen.get("tick"):
+            if (tick := students[0].seen.get("tick")) and not is_over.is_set():
                 memory.setdefault(tick // 240, []).append(web.memory_info().rss / 1e6)
                 ticking.append((time.monotonic(), tick, sum(web.cpu_times()[:2])))
             time.sleep(1)
@@ -94,8 +94,8 @@ def measure(options):
             ).start()
         with meanwhile(weigh):
             play_out(teacher, room, students, patience=2 * options.seconds + 120)
-        is_over.set()
-        debriefed = seconds_until_debriefed(teacher, room)
+            is_over.set()
+            debriefed = seconds_until_debriefed(teacher, room)
         actions = teacher.get(f"{room['page']}deeds.csv").text.count(",player,")
     seconds, ticks, cpu = (
         last - first for first, last in zip(ticking[0], ticking[-2], strict=True)
