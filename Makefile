@@ -4,6 +4,8 @@ UV := .tools/bin/uv
 BIN := .venv/bin
 # One more process than two cores, since many tests wait for a server.
 PYTEST := $(BIN)/pytest --quiet --numprocesses 3 --dist loadfile --no-loadscope-reorder
+SYNC = $(UV) sync --frozen --inexact --compile-bytecode --python $(PYTHON)
+WITHOUT_LABS := Some libraries for the labs could not be installed here. All else works, and a lab that lacks one says so.
 LOCALE := frontend/locale/da/LC_MESSAGES
 RETIRED := frontend/locale_retired/da/LC_MESSAGES
 
@@ -50,11 +52,11 @@ translations: .venv/.tests
 	msgfmt --check -o $(RETIRED)/django.mo $(RETIRED)/django.po
 
 .venv/.runs: pyproject.toml uv.lock | $(UV)
-	$(UV) sync --frozen --inexact --compile-bytecode --extra labs --no-dev --python $(PYTHON)
+	$(SYNC) --extra labs || { $(SYNC) && echo "$(WITHOUT_LABS)"; }
 	@touch $@
 
 .venv/.tests: pyproject.toml uv.lock | $(UV)
-	$(UV) sync --frozen --inexact --compile-bytecode --extra labs --python $(PYTHON)
+	$(SYNC) --extra labs --group dev
 	@touch $@ .venv/.runs
 
 node_modules/.package-lock.json: package.json package-lock.json

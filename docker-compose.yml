@@ -10,7 +10,7 @@ x-commons: &commons
     SERVER_SIM_PUBLIC_URL: ${SERVER_SIM_PUBLIC_URL:?set it in .env}
     SERVER_SIM_INTERNAL_URL: http://web:8000
     SERVER_SIM_ALLOWED_HOSTS: web
-    # A proxy on the host arrives from the gateway of Docker's network.
+    # Caddy is on Docker's network, and a proxy on the host arrives from its gateway.
     SERVER_SIM_TRUSTED_PROXIES: ${SERVER_SIM_TRUSTED_PROXIES:-127.0.0.1,172.16.0.0/12,192.168.0.0/16}
     SERVER_SIM_KEEP_VISITORS_DAYS: ${SERVER_SIM_KEEP_VISITORS_DAYS:-180}
     SERVER_SIM_LOG_FORMAT: json
@@ -61,6 +61,19 @@ services:
       interval: 15s
       start_period: 60s
 
+  # It starts only with COMPOSE_PROFILES=https.
+  caddy:
+    profiles: [https]
+    image: caddy:2
+    restart: unless-stopped
+    ports: ["80:80", "443:443"]
+    environment:
+      SERVER_SIM_PUBLIC_URL: ${SERVER_SIM_PUBLIC_URL:?set it in .env}
+    volumes: ["./deploy/Caddyfile:/etc/caddy/Caddyfile:ro", "certificates:/data"]
+    logging:
+      driver: local
+    depends_on: [web]
+
   postgres:
     image: postgres:15
     restart: unless-stopped
@@ -86,3 +99,4 @@ services:
 volumes:
   postgres:
   backups:
+  certificates:

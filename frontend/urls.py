@@ -32,7 +32,7 @@ from frontend.views.courses import (
     studying,
 )
 from frontend.views.lti import entering, launching, platforms
-from frontend.views.site import accounts, home, languages, status, teachers
+from frontend.views.site import accounts, home, languages, phone_access, status, teachers
 from games.classroom.models import Room
 from games.experiments.models import Run
 from games.labels.models import HistoryItem
@@ -73,6 +73,7 @@ urlpatterns = [
     path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("account/", accounts.account, name="account"),
+    path("account/phones/", phone_access.choose, name="phone-access"),
     path("account/password/", accounts.password, name="password"),
     path("teachers/", teachers.teachers, name="teachers"),
     path("rehearsal/", rehearsal.page, name="rehearsal"),

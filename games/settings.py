@@ -134,6 +134,7 @@ if _database["ENGINE"].endswith("sqlite3"):
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     }
 else:
+    environment.require_postgresql_driver()
     # Short waits, so that an outage is noticed soon, and so is its end.
     _pool = {"min_size": 1, "max_size": 12, "timeout": 3, "reconnect_timeout": 2}
     _database["OPTIONS"] = {"connect_timeout": 3, **_database.get("OPTIONS", {}), "pool": _pool}

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import partial
 
 import pytest
-from django.db.backends.postgresql import operations as postgresql
+from django.db import connection
 from django.db.models.signals import post_migrate
 from hypothesis import settings
 
@@ -39,7 +39,8 @@ def _empty_tables_quickly():
         return [f'DELETE FROM "{table}"' for table in tables]
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(postgresql.DatabaseOperations, "sql_flush", delete_rows)
+        if connection.vendor == "postgresql":
+            patch.setattr(type(connection.ops), "sql_flush", delete_rows)
         yield
 
 

@@ -13,12 +13,14 @@ from games.catalog.entries import kind_of
 from games.catalog.models import Lesson, Reusable, Sequence
 from games.classroom.models import Room
 from games.courses.models import Activity, Course, Student
+from games.embedded import phone_access
 from games.labels.models import HistoryItem
 
 
 def site_address(request: HttpRequest) -> str:
     """Without any prefix, since `reverse` brings that."""
-    return str(settings.PUBLIC_ORIGIN) or request.build_absolute_uri("/").rstrip("/")
+    chosen: str = settings.PUBLIC_ORIGIN or phone_access.url()
+    return chosen or request.build_absolute_uri("/").rstrip("/")
 
 
 def join_link(request: HttpRequest, room: Room) -> str | None:

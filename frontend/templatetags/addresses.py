@@ -2,6 +2,8 @@ from django import template
 from django.http import HttpRequest
 
 from frontend.presenters import links, navigation
+from games.embedded import network
+from games.embedded import phone_access as access
 
 register = template.Library()
 register.filter(links.is_for_this_computer)
@@ -13,3 +15,21 @@ def sections(context: template.Context) -> list[tuple[navigation.Page, bool]]:
     """The site's parts, each with whether this page lies in it."""
     request: HttpRequest | None = context.get("request")
     return [(part, bool(request and part.holds(request.path))) for part in navigation.SECTIONS]
+
+
+@register.simple_tag
+def phone_access_is_a_choice() -> bool:
+    return access.current is not None
+
+
+@register.inclusion_tag("components/phone_access.html", takes_context=True)
+def phone_access(context: template.Context) -> dict[str, object]:
+    """Says whether phones can reach the server, and offers its administrator the switch."""
+    request: HttpRequest = context["request"]
+    return {
+        "is_a_choice": phone_access_is_a_choice(),
+        "may_choose": request.user.is_superuser,
+        "url": access.url(),
+        "networks": network.networks(),
+        "next": request.get_full_path(),
+    }

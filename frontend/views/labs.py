@@ -58,6 +58,7 @@ def lab_page(request: HttpRequest, name: str) -> HttpResponse:
         "largest_file": storage.largest_upload(visitor),
         "earlier": _filled_in(request, lab, kinds),
     }
+    advice = lab.installation_advice
     context = {
         "lab": _about(lab),
         "labs": list(map(_about, LABS.values())),
@@ -65,8 +66,7 @@ def lab_page(request: HttpRequest, name: str) -> HttpResponse:
         "playground": rendered(lab.playground(), _),
         "script": f"commons/labs/{lab.name}/page.js",
         "sections": _shipped_sections(lab, get_language()),
-        "missing": ", ".join(lab.missing_libraries),
-        "install_command": lab.install_command,
+        "installation_advice": advice and advice.render(_),
         "runs": Run.objects.filter(visitor.owns(), kind__in=kinds)[:MAX_LISTED],
         "files": files.filter(lab=lab.name),
         "source": lab.source,

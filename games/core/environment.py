@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection
+from importlib.util import find_spec
 from ipaddress import ip_network
 
 from server_sim.errors import InputError
@@ -34,6 +35,16 @@ def service(name: str, schemes: Collection[str]) -> str:
         starts = ", ".join(f"{scheme}://" for scheme in schemes)
         raise _wrong(name, _("must start with one of %(starts)s", starts=starts))
     return url
+
+
+def require_postgresql_driver() -> None:
+    """Only on Linux does it come with the plain install."""
+    if not find_spec("psycopg"):
+        cause = _(
+            "needs PostgreSQL’s driver, from the extra “postgresql”. Run: %(command)s",
+            command='pip install "psycopg[binary,pool]"',
+        )
+        raise _wrong("DATABASE_URL", cause)
 
 
 def one_of(name: str, default: str, *others: str) -> str:

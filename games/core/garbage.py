@@ -26,3 +26,14 @@ def not_collected() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
+
+
+@contextmanager
+def no_full_collections() -> Iterator[None]:
+    """Over a large export they stop the heartbeat for so long that the worker is taken for dead."""
+    usual = gc.get_threshold()
+    gc.set_threshold(*usual[:2], 10**9)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)

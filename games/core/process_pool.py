@@ -15,6 +15,7 @@ from typing import ParamSpec, TypeVar
 from weakref import WeakSet
 
 from games.core import garbage, plugins
+from games.core.child_processes import lower_priority
 from server_sim.errors import RefusedError
 from server_sim.i18n import phrase as _
 
@@ -113,8 +114,7 @@ def _prepare_process() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # The parent's standard output may be a JSON document.
     sys.stdout = sys.stderr
-    if hasattr(os, "nice"):
-        os.nice(NICE)
+    lower_priority(NICE)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     plugins.load()
     garbage.collect_rarely()

@@ -4,12 +4,13 @@ import ipaddress
 import socket
 from dataclasses import dataclass
 
-from games.embedded.network import addresses_by_interface, reachable_addresses, url_host
+from games.embedded import container
+from games.embedded.network import networks, url_host
 
 
 @dataclass(frozen=True)
 class Addresses:
-    """`public_url` is empty when only this computer can reach the server."""
+    """`public_url` is empty when no address is known that other computers can use."""
 
     local_url: str
     public_url: str
@@ -23,8 +24,12 @@ class Addresses:
         address = ipaddress.ip_address(bound)
         names = [url_host(host), url_host(bound)]
         reachable = [] if address.is_loopback else [bound]
-        if address.is_unspecified:
-            bound, reachable = "127.0.0.1", reachable_addresses(addresses_by_interface())
+        if address.is_unspecified and container.is_inside():
+            # Its host's address is unknown here, so links use the one that the browser used.
+            bound, reachable = "127.0.0.1", []
+            names += [] if public_url else ["*"]
+        elif address.is_unspecified:
+            bound, reachable = "127.0.0.1", list(networks())
             names += [*reachable, socket.gethostname(), f"{socket.gethostname()}.local"]
         urls = [f"http://{url_host(each)}:{port}" for each in reachable]
         if public_url:

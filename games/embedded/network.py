@@ -2,7 +2,6 @@
 
 import errno
 import ipaddress
-import os
 import re
 import socket
 from collections.abc import Iterable, Mapping
@@ -14,7 +13,7 @@ from server_sim.i18n import phrase as _
 
 _VIRTUAL_INTERFACE = re.compile(
     r"docker|br-|bridge|veth|virbr|vmnet|vmware|vbox|virtualbox|lxc|lxd|cni|podman"
-    r"|u?tun|tap|wg|ppp|tailscale|zt",
+    r"|u?tun|tap|wg|ppp|tailscale|zt|local area connection\*|bluetooth",
     re.IGNORECASE,
 )
 
@@ -37,7 +36,7 @@ def listen(host: str, port: int) -> socket.socket:
                 other=port % 65535 + 1,
             )
         else:
-            reason = os.strerror(error.errno or 0)
+            reason = str(error.strerror).partition(" (while attempting")[0]
             cause = _("cannot listen on %(at)s: %(why)s", at=f"{host}:{port}", why=reason)
     raise InputError.because(cause)
 
@@ -60,6 +59,23 @@ def reachable_addresses(interfaces: Mapping[str, Iterable[str]]) -> list[str]:
                 rank = (bool(_VIRTUAL_INTERFACE.match(name)), address.is_link_local)
                 ranked.append((rank, str(address)))
     return [address for _rank, address in sorted(ranked, key=lambda each: each[0])]
+
+
+def networks() -> dict[str, str]:
+    """The name of the interface at each address that phones may reach, the likeliest first."""
+    interfaces = addresses_by_interface()
+    names = {address: name for name, addresses in interfaces.items() for address in addresses}
+    return {address: names[address] for address in reachable_addresses(interfaces)}
+
+
+def is_own_address(address: str) -> bool:
+    """Much quicker than listing the interfaces, so any page may ask."""
+    try:
+        with socket.socket(type=socket.SOCK_DGRAM) as probe:
+            probe.bind((address, 0))
+    except OSError:
+        return False
+    return True
 
 
 def url_host(address: str) -> str:

@@ -1,5 +1,6 @@
 """The web process and its workers, from start to Ctrl-C."""
 
+import asyncio
 import os
 import signal
 import socket
@@ -8,8 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 
 import uvicorn
+from uvicorn.server import HANDLED_SIGNALS
 
 from games.core.open_files import raise_open_file_limit
+from games.embedded import phone_access
 from games.embedded.addresses import Addresses
 from games.embedded.supervisor import Child, running, worker_for
 from games.operations import web
@@ -31,7 +34,8 @@ def serve(
     )
     raise_open_file_limit()
     # Uvicorn raises a signal again after shutting down; as an exception it lets us clean up.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stopping in HANDLED_SIGNALS:
+        signal.signal(stopping, signal.default_int_handler)
     with suppress(KeyboardInterrupt), own_data_dir() as folder:
         with using_the_database():
             from games.operations import preparation
@@ -41,7 +45,9 @@ def serve(
             preparation.prepare_own_workers()
             children = _workers() + ([_monitor(folder)] if monitors else [])
         with running(children):
-            _Server(lambda: greet(folder, setup_path)).run([listener])
+            may_let_phones_in = addresses.is_loopback and not addresses.public_url
+            server = _Server(folder, lambda: greet(folder, setup_path), may_let_phones_in)
+            server.run([listener])
 
 
 def _workers() -> list[Child]:
@@ -71,11 +77,25 @@ def _monitor(folder: Path) -> Child:
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, when_ready: Callable[[], None]) -> None:
+    def __init__(
+        self, folder: Path, when_ready: Callable[[], None], may_let_phones_in: bool
+    ) -> None:
         super().__init__(uvicorn.Config(web.APPLICATION, **web.options()))
-        self._when_ready = when_ready
+        self._folder, self._when_ready = folder, when_ready
+        self._may_let_phones_in = may_let_phones_in
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        assert sockets
+        port = sockets[0].getsockname()[1]
         await super().startup(sockets)
-        if self.started:
-            self._when_ready()
+        if not self.started:
+            return
+        if self._may_let_phones_in:
+            phone_access.current = phone_access.PhoneAccess(port, self._folder)
+            await asyncio.to_thread(phone_access.current.resume)
+        self._when_ready()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        if phone_access.current:
+            await asyncio.to_thread(phone_access.current.stop)
+        await super().shutdown(sockets)

@@ -12,11 +12,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from games.core.child_processes import IN_ITS_OWN_GROUP
+
 SECONDS_BETWEEN_CHECKS = 0.5
 SECONDS_BETWEEN_STARTS = 2
 SECONDS_KEPT_UNNEEDED = 300
 # The exit code of a child that must not be started again.
 GIVEN_UP = 78
+_SUPERVISOR_PID = "SERVER_SIM_SUPERVISOR_PID"
 
 logger = logging.getLogger(__name__)
 
@@ -85,23 +88,33 @@ def running(children: Sequence[Child]) -> Iterator[None]:
 
 
 def exit_with_supervisor() -> None:
-    """For a child. The supervisor holds the other end of stdin, which closes however it ends."""
+    """For a child, which must end even if the supervisor is killed."""
 
     def wait() -> None:
-        while os.read(sys.stdin.fileno(), 1):
-            pass
-        os._exit(0)
+        try:
+            _wait_for_supervisor()
+        finally:
+            os._exit(0)
 
     threading.Thread(target=wait, daemon=True).start()
 
 
+def _wait_for_supervisor() -> None:
+    if sys.platform == "win32":
+        # There, a thread that reads stdin blocks the loading of libraries such as SciPy's.
+        import psutil
+
+        psutil.Process(int(os.environ[_SUPERVISOR_PID])).wait()
+    else:
+        # The supervisor holds the other end, which closes however it ends.
+        os.read(sys.stdin.fileno(), 1)
+
+
 def _start(child: Child) -> subprocess.Popen[bytes]:
     # -P keeps a folder named `games` in the current directory from being imported.
-    # A group of its own keeps Ctrl-C from reaching the child before it reaches us. A session
-    # would too, but Linux may share the cores equally among sessions, whatever their nice.
     return subprocess.Popen(
         [sys.executable, "-P", "-m", *child.words],
         stdin=subprocess.PIPE,
-        env=os.environ | dict(child.environment),
-        process_group=0,
+        env={**os.environ, **child.environment, _SUPERVISOR_PID: str(os.getpid())},
+        **IN_ITS_OWN_GROUP,
     )

@@ -1,8 +1,5 @@
 """The kind of run that imports an export. It may take a minute, so a worker does it."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Literal
 from uuid import UUID
 
@@ -10,6 +7,7 @@ from pydantic import BaseModel
 
 from games.accounts.models import Visitor
 from games.classroom.models import Room
+from games.core import garbage
 from games.courses.models import Course
 from games.experiments.models import Run
 from games.experiments.run_kinds.base import ProgressReporter, RunKind, as_progress
@@ -49,7 +47,7 @@ def _execute(upload: ImportParameters, report: ProgressReporter) -> ImportResult
     row, result = Log.objects.get(uid=upload.file), ImportResult()
     try:
         if not made_from(row.uid):
-            with storage.opened(row.uid) as file, _no_full_garbage_collections():
+            with storage.opened(row.uid) as file, garbage.no_full_collections():
                 owner = Visitor(row.visitor, row.owner_id)
                 import_export.import_file(owner, file, row.uid, as_progress(report))
     except InputError as error:
@@ -58,17 +56,6 @@ def _execute(upload: ImportParameters, report: ProgressReporter) -> ImportResult
         result.refusal = refusal.code, refusal.reason
     storage.delete_content(row)
     return result
-
-
-@contextmanager
-def _no_full_garbage_collections() -> Iterator[None]:
-    """Over a large export they stop the heartbeat for so long that the worker is taken for dead."""
-    usual = gc.get_threshold()
-    gc.set_threshold(*usual[:2], 10**9)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 KIND = RunKind(

@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import signal
 import socket
+import sys
 import threading
 from multiprocessing.process import BaseProcess
 from typing import Any
@@ -20,6 +21,9 @@ MAX_SOCKET_MESSAGE_BYTES = 64 * 1024
 def options() -> dict[str, Any]:
     return {
         "lifespan": "on",
+        # Python's own loop for Windows stops listening for good if a phone hangs up while it is
+        # connecting (CPython issue 93821).
+        "loop": "winloop:new_event_loop" if sys.platform == "win32" else "auto",
         "log_config": None,
         "access_log": False,
         "server_header": False,

@@ -6,14 +6,14 @@ import warnings
 from celery.exceptions import SecurityWarning
 
 from games.celery import app
+from games.core.child_processes import lower_priority
 
 # A move comes before any run, and a class's debrief before any other run.
 NICE = {"class": 3, "short": 12, "long": 17}
 
 
 def work(queue: str) -> None:
-    if hasattr(os, "nice"):
-        os.nice(NICE[queue])
+    lower_priority(NICE[queue])
     # Django's checks import every page, and have run when the database was prepared.
     os.environ["CELERY_SKIP_CHECKS"] = "1"
     # As root, Celery advises a flag that our commands do not have.

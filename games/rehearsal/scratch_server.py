@@ -6,9 +6,12 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
+import psutil
+
+from games.core.child_processes import IN_ITS_OWN_SESSION
 from server_sim.errors import InputError
 from server_sim.i18n import phrase as _
 
@@ -33,9 +36,9 @@ def scratch_server() -> Iterator[ScratchServer]:
         environment = {key: os.environ[key] for key in os.environ if not key.startswith(_SETTINGS)}
         environment["SERVER_SIM_DATA_DIR"] = folder
         serve = [*_COMMAND, "serve", "--port", "0", "--json"]
-        # A session of its own keeps it up through Ctrl-C, until the rehearsal has let go of it.
+        # It stays up through Ctrl-C, until the rehearsal has let go of it.
         with subprocess.Popen(
-            serve, env=environment, stdout=subprocess.PIPE, start_new_session=True
+            serve, env=environment, stdout=subprocess.PIPE, **IN_ITS_OWN_SESSION
         ) as server:
             try:
                 assert server.stdout is not None
@@ -45,4 +48,15 @@ def scratch_server() -> Iterator[ScratchServer]:
                 token = subprocess.check_output(shell, env=environment, text=True).strip()
                 yield ScratchServer(json.loads(ready)["url"], token, server.pid)
             finally:
-                server.terminate()
+                _stop(server)
+
+
+def _stop(server: subprocess.Popen[bytes]) -> None:
+    """Windows ends it at once, and cannot delete its folder until the workers have ended too."""
+    workers = []
+    with suppress(psutil.Error):
+        workers = psutil.Process(server.pid).children(recursive=True)
+    server.terminate()
+    server.wait()
+    if sys.platform == "win32":
+        psutil.wait_procs(workers, timeout=30)

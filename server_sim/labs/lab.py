@@ -1,5 +1,6 @@
 """What every lab has, so that one command, one kind of page and one API serve them all."""
 
+import platform
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -22,6 +23,7 @@ from server_sim.traces import FILE_NAMES, Log, ReadOptions, open_log
 
 File = IO[bytes]
 
+_WITHOUT_JAX = {("Darwin", "x86_64"), ("Windows", "ARM64")}
 MAX_MODEL_BYTES = 50_000_000
 
 
@@ -168,15 +170,27 @@ class Lab:
         """The command that installs them."""
         return f"pip install {' '.join(self.missing_libraries)}"
 
-    def check_is_installed(self) -> None:
-        """Raises `RefusedError`, naming that command, if a library is missing."""
-        if missing := self.missing_libraries:
-            cause = _(
-                "This lab needs %(libraries)s, from the extra “labs”. Run: %(command)s",
-                libraries=", ".join(missing),
-                command=self.install_command,
+    @property
+    def installation_advice(self) -> Phrase | None:
+        """How to get the missing libraries on this computer. It is None if none is missing."""
+        if not (missing := self.missing_libraries):
+            return None
+        if "jax" in missing and (platform.system(), platform.machine()) in _WITHOUT_JAX:
+            return _(
+                "Training and evaluating in this lab need JAX, which is not made for Intel Macs or "
+                "for Windows on Arm. The lab’s page and its shipped results work without it."
             )
-            raise RefusedError("not_installed", cause)
+        return _(
+            "Training and evaluating in this lab need %(libraries)s, from the extra “labs”. Start "
+            "with “uv run --extra labs server-sim”, or install them with “%(command)s”.",
+            libraries=", ".join(missing),
+            command=self.install_command,
+        )
+
+    def check_is_installed(self) -> None:
+        """Raises `RefusedError`, with that advice, if a library is missing."""
+        if advice := self.installation_advice:
+            raise RefusedError("not_installed", advice)
 
 
 @contextmanager

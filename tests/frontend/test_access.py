@@ -205,7 +205,7 @@ ROUTES = [
         ],
     ),
     (ADMINISTRATOR, ["GET /teachers/", "POST /teachers/", "GET /admin/classroom/room/"]),
-    (ADMINISTRATOR, ["GET /lti/", "POST /lti/{platform}/"]),
+    (ADMINISTRATOR, ["POST /account/phones/", "GET /lti/", "POST /lti/{platform}/"]),
     (NOBODY, ["GET /admin/login/", "GET /api/v1/", FROM_A_MONITOR, *FROM_A_PROGRAM]),
 ]
 ROWS = {row: people for people, rows in ROUTES for row in rows}

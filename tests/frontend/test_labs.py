@@ -2,6 +2,7 @@ import io
 import json
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -162,6 +163,25 @@ def test_without_the_extra_a_page_still_compares_and_says_how_to_add_it(client, 
     page = client.get("/labs/acela/").content.decode()
     assert ("pip install" in page, "Against worst-case planning" in page) == (True, True)
     assert api(client, "post", "labs/acela/train", {}).json()["code"] == "not_installed"
+
+
+def test_on_an_intel_mac_a_lab_that_needs_jax_says_that_it_cannot_be_had(client, monkeypatch):
+    monkeypatch.setattr("server_sim.labs.lab.find_spec", lambda name: None)
+    monkeypatch.setattr("platform.system", lambda: "Darwin")
+    monkeypatch.setattr("platform.machine", lambda: "x86_64")
+    page = client.get("/labs/scoring/").content.decode()
+    assert ("not made for Intel Macs" in page, "pip install" in page) == (True, False)
+
+
+def test_lightgbm_without_openmp_gets_advice(tmp_path, monkeypatch):
+    (tmp_path / "lightgbm.py").write_text("import ctypes; ctypes.CDLL('libomp.missing.dylib')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "lightgbm", raising=False)
+    monkeypatch.setattr(
+        "server_sim.labs.acela.predictor.boosted_trees.sys", SimpleNamespace(platform="darwin")
+    )
+    done = CliRunner().invoke(main, ["lab", "acela", "train"])
+    assert (done.exit_code, "brew install libomp" in done.stderr) == (2, True), done.output
 
 
 def test_the_web_process_needs_none_of_the_heavy_libraries(tmp_path):

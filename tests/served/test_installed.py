@@ -71,7 +71,9 @@ def test_an_installed_copy_serves_a_game_with_and_without_the_labs(
             assert "Otter,player" in use_every_part(server, policy="equal_slices")
             with Client(server.url) as visitor:
                 for lab in ("acela", "scoring"):
-                    assert ("this server lacks" in visitor.get(f"/labs/{lab}/").text) == (not extra)
+                    assert ("from the extra “labs”" in visitor.get(f"/labs/{lab}/").text) == (
+                        not extra
+                    )
         assert server.log() == ""
     uses_the_extra = "import gymnasium, jax, lightgbm, optax, optuna"
     call("venv/bin/python", "-c", uses_the_extra, cwd=tmp_path)

@@ -1,10 +1,12 @@
-"""The shipped files: compose, nginx in front of it under a path, and the systemd unit."""
+"""The shipped files: Compose, with Caddy or with nginx under a path, and the systemd unit."""
 
 import json
 import os
 import re
+import shutil
 import subprocess
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -47,6 +49,43 @@ def nginx(folder, port, web):
             yield
         finally:
             proxy.terminate()
+
+
+@contextmanager
+def caddy(folder, service, port, web):
+    """For a loopback address it makes its own certificate, which nobody is made to trust."""
+    mounted = Path(service["volumes"][0]["source"]).read_text()
+    options = (
+        "admin off",
+        "skip_install_trust",
+        "auto_https disable_redirects",
+        "default_bind 127.0.0.1",
+    )
+    (folder / "Caddyfile").write_text(
+        "\n".join(["{", *options, "}", mounted.replace("web:8000", web)])
+    )
+    environment = {"HOME": str(folder), **service["environment"]}
+    with subprocess.Popen([shutil.which("caddy"), "run"], cwd=folder, env=environment) as proxy:
+        try:
+            wait_until(lambda: services.is_listening(port) and any(folder.rglob("127.0.0.1.crt")))
+            yield
+        finally:
+            proxy.terminate()
+
+
+@needs(*set_up.NEEDS, "caddy")
+def test_a_student_plays_through_the_profile_with_caddy(tmp_path, new_page):
+    port = services.free_port()
+    with (
+        set_up.Production(tmp_path, public_url=f"https://127.0.0.1:{port}") as site,
+        caddy(tmp_path, site.services["caddy"], port, site.webs[0].url),
+    ):
+        student = new_page(ignore_https_errors=True)
+        student.goto(f"{site.url}/learn/")
+        student.locator("#play-now button").first.click()
+        move(student, "run:4")
+        assert "A" in plotted(student, "cores")
+        assert {each["secure"] for each in student.context.cookies()} == {True}
 
 
 @pytest.fixture(scope="module")

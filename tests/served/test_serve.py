@@ -1,3 +1,5 @@
+import os
+import pty
 import signal
 import socket
 import stat
@@ -69,6 +71,36 @@ def test_the_first_start_says_what_to_do_and_keeps_its_data_in_the_users_folder(
     assert folder.is_relative_to(tmp_path.resolve())
     assert (folder / "db.sqlite3").exists()
     assert stat.S_IMODE((folder / "secret-key").stat().st_mode) == 0o600
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("variables", "flags", "opens"),
+    [
+        ({"DISPLAY": ":0"}, [], True),
+        ({"DISPLAY": ":0"}, ["--no-open"], False),
+        ({"DISPLAY": "localhost:10", "SSH_CONNECTION": "a 1 b 22"}, [], False),
+    ],
+)
+def test_started_at_a_desktop_it_opens_the_link_in_a_browser(tmp_path, variables, flags, opens):
+    browser, opened = tmp_path / "browser", tmp_path / "opened"
+    browser.write_text(f'#!/bin/sh\necho "$1" > {opened}.new && mv {opened}.new {opened}')
+    browser.chmod(0o700)
+    environment = clean_environment(BROWSER=str(browser), SSH_CONNECTION="") | variables
+    screen, terminal = pty.openpty()
+    command = [*COMMAND, "serve", "--port", "0", "--data-dir", tmp_path, *flags]
+    with (
+        subprocess.Popen(command, env=environment, stdout=terminal) as process,
+        os.fdopen(screen) as shown,
+    ):
+        os.close(terminal)
+        try:
+            link = next(line.strip() for line in shown if "/setup/" in line)
+            assert Client(link).get(link).is_success
+            wait_until(lambda: opened.exists() or not opens)
+        finally:
+            process.terminate()
+    assert (opened.exists() and opened.read_text().strip()) == (opens and link)
 
 
 def test_a_busy_port_gets_a_clear_message(tmp_path):

@@ -33,28 +33,38 @@ CHROMIUM = _first_found(
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 )
 COMPOSE = _first_found("docker-compose", ROOT / ".tools/compose/bin/docker-compose")
+FIREFOX = _first_found("firefox-esr", "firefox")
+GECKODRIVER = _first_found("geckodriver", ROOT / ".tools/gecko/bin/geckodriver")
 INITDB = _first_found("initdb", *sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))[::-1])
 NGINX = _first_found("nginx", "/usr/sbin/nginx")
 REDIS = _first_found("redis-server")
 UV = _first_found(ROOT / ".tools/bin/uv", "uv")
+WEBKIT_DRIVER = _first_found("WebKitWebDriver")
 
 # What can be installed goes by the name of its Debian package.
 IS_AT_HAND = {
+    "caddy": shutil.which("caddy"),
     "chromium": CHROMIUM,
     "curl": shutil.which("curl"),
     "docker-compose": COMPOSE,
+    "firefox-esr": FIREFOX,
     "gcc": shutil.which("gcc"),
+    "geckodriver": GECKODRIVER,
     "gettext": shutil.which("xgettext"),
     "git": shutil.which("git"),
     "jq": shutil.which("jq"),
+    "libreoffice-calc": shutil.which("soffice"),
     "lrslib": shutil.which("lrsnash"),
     "nginx": NGINX,
     "openssl": shutil.which("openssl"),
     "postgresql": INITDB,
+    "r-base-core": shutil.which("Rscript"),
     "redis-server": REDIS,
     "shellcheck": shutil.which("shellcheck"),
     "systemd": shutil.which("systemd-analyze"),
     "uv": UV,
+    "webkit2gtk-driver": WEBKIT_DRIVER,
+    "xvfb": shutil.which("Xvfb"),
     "Linux": sys.platform == "linux",
     "root": sys.platform == "linux" and os.geteuid() == 0,
     "root outside a container": _may_mount(),

@@ -9,7 +9,8 @@ import pytest
 from tests.support import needs
 
 _DATABASE_FIXTURES = {"db", "transactional_db"}
-_MAY_LACK_IN_CI = {"public data", "root outside a container"}
+# Debian has no geckodriver, so CI installs it only where it has micromamba.
+_MAY_LACK_IN_CI = {"geckodriver", "public data", "root outside a container"}
 _NO_PACKAGE = {"Linux", "root", "uv", *_MAY_LACK_IN_CI}
 
 

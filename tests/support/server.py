@@ -2,26 +2,31 @@
 
 import json
 import os
-import select
 import shutil
 import signal
 import sqlite3
 import subprocess
-import sys
+import sysconfig
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 import httpx
 import psutil
 from websockets.sync.client import connect
 
-COMMAND = [str(Path(sys.executable).with_name("server-sim"))]
+from tests.support import ctrl_c
+
+COMMAND = [str(Path(sysconfig.get_path("scripts")) / "server-sim")]
 PASSWORD = "blue-kettle-9"
 PATIENCE = 60
 
 _TEMPLATE = tempfile.TemporaryDirectory(prefix="server-sim-template-")
+# Wine 8 lacks the call that copies a file with its times.
+_copy = partial(shutil.copytree, copy_function=shutil.copy)
 
 
 def clean_environment(**more):
@@ -83,11 +88,14 @@ class Server(Site):
                 stderr=stderr,
                 cwd=self.folder,
                 env=self._environment,
-                start_new_session=True,
+                **ctrl_c.IN_ITS_OWN_TERMINAL,
             )
-        ready = select.select([self.process.stdout], [], [], PATIENCE)[0]
-        if not (line := ready and self.process.stdout.readline()):
-            self.stop(signal.SIGKILL)
+        with ThreadPoolExecutor() as threads:
+            first_line = threads.submit(self.process.stdout.readline)
+            if not wait([first_line], 3 * PATIENCE).done:
+                self.process.kill()
+        if not (line := first_line.result()):
+            self.stop()
             raise AssertionError(f"The server did not start: {self.log()}")
         self.facts = json.loads(line)
         self.url = self.facts["url"]
@@ -95,7 +103,7 @@ class Server(Site):
 
     def stop(self, how=signal.SIGINT):
         if self.process.poll() is None:
-            os.killpg(self.process.pid, how)  # As a terminal does.
+            ctrl_c.press(self.process, how)
         try:
             return self.process.wait(PATIENCE)
         finally:
@@ -112,7 +120,7 @@ class Server(Site):
         return self._children("--multiprocessing-fork")
 
     def log(self):
-        return (self.folder / "stderr").read_text()
+        return (self.folder / "stderr").read_text(errors="replace")
 
     def _begin_from_template(self):
         """Migrating and compressing take most of a first start, so it is done once."""
@@ -120,11 +128,11 @@ class Server(Site):
         is_plain = self._command[0] == COMMAND[0] and self._environment == clean_environment()
         is_plain = is_plain and not data.exists()
         if is_plain and template.exists():
-            shutil.copytree(template, data)
+            _copy(template, data)
         self.start()
         if is_plain and not template.exists():
             template.mkdir(mode=0o700)
-            shutil.copytree(data / "static", template / "static")
+            _copy(data / "static", template / "static")
             source, copy = (sqlite3.connect(each / "db.sqlite3") for each in (data, template))
             with closing(source), closing(copy):
                 source.backup(copy)

@@ -4,15 +4,13 @@ from tests.support.scenarios import job
 from tests.support.server import Client
 
 
-def use_every_part(server, policy="fair_share"):
-    """Plays a round in a room and runs a scenario. Returns the room's export."""
-    teacher, student = server.teacher(), Client(server.url)
+def play_a_round(server, teacher, nickname):
+    """A room of one round, with one student. Returns the address of its console."""
+    student = Client(server.url)
     console, code = teacher.new_room(rounds=1)
-    page = student.join(code, "Otter")
-    assert (
-        "Kaldenavn"
-        in Client(server.url).get(f"/join/{code}/", headers={"Accept-Language": "da"}).text
-    )
+    page = student.join(code, nickname)
+    in_danish = Client(server.url).get(f"/join/{code}/", headers={"Accept-Language": "da"})
+    assert "Kaldenavn" in in_danish.text
     for asset in re.findall(r'"(/static/[^"]+)"', student.get(page).text):
         student.get(asset).raise_for_status()
     with student.socket(page) as socket, teacher.socket(console) as watching:
@@ -23,6 +21,13 @@ def use_every_part(server, policy="fair_share"):
         socket.send(type="move", round=1, choice={"workers": 32})
         socket.until(lambda message: message.get("over"))
         watching.until(lambda message: message.get("over"))
+    return console
+
+
+def use_every_part(server, policy="fair_share"):
+    """Plays a round in a room and runs a scenario. Returns the room's export."""
+    teacher, student = server.teacher(), Client(server.url)
+    console = play_a_round(server, teacher, "Otter")
     scenario = {"server": {"cores": 32}, "actors": [job("A", 3200, 32)]}
     run = student.run(scenario | {"policies": [{"kind": policy}]})
     with student.socket(run) as socket:

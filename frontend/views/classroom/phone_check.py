@@ -15,6 +15,7 @@ from frontend.presenters.links import invitation, site_address
 from frontend.responses import notice
 from frontend.visitors import remembered_visitor
 from games.classroom.services import phone_checks
+from games.embedded import network, phone_access
 
 OWN_COMPUTER = "own"
 
@@ -26,7 +27,12 @@ def teachers_side(request: HttpRequest) -> HttpResponse:
     used = urlsplit(site)
     port = used.port or (443 if used.scheme == "https" else 80)
     others = [f"http://{host}:{port}" for host in _own_addresses() if host != used.hostname]
-    context = {"token": probe.token, "port": port, "others": others}
+    context = {
+        "token": probe.token,
+        "port": port,
+        "others": [] if phone_access.current else others,
+        "has_other_networks": bool(phone_access.url()) and len(network.networks()) > 1,
+    }
     link = site + reverse("probe", args=[probe.token])
     return render(request, "pages/phone_check.html", context | invitation(request, link))
 

@@ -1,8 +1,9 @@
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
-from games.embedded import addresses
+from games.embedded import container, network
 from games.embedded.addresses import Addresses
 
 LAPTOP = {
@@ -17,7 +18,7 @@ LAPTOP = {
 @pytest.fixture
 def bound_to(monkeypatch):
     def bound_to(host, interfaces=LAPTOP, public_url=""):
-        monkeypatch.setattr(addresses, "addresses_by_interface", lambda: interfaces)
+        monkeypatch.setattr(network, "addresses_by_interface", lambda: interfaces)
         return Addresses.of(SimpleNamespace(getsockname=lambda: (host, 8000)), host, public_url)
 
     return bound_to
@@ -42,3 +43,26 @@ def test_loopback_has_no_address_for_phones(bound_to):
 def test_a_given_address_wins(bound_to):
     found = bound_to("0.0.0.0", public_url="https://commons.example.org/")
     assert (found.public_url, found.other_urls) == ("https://commons.example.org", [])
+
+
+def test_a_container_does_not_hand_out_its_own_address(bound_to, monkeypatch):
+    monkeypatch.setenv("SERVER_SIM_CONTAINER", "1")
+    found = bound_to("0.0.0.0", {"eth0": ["172.17.0.2"]})
+    assert (found.public_url, found.other_urls, "*" in found.host_names) == ("", [], True)
+    assert "*" not in bound_to("0.0.0.0", public_url="http://192.168.1.20:8000").host_names
+
+
+@pytest.mark.parametrize(
+    ("source", "is_kept"),
+    [
+        (None, False),
+        (f"/var/lib/docker/volumes/{'0a' * 32}/_data", False),
+        ("/var/lib/docker/volumes/server-sim/_data", True),
+        ("/home/teacher/my\\040data", True),
+    ],
+)
+def test_a_containers_data_is_kept_only_in_a_volume_that_has_a_name(tmp_path, source, is_kept):
+    mounts = ["600 500 0:50 / / rw - overlay overlay rw"]
+    mounts += [f"601 600 8:1 {source} /data rw - ext4 /dev/sda1 rw"] if source else []
+    (tmp_path / "mountinfo").write_text("\n".join(mounts))
+    assert container.keeps(Path("/data"), tmp_path / "mountinfo") == is_kept

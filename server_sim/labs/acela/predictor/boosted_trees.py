@@ -1,5 +1,6 @@
 """Boosted trees as plain arrays. Growing them takes LightGBM, and asking them only NumPy."""
 
+import sys
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
@@ -58,10 +59,26 @@ class Forest(Schema):
         return np.array(self.feature, np.intp), np.array(self.value), np.array(self.above, np.intp)
 
 
+def _lightgbm() -> Any:
+    """Its wheels leave out a system library, which a new Mac lacks."""
+    try:
+        import lightgbm
+    except OSError:
+        remedy = {
+            "darwin": _("Install OpenMP with “brew install libomp”, and try again."),
+            "win32": _("Install Microsoft’s Visual C++ Redistributable, and try again."),
+        }.get(sys.platform, _("Install OpenMP, with “apt install libgomp1” on Debian or Ubuntu."))
+        cause = _(
+            "LightGBM, which trains this lab’s models, cannot load a system library. %(remedy)s",
+            remedy=remedy,
+        )
+        raise InputError.because(cause) from None
+    return lightgbm
+
+
 def boosted(features: Floats, target: Floats, loss: Loss, alpha: float) -> Any:
     """`alpha` is the quantile, or where Huber's loss turns."""
-    import lightgbm
-
+    lightgbm = _lightgbm()
     settings = {
         "objective": loss,
         "alpha": alpha,

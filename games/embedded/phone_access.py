@@ -1,0 +1,94 @@
+"""Letting phones in while `serve` runs, by listening on one of this computer's networks too."""
+
+import asyncio
+import time
+from collections.abc import Iterator
+from concurrent.futures import Future, wait
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from threading import RLock
+from typing import NamedTuple
+
+import uvicorn
+from django.conf import settings
+
+from games.embedded import network
+from games.operations import web
+from server_sim.errors import InputError
+from server_sim.i18n import phrase as _
+
+# A restart during a class must not shut its phones out. The next day, the teacher chooses again.
+SECONDS_REMEMBERED = 4 * 3600
+
+
+class _SecondServer(uvicorn.Server):
+    """It shares the first server's event loop and application, and leaves Ctrl-C to it."""
+
+    def __init__(self) -> None:
+        super().__init__(uvicorn.Config(web.APPLICATION, **dict(web.options(), lifespan="off")))
+
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield
+
+
+class _Opening(NamedTuple):
+    address: str
+    server: _SecondServer
+    serving: Future[None]
+
+
+class PhoneAccess:
+    """Make it on the event loop, and call its methods from other threads."""
+
+    def __init__(self, port: int, folder: Path) -> None:
+        self._port, self._remembered = port, folder / "phone-address"
+        self._loop, self._lock = asyncio.get_running_loop(), RLock()
+        self._opening: _Opening | None = None
+
+    @property
+    def url(self) -> str:
+        """Empty while phones are kept out, and once the computer has left that network."""
+        opening = self._opening
+        if opening and network.is_own_address(opening.address):
+            return f"http://{opening.address}:{self._port}"
+        return ""
+
+    def open(self, address: str) -> None:
+        if address not in network.networks():
+            raise InputError.because(_("This computer is no longer on that network."))
+        with self._lock:
+            self.close()
+            listener, server = network.listen(address, self._port), _SecondServer()
+            if address not in settings.ALLOWED_HOSTS:
+                settings.ALLOWED_HOSTS.append(address)
+            serving = asyncio.run_coroutine_threadsafe(server.serve([listener]), self._loop)
+            self._opening = _Opening(address, server, serving)
+            self._remembered.write_text(address)
+
+    def close(self) -> None:
+        with self._lock:
+            self._remembered.unlink(missing_ok=True)
+            # Not for long, since the server may be waiting for the very request that closes it.
+            self.stop(seconds=1)
+
+    def resume(self) -> None:
+        """Opens again what was open before a restart, if the computer is on the same network."""
+        with suppress(FileNotFoundError, InputError):
+            if time.time() - self._remembered.stat().st_mtime < SECONDS_REMEMBERED:
+                self.open(self._remembered.read_text())
+
+    def stop(self, seconds: float | None = None) -> None:
+        opening, self._opening = self._opening, None
+        if opening:
+            opening.server.should_exit = True
+            wait([opening.serving], seconds)
+
+
+# Set by a `serve` that only this computer can reach. Any other server's flags decide who gets in.
+current: PhoneAccess | None = None
+
+
+def url() -> str:
+    """Where phones have been let in, if they have."""
+    return current.url if current else ""
