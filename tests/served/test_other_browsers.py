@@ -1,5 +1,7 @@
 """A game in Firefox and in Safari's engine, and what a browser that is too old is told."""
 
+import time
+
 import pytest
 from playwright.sync_api import expect
 
@@ -23,7 +25,8 @@ def phone(request):
 
 def join_and_begin(phone, server, teacher, room):
     phone.open(f"{server.url}/join/{room['code']}/")
-    phone.find("[name=nickname]").send_keys("Søren\n")
+    phone.find("[name=nickname]").send_keys("Søren")
+    phone.click("form .primary")
     phone.wait_for_text("#stage", "You are in")
     phone.note_errors()
     teacher.control(room["page"], "start")
@@ -34,7 +37,7 @@ def join_and_begin(phone, server, teacher, room):
 
 def test_a_student_plays_a_game_in_rounds(phone, server):
     teacher = server.teacher()
-    join_and_begin(phone, server, teacher, new_room(teacher, rounds=2, has_practice=False))
+    join_and_begin(phone, server, teacher, new_room(teacher, rounds=2))
     for workers, onwards in ((96, "Next round"), (8, "See how it ended")):
         phone.click(f"label:has([name=move][value='run:{workers}'])")
         phone.click("#stage form .primary")
@@ -50,6 +53,8 @@ def test_a_student_plays_a_game_in_rounds(phone, server):
 def test_a_student_plays_in_real_time(phone, server):
     teacher = server.teacher()
     join_and_begin(phone, server, teacher, room := live_room(teacher, seconds=60))
+    phone.find(".starts button")
+    time.sleep(0.5)  # The page takes a tap that comes at once for one on what stood there before.
     phone.click(".starts [data-workers='96']")
     phone.wait_for_text("#live .picture [data-user=A]", "96 workers")
     teacher.control(room["page"], "end")

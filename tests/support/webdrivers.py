@@ -1,4 +1,4 @@
-"""Real Firefox and WebKit, which is Safari's engine. Playwright drives only its own builds of them."""
+"""Real Firefox and WebKit, which is Safari's engine. Playwright drives only builds of its own."""
 
 import os
 import subprocess
