@@ -9,7 +9,7 @@ WITHOUT_LABS := Some libraries for the labs could not be installed here. All els
 LOCALE := frontend/locale/da/LC_MESSAGES
 RETIRED := frontend/locale_retired/da/LC_MESSAGES
 
-.PHONY: run test test-all check bundle translations
+.PHONY: run test test-all check bundle translations manual reference screenshots
 
 run: .venv/.runs
 	@exec $(BIN)/server-sim serve $(ARGS)
@@ -36,6 +36,18 @@ bundle: .venv/.tests node_modules/.package-lock.json
 		--target=safari16 --charset=utf8 --outfile=frontend/static/bundles/play.js --banner:js="$$($(BIN)/python -c \
 		'from frontend.staticfiles import bundle_banner; print(bundle_banner("commons/play/page.js"))')"
 
+# The manual as a site with search, in dist/manual. A broken link fails the build.
+manual: .venv/.tests
+	$(BIN)/zensical build --clean --strict
+
+# Run it after changing a command, a policy or a public docstring, and commit the pages too.
+reference: .venv/.tests
+	$(BIN)/python -m scripts.reference
+
+# Needs Chromium. Run it after changing how a page in the manual looks.
+screenshots: .venv/.tests
+	$(BIN)/python -m scripts.screenshots
+
 # Needs GNU gettext. Run it again after editing the .po files, and commit the .mo files too.
 # Old debriefs store their sentences in English, so a sentence that leaves the source is moved
 # to the catalogue in RETIRED, where it keeps its translation.
@@ -43,7 +55,7 @@ translations: .venv/.tests
 	msgcat --use-first --no-wrap -o $(RETIRED)/django.po $(LOCALE)/django.po $(RETIRED)/django.po
 	for domain in django djangojs; do \
 		$(BIN)/python manage.py makemessages --locale da --domain $$domain --no-location \
-			--no-obsolete --no-wrap --ignore vendor --ignore bundles --ignore node_modules --ignore tests --ignore benchmarks || exit; \
+			--no-obsolete --no-wrap --ignore vendor --ignore bundles --ignore node_modules --ignore tests --ignore benchmarks --ignore dist || exit; \
 		msgfmt --check --statistics -o $(LOCALE)/$$domain.mo $(LOCALE)/$$domain.po || exit; \
 	done
 	msgcomm --unique --force-po --no-wrap -o $(RETIRED)/django.po \

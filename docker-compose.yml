@@ -1,4 +1,4 @@
-# Copy deploy/example.env to .env and fill it in. See docs/production.md.
+# Copy deploy/example.env to .env and fill it in. See docs/guides/hosting.md.
 x-commons: &commons
   build: .
   init: true

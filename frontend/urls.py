@@ -32,7 +32,7 @@ from frontend.views.courses import (
     studying,
 )
 from frontend.views.lti import entering, launching, platforms
-from frontend.views.site import accounts, home, languages, phone_access, status, teachers
+from frontend.views.site import accounts, home, languages, manual, phone_access, status, teachers
 from games.classroom.models import Room
 from games.experiments.models import Run
 from games.labels.models import HistoryItem
@@ -64,6 +64,8 @@ urlpatterns = [
     path("run-a-server/", home.section, {"section": navigation.RUN}, name="run-a-server"),
     path("story/", story.chapter, name="story"),
     path("story/<slug:slug>/", story.chapter, name="chapter"),
+    path("help/", manual.page, name="help"),
+    path("help/<path:name>", manual.page),
     path("healthz", status.healthz),
     path("status/", status.page, name="status"),
     path("status.json", status.as_json),

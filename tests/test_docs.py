@@ -1,12 +1,14 @@
 import re
+from importlib.metadata import version
 
 import pytest
+import yaml
 from django.utils.text import slugify
 
 from games.classroom.exports.answers import ANSWERS
 from games.classroom.exports.participation import CHAT, PARTICIPATION
 from games.classroom.exports.rounds import COLUMNS, LEVERS, SUMMARY
-from games.cli import main
+from scripts import reference
 from server_sim import Actor, Scenario, Server, simulate
 from server_sim.io.documents import parse_document
 from server_sim.io.tables.fields import FIELDS
@@ -22,10 +24,19 @@ from server_sim.traces.advice.request import ALL_FAMILIES
 from tests.support.manual import PAGES, ROOT, blocks
 
 
-@pytest.mark.parametrize("code", blocks("python"), ids=lambda code: code[:30])
-def test_python_examples_hold(code, unplug):
-    assert "assert" in code
-    exec(code, {"__name__": "__main__"})
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+@pytest.mark.parametrize("page", [each for each in PAGES if blocks("python", [each])], ids=name_of)
+def test_python_examples_hold(page, unplug, tmp_path, monkeypatch):
+    """A page's examples run in order, as in one file."""
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    monkeypatch.chdir(tmp_path)
+    names = {"__name__": "__main__"}
+    for code in blocks("python", [page]):
+        assert "assert" in code
+        exec(code, names)
 
 
 @pytest.mark.parametrize("text", blocks("yaml"), ids=lambda text: text[:30])
@@ -34,7 +45,7 @@ def test_scenario_examples_run_to_their_end(text):
     assert all(actor.finished_at for actor in result.actors)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_to_a_page_and_its_heading(page):
     def leads_somewhere(file, heading):
         if not (target := page.parent / file if file else page).exists():
@@ -43,7 +54,28 @@ def test_links_lead_to_a_page_and_its_heading(page):
         return not heading or heading in (slugify(title) for title in titles)
 
     links = re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text())
-    assert [link for link in links if not leads_somewhere(*link)] == []
+    own = [link for link in links if not link[0].startswith("https://")]
+    assert [link for link in own if not leads_somewhere(*link)] == []
+
+
+def test_the_generated_reference_is_current():
+    stale = [file.name for file, text in reference.pages().items() if file.read_text() != text]
+    assert stale == [], "Run `make reference`."
+
+
+def test_every_page_is_in_the_contents_and_the_sites_menu_and_every_picture_is_used():
+    docs, menu = ROOT / "docs", (ROOT / "zensical.toml").read_text()
+    pages = [page.relative_to(docs).as_posix() for page in docs.rglob("*.md")]
+    assert [page for page in pages if f'"{page}"' not in menu] == []
+    contents = (docs / "README.md").read_text()
+    unlisted = [page for page in pages if f"({page})" not in contents and "python/" not in page]
+    assert unlisted == ["README.md"]
+    manual = "".join(page.read_text() for page in PAGES)
+    assert [each.name for each in docs.glob("images/*") if f"/{each.name})" not in manual] == []
+
+
+def test_the_citation_names_this_release():
+    assert yaml.safe_load((ROOT / "CITATION.cff").read_text())["version"] == version("server-sim")
 
 
 def test_every_key_and_column_is_in_the_manual():
@@ -67,7 +99,6 @@ def test_every_key_and_column_is_in_the_manual():
         *SUMMARY,
         *LEVERS,
         *ANSWERS,
-        *main.commands,
         *shipped_lessons(),
         *BOTS,
         *ALL_FAMILIES,

@@ -1,7 +1,8 @@
 from django import template
 from django.http import HttpRequest
+from django.urls import reverse
 
-from frontend.presenters import links, navigation
+from frontend.presenters import links, manual, navigation
 from games.embedded import network
 from games.embedded import phone_access as access
 
@@ -15,6 +16,15 @@ def sections(context: template.Context) -> list[tuple[navigation.Page, bool]]:
     """The site's parts, each with whether this page lies in it."""
     request: HttpRequest | None = context.get("request")
     return [(part, bool(request and part.holds(request.path))) for part in navigation.SECTIONS]
+
+
+@register.simple_tag(takes_context=True)
+def help_link(context: template.Context) -> str:
+    """The page of the manual that is about this page."""
+    request: HttpRequest | None = context.get("request")
+    if not (request and request.resolver_match):
+        return reverse("help")
+    return reverse("help") + manual.help_for(request.path_info, request.resolver_match.url_name)
 
 
 @register.simple_tag

@@ -52,7 +52,7 @@ def question(request: HttpRequest, kind: str) -> HttpResponse:
     given = {
         "kind": kind,
         "earlier": _earlier(request, kind),
-        "games": _listed(examples.essays_games()),
+        "games": _listed(examples.example_games()),
         "servers": _listed(examples.reference_servers()),
         "policy_sets": [entry_out(each).model_dump() for each in sets],
     }

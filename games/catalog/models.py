@@ -220,7 +220,9 @@ class Lesson(Reusable):
     settings = models.JSONField(
         _("settings"),
         default=first_version,
-        help_text=_('The rest of the rules, as docs/lessons.md explains. Keep "version".'),
+        help_text=_(
+            'The rest of the rules, as the manual explains under “Lesson files”. Keep "version".'
+        ),
     )
     bots = models.JSONField(_("bots"), default=first_version, blank=True)
     verdict = models.OneToOneField(

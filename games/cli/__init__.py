@@ -10,7 +10,7 @@ from importlib import import_module
 import click
 
 # What `--help` lists. Taking it from the commands would import them all, which takes a second.
-_SUMMARIES = {
+SUMMARIES = {
     "Play and teach": {
         "serve": "Start the web app and its workers.",
         "rehearse": "Test a server with a class of bots.",
@@ -40,7 +40,7 @@ _SUMMARIES = {
         "manage": "Run a Django command.",
     },
 }
-_NAMES = [name for section in _SUMMARIES.values() for name in section]
+_NAMES = [name for section in SUMMARIES.values() for name in section]
 # Any other command is in the module of `games.cli` that has its name.
 _MODULES = dict.fromkeys(("prepare", "web", "worker", "manage"), "production")
 _MODULES["restore"] = "backup"
@@ -67,7 +67,7 @@ class _LazyCommands(Mapping[str, click.Command]):
 class _Group(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, _NAMES))
-        for title, section in _SUMMARIES.items():
+        for title, section in SUMMARIES.items():
             with formatter.section(title):
                 formatter.write_dl([(name.ljust(width), text) for name, text in section.items()])
 

@@ -18,7 +18,7 @@ from server_sim import InputError, load_scenario, theory
 from server_sim.i18n import phrase as _
 from server_sim.schema.exact_numbers import as_text, exact
 from server_sim.theory import Game, Solution
-from server_sim.theory.examples import essays_games
+from server_sim.theory.examples import example_games
 from server_sim.theory.solution import Repetition
 
 _PATH = click.Path(path_type=Path)
@@ -46,7 +46,7 @@ def solve(
 ) -> None:
     """Find every equilibrium of a game, and why.
 
-    GAME is JSON, Gambit .nfg, or a table in CSV or xlsx. It can also name one of the essay's games:
+    GAME is JSON, Gambit .nfg, or a table in CSV or xlsx. It can also name an example:
     b-needs, b-idle, private-need, demand or demand-charged.
     """
     asked: dict[str, object] = {key: value for key, value in given.items() if value is not None}
@@ -76,11 +76,11 @@ def _source(path: Path, is_scenario: bool, need_chance: str | None) -> dict[str,
                 "need_chance": float(exact(need_chance or "1/2")),
             }
         }
-    if str(path) in essays_games() and not path.exists():
-        return dict(essays_games()[str(path)][1])
+    if str(path) in example_games() and not path.exists():
+        return dict(example_games()[str(path)][1])
     if not path.exists():
         cause = _(
-            "is no file, and none of the essay’s games: %(names)s", names=", ".join(essays_games())
+            "is no file, and none of the examples: %(names)s", names=", ".join(example_games())
         )
         raise InputError.because(cause)
     if path.suffix.lower() in (".yaml", ".yml", ".toml"):

@@ -25,7 +25,9 @@ class _SecondServer(uvicorn.Server):
     """It shares the first server's event loop and application, and leaves Ctrl-C to it."""
 
     def __init__(self) -> None:
-        super().__init__(uvicorn.Config(web.APPLICATION, **dict(web.options(), lifespan="off")))
+        options = web.options()
+        options["lifespan"] = "off"
+        super().__init__(uvicorn.Config(web.APPLICATION, **options))
 
     @contextmanager
     def capture_signals(self) -> Iterator[None]:

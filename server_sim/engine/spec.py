@@ -32,7 +32,7 @@ class Scheduler(StrEnum):
     Attributes:
         LINUX: By the kernel's weight for each worker's nice value.
         PER_USER: Equally among users, and then as `LINUX` among one user's jobs.
-        CLASSIC: In whole cores for each tick, as in the essay that the game grew from.
+        CLASSIC: In whole cores for each tick, by weight. It is simple to work out by hand.
     """
 
     LINUX = "linux"

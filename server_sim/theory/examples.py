@@ -1,4 +1,4 @@
-"""The essay's games, and the servers that the game is calibrated on. Each comes with its title."""
+"""Example games, and the servers that the game is calibrated on. Each comes with its title."""
 
 from fractions import Fraction
 from typing import Any
@@ -19,7 +19,7 @@ _DEMAND = _(
 )
 
 
-def essays_games() -> dict[str, tuple[Phrase, GameProblem]]:
+def example_games() -> dict[str, tuple[Phrase, GameProblem]]:
     free, charged = DemandGame(), DemandGame(charge=Fraction(1, 10))
     moves = ("1", "2", "4", "inf")
     heavy = [[1, 1, 1, 0], [2, 2, 2, 0], ["3.5", "3.2", 4, 0], [0, 0, 0, 0]]

@@ -72,6 +72,7 @@ ROUTES = [
             *each("GET /*", ["", "healthz", "status/", "status.json", "translations.js"]),
             *each("GET /*/", ["sign-in", "lessons", "rooms", "runs", "imports", "catalog"]),
             *each("GET /*/", ["learn", "teach", "run-a-server", "story", "story/tomorrow"]),
+            *each("GET /help/*", ["", "glossary"]),
             *each("GET /logs/*", ["", "sample.csv"]),
             *each("POST /logs/*", ["", "sample/"]),
             *each("* /api/v1/logs", ["GET", "POST"]),

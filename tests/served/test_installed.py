@@ -30,7 +30,7 @@ def call(*command, cwd):
 def repository(tmp_path_factory):
     """A repository of the files as they are now, committed or not."""
     folder = tmp_path_factory.mktemp("repository")
-    for name in ("server_sim", "games", "frontend"):
+    for name in ("server_sim", "games", "frontend", "docs"):
         shutil.copytree(ROOT / name, folder / name)
     for name in ("pyproject.toml", "README.md", "LICENSE", "NOTICE.md", ".gitignore"):
         shutil.copy(ROOT / name, folder)
@@ -70,6 +70,7 @@ def test_an_installed_copy_serves_a_game_with_and_without_the_labs(
         with Server(tmp_path, command=command) as server:
             assert "Otter,player" in use_every_part(server, policy="equal_slices")
             with Client(server.url) as visitor:
+                assert "Your first class" in visitor.get("/help/tutorials/first-class").text
                 for lab in ("acela", "scoring"):
                     assert ("from the extra “labs”" in visitor.get(f"/labs/{lab}/").text) == (
                         not extra

@@ -109,7 +109,7 @@ def test_two_workers_share_a_sweep_that_a_script_started_and_repeats(server):
 
 @needs("curl", "jq")
 def test_the_manuals_example_of_the_api_runs(server, tmp_path):
-    [script] = blocks("sh", [ROOT / "docs/commands.md"])
+    [script] = blocks("sh", [ROOT / "docs/reference/http-api.md"])
     token = re.search(r'sc_[^"]+', server.teacher().submit("/account/", name="curl").text)[0]
     (tmp_path / "scenario.json").write_text(json.dumps(essay()))
     command = ["bash", "-ec", script.replace("http://127.0.0.1:8000", server.url)]

@@ -214,7 +214,7 @@ def test_a_run_is_kept_repeated_compared_shared_and_taken_elsewhere(page, new_pa
         press(reader, "Run again")
         expect(reader.get_by_text("Identical to the earlier run")).to_be_visible()
         press(reader, "Delete")
-        reader.get_by_role("link", name="The essay’s example").click()
+        reader.get_by_role("link", name="A long job and a short one").click()
         reader.get_by_role("link", name="Open in the sandbox").click()
         expect(field(reader, "actors[1].work")).to_have_value("320")
 

@@ -6,7 +6,7 @@ import tempfile
 from fractions import Fraction
 
 from server_sim.theory import Game
-from server_sim.theory.examples import essays_games, reference_servers
+from server_sim.theory.examples import example_games, reference_servers
 from tests.support.needs import PUBLIC_DATA, needs
 
 PUBLIC_GAMES = PUBLIC_DATA / "games"
@@ -19,7 +19,7 @@ DILEMMA = Game.parse(
 
 
 def essays(name):
-    return essays_games()[name][1]
+    return example_games()[name][1]
 
 
 def commons(*policies, server="reference", **changes):

@@ -122,7 +122,7 @@ def test_each_command_prints_its_answer(page, folder, done):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_command_that_is_mentioned_has_its_flags(page):
-    for mention in re.findall(r"server-sim ([a-z][^`#'&>|\n]*)", page.read_text()):
+    for mention in re.findall(r"(?<!tag )server-sim ([a-z][^`#'&>|\n]*)", page.read_text()):
         command, rest = command_in(mention.split())
         flags = {flag for each in command.params for flag in (*each.opts, *each.secondary_opts)}
         assert command is not main, mention

@@ -42,7 +42,9 @@ def run(folder, *command):
 @needs("r-base-core")
 def test_the_manuals_example_runs_in_r(folder):
     [example] = blocks("r")
-    more = "cat(sum(moves$score), nrow(moves), names(moves)[1], na.omit(moves$nickname), sep = '\\n')"
+    more = (
+        "cat(sum(moves$score), nrow(moves), names(moves)[1], na.omit(moves$nickname), sep = '\\n')"
+    )
     (folder / "example.R").write_text(f"{example}\n{more}")
     printed, warnings = run(folder, "Rscript", "example.R")
     _heading, median, total, count, first_column, *nicknames = printed.splitlines()

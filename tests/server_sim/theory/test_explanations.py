@@ -11,7 +11,7 @@ from tests.support.games import DILEMMA, PUBLIC_GAMES, essays, needs_public_game
 
 @needs_public_games
 @pytest.mark.parametrize("name", ["demand", "b-needs", "b-idle"])
-def test_the_essays_games_are_those_of_the_reference(name):
+def test_the_example_games_are_those_of_the_reference(name):
     own, reference = essays(name).game, load_game(PUBLIC_GAMES / f"{name}.json")
     assert (own.moves, own.payoffs) == (reference.moves, reference.payoffs)
 

@@ -6,7 +6,7 @@ export const MOST_SCENARIOS = 3;
 
 const KEY = "sandbox";
 
-export function essaysExample() {
+export function firstExample() {
   const job = (name, work) => ({ name, role: name, work, workers: 32, nice: 0, worker_memory_gb: 2, product_memory_gb: 4 });
   return { server: { cores: 32, memory_gb: 80 }, actors: [job("A", 3200), job("B", 320)], policies: [] };
 }

@@ -5,11 +5,11 @@ import { byId, fill, h } from "../dom.js";
 import { goToProblem, sentence } from "../editor/problems.js";
 import { Simulations } from "../runs/simulation.js";
 import { _ } from "../words.js";
-import { benchWith, essaysExample, MOST_SCENARIOS, store, storedBench } from "./bench.js";
+import { benchWith, firstExample, MOST_SCENARIOS, store, storedBench } from "./bench.js";
 import { Panel } from "./panel.js";
 import { askForSweep } from "./sweeping.js";
 
-let bench = storedBench() ?? benchWith(essaysExample());
+let bench = storedBench() ?? benchWith(firstExample());
 // For each scenario: the text last sent, what was found in it, and its last valid display.
 const previews = new WeakMap();
 const panel = new Panel(byId("settings"), byId("tabs"));
@@ -17,8 +17,8 @@ const results = new Simulations();
 byId("results").append(results.element);
 
 const active = () => bench.scenarios[bench.active];
-const isTheExample = (scenario) => scenario === bench.scenarios[0] && JSON.stringify(scenario) === JSON.stringify(essaysExample());
-const givenName = (scenario) => scenario.name ?? (isTheExample(scenario) ? _("The essay’s example") : undefined);
+const isTheExample = (scenario) => scenario === bench.scenarios[0] && JSON.stringify(scenario) === JSON.stringify(firstExample());
+const givenName = (scenario) => scenario.name ?? (isTheExample(scenario) ? _("A long job and a short one") : undefined);
 const nameOf = (scenario) => givenName(scenario) ?? _("Scenario %(number)s", { number: bench.scenarios.indexOf(scenario) + 1 });
 
 async function preview(scenario) {
@@ -97,8 +97,8 @@ const ACTIONS = {
     turnTo(bench.scenarios.length - 1);
   },
   reset() {
-    if (!confirm(_("Empty the sandbox, and start again from the essay’s example?"))) return;
-    bench = benchWith(essaysExample());
+    if (!confirm(_("Empty the sandbox, and start again from the example?"))) return;
+    bench = benchWith(firstExample());
     turnTo(0);
   },
   async sweep() {

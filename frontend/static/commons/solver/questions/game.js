@@ -17,7 +17,7 @@ export function gameQuestion(given, form) {
   const secretPart = folded(_("B’s need is a secret"), idle.element, needPart);
   let puzzle;
   let isSimulated = Boolean(earlier?.commons);
-  let isEssays;
+  let isAnExample;
   let offered;
 
   function offerAgreements() {
@@ -34,11 +34,11 @@ export function gameQuestion(given, form) {
     offerAgreements();
   }
 
-  /** How the essay's games are repeated does not carry over to a game with other moves. */
+  /** How the example games are repeated does not carry over to a game with other moves. */
   function followTable() {
-    if (isEssays && main.game && JSON.stringify(main.game.moves) !== JSON.stringify(puzzle.game.moves)) {
+    if (isAnExample && main.game && JSON.stringify(main.game.moves) !== JSON.stringify(puzzle.game.moves)) {
       for (const key of REPEATED) delete puzzle[key];
-      isEssays = false;
+      isAnExample = false;
       showRepeated();
     }
     offerAgreements();
@@ -46,9 +46,9 @@ export function gameQuestion(given, form) {
 
   function start({ name, spec }) {
     puzzle = withoutNulls(spec);
-    isEssays = games.some((each) => each.spec === spec);
+    isAnExample = games.some((each) => each.spec === spec);
     offered = null;
-    main.set(spec.game && { ...spec.game, title: spec === earlier ? spec.game.title : name }, isEssays);
+    main.set(spec.game && { ...spec.game, title: spec === earlier ? spec.game.title : name }, isAnExample);
     idle.set(spec.idle);
     secretPart.open = Boolean(spec.idle);
     fill(needPart, fields(forms.puzzle, puzzle, "", ["need_chance"]));
@@ -59,7 +59,7 @@ export function gameQuestion(given, form) {
   const tablePart = h("div.stack", picker(_("Start from"), starts, start), main.element, secretPart);
   if (isSimulated) start({ name: games[0].name, spec: { ...earlier, game: games[0].spec.game } });
   main.element.addEventListener("edit", followTable);
-  repeatedPart.addEventListener("edit", () => (isEssays = false));
+  repeatedPart.addEventListener("edit", () => (isAnExample = false));
 
   function showSource() {
     [tablePart.hidden, commons.element.hidden] = [isSimulated, !isSimulated];
@@ -80,7 +80,7 @@ export function gameQuestion(given, form) {
     if (!(await idle.isUsable())) secretPart.open = true;
     if (!((await main.isUsable()) && (await idle.isUsable()))) return null;
     if (!main.game) return showProblems(form, [{ path: "game", message: _("Type a table, or choose a file.") }]);
-    // The game without a limit belongs to the essay's numbers, and not to an edited copy.
+    // The game without a limit belongs to the example's numbers, and not to an edited copy.
     const isUnchanged = JSON.stringify(main.game.payoffs) === JSON.stringify(puzzle.game?.payoffs);
     return { ...puzzle, commons: null, game: main.game, idle: idle.game, demand: isUnchanged ? puzzle.demand : null };
   }

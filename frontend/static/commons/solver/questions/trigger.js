@@ -3,10 +3,10 @@ import { fields, forms } from "../../editor/fields.js";
 import { _ } from "../../words.js";
 import { folded, withoutNulls } from "./parts.js";
 
-const THE_ESSAYS = { parties: [{ cooperate: 2, deviate: 3.2, punish: 0 }], rounds: 1 };
+const EXAMPLE = { parties: [{ cooperate: 2, deviate: 3.2, punish: 0 }], rounds: 1 };
 
 export function triggerQuestion({ earlier }) {
-  const standoff = withoutNulls(earlier ?? THE_ESSAYS);
+  const standoff = withoutNulls(earlier ?? EXAMPLE);
   const [first, second = {}] = standoff.parties;
   return {
     path: "triggers",

@@ -1,0 +1,1 @@
+"""Programs that make parts of the manual. `make reference` and `make screenshots` run them."""
