@@ -11,11 +11,16 @@ import click
 import griffe
 
 from games.cli import SUMMARIES, main
-from server_sim.policies import policy_kinds
+from server_sim.policies import Limits, Policy, policy_kinds
 from tests.public_api.surface import ENVIRONMENTS, PACKAGES
 
 FOLDER = Path(__file__).parents[1] / "docs/reference"
 GENERATED = "This page is generated from the source by `make reference`."
+# The other methods of these classes are the product's own.
+PUBLIC_METHODS = {
+    Policy: {"describe", "reshape", "restrict"},
+    Limits: {"cap_cores", "cap_workers", "cap_memory", "force_nice", "reserve"},
+}
 
 COMMANDS = f"""# Commands
 
@@ -40,6 +45,8 @@ Every policy takes these two keys as well.
 |---|---|---|
 | `applies_to` | everyone | The role (`A` or `B`) or the user that the policy holds for |
 | `price` | 0 | What the policy costs for each period. A period is a round in the game, and `period` ticks in a scenario |
+
+A reservation is held for B, unless `applies_to` names someone else. Fair share, more capacity and the batch queue always hold for everyone, and refuse `applies_to`.
 """
 PYTHON = f"""# Python API
 
@@ -151,7 +158,10 @@ def about_docstring(thing):
 
 
 def methods_of(kind):
+    public = next((names for base, names in PUBLIC_METHODS.items() if issubclass(kind, base)), None)
     for name, member in vars(kind).items():
+        if public and name not in public:
+            continue
         is_property = isinstance(member, property | cached_property)
         is_method = isinstance(member, classmethod) or inspect.isfunction(member)
         # Those with no docstring of their own are documented with their base class.

@@ -86,7 +86,7 @@ def sent(monkeypatch):
 
     def send(publications):
         for publication in publications:
-            messages[publication.topic].append(json.loads(publication.text))
+            messages[publication.topic].append(json.loads(publication.text or "null"))
 
     monkeypatch.setattr(pubsub, "send", send)
     return messages

@@ -17,8 +17,12 @@ from games.classroom.live.tick_loop import TickLoop
 from games.classroom.models import Room
 from games.classroom.services.play import chat
 from games.classroom.services.rooms import controls, parts
+from games.courses.exports import files
 from games.experiments.models import Run
 from games.logs import storage
+from games.machines import services as machines
+from games.machines import thinning
+from games.machines.receiving import receive
 from games.operations import backups
 from server_sim import lessons
 from server_sim.labs.acela import samples as acela
@@ -26,9 +30,12 @@ from server_sim.labs.scoring import samples as scoring
 from tests.frontend.test_solver import QUESTIONS
 from tests.games.classroom.test_live import START, Screen, play
 from tests.support.api import api
+from tests.support.courses import CONSENT, QUIZ, REFLECTION, asking, playing
 from tests.support.exports import exported
 from tests.support.live import live_lesson
 from tests.support.logs import TWO_USERS
+from tests.support.machines import batch_of, sample_of, seen
+from tests.support.queue_logs import queue_log
 from tests.support.scenarios import job
 
 SCENARIO = {
@@ -60,6 +67,27 @@ def teach(new_class, owner, work):
     return course.room
 
 
+def teach_a_course(term):
+    """Ada does it all, Bo is excused from the homework, and Cy is in the middle of it."""
+    lecture = term.hold_class(term.ada, term.bo, term.cy, title="Week 1")
+    lecture.predict("B", "A", "64")
+    lecture.play_out(Random(1))
+    homework = term.assign(asking(CONSENT, QUIZ, REFLECTION), playing(), playing("padding"))
+    term.do(homework, term.ada)
+    term.adjust(homework, term.bo, is_excused=True)
+    term.open_game(term.assign(playing(), title="Under way"), term.cy).move("A", 4)
+    return term.course
+
+
+def watch_a_machine(owner, time):
+    """Its first samples have been thinned, and have an episode."""
+    machine, _token = machines.create(owner, "stats")
+    receive(machine.pk, batch_of([sample_of(("ann", 120, 30, 60), ("bo", 8, 2, 4))] * 30))
+    time.shift(3 * 3600)
+    thinning.thin(machine, seen(machine).now)
+    receive(machine.pk, batch_of([sample_of(("ann", 8, 8, 20))] * 10, first=31))
+
+
 def shut_down_early(course):
     chat.send_message(course.id_of("B"), "Tag højst 2; ellers")
     course.play_round(heavy=4, light=2)
@@ -85,6 +113,14 @@ def start_runs(client, owner, room):
             f"logs/{upload('jobs.csv', TWO_USERS.encode())}/replays",
             {"policies": ["linux", "per_user"]},
         ),
+        (
+            f"logs/{upload('sacct.txt', queue_log().encode())}/replays",
+            {"model": "queue", "policies": ["current", "easy+fair_share"]},
+        ),
+        (
+            "simulations",
+            SCENARIO | {"server": {"cores": 96}, "policies": [{"kind": "batch_queue"}]},
+        ),
         ("labs/clasp/evaluate", {"settings": {"steps": 20_000, "seeds": 2}}),
         ("labs/acela/plan", {"files": history}),
         ("labs/decima/train", {"settings": {"imitation_steps": 1, "iterations": 1, "rollouts": 2}}),
@@ -97,7 +133,7 @@ def start_runs(client, owner, room):
         assert (answer := api(client, "post", path, body)).status_code < 300, (path, answer.text)
 
 
-def test_make(new_class, client, teacher, work, tmp_path):
+def test_make(new_class, new_term, client, teacher, work, frozen, tmp_path):
     folder = Path(__file__).with_name("released") / version("server-sim")
     owner = Visitor("", teacher.pk)
     assert not folder.exists(), "what a release has stored is never made again"
@@ -106,6 +142,9 @@ def test_make(new_class, client, teacher, work, tmp_path):
     work()
     runs, played = Run.open_to(owner), Room.objects.filter(status="ended")
     assert ({run.status for run in runs}, len(played)) == ({"done"}, 2)
+    course = teach_a_course(new_term())
+    watch_a_machine(owner, frozen)
+    work()
 
     backups.back_up(tmp_path / "backup")
     folder.mkdir()
@@ -113,6 +152,8 @@ def test_make(new_class, client, teacher, work, tmp_path):
     with ZipFile(folder / "exports.zip", "w", ZIP_LZMA) as exports:
         for item in (*played, *runs):
             exports.writestr(f"{item.uid}.json", exported(item, "all.json"))
+    (folder / "course.json.gz").write_bytes(gzip.compress(files.of_course(course, "all.json")))
+    (folder / "grades.csv").write_bytes(files.of_course(course, "moodle.csv"))
     lesson = Lesson.objects.get(slug="open-server")
     (folder / "lesson.json").write_bytes(
         client.get(f"/lessons/{lesson.uid}/lesson.json").getvalue()
