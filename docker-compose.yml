@@ -9,11 +9,12 @@ x-commons: &commons
     SERVER_SIM_SECRET_KEY: ${SERVER_SIM_SECRET_KEY:?set it in .env}
     SERVER_SIM_PUBLIC_URL: ${SERVER_SIM_PUBLIC_URL:?set it in .env}
     SERVER_SIM_INTERNAL_URL: http://web:8000
-    SERVER_SIM_ALLOWED_HOSTS: web
+    SERVER_SIM_ALLOWED_HOSTS: web,${SERVER_SIM_ALLOWED_HOSTS:-}
+    SERVER_SIM_PLUGINS: ${SERVER_SIM_PLUGINS:-}
     # Caddy is on Docker's network, and a proxy on the host arrives from its gateway.
     SERVER_SIM_TRUSTED_PROXIES: ${SERVER_SIM_TRUSTED_PROXIES:-127.0.0.1,172.16.0.0/12,192.168.0.0/16}
     SERVER_SIM_KEEP_VISITORS_DAYS: ${SERVER_SIM_KEEP_VISITORS_DAYS:-180}
-    SERVER_SIM_LOG_FORMAT: json
+    SERVER_SIM_LOG_FORMAT: ${SERVER_SIM_LOG_FORMAT:-json}
     SERVER_SIM_LOG_LEVEL: ${SERVER_SIM_LOG_LEVEL:-info}
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]

@@ -88,13 +88,17 @@ def student_with_code(request: HttpRequest, typed: str) -> Student:
     return _counting_mistakes(request, lambda: roster.student_with_code(typed))
 
 
-def enrol(request: HttpRequest, course: Course, name: str, typed_id: str) -> Student:
+def enrol(
+    request: HttpRequest, course: Course, name: str, typed_id: str, *, is_sure: bool
+) -> Student:
     """A browser cannot try id after id until it finds an entry that is free."""
     browser = visitor_of(request).token
     if WRONG_PERSONAL_CODES.is_spent(browser):
         raise _too_many_mistakes()
     try:
-        return _counting_mistakes(request, lambda: roster.enrol(course.pk, name, typed_id))
+        return _counting_mistakes(
+            request, lambda: roster.enrol(course.pk, name, typed_id, is_sure=is_sure)
+        )
     except RefusedError:
         WRONG_PERSONAL_CODES.spend(browser)
         raise

@@ -12,6 +12,7 @@ import griffe
 
 from games.cli import SUMMARIES, main
 from server_sim.policies import Limits, Policy, policy_kinds
+from server_sim.schema import Schema
 from tests.public_api.surface import ENVIRONMENTS, PACKAGES
 
 FOLDER = Path(__file__).parents[1] / "docs/reference"
@@ -20,6 +21,10 @@ GENERATED = "This page is generated from the source by `make reference`."
 PUBLIC_METHODS = {
     Policy: {"describe", "reshape", "restrict"},
     Limits: {"cap_cores", "cap_workers", "cap_memory", "force_nice", "reserve"},
+}
+VALUES = {
+    "LAB": "`LAB` is this lab, as a [`Lab`](server_sim.labs.md#class-lab). `LAB.shipped_model` is its trained model.",
+    "LABS": "`LABS` has each [`Lab`](#class-lab), by its name.",
 }
 
 COMMANDS = f"""# Commands
@@ -105,18 +110,29 @@ def policies():
             if section.kind.value == "text":
                 yield section.value
             elif section.kind.value == "attributes":
-                fields = policy.model_fields
-                rows = [
-                    (code(each.name), default_of(fields[each.name]), each.description)
-                    for each in section.value
-                ]
-                yield table(["Key", "Default", "Meaning"], rows)
+                yield table_of_keys(policy, section)
+
+
+def table_of_keys(schema, section):
+    fields = schema.model_fields
+    rows = [
+        (
+            code(each.name),
+            default_of(fields[each.name]) if each.name in fields else "",
+            each.description,
+        )
+        for each in section.value
+    ]
+    return table(["Key", "Default", "Meaning"], rows)
 
 
 def default_of(field):
     if field.is_required():
         return "required"
-    return "none" if field.default is None else code(json.dumps(field.default).strip('"'))
+    default = field.get_default(call_default_factory=True)
+    if isinstance(default, Schema):
+        return code(f"{type(default).__name__}()")
+    return "none" if default is None else code(json.dumps(default, default=str).strip('"'))
 
 
 def call_of(name, function):
@@ -141,6 +157,8 @@ def about_docstring(thing):
         match section.kind.value:
             case "text":
                 yield section.value
+            case "attributes" if issubclass(thing, Schema):
+                yield table_of_keys(thing, section)
             case "parameters" | "attributes" as kind:
                 heading = "Argument" if kind == "parameters" else "Name"
                 yield table(
@@ -175,20 +193,22 @@ def about_module(module, names):
     earlier, values = [], []
     for name, thing in sorted(names.items(), key=lambda each: each[0].lower()):
         if not (inspect.isclass(thing) or inspect.isfunction(inspect.unwrap(thing))):
-            values.append(code(name))
+            values.append(VALUES[name])
             continue
         if thing.__name__ != name and thing.__name__ in names:
             earlier.append((code(name), code(thing.__name__)))
             continue
         if inspect.isclass(thing):
-            yield f"## class {name}"
+            yield f"## class {thing.__name__}"
+            if "." in name:
+                yield f"Import it from `{thing.__module__}`. It needs the extra `labs`."
         else:
             yield f"## {name}\n\n```text\n{call_of(name, thing)}\n```"
         yield from about_docstring(thing)
         if inspect.isclass(thing) and (rows := list(methods_of(thing))):
             yield table(["Method or property", "Meaning"], rows)
     if values:
-        yield f"## Values\n\nThe module also has {', '.join(values)}."
+        yield "\n\n".join(["## Values", *values])
     if earlier:
         yield "## Earlier names\n\nThese still work, and are the same objects."
         yield table(["Earlier name", "Name"], earlier)

@@ -76,9 +76,7 @@ class RoomForm(HintsForm):
     asks_lessons_questions = forms.BooleanField(
         label=_("Ask each lesson’s questions"),
         required=False,
-        help_text=_(
-            "A check, a prediction and first guesses before it, and a short quiz after it."
-        ),
+        help_text=_("A few questions before the lesson, and a short quiz after it."),
     )
     rematches = forms.BooleanField(
         label=_("Rematch the groups every round"),

@@ -27,7 +27,7 @@ HELP_BY_PATH = {
     "/labs/clasp/": "explanations/clasp",
     "/labs/decima/": "explanations/decima",
     "/labs/scoring/": "explanations/learning-to-score",
-    "/learn/": "explanations/the-game",
+    "/learn/": "guides/for-students",
     "/lessons/": "reference/lessons",
     "/logs/": "tutorials/choosing-a-rule",
     "/lti/": "guides/canvas-and-moodle",

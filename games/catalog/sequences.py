@@ -21,7 +21,7 @@ AsksLessonsQuestions = Annotated[
     bool,
     About(
         _("Ask the lesson’s own questions"),
-        _("A check, a prediction and first guesses before it, and a short quiz after it."),
+        _("A few questions before the lesson, and a short quiz after it."),
     ),
 ]
 

@@ -177,6 +177,7 @@ lab = click.Group(
             each.name,
             [_command(each, action) for action in each.all_actions],
             help=f"{each.question} {each.summary}",
+            short_help=str(each.question),
         )
         for each in LABS.values()
     ],

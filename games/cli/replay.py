@@ -55,10 +55,20 @@ _FOR_SLURM_ONLY = Recipe(cautions=[_("This is a rule for a batch queue.")])
     help="Also replay a rule of your own, such as core_cap=64.",
 )
 @click.option(
-    "--gaming-factor", metavar="X", help="Heavy users' workers when gaming.  [default: 4]"
+    "--gaming-factor",
+    metavar="X",
+    help="How many times as many workers heavy users start to get around a rule.  [default: 4]",
 )
-@click.option("--light-weight", metavar="X", help="Light users' part of the score.  [default: 0.5]")
-@click.option("--on-demand-price", metavar="X", help="Against a core of your own.  [default: 3]")
+@click.option(
+    "--light-weight",
+    metavar="X",
+    help="How much light users count in the score, from 0 to 1.  [default: 0.5]",
+)
+@click.option(
+    "--on-demand-price",
+    metavar="X",
+    help="The price of a rented core, as a multiple of your own.  [default: 3]",
+)
 @click.option(
     "--deploy",
     metavar="NAME",

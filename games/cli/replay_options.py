@@ -27,10 +27,10 @@ _FLAGS: dict[str | int, str] = {
 }
 _SIZE = re.compile(r"([^=]+,[^=]+)|([^=]+)=([^:]+)(?::(.+))?")
 _OPTIONS = [
-    click.option("--cores", metavar="N", help="The server's.  [default: from the log]"),
-    click.option("--gpus", metavar="N", help="The server's.  [default: from the log]"),
+    click.option("--cores", metavar="N", help="The server's cores.  [default: from the log]"),
+    click.option("--gpus", metavar="N", help="The server's GPUs.  [default: from the log]"),
     click.option(
-        "--memory-gb", metavar="N", help="The server's.  [default: from the log, or none]"
+        "--memory-gb", metavar="N", help="The server's memory.  [default: from the log, or none]"
     ),
     click.option(
         "--scontrol",

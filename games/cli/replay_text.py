@@ -37,7 +37,9 @@ def print_advice(advice: LogAdvice, *, with_details: bool) -> None:
     gains = [*summary.what_it_does(chosen), *report.in_hours(advice, chosen)] if chosen else []
     print_section(summary.headline(advice), gains, summary.reasons(advice), warnings(advice))
     if best := summary.best_rules(advice):
-        print_section("The best rules: waiting in all, against today", _best(advice, best))
+        print_section(
+            "The best rules: the change in total wait, compared with now", _best(advice, best)
+        )
     if advice.own:
         print_section(report.own_headline(advice.own), report.on_own_rule(advice))
     if with_details or advice.question.policies:
@@ -78,7 +80,7 @@ def _account(advice: LogAdvice) -> Iterable[Phrase | str]:
     yield from summary.basis(advice)
     for what, listed in (
         ("Skipped", account.skipped),
-        ("Not a job of its own", account.other_rows),
+        ("Not counted as a job", account.other_rows),
     ):
         for each in listed:
             value = f": {each.first_value}" if each.first_value else ""

@@ -55,7 +55,7 @@ def require_owner(item: _Item, visitor: Visitor) -> _Item:
 
 def share(item: HistoryItem, is_shared: bool) -> None:
     if is_shared and not item.is_complete:
-        raise RefusedError("unfinished", _("It can be shared once it has come to its end."))
+        raise RefusedError("unfinished", _("You can share it after it has ended."))
     if is_shared and isinstance(item, Room) and item.players.filter(consents=False).exists():
         cause = _(
             "A student in this room has declined consent, and a link would show their moves. Pass "

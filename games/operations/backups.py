@@ -91,7 +91,9 @@ def _scratch_file(folder: Path) -> Iterator[Path]:
             yield Path(scratch) / "db.sqlite3"
     except OSError as error:
         cause = _(
-            "cannot be copied by way of %(path)s: %(why)s", path=str(folder), why=error.strerror
+            "cannot be copied, since the folder %(path)s cannot be written to: %(why)s",
+            path=str(folder),
+            why=error.strerror,
         )
         raise InputError.because(cause) from None
 

@@ -33,7 +33,10 @@ def env(lesson: Lesson | dict[str, Any] | str, render_mode: str | None = None) -
         ('A', [1, 2, 4])
     """
     if find_spec("pettingzoo") is None:
-        raise ModuleNotFoundError("This needs PettingZoo. Run: pip install pettingzoo")
+        raise ModuleNotFoundError(
+            "This needs PettingZoo. With uv, run: uv sync --inexact --extra labs. With pip, run: "
+            "pip install pettingzoo"
+        )
     from server_sim.agents.environment import LessonEnv
 
     return LessonEnv(lesson_in_rounds(lesson), render_mode)

@@ -181,8 +181,8 @@ class Lab:
                 "for Windows on Arm. The lab’s page and its shipped results work without it."
             )
         return _(
-            "Training and evaluating in this lab need %(libraries)s, from the extra “labs”. Start "
-            "with “uv run --extra labs server-sim”, or install them with “%(command)s”.",
+            "Training and evaluating in this lab need %(libraries)s, from the extra “labs”. If "
+            "you use uv, run “uv sync --inexact --extra labs”. If you use pip, run “%(command)s”.",
             libraries=", ".join(missing),
             command=self.install_command,
         )

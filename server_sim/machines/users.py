@@ -12,8 +12,8 @@ from server_sim.machines.sample import Hiding, Sample, Sharing
 SHARING_IN_WORDS: dict[Sharing, Phrase] = {
     "workers": _("Nice works between users here: a higher nice gives way to the others."),
     "logins": _(
-        "Nice does nothing between users here, since the kernel gives an equal share to each "
-        "session, such as a terminal (autogroups)."
+        "Nice will not make your job give way to other users here, since Linux gives each login "
+        "an equal share (autogroups)."
     ),
     "users": _("Nice does nothing between users here, since each user gets an equal share."),
     "unknown": _("This is not Linux, so it is not known whether nice works between users."),
@@ -114,8 +114,8 @@ def notes_on(sample: Sample) -> Iterator[Phrase]:
     yield SHARING_IN_WORDS[sample.sharing]
     if not all(use.memory_is_exact for use in sample.uses):
         yield _(
-            "Memory with a ~ is an estimate. What a user’s workers share is slow to measure, and "
-            "only root and that user may measure it."
+            "Memory with a ~ is an estimate, which may count memory that workers share more than "
+            "once."
         )
 
 

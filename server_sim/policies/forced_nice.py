@@ -18,7 +18,7 @@ class ForcedNice(Policy):
     """
 
     title = _("Forced nice")
-    summary = _("Makes workers give way when cores are short. Enough workers win the share back.")
+    summary = _("Makes workers give way when cores are short. More workers get around it.")
     example = {"applies_to": "A"}
 
     kind: Annotated[Literal["forced_nice"], Keyword] = "forced_nice"

@@ -142,3 +142,14 @@ def test_a_script_takes_a_course_from_roster_to_gradebook(lesson, frozen, signed
 def test_a_bad_setting_is_refused_by_its_name(term, signed_in, changes, problem):
     found = problems_of(api(signed_in, "patch", f"courses/{term.course.uid}", changes))
     assert problem in found[next(iter(changes))]
+
+
+def test_a_student_who_mistypes_their_id_is_asked_once_and_a_namesake_still_gets_in(term):
+    page, students = f"/enrol/{term.course.code}/", term.course.students
+    typed = {"name": "bo berg", "typed_id": "s22"}
+    asked = Client().post(page, typed).text
+    assert ("Check your id" in asked, 'name="questioned_id" value="s22"' in asked) == (True, True)
+    assert "Check your id" in Client().post(page, typed | {"questioned_id": "s23"}).text
+    assert students.count() == 3
+    assert Client().post(page, typed | {"questioned_id": "s22"}).status_code == 302
+    assert students.get(student_id="s22") != term.bo

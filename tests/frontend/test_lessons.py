@@ -37,7 +37,7 @@ def test_a_teacher_who_edits_a_copy_sees_whether_the_claim_still_holds(signed_in
     page = f"/lessons/{own.uid}/"
     assert "data-pending" in signed_in.get(page).text
     work()
-    assert "In theory it holds" in signed_in.get(page).text
+    assert "The solver confirms this" in signed_in.get(page).text
     save(signed_in, own, edited("shutdown", continue_chance=0.2))
     assert api(signed_in, "get", f"lessons/{own.uid}/verdict").json()["holds"] is None
     work()

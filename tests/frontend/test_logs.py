@@ -130,7 +130,7 @@ def test_a_replay_is_found_again_by_its_verdict_and_its_export_holds_it(client, 
     assert shown.context["question"].initial["gaming_factor"] == "3"
     assert "Your rule: Core cap, 8 cores" in client.get("/runs/?q=fair+share").text
     summary = client.get(f"{run_page}summary.csv").getvalue().decode()
-    assert "Recommended: Fair share" in summary
+    assert "Best for this short log: Fair share" in summary
     capping = {line.partition(",")[0] for line in summary.splitlines() if "CPUQuota=800%" in line}
     assert capping == {"own_rule_linux_apply"}
     assert "Only this computer" not in client.post(f"{run_page}share/", follow=True).text
@@ -192,7 +192,7 @@ def test_a_page_that_an_earlier_release_stored_is_made_anew(client, upload, work
     advice_on(client, upload(), work)
     run = Run.objects.get(kind="replay")
     run.documents.filter(part=Document.Part.DISPLAY).update(content='{"version": 1}')
-    assert runs.snapshot(run.pk)["display"]["headline"] == "Recommended: Fair share"
+    assert runs.snapshot(run.pk)["display"]["headline"] == "Best for this short log: Fair share"
 
 
 def test_pasted_settings_are_used_and_offered_again_but_no_host_is_kept(client, upload, work):

@@ -31,7 +31,9 @@ def test_a_log_with_no_header_becomes_advice_settings_and_a_lesson(server, new_p
     page.locator("#own-rule").get_by_label("Its value").fill("8")
     page.get_by_role("button", name="Find the best rule").click()
 
-    expect(page.locator("#verdict h2")).to_have_text("Recommended: Fair share", timeout=60_000)
+    expect(page.locator("#verdict h2")).to_have_text(
+        "Best for this short log: Fair share", timeout=60_000
+    )
     expect(page.locator("#verdict [data-group=light]")).to_contain_text("0.3 hours less")
     for folded in ("#ranking", "#changes", "#deploy"):
         page.locator(f"{folded} > summary").click()

@@ -49,6 +49,8 @@ def is_open(url):
 def test_the_owner_lets_phones_in_from_the_console_and_keeps_them_out_again(laptop, new_page):
     page, wifi = new_page(DESKTOP), on_the_wifi(laptop)
     room = new_room(sign_in(page, laptop))
+    page.goto(f"{laptop.url}{room['page']}projector/")
+    expect(page.get_by_text("Phones cannot open this address")).to_be_visible()
     page.goto(laptop.url + room["page"])
     assert not is_open(wifi)
     page.get_by_role("button", name="Let phones in").click()

@@ -30,18 +30,27 @@ def enrol(request: HttpRequest, code: str) -> HttpResponse:
     form = EnrolForm(None if has_code else request.POST or None)
     code_form = StudentCodeForm(request.POST if has_code else None)
     sent, student = code_form if has_code else form, None
+    questioned_id = None
     try:
         if sent.is_valid():
             student = _find(request, course, sent.cleaned_data)
     except RefusedError as refusal:
         sent.add_error(None, reason_for(refusal))
         has_code |= refusal.code == "taken"
+        if refusal.code == "check_id":
+            questioned_id = form.cleaned_data["typed_id"]
     except InputError as error:
         form.add_error("typed_id", error.problems[0].cause.render(_))
     if student:
         sign_in_student(request, student)
         return _onward(request, student.course)
-    context = {"course": course, "form": form, "code_form": code_form, "offers_code": has_code}
+    context = {
+        "course": course,
+        "form": form,
+        "code_form": code_form,
+        "offers_code": has_code,
+        "questioned_id": questioned_id,
+    }
     return render(request, "pages/courses/enrol.html", context)
 
 
@@ -65,7 +74,8 @@ def personal_link(request: HttpRequest, code: str) -> HttpResponse:
 def _find(request: HttpRequest, course: Course, given: dict[str, str]) -> Student:
     if "personal_code" in given:
         return throttling.student_with_code(request, given["personal_code"])
-    return throttling.enrol(request, course, given["name"], given["typed_id"])
+    is_sure = request.POST.get("questioned_id") == given["typed_id"]
+    return throttling.enrol(request, course, given["name"], given["typed_id"], is_sure=is_sure)
 
 
 def _onward(request: HttpRequest, course: Course) -> HttpResponse:

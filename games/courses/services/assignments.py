@@ -41,8 +41,10 @@ class AssignmentSettings(courses.Weights):
     instructions: Annotated[
         Prose, Field(max_length=MAX_STORY_LENGTH), About(_("Instructions for the students"))
     ] = ""
-    opens_at: Annotated[datetime | None, About(_("Opens"), _("Empty: at once."))] = None
-    due_at: Annotated[datetime | None, About(_("Due"), _("Empty: never."))] = None
+    opens_at: Annotated[
+        datetime | None, About(_("Opens"), _("Leave it empty to open at once."))
+    ] = None
+    due_at: Annotated[datetime | None, About(_("Due"), _("Leave it empty for no deadline."))] = None
     attempts_allowed: Annotated[
         WholeNumber,
         Field(ge=1, le=MAX_ATTEMPTS),

@@ -145,8 +145,11 @@ def edit(student: Student, entry: RosterEntry, *, has_left: bool) -> None:
 
 
 @transaction.atomic
-def enrol(course_id: int, typed_name: str, typed_id: str) -> Student:
-    """For a student with no personal code yet. They take their entry, or get a new one."""
+def enrol(course_id: int, typed_name: str, typed_id: str, *, is_sure: bool = False) -> Student:
+    """For a student with no personal code yet. They take their entry, or get a new one.
+
+    One whose name is on the roster with another id has probably mistyped it, unless `is_sure`.
+    """
     course = courses.lock(course_id)
     name, typed_id = sanitise_line(typed_name), sanitise_line(typed_id)
     if course.enrolment == Course.Enrolment.PERSONAL:
@@ -164,6 +167,12 @@ def enrol(course_id: int, typed_name: str, typed_id: str) -> Student:
             raise RefusedError(
                 "unknown", _("That is not on the roster. Check it, or ask your teacher.")
             )
+        if not is_sure and any(not each.signed_in_at for each in roster.named(name)):
+            cause = _(
+                "Someone with your name is on the roster, but with another id. Check your id. If "
+                "it is right, press the button again."
+            )
+            raise RefusedError("check_id", cause)
         if roster.count >= MAX_STUDENTS:
             raise RefusedError("full", _("This course is full."))
         own_id = {"email" if "@" in typed_id else "student_id": typed_id}

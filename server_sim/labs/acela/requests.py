@@ -29,7 +29,7 @@ def predicted_requests(log: Log) -> Floats:
         InputError: If the log is too short or too long, or if LightGBM is not installed.
     """
     if not find_spec("lightgbm"):
-        raise InputError.because(_("it needs the Acela lab"))
+        raise InputError.because(_("it needs LightGBM, from the extra “labs”"))
     history, until = tasks_of(log), int(LEARNED_FROM * len(log.user))
     if len(history) > MAX_IN_A_HISTORY:
         raise InputError.because(_("Acela takes %(most)s jobs at most", most=MAX_IN_A_HISTORY))

@@ -241,8 +241,9 @@ def _over_time(found: Evaluated, setting: str) -> list[Chart]:
 
 def _jumps(found: Evaluated) -> Section:
     told = _(
-        "The load jumps four times, once to more than the server can take. A price with no cap "
-        "winds up then, and is slow to come down, whichever controller sets it."
+        "The load jumps four times, once to more than the server can take. Without a cap, the "
+        "price keeps rising during that overload. It is then slow to come down, whichever "
+        "controller sets it."
     )
     if not found.rows(method="clasp_uncapped"):
         told = _("In this run, only CLASP had a cap on its price. Plain dual ascent had none.")

@@ -214,7 +214,8 @@ def _left_out(review: Review) -> Iterator[Phrase]:
     elif by_bots:
         yield _(
             "Bots made %(count)s of the %(all)s moves, in empty seats or when time ran out. Those "
-            "are left out.",
+            "are left out. Figures for a whole group use only the rounds in which students "
+            "played both A and B.",
             count=numeral(by_bots),
             all=numeral(moves),
         )

@@ -88,9 +88,9 @@ LESSONS: list[dict[str, Any]] = [
         "slug": "no-punishment",
         "name": gettext_noop("No punishment"),
         "story": gettext_noop(
-            "A and B share 4 cores, and A chooses first. Each core is worth a little to A. In some "
-            "rounds B has a report to finish, and then a free core is worth a lot to B. B’s "
-            "program crashes with 4 workers, and B has no way to hurt A."
+            "A and B share 4 cores, and A chooses first. Each core is worth a little to A. In "
+            "some rounds B has a report to finish, and then a free core is worth a lot to B. B’s "
+            "program crashes if B starts 4 workers, and B has no way to hurt A."
         ),
         "questions": [
             gettext_noop("As A, did it matter to you whether B had a job?"),

@@ -135,7 +135,9 @@ class Advice(BaseModel):
     unsolved: list[tuple[Candidate, str]]
 
     def rows(self) -> list[dict[str, Any]]:
-        """Returns a flat dict for each policy set, with the expected points and A's move."""
+        """Returns a flat dict for each policy set, best first. It has `policies`, each seat's
+        expected points under the seat's name, `move_of_A` and `footing`.
+        """
         return [
             {"policies": each.candidate.label}
             | {seat: float(own) for seat, own in zip(self.players, each.tree.payoffs, strict=True)}

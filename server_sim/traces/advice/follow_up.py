@@ -89,7 +89,7 @@ def split_log(log: Log, changed_on: date) -> tuple[Log, Log]:
 
     Args:
         log: The jobs, from `read_log`.
-        changed_on: The first day with the new rule.
+        changed_on: The first day with the new rule, as a `datetime.date`.
 
     Returns:
         The jobs that came before that day, and the rest.
@@ -104,7 +104,8 @@ def split_log(log: Log, changed_on: date) -> tuple[Log, Log]:
     if min(is_before.sum(), (~is_before).sum()) < FEWEST_JOBS:
         first, last = (datetime.fromtimestamp(log.origin + at, UTC) for at in log.submit[[0, -1]])
         cause = _(
-            "must have %(least)s jobs on each side. The log runs from %(first)s to %(last)s",
+            "needs %(least)s jobs before it and as many after it. The log runs from %(first)s to "
+            "%(last)s",
             least=FEWEST_JOBS,
             first=str(first.date()),
             last=str(last.date()),

@@ -100,7 +100,9 @@ class LogAdvice(BaseModel):
         return next((each for each in self.ranking if each.name == name), None)
 
     def rows(self) -> list[dict[str, Any]]:
-        """Returns a flat dict for each family at its best setting, as logged and as gamed."""
+        """Returns a flat dict for each rule at its best setting. It has `name`, `value`, `score`
+        and the rule's figures, which come once more with `gamed_` before their names.
+        """
         return [
             {"name": each.name, "value": each.best.value, "score": each.best.score}
             | dict(each.best.logged)

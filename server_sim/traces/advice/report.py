@@ -47,7 +47,7 @@ def details(advice: LogAdvice) -> Iterator[Phrase]:
 def in_hours(advice: LogAdvice, ranked: Ranked) -> Iterator[Phrase]:
     for group, effect in summary.effects_of(advice, ranked).items():
         yield _(
-            "%(group)s, waiting in all: %(change)s.",
+            "%(group)s, total wait: %(change)s.",
             group=summary.GROUPS[group],
             change=effect.in_words,
         )
@@ -108,16 +108,18 @@ def effects(advice: LogAdvice, ranked: Ranked) -> Iterator[Phrase]:
         return
     before, after = now.best, ranked.best
     yield _(
-        "Light users’ jobs take %(after)s times their run time, against %(before)s today. For "
-        "heavy users it is %(heavy_after)s, against %(heavy_before)s.",
+        "Today, light users’ jobs take %(before)s times as long as on an empty server, and heavy "
+        "users’ jobs %(heavy_before)s times. With the rule, that would be %(after)s and "
+        "%(heavy_after)s times.",
         before=_times(before.logged.light_slowdown),
         after=_times(after.logged.light_slowdown),
         heavy_before=_times(before.logged.heavy_slowdown),
         heavy_after=_times(after.logged.heavy_slowdown),
     )
     yield _(
-        "If the heavy users start %(factor)s times as many workers, the light users’ jobs take "
-        "%(after)s times their run time with the rule, and %(before)s without.",
+        "Suppose that the heavy users start %(factor)s times as many workers. Light users’ jobs "
+        "then take %(after)s times as long as on an empty server with the rule, and %(before)s "
+        "times without it.",
         factor=numeral(advice.question.gaming_factor),
         before=_times(before.gamed.light_slowdown),
         after=_times(after.gamed.light_slowdown),

@@ -88,7 +88,7 @@ class AdviceRequest(Schema):
         memory_gb: Its memory. By default it comes from the log.
         gaming_factor: What heavy users would multiply their workers by, to get ahead.
         light_weight: How much the light users count, from 0 to 1. At 0.5 both groups count alike.
-        on_demand_price: How many times an hour on a core of one's own an hour on demand costs.
+        on_demand_price: The price of a rented core, as a multiple of one's own.
         heavy_count: How many of the largest users are heavy. By default, the fewest who do half
             the work.
         policies: The names of the families of policy to try. By default, all are tried.
@@ -114,7 +114,7 @@ class AdviceRequest(Schema):
     on_demand_price: Annotated[
         Number,
         Field(ge=0, le=1000),
-        About(_("Price on demand"), _("How many times an hour on a core of your own it costs.")),
+        About(_("Price on demand"), _("The price of a rented core, as a multiple of your own.")),
     ] = 3.0
     heavy_count: Annotated[
         Annotated[WholeNumber, Field(ge=1, le=100_000)] | None,

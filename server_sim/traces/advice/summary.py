@@ -12,6 +12,7 @@ from server_sim.traces.advice.queue_families import QUEUE_FAMILIES
 from server_sim.traces.advice.queue_trials import Waits
 from server_sim.traces.advice.ranking import LogAdvice, Ranked
 from server_sim.traces.advice.request import ALL_FAMILIES, OwnRule
+from server_sim.traces.advice.warnings import is_short
 from server_sim.traces.replaying.pools import Pool
 from server_sim.traces.usage import HOUR
 
@@ -91,6 +92,8 @@ def headline(advice: LogAdvice) -> Phrase:
         return _("This server needs no rule")
     if chosen_change(advice) is None:
         return _("Keep what you have")
+    if is_short(advice):
+        return _("Best for this short log: %(rule)s", rule=title_of(chosen))
     return _("Recommended: %(rule)s", rule=title_of(chosen))
 
 
@@ -119,7 +122,7 @@ def effects_of(advice: LogAdvice, ranked: Ranked) -> dict[str, Effect]:
 
 def best_rules(advice: LogAdvice) -> list[Ranked]:
     """Those that help, can be brought about, and differ. The recommended one is first."""
-    if (now := advice.named(advice.question.baseline)) is None:
+    if (now := advice.named(advice.question.baseline)) is None or advice.account.users == 1:
         return []
     chosen, fair_share = chosen_change(advice), advice.named("per_user")
 
@@ -146,7 +149,10 @@ def price_of(ranked: Ranked) -> Phrase | None:
     if ranked.best.logged.overloaded:
         return _("The backlog keeps growing under it.")
     if cost := ranked.best.logged.cost:
-        return _("Costs %(share)s more.", share=percent(math.ceil(100 * cost - 1e-9) / 100))
+        return _(
+            "It adds %(share)s to the server’s cost, and only free rules are recommended.",
+            share=percent(math.ceil(100 * cost - 1e-9) / 100),
+        )
     if not (count := ranked.best.changed_jobs):
         return None
     if ranked.name == "better_requests":
@@ -165,9 +171,7 @@ def reasons(advice: LogAdvice) -> Iterator[Phrase]:
         yield _why_unconfirmed(advice)
     elif chosen is None:
         needed = ", ".join(must_be_tried(advice.question))
-        yield _(
-            "A rule is recommended only if these are among those tried: %(names)s.", names=needed
-        )
+        yield _("To get a recommendation, also try these rules: %(names)s.", names=needed)
     elif check and (checked := advice.named(check.name)):
         if chosen.best.logged.overloaded and chosen is checked:
             yield _("Until it has more cores, the best rule is: %(rule)s.", rule=title_of(chosen))
@@ -178,18 +182,18 @@ def reasons(advice: LogAdvice) -> Iterator[Phrase]:
                 "It is chosen since it keeps the memory from filling, or the backlog from growing."
             ),
             "holds": _(
-                "It was chosen on the first two thirds of the jobs, and also did better than what "
-                "you have on the last third."
+                "It did best on the first two thirds of the log. As a check, it also beat your "
+                "current set-up on the last third."
             ),
             "fails": _(
                 "“%(rule)s” did best on the first two thirds of the jobs, but was not clearly "
                 "better than what you have on the last third.",
                 rule=title_of(checked),
             ),
-            "too_few_jobs": _("The log has too few jobs to check this on a part of it."),
+            "too_few_jobs": _("The log has too few jobs to double-check this choice."),
         }[check.outcome]
     elif chosen_change(advice) is None:
-        yield _("No free rule that can be set does clearly better than what you have.")
+        yield _("Your current set-up is about as good as any rule that costs nothing.")
     if extra := advice.cores_to_keep_up:
         yield _("It takes about %(cores)s more cores to keep up.", cores=numeral(extra))
 

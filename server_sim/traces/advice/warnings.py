@@ -14,6 +14,10 @@ LEAST_LIKELY_LOAD, MOST_LIKELY_LOAD = 0.02, 1.5
 LARGE_FOR_A_LIGHT_USER = 0.25
 
 
+def is_short(advice: LogAdvice) -> bool:
+    return advice.usage.seconds < MIN_DAYS * DAY
+
+
 def warnings(advice: LogAdvice) -> Iterator[Phrase]:
     account, now = advice.account, advice.question.now
     if account.is_of_a_queue and not advice.fit:
@@ -25,8 +29,8 @@ def warnings(advice: LogAdvice) -> Iterator[Phrase]:
         yield _("The jobs use GPUs. These rules share only cores and memory, and no GPU.")
     yield from _on_partitions(advice)
     yield from _on_the_size(advice)
-    if advice.usage.seconds < MIN_DAYS * DAY:
-        yield _("The log covers less than a week, which is too little to choose a rule by.")
+    if is_short(advice):
+        yield _("The log covers less than a week. Get a longer one before you change your server.")
     largest = max((user.share for user in advice.usage.users if not user.is_heavy), default=0)
     if largest >= LARGE_FOR_A_LIGHT_USER and not advice.question.heavy_count:
         yield _(
@@ -40,8 +44,8 @@ def warnings(advice: LogAdvice) -> Iterator[Phrase]:
         yield _("You have not said whether it has fair share. The replay assumes that it has none.")
     elif now.fair_share is None and (advice.recommended or "").startswith("per_user"):
         yield _(
-            "From systemd 252, logins have fair share by default, so you may have it already. Run "
-            "the Verify script to find out."
+            "With systemd 252 or later, users who log in get equal shares by default. So you may "
+            "have fair share already. Run the Verify script to find out."
         )
     if now.fair_share and advice.recommended == "forced_nice":
         yield _(

@@ -98,7 +98,8 @@ def test_the_sentences_say_what_this_class_did(found):
         "B shut the server down once, and had a job to lose in 0% of the cases.",
         "A started more workers than its share of the cores in 2 of 4 rounds.",
         "In 50% of the rounds, A did just what a purely selfish player would do.",
-        "Bots made 2 of the 12 moves, in empty seats or when time ran out. Those are left out.",
+        "Bots made 2 of the 12 moves, in empty seats or when time ran out. Those are left out. "
+        "Figures for a whole group use only the rounds in which students played both A and B.",
     ]
 
 

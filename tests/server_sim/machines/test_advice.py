@@ -8,6 +8,7 @@ from server_sim import InputError, simulate
 from server_sim.machines import users_in
 from server_sim.machines.advice import Job, Room, advice_for, predict
 from server_sim.machines.shares import Claim
+from server_sim.machines.users import SHARING_IN_WORDS
 from tests.support.machines import sample_of
 
 
@@ -41,7 +42,7 @@ def test_where_nice_does_nothing_it_is_not_advised_and_more_workers_win_nothing(
     assert advised(room_with(sharing=sharing)).nice == 0
     words = advised(room_with(("ann", 64, 32), sharing=sharing)).in_words()
     assert words["summary"].endswith("about 30 minutes. With 32 you would finish no sooner.")
-    assert any("Nice does nothing" in each for each in words["assumptions"])
+    assert str(SHARING_IN_WORDS[sharing]) in words["assumptions"]
 
 
 def test_a_second_login_has_a_share_of_its_own_under_autogroups():

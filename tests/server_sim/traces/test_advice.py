@@ -3,7 +3,7 @@ import pytest
 from server_sim import InputError, Server
 from server_sim.lessons import Lesson
 from server_sim.traces import AdviceRequest, LogAdvice, advise, replay, sample_log
-from server_sim.traces.advice import report
+from server_sim.traces.advice import report, summary
 from server_sim.traces.advice.assumptions import assumptions
 from server_sim.traces.advice.policy_families import FAMILIES
 from server_sim.traces.advice.recipes import recipes_of
@@ -32,7 +32,7 @@ def test_two_users_by_hand():
     assert (fair.logged.light_slowdown, fair.gamed.light_slowdown) == pytest.approx((1, 1))
     assert (advice.recommended, advice.cores_to_match) == ("per_user", 32)
     assert [(c.name, c.before, c.after) for c in advice.changes][1] == ("small", 2, 1)
-    assert "Recommended: Fair share" in said(advice)
+    assert "Best for this short log: Fair share" in said(advice)
     assert "Light users: 1 gain and 0 lose, of 1" in said(advice)
     assert "less than a week" in said(advice)
     assert "from a batch queue" not in said(advice)
@@ -179,6 +179,7 @@ def test_one_user_gets_figures_and_no_rule(cores):
     advice = advise(log_of([("a", 0, 4, 10), ("a", 5, 4, 10)]), AdviceRequest(cores=cores))
     assert (advice.recommended, advice.named("linux").best.logged.light_slowdown) == (None, None)
     assert "one user’s" in said(advice)
+    assert summary.best_rules(advice) == []
     with pytest.raises(InputError, match="two users or more"):
         lesson_from(advice.usage, cores, None, "Ours")
 

@@ -23,7 +23,7 @@ const opening = () =>
   h(
     "section.whole.stack",
     h("p.headcount", _("%(done)s of %(all)s have done it", { done, all: size })),
-    lessons.length > 0 && h("p.lead", _("You played alone, against bots or recordings. These slides show everyone’s first attempt.")),
+    lessons.length > 0 && h("p.lead", _("You played alone, against bots or your classmates’ recorded moves. These slides show everyone’s first attempt.")),
   );
 const slides = [{ title, draw: opening }, ...lessons.flatMap(ofLesson), ...tallies.flatMap(tallySlides)];
 let at = 0;

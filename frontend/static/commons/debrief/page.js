@@ -61,6 +61,6 @@ function earlier({ by_round: rounds, earlier: rooms }) {
   return [
     plotted([lines({ key: "earlier", title: _("The users’ points together"), x: roundAxis(x), y: { title: _("Points in a group"), rangemode: "tozero" }, series, hasPoints: true })]),
     table([[_("Room")], [_("Rounds"), true], ["A", true], ["B", true], [_("Fairness"), true], [_("Idle cores"), true]], rooms.map(row)),
-    h("p.hint", _("Each room met its own luck, so compare the levels and not single rounds.")),
+    h("p.hint", _("Each room had its own random draws, so compare the levels and not single rounds.")),
   ];
 }

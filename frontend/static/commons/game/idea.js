@@ -8,6 +8,6 @@ export const ideaCard = ({ name, sentence, parallel, claim }) =>
     h("p.eyebrow", _("The idea")),
     h("h2", name),
     h("p.aloud", sentence),
-    h("p", h("strong", _("Away from computers.")), " ", parallel),
+    h("p", h("strong", _("In everyday life:")), " ", parallel),
     claim && h("details.minor", h("summary", _("What the theory claims")), h("p.hint", claim)),
   );

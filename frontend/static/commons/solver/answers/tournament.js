@@ -30,7 +30,7 @@ export function tournamentView({ places }, about) {
     return listOf(most.map((each) => _("%(share)s %(name)s", { share: percent(each.shares.at(-1)), name: nameOf(each.bot) })));
   }
   return [
-    h("p.muted", _("Points a round, on average over all opponents, with 95% intervals. All meet the same luck, so a bot can be clearly behind even where the intervals overlap.")),
+    h("p.muted", _("Points a round, on average over all opponents, with 95% intervals. All meet the same random draws, so a bot can be clearly behind even where the intervals overlap.")),
     h("div.cards", ranking("A"), ranking("B")),
     section(
       "evolution",
