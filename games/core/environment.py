@@ -39,10 +39,11 @@ def service(name: str, schemes: Collection[str]) -> str:
 
 def require_postgresql_driver() -> None:
     """Only on Linux does it come with the plain install."""
-    if not find_spec("psycopg"):
+    if not (find_spec("psycopg") and find_spec("psycopg_pool")):
         cause = _(
-            "needs PostgreSQL’s driver, from the extra “postgresql”. Run: %(command)s",
-            command='pip install "psycopg[binary,pool]"',
+            "needs PostgreSQL’s driver. If you use uv, run “%(uv)s”. If you use pip, run “%(pip)s”",
+            uv="uv sync --inexact --extra postgresql",
+            pip='pip install "psycopg[binary,pool]"',
         )
         raise _wrong("DATABASE_URL", cause)
 

@@ -4,6 +4,7 @@ import ipaddress
 import socket
 from dataclasses import dataclass
 
+from games.core import environment
 from games.embedded import container
 from games.embedded.network import networks, url_host
 
@@ -27,7 +28,7 @@ class Addresses:
         if address.is_unspecified and container.is_inside():
             # Its host's address is unknown here, so links use the one that the browser used.
             bound, reachable = "127.0.0.1", []
-            names += [] if public_url else ["*"]
+            names += [] if public_url or environment.text("SERVER_SIM_ALLOWED_HOSTS") else ["*"]
         elif address.is_unspecified:
             bound, reachable = "127.0.0.1", list(networks())
             names += [*reachable, socket.gethostname(), f"{socket.gethostname()}.local"]

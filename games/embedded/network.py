@@ -16,6 +16,8 @@ _VIRTUAL_INTERFACE = re.compile(
     r"|u?tun|tap|wg|ppp|tailscale|zt|local area connection\*|bluetooth",
     re.IGNORECASE,
 )
+# Windows calls many virtual adapters “Ethernet 2”, so only Wi-Fi is sure to be real.
+_WIFI = re.compile(r"wl|wi-?fi", re.IGNORECASE)
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -51,12 +53,13 @@ def addresses_by_interface() -> dict[str, list[str]]:
 
 
 def reachable_addresses(interfaces: Mapping[str, Iterable[str]]) -> list[str]:
-    """The likeliest first: Wi-Fi and Ethernet come before containers and VPNs."""
+    """The likeliest first: Wi-Fi, then Ethernet, then containers and VPNs."""
     ranked = []
     for name, addresses in interfaces.items():
         for address in map(ipaddress.ip_address, addresses):
             if not address.is_loopback:
-                rank = (bool(_VIRTUAL_INTERFACE.match(name)), address.is_link_local)
+                is_virtual, is_wifi = bool(_VIRTUAL_INTERFACE.match(name)), _WIFI.match(name)
+                rank = (is_virtual, address.is_link_local, not is_wifi)
                 ranked.append((rank, str(address)))
     return [address for _rank, address in sorted(ranked, key=lambda each: each[0])]
 

@@ -1,6 +1,7 @@
 """Letting phones in while `serve` runs, by listening on one of this computer's networks too."""
 
 import asyncio
+import os
 import time
 from collections.abc import Iterator
 from concurrent.futures import Future, wait
@@ -17,8 +18,9 @@ from games.operations import web
 from server_sim.errors import InputError
 from server_sim.i18n import phrase as _
 
-# A restart during a class must not shut its phones out. The next day, the teacher chooses again.
-SECONDS_REMEMBERED = 4 * 3600
+# A restart or a break in the Wi-Fi must not shut a class out. After this long without running at
+# the address, whether stopped, asleep or on another network, the teacher has to choose again.
+SECONDS_REMEMBERED = 30 * 60
 
 
 class _SecondServer(uvicorn.Server):
@@ -47,6 +49,7 @@ class PhoneAccess:
         self._port, self._remembered = port, folder / "phone-address"
         self._loop, self._lock = asyncio.get_running_loop(), RLock()
         self._opening: _Opening | None = None
+        self._reachable_at = 0.0
 
     @property
     def url(self) -> str:
@@ -60,25 +63,39 @@ class PhoneAccess:
         if address not in network.networks():
             raise InputError.because(_("This computer is no longer on that network."))
         with self._lock:
-            self.close()
-            listener, server = network.listen(address, self._port), _SecondServer()
-            if address not in settings.ALLOWED_HOSTS:
-                settings.ALLOWED_HOSTS.append(address)
-            serving = asyncio.run_coroutine_threadsafe(server.serve([listener]), self._loop)
-            self._opening = _Opening(address, server, serving)
-            self._remembered.write_text(address)
+            if not (self._opening and self._opening.address == address):
+                listener, server = network.listen(address, self._port), _SecondServer()
+                self.close()
+                if address not in settings.ALLOWED_HOSTS:
+                    settings.ALLOWED_HOSTS.append(address)
+                serving = asyncio.run_coroutine_threadsafe(server.serve([listener]), self._loop)
+                self._opening = _Opening(address, server, serving)
+            self._reachable_at = time.time()
+            with suppress(OSError):
+                self._remembered.write_text(address)
 
     def close(self) -> None:
         with self._lock:
-            self._remembered.unlink(missing_ok=True)
+            with suppress(OSError):
+                self._remembered.unlink()
             # Not for long, since the server may be waiting for the very request that closes it.
             self.stop(seconds=1)
 
     def resume(self) -> None:
         """Opens again what was open before a restart, if the computer is on the same network."""
-        with suppress(FileNotFoundError, InputError):
+        with suppress(OSError, InputError):
             if time.time() - self._remembered.stat().st_mtime < SECONDS_REMEMBERED:
                 self.open(self._remembered.read_text())
+
+    def renew_or_close(self) -> None:
+        """Call it every few seconds, since another network may later give out the same address."""
+        with self._lock:
+            if self._opening and time.time() - self._reachable_at > SECONDS_REMEMBERED:
+                self.close()
+            elif self.url:
+                self._reachable_at = time.time()
+                with suppress(OSError):
+                    os.utime(self._remembered)
 
     def stop(self, seconds: float | None = None) -> None:
         opening, self._opening = self._opening, None

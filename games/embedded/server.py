@@ -95,6 +95,12 @@ class _Server(uvicorn.Server):
             await asyncio.to_thread(phone_access.current.resume)
         self._when_ready()
 
+    async def on_tick(self, counter: int) -> bool:
+        """Uvicorn calls it ten times a second."""
+        if phone_access.current and counter % 100 == 0:
+            await asyncio.to_thread(phone_access.current.renew_or_close)
+        return await super().on_tick(counter)
+
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         if phone_access.current:
             await asyncio.to_thread(phone_access.current.stop)

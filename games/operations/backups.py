@@ -91,7 +91,7 @@ def _scratch_file(folder: Path) -> Iterator[Path]:
             yield Path(scratch) / "db.sqlite3"
     except OSError as error:
         cause = _(
-            "cannot be copied, since the folder %(path)s cannot be written to: %(why)s",
+            "cannot be copied through the folder %(path)s: %(why)s",
             path=str(folder),
             why=error.strerror,
         )

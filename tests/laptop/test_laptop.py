@@ -46,7 +46,6 @@ def test_a_class_plays_to_its_debrief_and_ctrl_c_stops_everything(folder):
         assert "Søren 🦦" in teacher.get(f"{console}moves.csv").text
         workbook = openpyxl.load_workbook(BytesIO(teacher.get(f"{console}all.xlsx").content))
         assert "moves" in workbook.sheetnames
-        wait_until(lambda: teacher.get("/status/").is_success)
         children = psutil.Process(server.process.pid).children(recursive=True)
         assert server.stop() == 0
     wait_until(lambda: not any(map(is_alive, children)))

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from tests.support.browser import DESKTOP, new_room, sign_in
 from tests.support.needs import needs
-from tests.support.server import Client, Server, wait_until
+from tests.support.server import PATIENCE, Client, Server, wait_until
 
 pytestmark = [needs("Linux"), pytest.mark.slow]
 
@@ -59,6 +59,9 @@ def test_the_owner_lets_phones_in_from_the_console_and_keeps_them_out_again(lapt
     with phone.socket(phone.join(room["code"], "Otter")) as socket:
         socket.until()
         expect(page.locator("#players")).to_contain_text("Otter")
+        # As from another tab, which does not know yet.
+        laptop.teacher().submit("/account/phones/", address="127.0.0.2")
+        assert socket.connection.ping().wait(PATIENCE)
         page.goto(f"{laptop.url}/account/")
         page.get_by_role("button", name="Keep phones out").click()
         wait_until(lambda: socket.connection.close_code)
@@ -85,12 +88,12 @@ def test_another_teacher_is_told_whom_to_ask(laptop, owner):
     assert "Its administrator can let phones in" in colleague.get("/check/").text
 
 
-@pytest.mark.parametrize(("hours", "is_still_open"), [(3, True), (5, False)])
-def test_the_choice_lasts_through_a_restart_on_the_same_day(laptop, owner, hours, is_still_open):
+@pytest.mark.parametrize(("minutes", "is_still_open"), [(20, True), (40, False)])
+def test_the_choice_lasts_through_a_restart_soon_after(laptop, owner, minutes, is_still_open):
     owner.submit("/account/phones/", address="127.0.0.2")
     assert laptop.stop() == 0
     remembered = laptop.folder / "data dir/phone-address"
-    os.utime(remembered, (then := remembered.stat().st_mtime - hours * 3600, then))
+    os.utime(remembered, (then := remembered.stat().st_mtime - minutes * 60, then))
     laptop.start()
     assert is_open(on_the_wifi(laptop)) == is_still_open
     assert laptop.facts["public_url"] == (on_the_wifi(laptop) if is_still_open else None)

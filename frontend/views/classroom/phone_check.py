@@ -26,11 +26,11 @@ def teachers_side(request: HttpRequest) -> HttpResponse:
     probe, site = phone_checks.begin(request.user.pk or 0), site_address(request)
     used = urlsplit(site)
     port = used.port or (443 if used.scheme == "https" else 80)
-    others = [f"http://{host}:{port}" for host in _own_addresses() if host != used.hostname]
+    hosts = [] if phone_access.current else _own_addresses()
     context = {
         "token": probe.token,
         "port": port,
-        "others": [] if phone_access.current else others,
+        "others": [f"http://{host}:{port}" for host in hosts if host != used.hostname],
         "has_other_networks": bool(phone_access.url()) and len(network.networks()) > 1,
     }
     link = site + reverse("probe", args=[probe.token])

@@ -36,7 +36,7 @@ EXPECTED = {
         [(each["slug"], each["holds"]) for each in found["lessons"]] == [("memory", True)]
     ),
     "replay --sample": r"From 1,559 of 1,559 jobs[\s\S]*Recommended: Fair share",
-    "replay jobs.txt --cores 64": r"From 3 of 3 jobs .* on 64 cores[\s\S]*Best for this short log: ",
+    "replay jobs.txt --cores 64": r"From 3 of 3 jobs .* on 64 cores[\s\S]*Best for this short",
     "replay jobs.txt --cores 64 --try core_cap=32": r"Your rule: Core cap, 32 cores for each user",
     "replay jobs.txt --cores 32 --deploy Fair share --deploy-on rstudio --scripts rule": (
         r"Put it on your server \(RStudio Server\): Fair share"

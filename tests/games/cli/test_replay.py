@@ -44,7 +44,11 @@ def test_json_holds_the_public_keys_and_needs_no_data_folder(log, tmp_path):
 
 def test_the_text_says_what_was_skipped_what_to_do_and_how_to_undo_it(log):
     said = run("replay", log).stdout
-    for part in ("a run time of zero: 1 (first on line 5)", "Best for this short log: Fair share", "--scripts"):
+    for part in (
+        "a run time of zero: 1 (first on line 5)",
+        "Best for this short log: Fair share",
+        "--scripts",
+    ):
         assert part in said
     assert "# Undo" in run("replay", log, "--deploy", "Fair share").stdout
     assert "TasksMax=" in run("replay", log, "--policy", "linux", "--deploy", "process_cap").stdout

@@ -34,6 +34,11 @@ def test_phones_get_the_wifi_address_before_containers_and_vpns(bound_to):
     assert "192.168.1.20" in found.host_names
 
 
+def test_on_windows_wifi_comes_before_a_virtual_adapter_that_is_called_ethernet(bound_to):
+    found = bound_to("0.0.0.0", {"Ethernet 2": ["192.168.56.1"], "Wi-Fi": ["10.0.0.5"]})
+    assert found.public_url == "http://10.0.0.5:8000"
+
+
 def test_loopback_has_no_address_for_phones(bound_to):
     assert bound_to("127.0.0.1").public_url == ""
     assert bound_to("::1").local_url == "http://[::1]:8000"
@@ -50,6 +55,8 @@ def test_a_container_does_not_hand_out_its_own_address(bound_to, monkeypatch):
     found = bound_to("0.0.0.0", {"eth0": ["172.17.0.2"]})
     assert (found.public_url, found.other_urls, "*" in found.host_names) == ("", [], True)
     assert "*" not in bound_to("0.0.0.0", public_url="http://192.168.1.20:8000").host_names
+    monkeypatch.setenv("SERVER_SIM_ALLOWED_HOSTS", "commons.example.org")
+    assert "*" not in bound_to("0.0.0.0").host_names
 
 
 @pytest.mark.parametrize(
