@@ -18,7 +18,8 @@ _IMPORTS = (
 class StaticStorage(CompressedManifestStaticFilesStorage):  # type: ignore[misc]
     """Gives our modules' imports hashed names too, so that no browser mixes two releases."""
 
-    patterns = (*CompressedManifestStaticFilesStorage.patterns, ("commons/*.js", _IMPORTS))
+    # Django matches a file's path as the system spells it, so with backslashes on Windows.
+    patterns = (*CompressedManifestStaticFilesStorage.patterns, (r"commons[/\]*.js", _IMPORTS))
     max_post_process_passes = 12
 
     def __init__(self, *arguments: Any, **options: Any) -> None:

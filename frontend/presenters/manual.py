@@ -7,7 +7,6 @@ from pathlib import Path
 
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import slugify
-from markdown_it import MarkdownIt
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel has its own copy of a checkout's `docs`.
@@ -76,6 +75,8 @@ def files() -> dict[str, Path]:
 
 
 def rendered(file: Path) -> ManualPage:
+    from markdown_it import MarkdownIt  # Every page needs this module, and few need that.
+
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
     tokens, headings = markdown.parse(file.read_text(encoding="utf-8")), []
     for token, following in pairwise(tokens):

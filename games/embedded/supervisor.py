@@ -19,7 +19,7 @@ SECONDS_BETWEEN_STARTS = 2
 SECONDS_KEPT_UNNEEDED = 300
 # The exit code of a child that must not be started again.
 GIVEN_UP = 78
-_SUPERVISOR_PID = "SERVER_SIM_SUPERVISOR_PID"
+_SUPERVISOR_PID = "COMMONS_SUPERVISOR_PID"
 
 logger = logging.getLogger(__name__)
 

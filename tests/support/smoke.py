@@ -1,7 +1,17 @@
 import re
+from urllib.parse import urljoin
 
 from tests.support.scenarios import job
 from tests.support.server import Client
+
+
+def fetch_static_files(client, page):
+    """Those that the page names, and every module that they import."""
+    addresses = re.findall(r'"(/static/[^"]+)"', client.get(page).text)
+    for address in addresses:
+        text = client.get(address).raise_for_status().text
+        imports = re.findall(r'from "(\.[^"]+)"', text) if "/commons/" in address else []
+        addresses += {urljoin(address, each) for each in imports} - set(addresses)
 
 
 def play_a_round(server, teacher, nickname):
@@ -11,8 +21,8 @@ def play_a_round(server, teacher, nickname):
     page = student.join(code, nickname)
     in_danish = Client(server.url).get(f"/join/{code}/", headers={"Accept-Language": "da"})
     assert "Kaldenavn" in in_danish.text
-    for asset in re.findall(r'"(/static/[^"]+)"', student.get(page).text):
-        student.get(asset).raise_for_status()
+    fetch_static_files(student, page)
+    fetch_static_files(teacher, console)
     with student.socket(page) as socket, teacher.socket(console) as watching:
         socket.until()
         watching.until()
