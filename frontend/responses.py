@@ -6,6 +6,7 @@ from typing import Any
 
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.text import slugify
 from django.utils.translation import gettext
 
@@ -79,6 +80,12 @@ def _named(content: bytes | None, title: str, name: str) -> FileResponse:
         raise Http404
     table, ending = name.split(".")
     return as_file(content, f"{title} {'' if table == import_export.WHOLE else table}", ending)
+
+
+def redirect_within_the_site(wanted: str, otherwise: str) -> HttpResponse:
+    """`wanted` comes from the browser, so it is followed only if it is a path of ours."""
+    is_ours = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None)
+    return redirect(wanted if is_ours else otherwise)
 
 
 def redirect_showing(request: HttpRequest, page: str, **shown: str) -> HttpResponse:

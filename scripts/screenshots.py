@@ -15,6 +15,7 @@ from server_sim.lessons import shipped_lessons
 from server_sim.play.draws import draw_game
 from tests.support.browser import (
     chromium,
+    follow,
     join,
     move,
     pick,
@@ -23,11 +24,11 @@ from tests.support.browser import (
     role_on,
     sign_in,
 )
+from tests.support.screens import SMALL_PHONE
 from tests.support.server import Server
 from tests.support.students import Hall
 
 IMAGES = Path(__file__).parents[1] / "docs/images"
-PHONE = {"viewport": {"width": 390, "height": 700}, "is_mobile": True, "has_touch": True}
 LAPTOP = {"viewport": {"width": 1100, "height": 700}}
 GAP = 24
 # The pictures show this address, and nothing connects to it.
@@ -63,10 +64,6 @@ def save(name, picture):
     print(f"{name}.png")
 
 
-def follow(page, name):
-    page.get_by_role("link", name=name).first.click()
-
-
 def letting_phones_in(server, new_page):
     teacher = new_page(LAPTOP)
     sign_in(teacher, server)
@@ -84,7 +81,7 @@ def a_round(server, new_page):
     rules = shipped_lessons()["open-server"].with_rules(rounds=4).rules
     b_has_a_job = next(seed for seed in count() if draw_game(rules, seed)[0].need)
     room = Hall(server, 0, lesson="open-server", rounds=4, has_timer=False, seed=b_has_a_job)
-    phones = [new_page(PHONE) for _role in range(3)]
+    phones = [new_page(SMALL_PHONE) for _role in range(3)]
     for phone, nickname in zip(phones, ("Ada", "Bo", "Cleo"), strict=True):
         join(phone, server.url, room.room["code"], nickname)
         expect(phone.locator("#stage")).to_contain_text("You are in")
@@ -143,7 +140,7 @@ def a_class(server, new_page):
 
 
 def homework(server, new_page):
-    teacher, student = new_page(LAPTOP), new_page(PHONE, reduced_motion="reduce")
+    teacher, student = new_page(LAPTOP), new_page(SMALL_PHONE, reduced_motion="reduce")
     sign_in(teacher, server)
     teacher.goto(f"{server.url}/courses/")
     teacher.get_by_label("Title").fill("Economics of computing")

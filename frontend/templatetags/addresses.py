@@ -40,6 +40,6 @@ def phone_access(context: template.Context) -> dict[str, object]:
         "is_a_choice": phone_access_is_a_choice(),
         "may_choose": request.user.is_superuser,
         "url": access.url(),
-        "networks": network.networks(),
+        "networks": network.networks() if access.current else {},
         "next": request.get_full_path(),
     }

@@ -4,7 +4,6 @@ import errno
 import ipaddress
 import re
 import socket
-from collections.abc import Iterable, Mapping
 
 import psutil
 
@@ -52,23 +51,24 @@ def addresses_by_interface() -> dict[str, list[str]]:
     }
 
 
-def reachable_addresses(interfaces: Mapping[str, Iterable[str]]) -> list[str]:
-    """The likeliest first: Wi-Fi, then Ethernet, then containers and VPNs."""
-    ranked = []
-    for name, addresses in interfaces.items():
-        for address in map(ipaddress.ip_address, addresses):
-            if not address.is_loopback:
-                is_virtual, is_wifi = bool(_VIRTUAL_INTERFACE.match(name)), _WIFI.match(name)
-                rank = (is_virtual, address.is_link_local, not is_wifi)
-                ranked.append((rank, str(address)))
-    return [address for _rank, address in sorted(ranked, key=lambda each: each[0])]
-
-
 def networks() -> dict[str, str]:
-    """The name of the interface at each address that phones may reach, the likeliest first."""
-    interfaces = addresses_by_interface()
-    names = {address: name for name, addresses in interfaces.items() for address in addresses}
-    return {address: names[address] for address in reachable_addresses(interfaces)}
+    """The name of the interface at each address that phones may reach.
+
+    The likeliest come first: Wi-Fi, then Ethernet, then containers and VPNs.
+    """
+    names = {
+        address: name
+        for name, addresses in addresses_by_interface().items()
+        for address in addresses
+        if not ipaddress.ip_address(address).is_loopback
+    }
+
+    def rank(address: str) -> tuple[bool, bool, bool]:
+        is_virtual = bool(_VIRTUAL_INTERFACE.match(names[address]))
+        is_link_local = ipaddress.ip_address(address).is_link_local
+        return is_virtual, is_link_local, not _WIFI.match(names[address])
+
+    return {address: names[address] for address in sorted(names, key=rank)}
 
 
 def is_own_address(address: str) -> bool:

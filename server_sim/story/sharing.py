@@ -58,10 +58,11 @@ def more_workers() -> list[Step]:
     def tried(count: int) -> Moment:
         minutes, film = runs[count]
         values = {"workers": quantities.workers(count), "time": _minutes(minutes)}
-        text = _("With %(workers)s, it takes %(time)s.", **values)
         if count < CORES:
             text = _("With %(workers)s, it takes %(time)s. Now try more.", **values)
-        if count > CORES:
+        elif count == CORES:
+            text = _("With %(workers)s, it takes %(time)s.", **values)
+        else:
             text = _(
                 "With %(workers)s, it still takes %(time)s. They take turns at the cores.", **values
             )

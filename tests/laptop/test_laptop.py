@@ -6,16 +6,14 @@ import socket
 import struct
 import subprocess
 from io import BytesIO
-from pathlib import Path
 
 import openpyxl
 import psutil
 import pytest
 
+from tests.support.needs import ROOT
 from tests.support.server import COMMAND, Client, Server, clean_environment, is_alive, wait_until
 from tests.support.smoke import play_a_round
-
-ROOT = Path(__file__).parents[2]
 
 pytestmark = [pytest.mark.served, pytest.mark.slow]
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import DESKTOP, move, press, read_briefing, role_on, sign_in
+from tests.support.browser import DESKTOP, follow, move, press, read_briefing, role_on, sign_in
 from tests.support.exports import rows_in
 from tests.support.server import Server
 
@@ -32,10 +32,6 @@ def site(tmp_path):
     with Server(tmp_path, PYTHONPATH=str(tmp_path), PYTHONDONTWRITEBYTECODE="1") as server:
         yield server
     assert [line for line in server.log().splitlines() if "After an outage" not in line] == []
-
-
-def follow(page, name):
-    page.get_by_role("link", name=name).first.click()
 
 
 def type_a_code(page, site, code):

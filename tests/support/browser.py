@@ -50,6 +50,10 @@ def press(page, name):
     page.get_by_role("button", name=name).first.click()
 
 
+def follow(page, name):
+    page.get_by_role("link", name=name).first.click()
+
+
 def field(page, path):
     return page.locator(f"[data-path='{path}'] > :is(input:not([type=range]), select)")
 

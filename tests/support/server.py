@@ -6,6 +6,7 @@ import shutil
 import signal
 import sqlite3
 import subprocess
+import sys
 import sysconfig
 import tempfile
 import time
@@ -23,6 +24,8 @@ from tests.support import ctrl_c
 COMMAND = [str(Path(sysconfig.get_path("scripts")) / "server-sim")]
 PASSWORD = "blue-kettle-9"
 PATIENCE = 60
+# Under Wine, a first start alone can take most of a minute.
+_SECONDS_TO_START = 3 * PATIENCE if sys.platform == "win32" else PATIENCE
 
 _TEMPLATE = tempfile.TemporaryDirectory(prefix="server-sim-template-")
 # Wine 8 lacks the call that copies a file with its times.
@@ -92,7 +95,7 @@ class Server(Site):
             )
         with ThreadPoolExecutor() as threads:
             first_line = threads.submit(self.process.stdout.readline)
-            if not wait([first_line], 3 * PATIENCE).done:
+            if not wait([first_line], _SECONDS_TO_START).done:
                 self.process.kill()
         if not (line := first_line.result()):
             self.stop()

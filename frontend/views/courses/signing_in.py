@@ -3,13 +3,12 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from frontend import throttling
 from frontend.forms.courses import EnrolForm, StudentCodeForm
-from frontend.responses import notice, reason_for
+from frontend.responses import notice, reason_for, redirect_within_the_site
 from frontend.visitors import remembered_visitor, sign_in_student, student_in
 from games.courses.models import Course, Student
 from server_sim.errors import InputError, RefusedError
@@ -79,9 +78,8 @@ def _find(request: HttpRequest, course: Course, given: dict[str, str]) -> Studen
 
 
 def _onward(request: HttpRequest, course: Course) -> HttpResponse:
-    wanted = request.GET.get("next", "")
-    is_ours = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None)
-    return redirect(wanted if is_ours else reverse("study", args=[course.uid]))
+    own_page = reverse("study", args=[course.uid])
+    return redirect_within_the_site(request.GET.get("next", ""), own_page)
 
 
 def _refused(request: HttpRequest, heading: str, refusal: RefusedError) -> HttpResponse:

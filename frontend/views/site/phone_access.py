@@ -4,11 +4,10 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from frontend.responses import redirect_within_the_site
 from games.embedded import phone_access
 from server_sim.errors import InputError
 
@@ -28,6 +27,4 @@ def choose(request: HttpRequest) -> HttpResponse:
                 access.close()
         except InputError as error:
             messages.error(request, error.problems[0].render(_))
-    back = request.POST.get("next", "")
-    is_ours = back.startswith("/") and url_has_allowed_host_and_scheme(back, None)
-    return redirect(back if is_ours else "account")
+    return redirect_within_the_site(request.POST.get("next", ""), "account")
