@@ -182,7 +182,7 @@ def reasons(advice: LogAdvice) -> Iterator[Phrase]:
                 "It is chosen since it keeps the memory from filling, or the backlog from growing."
             ),
             "holds": _(
-                "It did best on the first two thirds of the log. As a check, it also beat your "
+                "It was chosen on the first two thirds of the log. As a check, it also beat your "
                 "current set-up on the last third."
             ),
             "fails": _(
@@ -193,7 +193,10 @@ def reasons(advice: LogAdvice) -> Iterator[Phrase]:
             "too_few_jobs": _("The log has too few jobs to double-check this choice."),
         }[check.outcome]
     elif chosen_change(advice) is None:
-        yield _("Your current set-up is about as good as any rule that costs nothing.")
+        yield _(
+            "Of the free rules that a real server has a setting for, none does clearly better "
+            "than your current set-up."
+        )
     if extra := advice.cores_to_keep_up:
         yield _("It takes about %(cores)s more cores to keep up.", cores=numeral(extra))
 
